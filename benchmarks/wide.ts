@@ -1,0 +1,146 @@
+// Every command family through each interface, at each size and on each kind of input.
+//
+//   [REDIS_SERVER=/path/to/redis-server] tsx benchmarks/wide.ts [pattern] [--thorough]
+//
+// The pattern picks rows by "family: commands: size: input", as in '^geo.*: 10000:'. A thorough run
+// takes longer over each cell, and tries every case on every input.
+//
+// Redis gets pipelines on loopback. Typed methods and `call` are set beside requests that were
+// encoded beforehand and whose replies nobody parses, which no client can beat. The same ioredis
+// pipeline goes to both servers, and so does the same script.
+
+import { parseArgs } from 'node:util';
+import { createRandom } from '../lib/core/random.js';
+import { type RedisServer, startRedis } from '../spec/support/redis-server.js';
+import { isolated } from './support/isolate.js';
+import { type Effort, nanosPerOperation } from './support/measure.js';
+import { collections } from './wide/collections.js';
+import {
+  type Batch,
+  commandsOf,
+  type Contestant,
+  keyloft,
+  redis,
+  SCRIPT,
+} from './wide/contestants.js';
+import { Element, inputs } from './wide/inputs.js';
+import { ordered } from './wide/ordered.js';
+import { report, type Result, type Row, type Timings } from './wide/report.js';
+
+const USUAL_SIZE = 10_000;
+const SIZES = [USUAL_SIZE, 10, 1_000_000];
+const BATCH_LENGTH = 250;
+/** Enough different elements that a large value is not served from the processor's cache. */
+const ELEMENTS = 20_000;
+/** Milliseconds in which the engine optimises a route that it has not run before. */
+const COMPILE_TIME = 300;
+
+const families = { ...collections, ...ordered };
+
+interface Job {
+  rows: Row[];
+  thorough: boolean;
+  server?: Pick<RedisServer, 'host' | 'port'>;
+}
+
+/** Times the rows of one family. Those with the same size and input share their data. */
+const timeRows = await isolated(async ({ rows, thorough, server }: Job) => {
+  const timings: Timings[] = [];
+  let contestant: Contestant | undefined;
+  for (const [index, row] of rows.entries()) {
+    const e = new Element(inputs[row.input as keyof typeof inputs], row.size);
+    if (row.size !== rows[index - 1]?.size || row.input !== rows[index - 1].input) {
+      await contestant?.close();
+      await load((contestant = server ? redis(server) : keyloft()), row, e);
+    }
+    const time = thorough ? 150 : 35;
+    const isCold = rows.findIndex(({ title }) => title === row.title) === index;
+    const effort = { time, warmupTime: isCold ? COMPILE_TIME : time / 2 };
+    timings.push(await timeRoutes(contestant!, batchesOf(row, e), effort));
+  }
+  await contestant?.close();
+  return timings;
+});
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { thorough: { type: 'boolean', default: false } },
+});
+const { thorough } = values;
+const wanted = new RegExp(positionals[0] ?? '', 'i');
+const server = process.env.REDIS_SERVER ? await startRedis() : undefined;
+
+const results: Result[] = [];
+for (const [family, { notInRedis }] of Object.entries(families)) {
+  const rows = rowsOf(family).filter(({ title, size, input }) =>
+    wanted.test([family, title, size, input].join(': ')),
+  );
+  if (rows.length === 0) continue;
+  const ours = timeRows({ rows, thorough });
+  const theirs = server && !notInRedis ? timeRows({ rows, thorough, server }) : [];
+  const titles = rows.map(({ title }) => title);
+  results.push(
+    ...rows
+      .map((row, i) => ({ ...row, ours: ours[i], theirs: theirs.at(i) }))
+      .sort((a, b) => titles.indexOf(a.title) - titles.indexOf(b.title) || a.size - b.size),
+  );
+}
+await server?.stop();
+report(results, USUAL_SIZE);
+
+function rowsOf(family: string): Row[] {
+  const { cases, sizes } = families[family];
+  const on = (size: number, input: string): Row[] =>
+    Object.entries(cases).map(([title, [complexity]]) => ({
+      family,
+      title,
+      complexity,
+      size,
+      input,
+    }));
+  const onOtherInputs = Object.keys(inputs)
+    .filter((input) => input !== 'plain')
+    .flatMap((input) => on(USUAL_SIZE, input).slice(0, thorough ? Infinity : sizes ? 0 : 1));
+  return [...(sizes ?? SIZES).flatMap((size) => on(size, 'plain')), ...onOtherInputs];
+}
+
+async function load(contestant: Contestant, { family }: Row, e: Element): Promise<void> {
+  const { create, fill } = families[family];
+  await contestant.run([['SCRIPT', 'LOAD', SCRIPT], ...(create?.(e) ?? [])]);
+  for (const step of fill) await contestant.fill(step, e);
+  await contestant.run(e.input.setup);
+}
+
+/** The work for one row, which is the same for every contestant. */
+function batchesOf({ family, title, size }: Row, e: Element): Batch[] {
+  const [complexity, ...steps] = families[family].cases[title];
+  if (complexity === 'O(n)') return [{ e, steps, elements: [0] }];
+  const random = createRandom(1);
+  const length = Math.ceil(BATCH_LENGTH / steps.length);
+  return Array.from({ length: size > USUAL_SIZE ? ELEMENTS / BATCH_LENGTH : 10 }, () => ({
+    e,
+    steps,
+    elements: Array.from({ length }, () => Math.floor(random() * size)),
+  }));
+}
+
+async function timeRoutes(
+  contestant: Contestant,
+  batches: Batch[],
+  effort: Effort,
+): Promise<Timings> {
+  const [first] = batches;
+  // A pipeline's errors would go unseen while it is timed.
+  await contestant.run(commandsOf(first));
+  const timings: Timings = {};
+  for (const [name, route] of Object.entries(contestant.routes)) {
+    const runs = batches.map(route);
+    let turn = 0;
+    timings[name] = await nanosPerOperation(
+      first.elements.length * first.steps.length,
+      () => runs[turn++ % runs.length](),
+      effort,
+    );
+  }
+  return timings;
+}
