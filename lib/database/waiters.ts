@@ -24,7 +24,9 @@ export interface Wait<Result> {
   readonly type: TypeName;
   /** Whether the key's removal, or its change to another type, also prompts an attempt. */
   readonly wakesOnRemoval?: boolean;
-  /** Whether an attempt that finds nothing means that the waiters behind it would too. */
+  /** Names those who compete for the same things, if that is not all who wait for the type. */
+  readonly line?: string;
+  /** Whether an attempt that finds nothing means that those behind it in line would too. */
   readonly exclusive?: boolean;
   /** Runs the command without blocking, and returns `null` if there is nothing for it yet. */
   attempt(): Result | null;
@@ -39,12 +41,12 @@ interface Waiter {
   cancelTimer?: () => void;
 }
 
-/** The waiters on one key. They are linked, since a `Set` is slow to drain from the front. */
+/** The waiters in one line on one key. They are linked, since a `Set` is slow to drain from the front. */
 interface Queue {
   readonly key: string;
+  readonly line: string;
   first: Place | undefined;
   last: Place | undefined;
-  wakingOnRemoval: number;
 }
 
 interface Place {
@@ -54,11 +56,11 @@ interface Place {
   next: Place | undefined;
 }
 
-/** The blocked commands of one database, queued by key in order of arrival. */
+/** The blocked commands of one database, queued by key and line in order of arrival. */
 export class Waiters {
   readonly #engine: Engine;
   readonly #typeOf: (key: string) => TypeName | undefined;
-  readonly #queues = new Map<string, Queue>();
+  readonly #queues = new Map<string, Map<string, Queue>>();
   /** The keys that will be served when the current command ends. */
   readonly #ready = new Set<string>();
 
@@ -136,20 +138,22 @@ export class Waiters {
 
   /** Ends every wait with `error`. */
   rejectAll(error: unknown): void {
-    for (const queue of this.#queues.values()) {
+    for (const queue of [...this.#queues.values()].flatMap((lines) => [...lines.values()])) {
       while (queue.first) this.#finish(queue.first.waiter, queue.first.waiter.reject, error);
     }
   }
 
   #serve(key: string): void {
     this.#ready.delete(key);
-    for (let place = this.#queues.get(key)?.first; place; place = place.next) {
-      const { waiter, queue } = place;
+    this.#queues.get(key)?.forEach((queue) => this.#serveLine(queue));
+  }
+
+  /** It stops where the rest can get nothing, so one write costs the same however many wait. */
+  #serveLine({ key, first }: Queue): void {
+    for (let place = first; place; place = place.next) {
+      const { waiter } = place;
       const { wait } = waiter;
-      const type = this.#typeOf(key);
-      // A drained key has nothing for the rest, so one push costs the same however many wait.
-      if (type === undefined && queue.wakingOnRemoval === 0) return;
-      if (type !== wait.type && !wait.wakesOnRemoval) continue;
+      if (!wait.wakesOnRemoval && this.#typeOf(key) !== wait.type) return;
       try {
         const result = wait.attempt();
         if (result !== null) this.#finish(waiter, waiter.resolve, result);
@@ -166,22 +170,20 @@ export class Waiters {
   }
 
   #enqueue(waiter: Waiter, key: string): void {
-    let queue = this.#queues.get(key);
-    if (queue?.last?.waiter === waiter) return;
-    if (!queue) {
-      queue = { key, first: undefined, last: undefined, wakingOnRemoval: 0 };
-      this.#queues.set(key, queue);
-    }
+    const line = waiter.wait.line ?? waiter.wait.type;
+    const lines = this.#queues.get(key) ?? new Map<string, Queue>();
+    const queue = lines.get(line) ?? { key, line, first: undefined, last: undefined };
+    if (queue.last?.waiter === waiter) return;
     const place: Place = { waiter, queue, previous: queue.last, next: undefined };
     if (queue.last) queue.last.next = place;
-    else queue.first = place;
+    else this.#queues.set(key, lines.set(line, queue));
+    queue.first ??= place;
     queue.last = place;
-    if (waiter.wait.wakesOnRemoval) queue.wakingOnRemoval++;
     waiter.places.push(place);
   }
 
   /** A place keeps its `next`, so a walk can go on from a waiter that it has just served. */
-  #remove({ wait, places, cancelTimer }: Waiter): boolean {
+  #remove({ places, cancelTimer }: Waiter): boolean {
     if (places.length === 0) return false;
     cancelTimer?.();
     for (const { queue, previous, next } of places.splice(0)) {
@@ -189,8 +191,10 @@ export class Waiters {
       else queue.first = next;
       if (next) next.previous = previous;
       else queue.last = previous;
-      if (wait.wakesOnRemoval) queue.wakingOnRemoval--;
-      if (!queue.first) this.#queues.delete(queue.key);
+      if (queue.first) continue;
+      const lines = this.#queues.get(queue.key)!;
+      lines.delete(queue.line);
+      if (lines.size === 0) this.#queues.delete(queue.key);
     }
     return true;
   }

@@ -95,3 +95,29 @@ it('stops at a drained key, whatever waits on other keys', () => {
   db.transaction(() => waiters.signal('jobs'));
   expect(typeOf).toHaveBeenCalledOnce();
 });
+
+it('tries one member of each group beyond those that an entry serves', async () => {
+  const db = new Database();
+  const reads = ['a', 'b'].map((group) => {
+    db.xgroupCreate('jobs', group, '$', { mkStream: true });
+    return Array.from({ length: 100 }, (_, i) =>
+      db.xreadgroup(group, i, { jobs: '>' }, { block: 0 }),
+    );
+  });
+  const tails = [1, 2].map(() => db.xread({ jobs: '$' }, { block: 0 }));
+  const hitsOf = (id: number) => {
+    db.resetStats();
+    db.xadd('jobs', id, { task: 'resize' });
+    return db.stats().hits;
+  };
+  expect(hitsOf(1)).toBeLessThan(20);
+  expect(hitsOf(2)).toBeLessThan(20);
+  const served = await Promise.all([...reads.flatMap((group) => group.slice(0, 2)), ...tails]);
+  expect(served.map((batches) => batches?.[0].entries[0].id).join()).toBe(
+    '1-0,2-0,1-0,2-0,1-0,1-0',
+  );
+
+  db.del('jobs');
+  const rest = await Promise.allSettled(reads.flatMap((group) => group.slice(2)));
+  expect(rest.filter(({ status }) => status !== 'rejected')).toEqual([]);
+});

@@ -159,7 +159,8 @@ export function waitForEntries<Result>(
     });
     return found.length > 0 ? shape(found) : null;
   };
-  return { keys, type: 'stream', wakesOnRemoval: reader !== undefined, attempt };
+  const line = reader && `group ${reader.group}`;
+  return { keys, type: 'stream', wakesOnRemoval: reader !== undefined, line, attempt };
 }
 
 function read(
@@ -187,8 +188,11 @@ function read(
   };
   const { block: timeout, signal } = options;
   if (timeout === undefined) return prepare().attempt();
+  // Redis retries every blocked member of a group at each entry, and counts them all as seen. So does
+  // the stand-in; here an entry costs the same however many wait.
+  const exclusive = member !== undefined;
   // Inside an async function, a bad argument rejects the promise instead of throwing.
-  return (async () => store.waiters.block(prepare(), { timeout, signal }))();
+  return (async () => store.waiters.block({ ...prepare(), exclusive }, { timeout, signal }))();
 }
 
 function toPosition(id: string, stream: Stream | undefined): StreamId | '+' {
