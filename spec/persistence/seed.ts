@@ -43,7 +43,7 @@ export const commonSeed: Argv[] = [
   ['FUNCTION', 'LOAD', "#!lua name=lib\nredis.register_function('one', function() return 1 end)"],
 ];
 
-/** What Redis 8.0 adds. */
+/** What Redis 7.4 adds. */
 export const laterSeed: Argv[] = [
   ['HSET', 'hash:expiring', 'a', 1, 'b', 2, 'c', 3],
   ['HPEXPIREAT', 'hash:expiring', FAR_FUTURE, 'FIELDS', 1, 'a'],

@@ -27,6 +27,8 @@ const fileOf = (hex: string, version = '0012') =>
 describe('loading', () => {
   it.each([
     ['7.0', [commonSeed]],
+    ['7.2', [commonSeed]],
+    ['7.4', [commonSeed, laterSeed]],
     ['8.0', [commonSeed, laterSeed]],
   ])('reads what Redis %s wrote', (version, seeds) => {
     const redis = load(fixture(`redis-${version}.rdb`));

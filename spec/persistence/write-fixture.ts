@@ -8,7 +8,7 @@ import { commonSeed, laterSeed } from './seed.js';
 
 await withRedis(undefined, async (call, save) => {
   const version = /redis_version:(\d+\.\d+)/.exec((await call(['INFO', 'server'])) as string)![1];
-  const isOld = version === '7.0';
+  const isOld = Number(version) < 7.4;
   // Each of these policies adds a record of its own to every key.
   await call(['CONFIG', 'SET', 'maxmemory-policy', isOld ? 'allkeys-lru' : 'allkeys-lfu']);
   for (const argv of [...commonSeed, ...(isOld ? [] : laterSeed)]) await call(argv);
