@@ -7,6 +7,10 @@ import { redirectUpstash } from './clients/upstash-requester.js';
 
 const SHARED = /* @__PURE__ */ Symbol.for('keyloft.shared');
 
+const EXPECTED_LIBRARY =
+  "a Redis client's module, as from await import('ioredis') or jest.requireActual('ioredis'), " +
+  'and not a mock of it';
+
 /**
  * The stand-in that {@link redirect} uses by default. There is one for each global scope, so for
  * each test file under vitest and Jest. It outlives a reset of the module registry.
@@ -27,9 +31,9 @@ export function redirect<Library extends object>(
 ): Library {
   check('standIn', standIn, standInRule);
   const exported = Object(library);
-  if (exported.Cluster) redirectIoredis(exported, standIn);
+  if (exported.default?.prototype?.parseOptions) redirectIoredis(exported, standIn);
   else if (exported.createClient) redirectNodeRedis(exported, standIn);
   else if (exported.Redis?.fromEnv) redirectUpstash(exported, standIn);
-  else check('library', library, ["a Redis client's module", () => false]);
+  else check('library', library, [EXPECTED_LIBRARY, () => false]);
   return library;
 }

@@ -150,6 +150,10 @@ describe.each(ioredisVersions())('$name', ({ open }) => {
     expect(polls).toBeLessThan(100_000);
   });
 
+  it("refuses ioredis-mock's data option, which it would ignore", () => {
+    expect(() => open(new StandIn(), { data: { k: 'v' } })).toThrow('option of ioredis-mock');
+  });
+
   it('runs, expires keys and reconnects under fake timers', async () => {
     vi.useFakeTimers();
     const { client, standIn } = setUp();

@@ -1,6 +1,7 @@
 // Every address here is the tripwire's, which fails the file if a client reaches it.
 
 import { createHook } from 'node:async_hooks';
+import { createRequire } from 'node:module';
 import { connect, createServer, type NetConnectOpts } from 'node:net';
 import { redirect } from 'keyloft/mock';
 import { StandIn } from 'keyloft/stand-in';
@@ -150,6 +151,7 @@ describe('a version whose hook no longer works', () => {
 
   it('is refused if it ignores Connector', () => {
     class Redis {
+      parseOptions() {}
       constructor(...args: unknown[]) {
         if (!args.some((arg) => Object(arg).lazyConnect)) connect({ host, port });
       }
@@ -184,5 +186,7 @@ describe('a version whose hook no longer works', () => {
 
 it('names what it cannot redirect', () => {
   expect(() => redirect({})).toThrow("library must be a Redis client's module");
+  expect(() => redirect(import('ioredis'))).toThrow("as from await import('ioredis')");
+  expect(() => redirect(createRequire(import.meta.url)('ioredis-mock'))).toThrow('not a mock');
   expect(() => redirect({}, {} as never)).toThrow('standIn must be a StandIn');
 });

@@ -56,5 +56,5 @@ it.concurrent('redirects clients under vitest', async () => {
 it.concurrent('redirects clients under Jest', async () => {
   const config = JSON.stringify({ testMatch: ['**/*.jest.cjs'], transform: {}, watchman: false });
   const report = await node(installed('jest/bin/jest.js'), '--json', '--config', config);
-  expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 8 });
+  expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 11 });
 });

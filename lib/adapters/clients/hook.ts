@@ -2,7 +2,7 @@ import type { Rule } from '../../core/options.js';
 
 /** Goes by shape: a stand-in may come from the other build, or from before a module reset. */
 export const standInRule: Rule = [
-  'a StandIn',
+  'a StandIn, from keyloft/stand-in',
   (value) =>
     typeof Object(value).connect === 'function' && typeof Object(value).goUp === 'function',
 ];

@@ -26,11 +26,23 @@ const OURS = /* @__PURE__ */ Symbol.for('keyloft.connector');
 /** On a redirected client class, the connector for the clients that have none of ours. */
 const REDIRECTED = /* @__PURE__ */ Symbol.for('keyloft.redirected');
 
+/** On a client class whose events outlast a faked `nextTick`. */
+const UNFAKED = /* @__PURE__ */ Symbol.for('keyloft.unfaked');
+
 /** A class for the `Connector` option, which takes the place of host, path, TLS and sentinels. */
-function connectorTo(standIn: StandIn): new () => object {
+function connectorTo(standIn: StandIn): new (options: object) => object {
   return class StandInConnector {
     static readonly [OURS] = true;
     #socket: Socket | undefined;
+
+    constructor(options: object) {
+      // ioredis would ignore it, and leave a test to run on no data.
+      if ('data' in options) {
+        throw new TypeError(
+          "data is an option of ioredis-mock; write the keys to the stand-in's db",
+        );
+      }
+    }
 
     check(): boolean {
       return true;
@@ -61,6 +73,24 @@ function verifyConnector(Redis: IoredisClass, options: object): void {
   if (!isStandInConnector(Object(probe).connector?.constructor)) throw hookError('ioredis');
 }
 
+/**
+ * A client announces each status through `process.nextTick`, which Jest's fake timers hold back, so
+ * `connect()` would never resolve. While it is faked, a stand-in's clients use a promise job.
+ */
+function keepEventsUnfaked({ prototype }: IoredisClass): void {
+  if (UNFAKED in prototype) return;
+  const { setStatus } = prototype;
+  prototype[UNFAKED] = true;
+  prototype.setStatus = function (status: string, detail: unknown): void {
+    const isFaked = 'clock' in process.nextTick;
+    if (!isFaked || !isStandInConnector(this.options.Connector)) {
+      return setStatus.call(this, status, detail);
+    }
+    this.status = status;
+    void Promise.resolve().then(() => this.emit(status, detail));
+  };
+}
+
 /** Constructs `Redis` with the application's arguments, connected to `standIn`. */
 export function constructOn<Client extends object>(
   Redis: IoredisClass<Client>,
@@ -70,6 +100,7 @@ export function constructOn<Client extends object>(
   check('standIn', standIn, standInRule);
   const hook = { Connector: connectorTo(standIn) };
   verifyConnector(Redis, hook);
+  keepEventsUnfaked(Redis);
   // The constructor reads three arguments at most, and the first to name an option wins.
   const address = args.filter((arg) => typeof arg !== 'object' && arg !== undefined);
   const options = args.filter((arg) => typeof arg === 'object').reverse();
@@ -100,4 +131,5 @@ export function redirectIoredis(library: IoredisModule, standIn: StandIn): void 
     throw new Error('A stand-in is a single server: use Redis in place of Cluster');
   };
   verifyConnector(Redis, {});
+  keepEventsUnfaked(Redis);
 }

@@ -44,3 +44,13 @@ test.each([
   jest.advanceTimersByTime(1_001);
   expect(await client.get('k')).toBeNull();
 });
+
+test.each(['ioredis', 'ioredis6', 'iovalkey'])('%s has events under fake timers', async (name) => {
+  jest.useFakeTimers();
+  const client = ioredis(name)(new StandIn()).duplicate({ lazyConnect: true });
+  const events = [];
+  for (const event of ['connect', 'ready']) client.on(event, () => events.push(event));
+  await client.connect();
+  await new Promise((resolve) => client.once('end', resolve).disconnect());
+  expect(events).toEqual(['connect', 'ready']);
+});
