@@ -1,6 +1,6 @@
 import { check, checkOptions } from '../core/options.js';
-import type { LoadingCacheOptions, Tier } from '../loading/options.js';
-import type { Internals } from '../loading/seam.js';
+import type { LocalCache } from '../loading/local-cache.js';
+import type { Tier } from '../loading/options.js';
 import { driverFor, type RedisClient } from './tier/driver.js';
 import { Member } from './tier/member.js';
 import { type RedisTierOptions, type TierCounts, tierRules, withDefaults } from './tier/options.js';
@@ -36,11 +36,8 @@ export function redisTier(client: RedisClient, options: RedisTierOptions): Redis
   const counts: TierCounts = { hits: 0, misses: 0, waits: 0, bypassed: 0, failures: 0 };
   const members = new Set<{ readonly connected: boolean }>();
   return {
-    attach(
-      cache: Internals<unknown, unknown>,
-      cacheOptions: LoadingCacheOptions<unknown, unknown>,
-    ) {
-      const member: Member = new Member(cache, cacheOptions, { driver, config, counts }, () =>
+    attach(cache: LocalCache<unknown, unknown>) {
+      const member: Member = new Member(cache, { driver, config, counts }, () =>
         members.delete(member),
       );
       members.add(member);

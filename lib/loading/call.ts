@@ -17,7 +17,7 @@ export class Call<K, V> {
   nestedReads = 0;
   /** The flights that those reads joined. */
   awaited: Flight<K, V>[] | undefined;
-  /** Its neighbours in a `CallList`. */
+  /** Its neighbours in a `Chain`. */
   previous: Call<K, V> | undefined;
   next: Call<K, V> | undefined;
   /** For a call that had to wait: runs its loader, in the request that made the call. */
@@ -45,30 +45,5 @@ export class Call<K, V> {
       for (const flight of call.awaited ?? []) if (!flight.settled) reached.add(flight.call);
     }
     return reached.has(other);
-  }
-}
-
-/** Calls in order. They carry the links themselves, so any of them can leave in O(1). */
-export class CallList<K, V> {
-  first: Call<K, V> | undefined;
-  last: Call<K, V> | undefined;
-
-  /** Adds `call` at the end, or else at the front. */
-  add(call: Call<K, V>, atFront?: boolean): void {
-    const next = atFront ? this.first : undefined;
-    this.#link(atFront ? undefined : this.last, call);
-    this.#link(call, next);
-  }
-
-  remove(call: Call<K, V>): void {
-    this.#link(call.previous, call.next);
-    call.previous = call.next = undefined;
-  }
-
-  #link(left: Call<K, V> | undefined, right: Call<K, V> | undefined): void {
-    if (left) left.next = right;
-    else this.first = right;
-    if (right) right.previous = left;
-    else this.last = left;
   }
 }

@@ -1,4 +1,5 @@
 import type { Call } from './call.js';
+import type { LocalCache } from './local-cache.js';
 import type { WriteOptions } from './options.js';
 
 /** What a loader knows of one entry, and may choose for it by assigning `ttl` and `tags`. */
@@ -26,24 +27,18 @@ export interface BatchContext<K, V> extends CallContext<K, V> {
   readonly entries: ReadonlyMap<K, EntryContext<V>>;
 }
 
-/** The cache's reads, on behalf of a loader. */
-export interface NestedReads<K, V> {
-  get(key: K, parent: Call<K, V>): Promise<V | undefined>;
-  getMany(keys: Iterable<K>, parent: Call<K, V>): Promise<Map<K, V>>;
-}
-
 /** A loader's view of its call. Getters leave unmade whatever the loader does not ask for. */
 export class Context<K, V> implements LoadContext<K, V> {
   readonly previous: V | undefined;
   ttl: number | undefined;
   tags: readonly string[] | undefined;
   readonly #call: Call<K, V>;
-  readonly #reads: NestedReads<K, V>;
+  readonly #cache: LocalCache<K, V>;
 
-  constructor(call: Call<K, V>, reads: NestedReads<K, V>, previous?: V) {
+  constructor(call: Call<K, V>, cache: LocalCache<K, V>, previous?: V) {
     this.previous = previous;
     this.#call = call;
-    this.#reads = reads;
+    this.#cache = cache;
   }
 
   get signal(): AbortSignal {
@@ -51,10 +46,10 @@ export class Context<K, V> implements LoadContext<K, V> {
   }
 
   get get(): CallContext<K, V>['get'] {
-    return (key) => this.#reads.get(key, this.#call);
+    return (key) => this.#cache.get(key, undefined, this.#call);
   }
 
   get getMany(): CallContext<K, V>['getMany'] {
-    return (keys) => this.#reads.getMany(keys, this.#call);
+    return (keys) => this.#cache.getMany(keys, undefined, this.#call);
   }
 }

@@ -1,18 +1,13 @@
 import { KeyloftError } from '../core/error.js';
-import { check, checkOptions, type Rule } from '../core/options.js';
-import type { Settings } from '../core/settings.js';
+import { check, type Rule } from '../core/options.js';
 import { abortable } from './abort.js';
 import { Call } from './call.js';
-import { Context, type NestedReads } from './context.js';
+import { Context } from './context.js';
 import { OverloadError } from './errors.js';
 import { FlightTable } from './flight-table.js';
 import { Flight } from './flight.js';
-import {
-  type Awaitable,
-  type LoadingCacheOptions,
-  type WriteOptions,
-  writeRules,
-} from './options.js';
+import type { LocalCache } from './local-cache.js';
+import { type Awaitable, hasMethod, type LoadingCacheOptions, writeRules } from './options.js';
 import { Origin } from './origin.js';
 import type { Store } from './store.js';
 
@@ -28,16 +23,7 @@ export interface Waiter<K, V> {
 /** A read with no signal, from outside any loader. */
 export const PLAIN_READ = {};
 
-/** What flights need from their cache. */
-export interface FlightOwner<K, V> extends NestedReads<K, V> {
-  /** Stores the answer of a flight that kept its right to. */
-  store(key: K, value: V | undefined, options: WriteOptions): void;
-}
-
-/** A loader's result: a value from `load`, or a map from `loadMany`. */
-type Loaded<K, V> = V | undefined | ReadonlyMap<K, V | undefined>;
-
-const map: Rule = ['a Map', (value) => typeof Object(value).get === 'function'];
+const map: Rule = ['a Map', (value) => hasMethod(value, 'get')];
 
 const ignore = (): void => {};
 
@@ -53,39 +39,23 @@ const arrayOf = <Item>(...items: Item[]): Item[] => items;
  * wait, but nobody can join it, and its answer is not stored.
  */
 export class Flights<K, V> {
-  readonly origin: Origin<K, V, Loaded<K, V>>;
+  readonly origin: Origin<K, V>;
   /** Where a tier has new flights go first. It must `answer`, `send` or drop each. */
   detour?: (flights: Flight<K, V>[], waiter: Waiter<K, V>) => void;
   readonly #table = new FlightTable<K, V>();
+  /** The flights that may still store their answers. */
+  readonly all: readonly Flight<K, V>[] = this.#table.all;
   readonly #options: LoadingCacheOptions<K, V>;
   readonly #store: Store<K, V>;
-  readonly #owner: FlightOwner<K, V>;
+  readonly #cache: LocalCache<K, V>;
   readonly #onError: (error: unknown) => void;
 
-  constructor(
-    options: LoadingCacheOptions<K, V>,
-    settings: Settings,
-    store: Store<K, V>,
-    owner: FlightOwner<K, V>,
-  ) {
-    this.#options = options;
-    this.#store = store;
-    this.#owner = owner;
-    this.#onError = settings.onError;
-    this.origin = new Origin(options, settings.clock, {
-      invoke: (call) => this.#invoke(call),
-      fulfil: (flight, result) => this.#fulfil(flight, result),
-      fail: (flight, error) => {
-        this.#close(flight);
-        flight.promise.catch(ignore);
-        flight.reject(error);
-      },
-    });
-  }
-
-  /** The flights that may still store their answers. */
-  get all(): readonly Flight<K, V>[] {
-    return this.#table.all;
+  constructor(cache: LocalCache<K, V>) {
+    this.#cache = cache;
+    this.#options = cache.options;
+    this.#store = cache.store;
+    this.#onError = cache.settings.onError;
+    this.origin = new Origin(cache.options, cache.settings.clock, this);
   }
 
   /** Joins the key's flight, or starts one. */
@@ -138,10 +108,6 @@ export class Flights<K, V> {
     }
   }
 
-  revokeAll(): void {
-    while (this.all.length > 0) this.revoke(this.all[0].key);
-  }
-
   #open(key: K): Flight<K, V> {
     const flight = new Flight<K, V>(key, this.#store.tags.epoch);
     this.#table.add(flight);
@@ -167,7 +133,7 @@ export class Flights<K, V> {
       const batch = flights.length > size ? flights.slice(start, start + size) : flights;
       this.origin.enqueue(new Call(batch, purpose === 'warm', parent?.trial), parent !== undefined);
     }
-    this.origin.advance();
+    this.origin.launch(flights);
   }
 
   #dispatch(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
@@ -186,7 +152,8 @@ export class Flights<K, V> {
     return call.flights.length > 1 || !this.#options.load;
   }
 
-  #invoke(call: Call<K, V>): Awaitable<Loaded<K, V>> {
+  /** Calls the loader. */
+  invoke(call: Call<K, V>): unknown {
     const { load, loadMany } = this.#options;
     if (!this.#usesBatchLoader(call)) {
       const flight = call.flights[0];
@@ -196,24 +163,25 @@ export class Flights<K, V> {
     for (const flight of call.flights) {
       if (!flight.settled) entries.set(flight.key, this.#createContext(flight));
     }
-    const context = Object.assign(new Context(call, this.#owner), { entries });
+    const context = Object.assign(new Context(call, this.#cache), { entries });
     return loadMany!([...entries.keys()], context);
   }
 
   #createContext(flight: Flight<K, V>): Context<K, V> {
     const previous = this.#store.previous(flight.key);
-    return (flight.choices = new Context(flight.call, this.#owner, previous));
+    return (flight.choices = new Context(flight.call, this.#cache, previous));
   }
 
-  #fulfil(flight: Flight<K, V>, result: Loaded<K, V>): void {
-    const { key } = flight;
+  /** Settles a flight from its loader's result. It throws if that is not valid. */
+  fulfil(flight: Flight<K, V>, result: unknown): void {
     const { ttl, tags } = flight.choices!;
     let value = result as V | undefined;
     if (this.#usesBatchLoader(flight.call)) {
       check("loadMany's result", result, map);
-      value = (result as ReadonlyMap<K, V>).get(key);
+      value = (result as ReadonlyMap<K, V>).get(flight.key);
     }
-    if (ttl !== undefined || tags !== undefined) checkOptions({ ttl, tags }, writeRules);
+    if (ttl !== undefined) check('ttl', ttl, writeRules.ttl);
+    if (tags !== undefined) check('tags', tags, writeRules.tags);
     this.answer(flight, value);
   }
 
@@ -223,12 +191,18 @@ export class Flights<K, V> {
     this.#close(flight);
     flight.resolve(value);
     try {
-      if (!flight.revoked) this.#owner.store(key, value, flight.choices!);
+      if (!flight.revoked) this.#cache.keep(key, value, flight.choices!);
     } catch (error) {
       // The waiters have their answer, but what was stored before is out of date.
       this.#store.delete(key);
       this.#onError(error);
     }
+  }
+
+  fail(flight: Flight<K, V>, error: unknown): void {
+    this.#close(flight);
+    flight.promise.catch(ignore);
+    flight.reject(error);
   }
 
   #close(flight: Flight<K, V>): void {
@@ -249,6 +223,7 @@ export class Flights<K, V> {
   /** The flight's answer, for a waiter that can't simply share its promise. */
   #ownAnswer(flight: Flight<K, V>, waiter: Waiter<K, V>, epoch: number): Promise<V | undefined> {
     const { origin } = this;
+    const { staleIfError, fallback } = this.#options;
     const { signal, parent, purpose } = waiter;
     let answer = flight.promise;
     if (purpose === 'refresh') {
@@ -258,7 +233,9 @@ export class Flights<K, V> {
         return undefined;
       });
     }
-    if (!purpose) answer = answer.catch((error: unknown) => this.#recover(flight, error, waiter));
+    if (!purpose && (staleIfError || fallback)) {
+      answer = answer.catch((error: unknown) => this.#recover(flight, error, waiter));
+    }
     if (flight.epoch < epoch) answer = this.#unlessRevoked(flight, answer, waiter);
     if (signal) {
       answer = abortable(answer, signal, () => {

@@ -1,26 +1,24 @@
 export type { Rate } from '../core/rate-limiter.js';
 export { BloomGuard, type BloomGuardOptions } from './bloom-guard.js';
+export { type BreakerOptions, circuitBreaker } from './breaker.js';
 export type { BatchContext, CallContext, EntryContext, LoadContext } from './context.js';
 export { OverloadError, type OverloadReason } from './errors.js';
 export { HotKeys, type HotKeyOptions } from './hot-keys.js';
 export type { KeySource } from './key-source.js';
 export { keepFresh } from './refresh-queue.js';
-export {
-  type AnyLoadingCache,
-  LoadingCache,
-  type LoadingCacheStats,
-  type TieredCache,
-} from './loading-cache.js';
+export { type AnyLoadingCache, LoadingCache, type LoadingCacheStats } from './loading-cache.js';
 export type {
-  BreakerOptions,
   Guard,
   LoadingCacheOptions,
   NotFoundOptions,
+  OriginLimit,
   OriginOptions,
   ReadOptions,
   Tier,
   WriteOptions,
 } from './options.js';
+export { keyRateLimit, rateLimit } from './rate-limits.js';
+export { TieredCache } from './tiered-cache.js';
 export { topKeys, type TopKeysOptions } from './top-keys.js';
 export { scheduleWarmUp, type WarmScheduleOptions } from './warm-schedule.js';
 export type { SavedCache, SavedEntry } from './saved-cache.js';

@@ -3,14 +3,11 @@ import {
   callback,
   duration,
   limit,
-  nonNegativeNumber,
   numberRule,
   object,
-  positiveInteger,
   type Rule,
   type Rules,
 } from '../core/options.js';
-import { type Rate, rate } from '../core/rate-limiter.js';
 import type { MemorySize } from '../core/settings.js';
 import type { BatchContext, LoadContext } from './context.js';
 
@@ -28,7 +25,7 @@ export interface Guard<K> {
 /** A second level of cache that many processes share, such as `redisTier` makes. */
 export interface Tier {
   /** For this package's own use: joins a new cache, and gives the writes that replace its own. */
-  attach(cache: object, options: object): object;
+  attach(cache: object): object;
 }
 
 /** How "does not exist" is remembered. It has its own bounds, so it never evicts a value. */
@@ -41,26 +38,20 @@ export interface NotFoundOptions {
   maxMemory?: MemorySize;
 }
 
-/** When to stop calling an origin that keeps failing. */
-export interface BreakerOptions {
-  /** How many failures or timeouts in a row open the breaker. Defaults to 5. */
-  failures?: number;
-  /** How long it stays open before one trial call. Defaults to 10 seconds. */
-  cooldown?: number;
+/** A limit on calls to the loader, from `rateLimit`, `keyRateLimit` or `circuitBreaker`. */
+export interface OriginLimit {
+  /** For this package's own use: joins a new cache, which gets a count of its own. */
+  attach(origin: object): void;
 }
 
 /** Limits on calls to the loader. A batch is one call. */
 export interface OriginOptions {
   /** The most calls at work at once. One that awaits a nested load does not count. */
   concurrency?: number;
-  /** The most calls to start in any window of time. */
-  rate?: Rate;
-  /** The most calls for any one key in any window of time. Those beyond it are shed. */
-  ratePerKey?: Rate;
-  /** The most calls to wait for `concurrency` or `rate`; more are shed. Defaults to 10,000. */
+  /** The most calls to wait for `concurrency` or a rate; more are shed. Defaults to 10,000. */
   maxQueue?: number;
-  /** Sheds every call while the origin keeps failing. */
-  breaker?: BreakerOptions;
+  /** Further limits, from `rateLimit`, `keyRateLimit` and `circuitBreaker`. */
+  limits?: readonly OriginLimit[];
 }
 
 /** Options for a `LoadingCache`. It needs `load` or `loadMany`, and `maxEntries` or `maxMemory`. */
@@ -96,7 +87,7 @@ export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefine
   origin?: OriginOptions;
   /**
    * Shares entries, loads and invalidations with other processes. Writes then return promises.
-   * If you give type arguments, add `Tier` as the third.
+   * If you give type arguments, use `new TieredCache<K, V>`.
    */
   tier?: T;
   /** Is given a promise for each load, so that an edge runtime keeps it alive. It never rejects. */
@@ -129,13 +120,16 @@ export const loadingRules: Rules<LoadingCacheOptions<never, never>> = {
   maxBatchSize: limit,
   timeout: duration,
   notFound: ['an object or false', (value) => value === false || object[1](value)],
-  guard: withMethods('an object with has() and add()', 'has', 'add'),
+  guard: [
+    'an object with has() and add()',
+    (value) => hasMethod(value, 'has') && hasMethod(value, 'add'),
+  ],
   refreshAhead: /* @__PURE__ */ numberRule('a number between 0 and 1', (x) => x > 0 && x < 1),
   staleWhileRevalidate: grace,
   staleIfError: grace,
   fallback: callback,
   origin: object,
-  tier: withMethods('a tier, such as redisTier() makes', 'attach'),
+  tier: ['a tier, such as redisTier() makes', (value) => hasMethod(value, 'attach')],
   waitUntil: callback,
 };
 
@@ -145,21 +139,17 @@ export const notFoundRules: Rules<NotFoundOptions> = {
   maxMemory: cacheRules.maxMemory,
 };
 
-export const breakerRules: Rules<BreakerOptions> = {
-  failures: positiveInteger,
-  cooldown: nonNegativeNumber,
-};
-
 export const originRules: Rules<OriginOptions> = {
   concurrency: limit,
-  rate,
-  ratePerKey: rate,
   maxQueue: ['0, a positive integer or Infinity', (value) => value === 0 || limit[1](value)],
-  breaker: object,
+  limits: [
+    'an array of limits, such as rateLimit() makes',
+    (value) => Array.isArray(value) && value.every((item) => hasMethod(item, 'attach')),
+  ],
 };
 
 export const readRules: Rules<ReadOptions> = {
-  signal: withMethods('an AbortSignal', 'throwIfAborted'),
+  signal: ['an AbortSignal', (value) => hasMethod(value, 'throwIfAborted')],
 };
 
 /** One tag. */
@@ -170,7 +160,7 @@ export const writeRules: Rules<WriteOptions> = {
   tags: ['an array of strings', (value) => Array.isArray(value) && value.every(tag[1])],
 };
 
-/* @__NO_SIDE_EFFECTS__ */
-function withMethods(expected: string, ...names: string[]): Rule {
-  return [expected, (value) => names.every((name) => callback[1](Object(value)[name]))];
+/** Whether `value` has a function under `name`. */
+export function hasMethod(value: unknown, name: string): boolean {
+  return typeof (value as Record<string, unknown> | undefined)?.[name] === 'function';
 }

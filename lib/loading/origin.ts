@@ -1,85 +1,94 @@
 import type { Clock } from '../core/clock.js';
 import { KeyloftError } from '../core/error.js';
 import { checkOptions } from '../core/options.js';
-import { RateLimiter } from '../core/rate-limiter.js';
-import { Breaker } from './breaker.js';
-import { type Call, CallList } from './call.js';
+import type { Call } from './call.js';
+import { Chain } from './chain.js';
 import { OverloadError } from './errors.js';
 import type { Flight } from './flight.js';
-import { type Awaitable, type LoadingCacheOptions, originRules } from './options.js';
+import type { Flights } from './flights.js';
+import { type LoadingCacheOptions, originRules } from './options.js';
 import { Watchdog } from './watchdog.js';
 
-/** The timer that waits for the rate may die with its request, so waiters look this often too. */
-const RATE_RECHECK = 1000;
+/** The timer that waits for a gate may die with its request, so waiters look this often too. */
+const GATE_RECHECK = 1000;
 
-/** What an `Origin` does its calls with. `Result` is whatever `invoke` gives to `fulfil`. */
-export interface OriginOwner<K, V, Result> {
-  /** Calls the loader. */
-  invoke(call: Call<K, V>): Awaitable<Result>;
-  /** Settles a flight from its call's result. It may throw to fail the flight. */
-  fulfil(flight: Flight<K, V>, result: Result): void;
-  fail(flight: Flight<K, V>, error: unknown): void;
+/** A limit that is imported apart, such as a rate. Each of its methods may shed flights. */
+export interface Gate<K, V> {
+  /** A call has joined the queue. */
+  queued?(call: Call<K, V>): void;
+  /** How long the first call must wait. After saying `Infinity`, it must call `advance`. */
+  delay?(call: Call<K, V>): number;
+  /** The call is about to start. */
+  starting?(call: Call<K, V>): void;
+  /** The call has shown whether the origin works. */
+  ended?(call: Call<K, V>, succeeded: boolean): void;
 }
 
 /**
- * The one gate to the loaders, with every limit on them.
+ * The one way to the loaders, with every limit on them.
  *
- * A call waits in the queue until the breaker, a free slot and the rate all allow it, and then runs
+ * A call waits in the queue until there is a free slot and every gate allows it, and then runs
  * until it settles, times out or loses its last waiter. While it awaits a nested read it lends its
  * slot out, and it goes on only when it has one again. Nested calls go to the front of the queue,
  * so that work already begun is finished before more is started.
  */
-export class Origin<K, V, Result> {
-  readonly #owner: OriginOwner<K, V, Result>;
-  readonly #clock: Clock;
+export class Origin<K, V> {
+  readonly clock: Clock;
+  readonly gates: Gate<K, V>[] = [];
+  readonly queue = new Chain<Call<K, V>>();
+  readonly counts = { loads: 0, loadFailures: 0, shed: 0, active: 0, queued: 0 };
+  readonly watchdog: Watchdog<K, V>;
+  readonly #flights: Flights<K, V>;
   readonly #timeout: number;
   readonly #concurrency: number;
   readonly #maxQueue: number;
-  readonly #rate: RateLimiter | undefined;
-  readonly #ratePerKey: RateLimiter<K> | undefined;
-  readonly #breaker: Breaker | undefined;
-  readonly #queue = new CallList<K, V>();
   /** In order of starting, and so of deadline. */
-  readonly #running = new CallList<K, V>();
+  readonly #running = new Chain<Call<K, V>>();
   /** Loaders whose nested read is answered, and which need a slot to go on. */
   readonly #resuming: (() => void)[] = [];
   #advancing = false;
   #cancelWakeUp: (() => void) | undefined;
-  /** A tier's say in whether a call may start. After saying no, it must call `advance`. */
-  permit?: (call: Call<K, V>) => boolean;
-  readonly counts = { loads: 0, loadFailures: 0, shed: 0, active: 0, queued: 0 };
-  readonly watchdog: Watchdog<K, V>;
 
   constructor(
     { origin = {}, timeout = 30_000 }: LoadingCacheOptions<K, V>,
     clock: Clock,
-    owner: OriginOwner<K, V, Result>,
+    flights: Flights<K, V>,
   ) {
     checkOptions(origin, originRules);
-    this.#owner = owner;
-    this.#clock = clock;
+    this.#flights = flights;
+    this.clock = clock;
     this.#timeout = timeout;
     this.#concurrency = origin.concurrency ?? Infinity;
     this.#maxQueue = origin.maxQueue ?? 10_000;
-    this.#rate = origin.rate && new RateLimiter(origin.rate, clock);
-    this.#ratePerKey = origin.ratePerKey && new RateLimiter(origin.ratePerKey, clock);
-    this.#breaker = origin.breaker && new Breaker(origin.breaker, clock);
     this.watchdog = new Watchdog(
       clock,
       timeout,
-      origin.rate ? RATE_RECHECK : timeout,
+      origin.limits ? GATE_RECHECK : timeout,
       (overdue) => {
         for (const call of overdue) this.#timeOut(call);
         this.catchUp();
       },
     );
+    for (const limit of origin.limits ?? []) limit.attach(this);
   }
 
-  /** Queues a call. Nothing starts until `advance`. */
+  /** Queues a call. Nothing starts until `launch`. */
   enqueue(call: Call<K, V>, nested: boolean): void {
-    this.#queue.add(call, nested);
+    this.queue.add(call, nested);
     if (!call.patient) this.counts.queued++;
-    this.#limitKeys(call, true);
+    for (const gate of this.gates) gate.queued?.(call);
+  }
+
+  /**
+   * Starts the calls of these new flights, or else gives each a turn to wait for. In an edge runtime,
+   * a loader that ran in the request that freed its slot would die with that request. A promise's
+   * reactions run in the request that made it, so a loader that has to wait runs as a reaction.
+   */
+  launch(flights: Flight<K, V>[]): void {
+    this.advance();
+    for (const { call } of flights) {
+      if (call.deadline === undefined && !call.giveTurn) this.#prepareTurn(call);
+    }
   }
 
   /** Starts what may start, and sheds what may not wait. */
@@ -91,7 +100,6 @@ export class Origin<K, V, Result> {
       this.#cancelWakeUp?.();
       this.#cancelWakeUp = undefined;
       while (this.#step() || this.#shedNewest());
-      this.#prepareTurns();
     } finally {
       this.#advancing = false;
     }
@@ -99,7 +107,7 @@ export class Origin<K, V, Result> {
 
   /** Does what timers should have done by now, for runtimes in which they may never fire. */
   catchUp(): void {
-    while (this.#running.first && this.#timeOutOldest(this.#clock.now()));
+    while (this.#running.first && this.#timeOutOldest(this.clock.now()));
     if (this.#cancelWakeUp) this.advance();
   }
 
@@ -107,13 +115,21 @@ export class Origin<K, V, Result> {
   drop(flight: Flight<K, V>, error: unknown): void {
     const { call } = flight;
     if (flight.settled) return;
-    this.#owner.fail(flight, error);
+    this.#flights.fail(flight, error);
     if (--call.unsettled > 0 || call.ended) return;
     this.#end(call);
     try {
       if (call.deadline !== undefined) call.controller.abort(error);
     } catch {
       // An edge runtime refuses to abort a signal that belongs to another request.
+    }
+  }
+
+  /** Refuses flights on behalf of a limit. */
+  shed(flights: Flight<K, V>[], error: OverloadError): void {
+    for (const flight of flights) {
+      if (!flight.settled) this.counts.shed++;
+      this.drop(flight, error);
     }
   }
 
@@ -142,74 +158,40 @@ export class Origin<K, V, Result> {
       this.#resuming.pop()!();
       return true;
     }
-    const call = this.#queue.first;
+    const call = this.queue.first;
     if (!call) return false;
-    const now = this.#clock.now();
+    const now = this.clock.now();
     if (this.#timeOutOldest(now)) return true;
-    const openFor = call.trial ? 0 : (this.#breaker?.retryAfter() ?? 0);
-    if (openFor > 0) {
-      this.#shed(call.flights, new OverloadError('breaker-open', openFor));
-      return true;
-    }
     if (!slotIsFree) return false;
-    const wait = this.#rate?.take(undefined, 1, true).retryAfter;
-    if (wait) {
-      this.#cancelWakeUp ??= this.#clock.setTimer(this.advance.bind(this), wait, true);
+    for (const gate of this.gates) {
+      const wait = gate.delay?.(call);
+      if (!wait) continue;
+      if (wait < Infinity)
+        this.#cancelWakeUp ??= this.clock.setTimer(this.advance.bind(this), wait, true);
       return false;
     }
-    if (this.permit?.(call) === false) return false;
-    this.#limitKeys(call, false);
+    for (const gate of this.gates) if (!call.ended) gate.starting?.(call);
     if (!call.ended) this.#start(call, now);
     return true;
   }
 
-  /**
-   * In an edge runtime, a loader that ran in the request that freed its slot would die with that
-   * request. A promise's reactions run in the request that made it, so each new call that has to
-   * wait gets one now, and its loader runs as a reaction. New calls are at the ends of the queue.
-   */
-  #prepareTurns(): void {
-    for (let call = this.#queue.first; call && this.#prepareTurn(call); call = call.next);
-    for (let call = this.#queue.last; call && this.#prepareTurn(call); call = call.previous);
-  }
-
-  #prepareTurn(call: Call<K, V>): boolean {
-    if (call.giveTurn) return false;
+  #prepareTurn(call: Call<K, V>): void {
     void new Promise<void>((resolve) => (call.giveTurn = resolve)).then(() => this.#run(call));
-    return true;
   }
 
   #shedNewest(): boolean {
     if (this.counts.queued <= this.#maxQueue) return false;
-    let call = this.#queue.last!;
+    let call = this.queue.last!;
     while (call.patient) call = call.previous!;
-    this.#shed(call.flights, new OverloadError('queue-full'));
+    this.shed(call.flights, new OverloadError('queue-full'));
     return true;
-  }
-
-  /** Asked on arrival, to refuse at once; taken at the start, which is what the origin sees. */
-  #limitKeys(call: Call<K, V>, dryRun: boolean): void {
-    if (!this.#ratePerKey) return;
-    for (const flight of call.flights) {
-      const wait = !flight.settled && this.#ratePerKey.take(flight.key, 1, dryRun).retryAfter;
-      if (wait) this.#shed([flight], new OverloadError('key-rate', wait));
-    }
-  }
-
-  #shed(flights: Flight<K, V>[], error: OverloadError): void {
-    for (const flight of flights) {
-      if (!flight.settled) this.counts.shed++;
-      this.drop(flight, error);
-    }
   }
 
   #start(call: Call<K, V>, now: number): void {
     this.#unlist(call);
     this.#running.add(call);
     this.#holdSlot(call, true);
-    this.#rate?.take();
     this.counts.loads++;
-    call.trial ||= this.#breaker?.start() ?? false;
     call.deadline = now + this.#timeout;
     if (call.giveTurn) call.giveTurn();
     else this.#run(call);
@@ -217,9 +199,9 @@ export class Origin<K, V, Result> {
 
   #run(call: Call<K, V>): void {
     if (call.ended) return;
-    let outcome: Awaitable<Result>;
+    let outcome: unknown;
     try {
-      outcome = this.#owner.invoke(call);
+      outcome = this.#flights.invoke(call);
     } catch (error) {
       outcome = Promise.reject(error);
     }
@@ -229,13 +211,13 @@ export class Origin<K, V, Result> {
     );
   }
 
-  #succeed(call: Call<K, V>, result: Result): void {
+  #succeed(call: Call<K, V>, result: unknown): void {
     if (call.ended) return;
     this.#end(call);
-    this.#breaker?.record(true, call.trial);
+    for (const gate of this.gates) gate.ended?.(call, true);
     for (const flight of call.flights) {
       try {
-        if (!flight.settled) this.#owner.fulfil(flight, result);
+        if (!flight.settled) this.#flights.fulfil(flight, result);
       } catch (error) {
         this.drop(flight, error);
       }
@@ -259,7 +241,7 @@ export class Origin<K, V, Result> {
     if (loaderHasStopped) this.#end(call);
     this.counts.loadFailures++;
     // A nested load that was shed says nothing about the origin's health.
-    if (!(error instanceof OverloadError)) this.#breaker?.record(false, call.trial);
+    if (!(error instanceof OverloadError)) for (const gate of this.gates) gate.ended?.(call, false);
     for (const flight of call.flights) this.drop(flight, error);
     this.advance();
   }
@@ -272,7 +254,7 @@ export class Origin<K, V, Result> {
 
   #unlist(call: Call<K, V>): void {
     const queued = call.deadline === undefined;
-    (queued ? this.#queue : this.#running).remove(call);
+    (queued ? this.queue : this.#running).remove(call);
     if (queued && !call.patient) this.counts.queued--;
   }
 

@@ -1,6 +1,7 @@
 import { DeadlineQueue } from '../structures/deadline-queue.js';
 import type { AnyLoadingCache } from './loading-cache.js';
-import { INTERNALS, type Internals, type Observer } from './seam.js';
+import type { LocalCache } from './local-cache.js';
+import { INTERNALS, observe, type Observer } from './seam.js';
 import { setWeakTimer } from './weak-timer.js';
 
 const FIRST_RETRY = 1000;
@@ -38,13 +39,13 @@ interface Claim {
 class RefreshQueue<K, V> implements Observer<K> {
   readonly #kept = new Map<K, { claims: Set<Claim>; retry: number }>();
   readonly #queue = new DeadlineQueue<K>();
-  readonly #cache: Internals<K, V>;
+  readonly #cache: LocalCache<K, V>;
   #wakeAt = Infinity;
   #cancelTimer: (() => void) | undefined;
 
-  constructor(cache: Internals<K, V>) {
+  constructor(cache: LocalCache<K, V>) {
     this.#cache = cache;
-    cache.observe(this);
+    observe(cache, this);
   }
 
   /** Keeps the key fresh until each of its claims has been withdrawn, by the returned function. */
@@ -63,7 +64,7 @@ class RefreshQueue<K, V> implements Observer<K> {
     const kept = this.#kept.get(key);
     if (!kept) return;
     kept.retry = FIRST_RETRY;
-    this.#queue.set(key, this.#cache.store.dueAt(key));
+    this.#queue.set(key, this.#dueAt(key));
     this.#setTimer();
   }
 
@@ -76,6 +77,15 @@ class RefreshQueue<K, V> implements Observer<K> {
       claims.clear();
       this.#forget(key);
     }
+  }
+
+  /** When the key should be reloaded if it is to stay fresh. */
+  #dueAt(key: K): number {
+    const { store, settings } = this.#cache;
+    const now = settings.clock.now();
+    const refreshAt = store.peek(key)?.refreshAt ?? now;
+    const left = store.values.ttl(key) ?? store.absences.ttl(key) ?? 0;
+    return refreshAt < Infinity ? refreshAt : now + left * store.refreshShare;
   }
 
   #forget(key: K): void {
@@ -106,6 +116,6 @@ class RefreshQueue<K, V> implements Observer<K> {
     }
     this.#wakeAt = Infinity;
     this.#setTimer();
-    this.#cache.refresh(due);
+    this.#cache.flights.refresh(due.filter((key) => this.#cache.mayExist(key)));
   };
 }

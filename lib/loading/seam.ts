@@ -1,12 +1,10 @@
-import type { Settings } from '../core/settings.js';
-import type { Flights } from './flights.js';
+import type { LocalCache } from './local-cache.js';
 import type { WriteOptions } from './options.js';
-import type { Store } from './store.js';
 
 export { INTERNALS } from '../core/internals.js';
 
 // Features that run beside a cache, such as `keepFresh`, are functions of it and not its methods,
-// so that a bundle holds only those that it uses. This is how they reach inside.
+// so that a bundle holds only those that it uses. They find its `LocalCache` under `INTERNALS`.
 
 /** Follows what happens to a cache. */
 export interface Observer<K> {
@@ -20,6 +18,12 @@ export interface Observer<K> {
   closed(): void;
 }
 
+/** Adds an observer, until the returned function is called. */
+export function observe<K, V>(cache: LocalCache<K, V>, observer: Observer<K>): () => void {
+  cache.observers = [...cache.observers, observer];
+  return () => (cache.observers = cache.observers.filter((other) => other !== observer));
+}
+
 /** A cache's writes, once their arguments are checked. What they give goes to the caller. */
 export interface Writes<K, V> {
   set(key: K, value: V, options: WriteOptions): unknown;
@@ -27,17 +31,4 @@ export interface Writes<K, V> {
   markStale(key: K): unknown;
   deleteTag(tag: string): unknown;
   clear(): unknown;
-}
-
-/** What such a feature may use. */
-export interface Internals<K, V> {
-  readonly settings: Settings;
-  readonly store: Store<K, V>;
-  readonly flights: Flights<K, V>;
-  /** The writes that stay in this process. */
-  readonly local: Writes<K, V>;
-  /** Reloads, in the background, those of the keys that may exist and are not being loaded. */
-  refresh(keys: K[]): void;
-  /** Adds an observer, until the returned function is called. */
-  observe(observer: Observer<K>): () => void;
 }

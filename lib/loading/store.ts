@@ -1,14 +1,15 @@
 import { Cache } from '../cache/cache.js';
 import { createSizeEstimator, estimateSize } from '../cache/estimate-size.js';
+import { cacheRules } from '../cache/options.js';
 import { checkOptions } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import { type LoadingCacheOptions, notFoundRules, type WriteOptions } from './options.js';
-import { Tags } from './tags.js';
+import { type Tagging, Tags } from './tags.js';
 
 /** An `Entry`, with its two boxed times. */
 const ENTRY_BYTES = 96;
 /** One tag's place in the entry and in the index. */
-const TAG_BYTES = 40;
+const TAG_BYTES = 80;
 
 const NONE = {};
 
@@ -16,15 +17,29 @@ const NONE = {};
  * An answer from the origin. Its times are `Infinity` if it is fresh for as long as it is held,
  * which is so unless the cache refreshes ahead or serves stale values.
  */
-export interface Entry<K, V> {
+export class Entry<K, V> {
   readonly key: K;
   /** `undefined` if the key does not exist. */
   readonly value: V | undefined;
   readonly tags: readonly string[] | undefined;
+  taggings: Tagging<K>[] | undefined;
   /** When to reload it ahead of time; `-Infinity` once it has been marked stale. */
   refreshAt: number;
   /** When its TTL ends. */
   staleAt: number;
+
+  constructor(key: K, value: V | undefined, tags?: readonly string[]) {
+    this.key = key;
+    this.value = value;
+    this.tags = tags?.slice();
+    // Set here, after the fields began as `undefined`, so that V8 does not box a copy for each.
+    this.refreshAt = this.staleAt = Infinity;
+  }
+
+  /** Whether it is fresh, or has been stale for less than `grace`. */
+  isWithin(now: number, grace = 0): boolean {
+    return now < this.staleAt + grace && (grace > 0 || this.refreshAt > -Infinity);
+  }
 }
 
 /**
@@ -33,10 +48,10 @@ export interface Entry<K, V> {
  */
 export class Store<K, V> {
   readonly values: Cache<K, Entry<K, V>>;
-  readonly tags = new Tags<Entry<K, V>>();
+  readonly tags = new Tags<K>();
   /** Whether values are given times. If not, their `Cache` applies the TTL and the jitter. */
   readonly timed: boolean;
-  readonly #absences: Cache<K, Entry<K, V>>;
+  readonly absences: Cache<K, Entry<K, V>>;
   /** The same, once a key has been found missing. Until then there is no need to look. */
   #usedAbsences: Cache<K, Entry<K, V>> | undefined;
   readonly #settings: Settings;
@@ -50,7 +65,6 @@ export class Store<K, V> {
 
   constructor(options: LoadingCacheOptions<K, V>, settings: Settings) {
     const { ttl = Infinity, notFound = {}, sizeOf = createSizeEstimator(), onRemove } = options;
-    const { jitter, seed } = options;
     const absences = notFound || {};
     checkOptions(absences, notFoundRules);
     this.#settings = settings;
@@ -60,14 +74,13 @@ export class Store<K, V> {
     this.refreshShare = 1 - (options.refreshAhead ?? 0.2);
     this.timed = this.grace > 0 || options.refreshAhead !== undefined;
 
-    const { maxEntries, maxMemory, policy, samples, lfuLogFactor, lfuDecayTime } = settings;
-    const { clock, onError } = settings;
-    const createCache = (bounds: object): Cache<K, Entry<K, V>> =>
+    const inherited = Object.fromEntries(
+      Object.entries(options).filter(([name]) => name in cacheRules),
+    );
+    const createCache = (differences: object): Cache<K, Entry<K, V>> =>
       new Cache({
-        ...bounds,
-        clock,
-        seed,
-        onError,
+        ...inherited,
+        ...differences,
         sizeOf: ({ value, tags }, key) =>
           ENTRY_BYTES +
           (value === undefined ? 0 : sizeOf(value, key)) +
@@ -81,19 +94,11 @@ export class Store<K, V> {
           return onRemove(key, value, reason);
         },
       });
-    this.values = createCache({
-      maxEntries,
-      maxMemory,
-      policy,
-      samples,
-      lfuLogFactor,
-      lfuDecayTime,
-      ...(this.timed ? {} : { ttl, jitter }),
-    });
-    this.#absences = createCache({
+    this.values = createCache(this.timed ? { ttl: Infinity, jitter: 0 } : {});
+    this.absences = createCache({
       maxEntries: absences.maxEntries ?? 10_000,
       maxMemory: absences.maxMemory ?? '4mb',
-      jitter,
+      policy: undefined,
     });
   }
 
@@ -111,23 +116,10 @@ export class Store<K, V> {
     return key === this.#missed ? undefined : this.values.peek(key)?.value;
   }
 
-  /** When the key should be reloaded if it is to stay fresh. */
-  dueAt(key: K): number {
-    const now = this.#settings.clock.now();
-    const refreshAt = this.peek(key)?.refreshAt ?? now;
-    const left = this.values.ttl(key) ?? this.#absences.ttl(key) ?? 0;
-    return refreshAt < Infinity ? refreshAt : now + left * this.refreshShare;
-  }
-
   /** The key's entry if it is fresh, or has been stale for less than `grace`. */
-  peek(key: K, grace = 0): Entry<K, V> | undefined {
+  peek(key: K, grace?: number): Entry<K, V> | undefined {
     const entry = this.values.peek(key) ?? this.#usedAbsences?.peek(key);
-    return entry && this.isWithin(entry, grace, this.#settings.clock.now()) ? entry : undefined;
-  }
-
-  /** Whether the entry is fresh, or has been stale for less than `grace`. */
-  isWithin(entry: Entry<K, V>, grace: number, now: number): boolean {
-    return now < entry.staleAt + grace && (grace > 0 || entry.refreshAt > -Infinity);
+    return entry?.isWithin(this.#settings.clock.now(), grace) ? entry : undefined;
   }
 
   /** Replaces the key's entry. Throws `OOM` if there is no room and nothing may be evicted. */
@@ -138,7 +130,7 @@ export class Store<K, V> {
       this.delete(key);
       return;
     }
-    const entry = { key, value, tags: tags?.slice(), refreshAt: Infinity, staleAt: Infinity };
+    const entry = new Entry(key, value, tags);
     if (exists && this.timed) {
       const now = this.#settings.clock.now();
       ttl = this.#settings.jittered(ttl ?? this.ttl);
@@ -151,7 +143,7 @@ export class Store<K, V> {
     this.tags.link(entry);
     try {
       if (exists) this.values.set(key, entry, ttl === undefined ? undefined : { ttl });
-      else (this.#usedAbsences = this.#absences).set(key, entry, { ttl });
+      else (this.#usedAbsences = this.absences).set(key, entry, { ttl });
     } catch (error) {
       this.tags.unlink(entry);
       throw error;
@@ -176,7 +168,7 @@ export class Store<K, V> {
   }
 
   clear(): void {
-    this.#absences.clear();
+    this.absences.clear();
     this.values.clear();
   }
 }

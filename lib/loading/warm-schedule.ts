@@ -2,7 +2,7 @@ import { callback, check, checkOptions, duration, positiveInteger } from '../cor
 import type { KeySource } from './key-source.js';
 import type { AnyLoadingCache } from './loading-cache.js';
 import type { Awaitable } from './options.js';
-import { INTERNALS } from './seam.js';
+import { INTERNALS, observe } from './seam.js';
 import type { WarmOptions, WarmReport } from './warm.js';
 import { setWeakTimer } from './weak-timer.js';
 
@@ -55,7 +55,7 @@ export function scheduleWarmUp<K, V>(
   };
   // Through this observer the cache holds `nextRound`, which its timer does not.
   const observer = { closed: stop, nextRound };
-  const stopObserving = cache[INTERNALS].observe(observer);
+  const stopObserving = observe(cache[INTERNALS], observer);
   nextRound();
   return stop;
 }

@@ -1,9 +1,12 @@
 import { callback, checkOptions, positiveInteger, type Rules } from '../core/options.js';
 import { abortable } from './abort.js';
 import { batches, type KeySource } from './key-source.js';
+import type { LocalCache } from './local-cache.js';
 import { type ReadOptions, readRules } from './options.js';
 
 const MOST_FAILURES_LISTED = 1000;
+/** The most keys in one batch, unless `maxBatchSize` says. */
+const BATCH_SIZE = 100;
 
 /** What a warm-up has done so far. Each key is counted once. */
 export interface WarmReport<K> {
@@ -35,31 +38,26 @@ const warmRules: Rules<WarmOptions<unknown>> = {
   onProgress: callback,
 };
 
-/** What a warm-up needs from its cache. */
-export interface Warmable<K> {
-  readonly batchSize: number;
-  needsLoad(key: K): boolean;
-  load(keys: K[], signal?: AbortSignal): Promise<unknown>[];
-}
-
 /**
  * Loads the keys with a few workers, each of which takes more only when it is done with the last.
  * So the source may be of any length, and a read never queues behind more than one call a worker.
  */
-export async function warm<K>(
-  cache: Warmable<K>,
+export async function warm<K, V>(
+  cache: LocalCache<K, V>,
   keys: KeySource<K>,
   options: WarmOptions<K>,
 ): Promise<WarmReport<K>> {
   checkOptions(options, warmRules);
   const { signal, concurrency = 16, onProgress } = options;
   const report: WarmReport<K> = { loaded: 0, notFound: 0, skipped: 0, failed: 0, failures: [] };
-  const source = batches(keys, cache.batchSize);
+  const { loadMany, maxBatchSize = BATCH_SIZE } = cache.options;
+  const source = batches(keys, loadMany ? maxBatchSize : 1);
   const work = async (): Promise<void> => {
     for await (const batch of source) {
       signal?.throwIfAborted();
-      const wanted = batch.filter((key) => cache.needsLoad(key));
-      const outcomes = await Promise.allSettled(cache.load(wanted, signal));
+      const wanted = batch.filter((key) => !cache.store.peek(key) && cache.mayExist(key));
+      const loads = cache.flights.loadMany(wanted, { signal, purpose: 'warm' });
+      const outcomes = await Promise.allSettled(loads);
       signal?.throwIfAborted();
       report.skipped += batch.length - wanted.length;
       outcomes.forEach((outcome, position) => {

@@ -387,8 +387,7 @@ describe('bad input', () => {
     [{ notFound: { tll: 1 } }, /^Unknown option tll/],
     [{ guard: {} }, /^guard must be/],
     [{ origin: { concurrency: 0 } }, /^concurrency must be/],
-    [{ origin: { rate: 5 } }, /^rate must be/],
-    [{ origin: { breaker: { failures: 0 } } }, /^failures must be/],
+    [{ origin: { limits: [{ limit: 1, window: 1 }] } }, /^limits must be/],
   ])('%o is refused by name', (options, message) => {
     expect(() => setUp(options as never)).toThrow(message);
   });

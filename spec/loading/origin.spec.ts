@@ -1,5 +1,11 @@
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { LoadingCache, OverloadError } from '../../lib/loading/index.js';
+import {
+  circuitBreaker,
+  keyRateLimit,
+  LoadingCache,
+  OverloadError,
+  rateLimit,
+} from '../../lib/loading/index.js';
 import { clockWithoutTimers, type Options, settle, setUp } from './support.js';
 
 const down = new Error('down');
@@ -71,7 +77,9 @@ describe('concurrency and the queue', () => {
 
 describe('rates', () => {
   it('delay loads until the window has room', async () => {
-    const { cache, loads, pass } = setUp({ origin: { rate: { limit: 2, window: 100 } } });
+    const { cache, loads, pass } = setUp({
+      origin: { limits: [rateLimit({ limit: 2, window: 100 })] },
+    });
     void cache.get('a');
     await pass(60);
     for (const key of 'bcd') void cache.get(key);
@@ -83,7 +91,7 @@ describe('rates', () => {
   it('keep a failing key from being retried in a storm', async () => {
     const { cache, clock } = setUp({
       load: () => Promise.reject(down),
-      origin: { ratePerKey: { limit: 2, window: 100 } },
+      origin: { limits: [keyRateLimit({ limit: 2, window: 100 })] },
     });
     const read = (key: string) => outcome(cache.get(key));
     expect([await read('a'), await read('a'), await read('b')]).toEqual(['down', 'down', 'down']);
@@ -95,7 +103,7 @@ describe('rates', () => {
 
   it('take a key that is over its limit out of a batch', async () => {
     const loadMany = vi.fn((_keys: string[]) => new Map<string, string>());
-    const origin = { ratePerKey: { limit: 1, window: 100 } };
+    const origin = { limits: [keyRateLimit({ limit: 1, window: 100 })] };
     const { cache } = setUp({ loadMany, origin, notFound: false, fallback: () => 'shed' });
     await cache.getMany(['a', 'b']);
     expect(await cache.getMany(['a', 'c', 'd'])).toEqual(new Map([['a', 'shed']]));
@@ -103,11 +111,30 @@ describe('rates', () => {
   });
 });
 
+describe('limits', () => {
+  it('name a bad argument', () => {
+    expect(() => rateLimit(5 as never)).toThrow(/^rate must be/);
+    expect(() => keyRateLimit({ limit: 0, window: 1 })).toThrow(/^rate must be/);
+    expect(() => circuitBreaker({ failures: 0 })).toThrow(/^failures must be/);
+  });
+
+  it('all hold at once, and count for each cache apart', async () => {
+    const limits = [rateLimit({ limit: 2, window: 10 }), rateLimit({ limit: 3, window: 100 })];
+    for (const { cache, loads, pass } of [0, 1].map(() => setUp({ origin: { limits } }))) {
+      void cache.getMany(['a', 'b', 'c', 'd']);
+      const startedAfter = async (duration: number) => (await pass(duration), loads.length);
+      expect([await startedAfter(9), await startedAfter(90), await startedAfter(1)]).toEqual([
+        2, 3, 4,
+      ]);
+    }
+  });
+});
+
 describe('the breaker', () => {
-  const breaker = { failures: 2, cooldown: 100 };
+  const limits = [circuitBreaker({ failures: 2, cooldown: 100 })];
 
   it('opens on failures in a row, sheds the queue, and closes after a good trial', async () => {
-    const { cache, loads, pass } = setUp({ origin: { concurrency: 1, breaker } });
+    const { cache, loads, pass } = setUp({ origin: { concurrency: 1, limits } });
     const reads = ['a', 'b', 'c', 'd', 'e'].map((key) => outcome(cache.get(key)));
     await loads[0].reject(down);
     await loads[1].resolve(undefined);
@@ -129,7 +156,7 @@ describe('the breaker', () => {
   });
 
   it('counts timeouts, but neither aborts nor a straggler that succeeds', async () => {
-    const { cache, loads, pass } = setUp({ timeout: 10, origin: { breaker } });
+    const { cache, loads, pass } = setUp({ timeout: 10, origin: { limits } });
     const caller = new AbortController();
     void outcome(cache.getMany(['a', 'b'], { signal: caller.signal }));
     caller.abort();
@@ -144,7 +171,7 @@ describe('the breaker', () => {
   it('can close on a trial that reads other keys', async () => {
     let up = false;
     const { cache, pass } = setUp({
-      origin: { breaker },
+      origin: { limits },
       load: (key, { get }) => (!up ? Promise.reject(down) : key === 'leaf' ? key : get('leaf')),
     });
     await outcome(cache.getMany(['a', 'b']));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { ManualClock } from '../../lib/core/manual-clock.js';
-import { type CallContext, LoadingCache } from '../../lib/loading/index.js';
+import { type CallContext, LoadingCache, rateLimit } from '../../lib/loading/index.js';
 import { settle, setUp } from './support.js';
 
 describe('a write during a load', () => {
@@ -149,7 +149,7 @@ describe('any interleaving', () => {
           clock,
           seed: 1,
           onError: () => {},
-          origin: { concurrency, maxQueue, rate: { limit, window: WINDOW } },
+          origin: { concurrency, maxQueue, limits: [rateLimit({ limit, window: WINDOW })] },
           load: async (key, entry) =>
             (await query([key], entry, () => (entry.tags = [tagOf(key)])))[0],
           loadMany: batched

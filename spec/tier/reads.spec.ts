@@ -1,12 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { type LoadContext, ManualClock } from '../../lib/index.js';
+import { rateLimit } from '../../lib/loading/rate-limits.js';
 import { createFleet, eventually } from './support/fleet.js';
 import { targets } from './support/targets.js';
 
 describe.each(targets)('$title', (target) => {
   it('reads from memory, then Redis in one round trip, then the origin', async () => {
     const { join, rows, loads, leaseEnded } = await createFleet(target);
-    const [a, b] = [await join(), await join({ origin: { rate: { limit: 1, window: 1e6 } } })];
+    const [a, b] = [
+      await join(),
+      await join({ origin: { limits: [rateLimit({ limit: 1, window: 1e6 })] } }),
+    ];
     rows.set('k', 'v').set('own', 'v');
     expect(await a.cache.get('k')).toBe('v');
     await leaseEnded('k');

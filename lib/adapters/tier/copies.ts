@@ -1,7 +1,7 @@
 import { KeyloftError } from '../../core/error.js';
 import type { Flight } from '../../loading/flight.js';
+import type { LocalCache } from '../../loading/local-cache.js';
 import type { WriteOptions } from '../../loading/options.js';
-import type { Internals } from '../../loading/seam.js';
 import { pack, unpack } from './codec.js';
 import { fromId, toId } from './ids.js';
 import type { Config } from './options.js';
@@ -18,10 +18,10 @@ export interface Copy {
 
 /** Translates between the entries of a cache and those in Redis. */
 export class Copies {
-  readonly #cache: Internals<unknown, unknown>;
+  readonly #cache: LocalCache<unknown, unknown>;
   readonly #config: Config;
 
-  constructor(cache: Internals<unknown, unknown>, config: Config) {
+  constructor(cache: LocalCache<unknown, unknown>, config: Config) {
     this.#cache = cache;
     this.#config = config;
   }

@@ -1,6 +1,7 @@
 import { KeyloftError } from '../../core/error.js';
-import type { LoadingCacheOptions, WriteOptions } from '../../loading/options.js';
-import type { Internals, Writes } from '../../loading/seam.js';
+import type { LocalCache } from '../../loading/local-cache.js';
+import type { WriteOptions } from '../../loading/options.js';
+import { observe, type Writes } from '../../loading/seam.js';
 import type { Changes, News } from './changes.js';
 import { Copies } from './copies.js';
 import { ignore } from './driver.js';
@@ -17,14 +18,9 @@ import { Remote } from './remote.js';
 export class Member {
   readonly #parts: Parts;
 
-  constructor(
-    cache: Internals<unknown, unknown>,
-    options: LoadingCacheOptions<unknown, unknown>,
-    shared: Shared,
-    onClose: () => void,
-  ) {
+  constructor(cache: LocalCache<unknown, unknown>, shared: Shared, onClose: () => void) {
     const { driver, config } = shared;
-    const { settings, flights } = cache;
+    const { options, settings, flights } = cache;
     const guard = new GuardRelay(options.guard);
     checkPermits(config, options);
 
@@ -49,7 +45,6 @@ export class Member {
     this.#parts = {
       ...shared,
       cache,
-      options,
       copies,
       guard,
       link,
@@ -60,9 +55,9 @@ export class Member {
     const reads = new Reads(this.#parts);
 
     flights.detour = (opened, waiter) => reads.start(opened, waiter);
-    flights.origin.permit = permits(this.#parts);
+    if (config.rate || config.ratePerKey) flights.origin.gates.push(permits(this.#parts));
     guard.open(link, (key) => void outbox.add(({ added }) => added.add(toId(key))));
-    cache.observe({
+    observe(cache, {
       closed() {
         link.close();
         guard.close();
@@ -78,7 +73,7 @@ export class Member {
   }
 
   get #local(): Writes<unknown, unknown> {
-    return this.#parts.cache.local;
+    return this.#parts.cache;
   }
 
   /** The writes that replace the cache's own. Bad input throws, as there, and changes nothing. */

@@ -1,6 +1,6 @@
 import { callback, checkOptions, numberRule, object, type Rules } from '../../core/options.js';
 import { type Rate, rate } from '../../core/rate-limiter.js';
-import { type BreakerOptions, breakerRules } from '../../loading/options.js';
+import { type BreakerOptions, breakerRules } from '../../loading/breaker.js';
 import { type Codec, defaultCodec } from './codec.js';
 
 /** The options of `redisTier`. Durations are milliseconds. */

@@ -1,5 +1,4 @@
-import type { LoadingCacheOptions } from '../../loading/options.js';
-import type { Internals } from '../../loading/seam.js';
+import type { LocalCache } from '../../loading/local-cache.js';
 import type { Copies } from './copies.js';
 import type { GuardRelay } from './guard-relay.js';
 import type { Link, Shared } from './link.js';
@@ -8,8 +7,7 @@ import type { Remote } from './remote.js';
 
 /** What the reads of one cache's tier work with. */
 export interface Parts extends Shared {
-  readonly cache: Internals<unknown, unknown>;
-  readonly options: LoadingCacheOptions<unknown, unknown>;
+  readonly cache: LocalCache<unknown, unknown>;
   readonly copies: Copies;
   readonly guard: GuardRelay;
   readonly link: Link;

@@ -2,6 +2,7 @@ import { type Rate, type RateDecision, RateLimiter } from '../../core/rate-limit
 import type { Call } from '../../loading/call.js';
 import { OverloadError } from '../../loading/errors.js';
 import type { LoadingCacheOptions } from '../../loading/options.js';
+import type { Gate } from '../../loading/origin.js';
 import { keyIn, shardOf, toId } from './ids.js';
 import { takeFromWindow } from './limiter.js';
 import type { Config } from './options.js';
@@ -23,24 +24,22 @@ export function checkPermits(
 }
 
 /**
- * The fleet's rate limits, as the origin's `permit`. The origin asks about the call at the head of
+ * The fleet's rate limits, as the origin's last gate. The origin asks about the call at the head of
  * its queue, once nothing else holds that back. So quota is taken just as a call starts, and calls
  * that wait for it are bounded by `maxQueue` and use up none of their `timeout`.
  */
-export function permits(parts: Parts): ((call: Call<unknown, unknown>) => boolean) | undefined {
+export function permits(parts: Parts): Gate<unknown, unknown> {
   const { cache, config } = parts;
   const { origin } = cache.flights;
   const overall = config.rate && quota(parts, config.rate);
   const perKey = config.ratePerKey && quota(parts, config.ratePerKey);
-  if (!overall && !perKey) return undefined;
 
   const limitKeys = ({ flights }: Call<unknown, unknown>, dryRun: boolean): Promise<unknown> =>
     Promise.all(
       flights.map(async (flight) => {
         const decision = flight.settled ? undefined : await perKey?.(toId(flight.key), dryRun);
-        if (!decision || decision.allowed || flight.settled) return;
-        origin.counts.shed++;
-        origin.drop(flight, new OverloadError('key-rate', decision.retryAfter));
+        if (decision?.allowed !== false) return;
+        origin.shed([flight], new OverloadError('key-rate', decision.retryAfter));
       }),
     );
 
@@ -61,15 +60,18 @@ export function permits(parts: Parts): ((call: Call<unknown, unknown>) => boolea
     await limitKeys(call, false);
   };
 
-  const granted = new WeakMap<Call<unknown, unknown>, boolean>();
-  return (call) => {
-    if (granted.has(call)) return granted.get(call)!;
-    granted.set(call, false);
-    void obtain(call).then(() => {
-      granted.set(call, true);
-      origin.advance();
-    });
-    return false;
+  const delays = new WeakMap<Call<unknown, unknown>, number>();
+  return {
+    delay(call) {
+      if (!delays.has(call)) {
+        delays.set(call, Infinity);
+        void obtain(call).then(() => {
+          delays.set(call, 0);
+          origin.advance();
+        });
+      }
+      return delays.get(call)!;
+    },
   };
 }
 

@@ -79,8 +79,8 @@ export class Reads {
 
   #acceptable({ purpose }: Waiter<unknown, unknown>): string {
     if (purpose) return purpose === 'refresh' ? 'due' : '0';
-    const { options, config } = this.#parts;
-    return String(Math.min(options.staleWhileRevalidate ?? 0, config.maxTtl));
+    const { cache, config } = this.#parts;
+    return String(Math.min(cache.options.staleWhileRevalidate ?? 0, config.maxTtl));
   }
 
   #ask(read: Read): void {
@@ -175,9 +175,9 @@ export class Reads {
     counts.hits++;
     guard.quietly(() => copies.promote(flight, copy));
     if (!cache.store.timed || party.waiter.purpose || copy.value === undefined) return;
-    const { refreshAhead, staleWhileRevalidate } = this.#parts.options;
+    const { refreshAhead, staleWhileRevalidate } = cache.options;
     const dueAt = refreshAhead ? copy.refreshAt : staleWhileRevalidate ? copy.staleAt : Infinity;
-    if (dueAt <= cache.settings.clock.now()) cache.refresh([flight.key]);
+    if (dueAt <= cache.settings.clock.now()) cache.flights.refresh([flight.key]);
   }
 
   #sendOn({ forOrigin, waiter }: Party): void {
@@ -188,9 +188,9 @@ export class Reads {
 
   /** Waits for another process's lease, for no longer in all than a loader may take. */
   #sleep(read: Read, leaseLeft: number): void {
-    const { cache, config, counts, options } = this.#parts;
+    const { cache, config, counts } = this.#parts;
     const { clock } = cache.settings;
-    const { timeout = 30_000 } = options;
+    const { timeout = 30_000 } = cache.options;
     if (read.waitingSince === undefined) counts.waits++;
     read.waitingSince ??= clock.now();
     // The length of a lease is added so that the death of its holder alone never fails a read.
