@@ -95,11 +95,14 @@ function mix(a: number, b: number, both: number, either: number): number {
 
 /** Mixes a multiple of four words into `target`. Four to a step share the loop's checks. */
 function mixWords(target: Int32Array, source: Int32Array, both: number, either: number): void {
-  for (let i = 0, { length } = source; i < length; i += 4) {
+  for (let i = source.length - 4; i >= 0; i -= 4) {
+    const j = i | 1;
+    const k = i | 2;
+    const l = i | 3;
+    target[l] = mix(target[l], source[l], both, either);
+    target[k] = mix(target[k], source[k], both, either);
+    target[j] = mix(target[j], source[j], both, either);
     target[i] = mix(target[i], source[i], both, either);
-    target[i + 1] = mix(target[i + 1], source[i + 1], both, either);
-    target[i + 2] = mix(target[i + 2], source[i + 2], both, either);
-    target[i + 3] = mix(target[i + 3], source[i + 3], both, either);
   }
 }
 
@@ -141,15 +144,18 @@ function countWords(words: Int32Array): number {
   let twos = 0;
   let fours = 0;
   let eights = 0;
-  for (let i = 0; i < words.length; i += 8) {
-    const a = carry(units, words[i], words[i + 1]);
-    units ^= words[i] ^ words[i + 1];
-    const b = carry(units, words[i + 2], words[i + 3]);
-    units ^= words[i + 2] ^ words[i + 3];
-    const c = carry(units, words[i + 4], words[i + 5]);
-    units ^= words[i + 4] ^ words[i + 5];
-    const d = carry(units, words[i + 6], words[i + 7]);
-    units ^= words[i + 6] ^ words[i + 7];
+  // Each word is read once, and `|` spares its index the check for overflow that `+` would need.
+  for (let i = words.length - 8; i >= 0; i -= 8) {
+    let x = words[i | 7];
+    let y = words[i | 6];
+    const a = carry(units, x, y);
+    units ^= x ^ y;
+    const b = carry(units, (x = words[i | 5]), (y = words[i | 4]));
+    units ^= x ^ y;
+    const c = carry(units, (x = words[i | 3]), (y = words[i | 2]));
+    units ^= x ^ y;
+    const d = carry(units, (x = words[i | 1]), (y = words[i]));
+    units ^= x ^ y;
     const ab = carry(twos, a, b);
     twos ^= a ^ b;
     const cd = carry(twos, c, d);

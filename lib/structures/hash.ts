@@ -52,6 +52,7 @@ export class Hash extends MemberTable {
   /** `set` for each of `pairs`, in which fields and values alternate. Counts the new fields. */
   setAll(pairs: string[]): number {
     const before = this.size;
+    this.expectFields(pairs.length / 2);
     if (before > 0 || pairs.length === 2) {
       for (let i = 0; i < pairs.length; i += 2) this.set(pairs[i], pairs[i + 1]);
     } else {
@@ -59,8 +60,7 @@ export class Hash extends MemberTable {
         pairs.filter((_, i) => i % 2 === 0),
         pairs.filter((_, i) => i % 2 === 1),
       );
-      if (this.size > MOST_LISTPACK_FIELDS || !pairs.every(fitsListpack))
-        this.#encoding = 'hashtable';
+      if (!pairs.every(fitsListpack)) this.#encoding = 'hashtable';
     }
     return this.size - before;
   }
@@ -85,6 +85,11 @@ export class Hash extends MemberTable {
   /** The deadline of a field, or `Infinity` if it has none. */
   deadlineOf(field: string): number {
     return this.#deadlines ? this.#deadlines.get(field) : Infinity;
+  }
+
+  /** Announces a batch of `count` fields. Redis picks an encoding by that, duplicates and all. */
+  expectFields(count: number): void {
+    if (count > MOST_LISTPACK_FIELDS) this.#encoding = 'hashtable';
   }
 
   /** Redis changes the encoding at any attempt to set a deadline, even one that sets none. */

@@ -1,3 +1,4 @@
+import { LONGEST_ENGINE_KEY } from '../core/key-folder.js';
 import { KeyIndex } from '../core/key-index.js';
 import { OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
 import { OrderedIndex, pushedArrayBytes } from './ordered-index.js';
@@ -39,7 +40,7 @@ export class IndexedRows {
     return this.#values ? this.#values[position] : '';
   }
 
-  /** Every member: in the order in which they were added, unless there have been very many. */
+  /** Every member: in the order in which they were added, unless very many or very long. */
   members(): string[] {
     return this.#column((position) => this.memberAt(position));
   }
@@ -71,16 +72,20 @@ export class IndexedRows {
       if (position < index.size) this.#values[position] = last;
       if (index.capacity < capacity) this.#values = this.#values.slice();
     }
-    if (index.size === MOST_ORDERED_ROWS / 4 && index instanceof KeyIndex) {
-      this.#reindex(new OrderedIndex());
-      this.#values = this.#values?.slice();
-    }
+  }
+
+  /** A copy that shares nothing that can change. */
+  clone(): IndexedRows {
+    const copy = new IndexedRows();
+    copy.#index = this.#index instanceof OrderedIndex ? this.#index.clone() : this.#toKeyIndex();
+    copy.#values = this.#values?.slice();
+    copy.#textBytes = this.#textBytes;
+    return copy;
   }
 
   #append(member: string): number {
-    if (this.size === MOST_ORDERED_ROWS && this.#index instanceof OrderedIndex) {
-      this.#reindex(new KeyIndex());
-    }
+    const outgrown = this.size === MOST_ORDERED_ROWS || member.length > LONGEST_ENGINE_KEY;
+    if (outgrown && this.#index instanceof OrderedIndex) this.#index = this.#toKeyIndex();
     this.#values?.push('');
     this.#textBytes += stringBytes(member);
     return this.#index.push(member);
@@ -98,8 +103,10 @@ export class IndexedRows {
   }
 
   /** Positions stay as they are, so a scan in progress is not disturbed. */
-  #reindex(index: OrderedIndex | KeyIndex<string>): void {
-    for (let position = 0; position < this.size; position++) index.push(this.memberAt(position));
-    this.#index = index;
+  #toKeyIndex(): KeyIndex<string> {
+    const index = new KeyIndex<string>();
+    index.reserve(this.size);
+    while (index.size < this.size) index.push(this.memberAt(index.size));
+    return index;
   }
 }

@@ -183,7 +183,12 @@ export class List {
   }
 
   clone(): List {
-    return List.from(this.toArray());
+    const list = new List();
+    const elements = this.#elements;
+    list.#elements = typeof elements === 'string' ? elements : toRing(elements.toArray());
+    list.#size = this.#size;
+    list.#textBytes = this.#textBytes;
+    return list;
   }
 
   *[Symbol.iterator](): Iterator<string> {
@@ -215,7 +220,11 @@ export class List {
   /** Moves the elements to a denque that just holds them, and returns them. */
   #refit(): string[] {
     const elements = this.toArray();
-    this.#elements = new Denque(elements) as Ring;
+    this.#elements = toRing(elements);
     return elements;
   }
+}
+
+function toRing(elements: string[]): Ring {
+  return new Denque(elements) as Ring;
 }

@@ -2,6 +2,7 @@
 // replies, and in scans that finish in one step. These are the rules of a default configuration.
 
 import { byteLength } from '../encoding/bytes.js';
+import { EMPTY_LISTPACK_BYTES, packedText } from './stream-layout.js';
 
 const LONGEST_MEMBER = 64;
 
@@ -15,18 +16,12 @@ export function fitsListpack(text: string): boolean {
 }
 
 const LARGEST_LIST_BYTES = 8192;
-const HEADER_BYTES = 7;
 
-/**
- * Whether a list of `elements` fits one listpack. Redis packs integers more tightly than is
- * reckoned here, and a list that has outgrown a listpack returns to one only at half this size.
- */
+/** Whether `elements` fit a list's one listpack. Redis returns to one only at half this size. */
 export function listFitsListpack(elements: Iterable<string>): boolean {
-  let bytes = HEADER_BYTES;
+  let bytes = EMPTY_LISTPACK_BYTES;
   for (const element of elements) {
-    const length = byteLength(element);
-    bytes += length + (length < 64 ? 2 : length < 126 ? 3 : 4);
-    if (bytes > LARGEST_LIST_BYTES) return false;
+    if ((bytes += packedText(element)) > LARGEST_LIST_BYTES) return false;
   }
   return true;
 }

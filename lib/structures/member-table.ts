@@ -148,7 +148,7 @@ export class MemberTable {
   /** Takes on the contents of `source`, sharing nothing that can change. */
   protected copy(source: MemberTable): void {
     const rows = source.#rows;
-    this.#rows = typeof rows === 'string' ? rows : toIndexedRows(rows.members(), rows.values());
+    this.#rows = typeof rows === 'string' ? rows : rows.clone();
     this.#size = source.#size;
   }
 }

@@ -16,7 +16,7 @@ export class OrderedIndex {
   /** The most keys that the array has held, and so still has room for. */
   capacity = 0;
 
-  readonly #slots = new Map<string, number>();
+  #slots = new Map<string, number>();
   #keys: string[] = [];
 
   // A map's table has one to four places for each key, which is too wide a range to guess at, so
@@ -47,6 +47,15 @@ export class OrderedIndex {
   /** The slots in use, oldest key first. */
   slots(): Iterable<number> {
     return this.#slots.values();
+  }
+
+  clone(): OrderedIndex {
+    const copy = new OrderedIndex();
+    copy.#slots = new Map(this.#slots);
+    copy.#keys = this.#keys.slice();
+    copy.capacity = copy.#taken = this.size;
+    while (copy.#places < this.size) copy.#places *= 2;
+    return copy;
   }
 
   /** Puts an absent key in a new last slot, and returns that slot. */

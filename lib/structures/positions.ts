@@ -1,4 +1,4 @@
-// Random picks and scan cursors for any collection whose members sit at positions 0 to size - 1.
+// Picks, sorts and scans for any collection whose members sit at positions 0 to size - 1.
 
 import type { Random } from '../core/random.js';
 
@@ -27,6 +27,25 @@ export function samplePositions(size: number, count: number, random: Random): nu
     }
   }
   return positions;
+}
+
+/** Compares the members at two positions, as for `Array.prototype.sort`. */
+export type Order = (a: number, b: number) => number;
+
+/**
+ * The first `count` positions in `order`, in O(size × log count). Candidates are gathered until
+ * there are twice too many, and then cut back; the last survivor bars whatever comes after it.
+ */
+export function lowestPositions(size: number, count: number, order: Order): number[] {
+  let lowest: number[] = [];
+  let bar = -1;
+  for (let position = 0; position < size && count > 0; position++) {
+    if (bar >= 0 && order(position, bar) >= 0) continue;
+    if (lowest.push(position) < 2 * count) continue;
+    lowest = lowest.sort(order).slice(0, count);
+    bar = lowest[count - 1];
+  }
+  return lowest.sort(order).slice(0, count);
 }
 
 /**

@@ -8,6 +8,9 @@ import { randomPosition } from './positions.js';
 const MOST_INTSET_MEMBERS = 512;
 const MOST_LISTPACK_MEMBERS = 128;
 
+/** Redis builds a set anew when it pops this many times more members than it leaves. */
+const REBUILDING_RATIO = 5;
+
 /** A Redis set. While it is a small set of integers, it lists them in ascending order. */
 export class MemberSet extends MemberTable {
   #encoding: 'intset' | 'listpack' | 'hashtable' = 'intset';
@@ -45,16 +48,21 @@ export class MemberSet extends MemberTable {
     return true;
   }
 
-  /** Adds `members`, and counts those that are new. */
+  /** Adds `members`, and counts those that are new. Redis picks an encoding by their number. */
   addAll(members: string[]): number {
     const before = this.size;
-    if (before > 0 || members.length < 2 || parseInt64(members[0]) !== undefined) {
-      for (const member of members) this.add(member);
-    } else {
-      this.load(members);
-      const fits = this.size <= MOST_LISTPACK_MEMBERS && members.every(fitsListpack);
-      this.#encoding = fits && this.#encoding !== 'hashtable' ? 'listpack' : 'hashtable';
+    const isNew = before === 0 && members.length > 1 && parseInt64(members[0]) === undefined;
+    const most =
+      this.#encoding === 'intset' && !isNew ? MOST_INTSET_MEMBERS : MOST_LISTPACK_MEMBERS;
+    if (members.length > most) {
+      this.#encoding = 'hashtable';
       this.#unsorted = false;
+    }
+    if (isNew) {
+      this.load(members);
+      if (this.#encoding !== 'hashtable') this.#reencode(members);
+    } else {
+      for (const member of members) this.add(member);
     }
     return this.size - before;
   }
@@ -72,6 +80,9 @@ export class MemberSet extends MemberTable {
       this.delete(member);
       popped.push(member);
     }
+    if (this.#encoding === 'hashtable' && count >= REBUILDING_RATIO * this.size) {
+      this.#reencode(super.members());
+    }
     return popped;
   }
 
@@ -86,6 +97,11 @@ export class MemberSet extends MemberTable {
     set.#encoding = this.#encoding;
     set.#unsorted = this.#unsorted;
     return set;
+  }
+
+  #reencode(members: string[]): void {
+    const fits = members.length <= MOST_LISTPACK_MEMBERS && members.every(fitsListpack);
+    this.#encoding = fits ? 'listpack' : 'hashtable';
   }
 
   #sort(): void {

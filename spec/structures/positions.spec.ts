@@ -1,6 +1,19 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createRandom } from '../../lib/core/random.js';
-import { samplePositions } from '../../lib/structures/positions.js';
+import { lowestPositions, samplePositions } from '../../lib/structures/positions.js';
+
+describe('lowestPositions', () => {
+  it('gives the start of a stable sort', () => {
+    fc.assert(
+      fc.property(fc.array(fc.nat(20), { size: 'medium' }), fc.nat(12), (values, count) => {
+        const order = (a: number, b: number) => values[a] - values[b];
+        const sorted = [...values.keys()].sort(order);
+        expect(lowestPositions(values.length, count, order)).toEqual(sorted.slice(0, count));
+      }),
+    );
+  });
+});
 
 describe('samplePositions', () => {
   it.each([3, -3])('favours no position with a count of %i', (count) => {

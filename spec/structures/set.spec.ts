@@ -47,6 +47,17 @@ describe('MemberSet', () => {
   });
 
   it.each([
+    ['many', range(20_000, 'm')],
+    ['very long', range(40, 'm'.repeat(17_000))],
+  ])('keeps %s members, apart from those of its copy', (_, members) => {
+    const set = MemberSet.from(members);
+    const copy = set.clone();
+    for (const member of members.slice(1)) set.delete(member);
+    expect(set.members()).toEqual([members[0]]);
+    expect(members.filter((member) => copy.has(member))).toHaveLength(members.length);
+  });
+
+  it.each([
     ['intset', range(512)],
     ['hashtable', range(513)],
     ['listpack', range(128, 'm')],

@@ -23,6 +23,7 @@ import {
 import { fail, SYNTAX } from '../errors.js';
 import { Commands, type IntegerOf, type Mode } from '../family.js';
 import type { Store } from '../store.js';
+import { clampRange } from './string.js';
 
 /** The options of `bitcount` and `bitpos`. */
 export interface BitRangeOptions {
@@ -253,8 +254,6 @@ function toRange(start: number, end: number, options: BitRangeOptions | undefine
 
 /** The first and last bit of a range, clamped to `bitmap`. If it is empty, they are out of order. */
 function bitsIn(bitmap: StringBuffer, [start, end, bitsPerUnit]: Range): [number, number] {
-  const length = (8 * bitmap.size) / bitsPerUnit;
-  const first = Math.max(start < 0 ? start + length : start, 0);
-  const last = Math.min(Math.max(end < 0 ? end + length : end, 0), length - 1);
+  const [first, last] = clampRange(start, end, (8 * bitmap.size) / bitsPerUnit);
   return [first * bitsPerUnit, (last + 1) * bitsPerUnit - 1];
 }

@@ -163,8 +163,11 @@ export class HashExpiryCommands<M extends Mode> extends Commands<M> {
     if (fnx ? names.some(exists) : fxx && !names.every(exists)) return false;
 
     const hash = old ?? store.put(key, new Hash());
+    hash.expectFields(names.length);
     for (let i = 0; i < pairs.length; i += 2) {
-      hash[keepTtl ? 'update' : 'set'](store.keep(pairs[i]), store.keep(pairs[i + 1]));
+      // A deadline that is about to be replaced is cheaper moved than dropped and added again.
+      if (!keepTtl && deadline === undefined) hash.persist(pairs[i]);
+      hash.update(store.keep(pairs[i]), store.keep(pairs[i + 1]));
     }
     let event = 'hset';
     if (deadline !== undefined) {

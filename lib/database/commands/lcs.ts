@@ -30,8 +30,6 @@ export interface LcsMatches {
   length: number;
 }
 
-export const NOT_STRINGS = 'ERR The specified keys must contain string values';
-
 const lcsRules: Rules<LcsOptions> = { len: flag, idx: flag, minMatchLen: numericRule };
 
 /** The longest common subsequence of two strings. */
@@ -43,8 +41,7 @@ export class LcsCommands<M extends Mode> extends Commands<M> {
   lcs(first: Key, second: Key, options?: LcsOptions): StringOf<M> | number | LcsMatches;
   lcs(first: Key, second: Key, options: LcsOptions = {}): StringOf<M> | number | LcsMatches {
     checkOptions(options, lcsRules);
-    const a = readBytes(this.store, first);
-    const b = readBytes(this.store, second);
+    const [a, b] = readStrings(this.store, first, second);
     const shortest = toInteger(options.minMatchLen ?? 0);
     if (options.idx && options.len) {
       fail('ERR If you want both the length and indexes, please just use IDX.');
@@ -76,8 +73,13 @@ export class LcsCommands<M extends Mode> extends Commands<M> {
   }
 }
 
-function readBytes(store: Store, key: Key): Uint8Array {
-  const value = store.readAny(key) ?? '';
-  if (typeof value === 'string') return toBytes(value);
-  return value instanceof StringBuffer ? value.view() : fail(NOT_STRINGS);
+/** The bytes at each of `keys`, all of which are looked up before any type is checked. */
+export function readStrings(store: Store, ...keys: Key[]): Uint8Array[] {
+  return keys
+    .map((key) => store.readAny(key) ?? '')
+    .map((value) => {
+      if (typeof value === 'string') return toBytes(value);
+      if (value instanceof StringBuffer) return value.view();
+      return fail('ERR The specified keys must contain string values');
+    });
 }

@@ -112,8 +112,7 @@ export class SetCommands<M extends Mode> extends Commands<M> {
 
   /** The members that are in any of the sets. */
   sunion(...keys: Many<Key>): StringOf<M>[] {
-    const batches = readSets(this.store, keys, 'sunion').map((set) => set.members());
-    return this.asStrings(union(batches).members());
+    return this.asStrings(union(this.store, readSets(this.store, keys, 'sunion')).members());
   }
 
   /** The members of the first set that are in none of the others. */
@@ -135,19 +134,19 @@ export class SetCommands<M extends Mode> extends Commands<M> {
   /** Overwrites `destination` with the result of `sinter`, and returns its size. */
   sinterstore(destination: Key, ...keys: Many<Key>): number {
     const members = intersection(readSets(this.store, keys, 'sinterstore'));
-    return storeSet(this.store, destination, [members], 'sinterstore');
+    return storeSet(this.store, destination, gather(this.store, members), 'sinterstore');
   }
 
   /** Overwrites `destination` with the result of `sunion`, and returns its size. */
   sunionstore(destination: Key, ...keys: Many<Key>): number {
-    const batches = readSets(this.store, keys, 'sunionstore').map((set) => set.members());
-    return storeSet(this.store, destination, batches, 'sunionstore');
+    const result = union(this.store, readSets(this.store, keys, 'sunionstore'));
+    return storeSet(this.store, destination, result, 'sunionstore');
   }
 
   /** Overwrites `destination` with the result of `sdiff`, and returns its size. */
   sdiffstore(destination: Key, ...keys: Many<Key>): number {
     const members = difference(readSets(this.store, keys, 'sdiffstore'));
-    return storeSet(this.store, destination, [members], 'sdiffstore');
+    return storeSet(this.store, destination, gather(this.store, members), 'sdiffstore');
   }
 }
 
@@ -155,10 +154,14 @@ function readSets(store: Store, keys: Many<Key>, command: string): MemberSet[] {
   return toTexts(keys, command).map((key) => store.read(key, MemberSet) ?? new MemberSet());
 }
 
-function storeSet(store: Store, destination: Key, batches: string[][], event: string): number {
-  const result = union(batches.map((members) => keepAll(store, members)));
+function storeSet(store: Store, destination: Key, result: MemberSet, event: string): number {
   store.storeResult(destination, result, event);
   return result.size;
+}
+
+/** A set of `members`, which are all different. */
+function gather(store: Store, members: string[]): MemberSet {
+  return MemberSet.from(keepAll(store, members));
 }
 
 function bySize(a: MemberSet, b: MemberSet): number {
@@ -175,9 +178,9 @@ function intersection(sets: MemberSet[]): string[] {
   return smallest.members().filter((member) => isInAll(member, others));
 }
 
-function union(batches: string[][]): MemberSet {
-  const result = new MemberSet();
-  for (const members of batches) result.addAll(members);
+function union(store: Store, [first, ...others]: MemberSet[]): MemberSet {
+  const result = gather(store, first.members());
+  for (const set of others) for (const member of set.members()) result.add(store.keep(member));
   return result;
 }
 

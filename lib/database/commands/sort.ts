@@ -1,9 +1,11 @@
 import { checkOptions, flag, object, type Rules } from '../../core/options.js';
-import { canonical } from '../../encoding/bytes.js';
+import { canonical, toByteString, upToNul } from '../../encoding/bytes.js';
 import { parseLaxDouble } from '../../encoding/float.js';
+import { parseInt64 } from '../../encoding/int64.js';
 import { compareBytes } from '../../encoding/order.js';
 import { Hash } from '../../structures/hash.js';
 import { List } from '../../structures/list.js';
+import { lowestPositions, type Order } from '../../structures/positions.js';
 import { MemberSet } from '../../structures/set.js';
 import { SortedSet } from '../../structures/sorted-set.js';
 import { StringBuffer } from '../../structures/string-buffer.js';
@@ -12,7 +14,6 @@ import { type Page, toPage } from '../counts.js';
 import { fail, WRONG_TYPE } from '../errors.js';
 import { Commands, type Mode, type StringOf } from '../family.js';
 import type { Store } from '../store.js';
-import type { Stored } from '../stored.js';
 
 /**
  * The options of `sort`. In a pattern, the first `*` stands for the element, and a final `->field`
@@ -42,6 +43,9 @@ const sortRules: Rules<SortOptions> = {
   store: valueRule,
 };
 
+const NOT_SCORE = "ERR One or more scores can't be converted into double";
+
+type Source = List | MemberSet | SortedSet;
 type Lookup = (element: string) => string | undefined;
 
 /** Sorting the elements of a list, set or sorted set. */
@@ -61,9 +65,10 @@ export class SortCommands<M extends Mode> extends Commands<M> {
     const patterns = options.get?.length ? toTextList(options.get) : ['#'];
     const lookups = patterns.map((pattern) => lookupOf(store, pattern));
 
-    const results = ordered(store, store.readAny(key), options)
-      .slice(start, end)
-      .flatMap((element) => lookups.map((lookup) => lookup(element)));
+    const results: (string | undefined)[] = [];
+    for (const element of sortedRange(store, sourceAt(store, key), options, start, end)) {
+      for (const lookup of lookups) results.push(lookup(element));
+    }
     if (options.store === undefined) return results.map((text) => this.asStringOrNull(text));
     const list = List.from(results.map((text) => store.keep(text ?? '')));
     store.storeResult(options.store, list, 'sortstore');
@@ -72,49 +77,76 @@ export class SortCommands<M extends Mode> extends Commands<M> {
   }
 }
 
-function ordered(store: Store, source: Stored | undefined, options: SortOptions): string[] {
-  const elements = elementsOf(source);
-  const by = options.by === undefined ? undefined : toText(options.by);
-  const sign = options.desc ? -1 : 1;
-  if (by !== undefined && !by.includes('*')) {
-    if (!(source instanceof MemberSet)) return options.desc ? elements.reverse() : elements;
+function sourceAt(store: Store, key: Key): Source {
+  const source = store.readAny(key) ?? new List();
+  if (source instanceof List || source instanceof MemberSet) return source;
+  if (!(source instanceof SortedSet)) fail(WRONG_TYPE);
+  // Redis gives a sorted set its large encoding in order to sort it.
+  source.expect(Infinity);
+  return source;
+}
+
+/** The elements that `options` put from `start` up to but excluding `end`. */
+function sortedRange(
+  store: Store,
+  source: Source,
+  options: SortOptions,
+  start: number,
+  end: number,
+): string[] {
+  const { size } = source;
+  let { alpha, desc } = options;
+  let by = toText(options.by ?? '#');
+  end = Math.min(end, size);
+  if (options.by !== undefined && starIn(by) < 0) {
+    if (!(source instanceof MemberSet)) {
+      return desc ? slice(source, size - end, size - start).reverse() : slice(source, start, end);
+    }
     // A set has no order of its own, and what is stored must not depend on chance.
-    if (options.store === undefined) return elements;
-    return elements.sort((a, b) => sign * compareBytes(a, b));
+    if (options.store === undefined) return slice(source, start, end);
+    [by, alpha] = ['#', true];
   }
-
-  const weights = elements.map(lookupOf(store, by ?? '#'));
-  let compare = (a: number, b: number): number => compareMissingFirst(weights[a], weights[b]);
-  if (!options.alpha) {
-    const scores = Float64Array.from(weights, toScore);
-    compare = (a, b) => scores[a] - scores[b] || compareBytes(elements[a], elements[b]);
-  }
-  return elements
-    .map((_, position) => position)
-    .sort((a, b) => sign * compare(a, b))
-    .map((position) => elements[position]);
+  const elements = slice(source, 0, size);
+  const weights = elements.map(lookupOf(store, by));
+  const ascending = alpha ? byBytes(weights) : byScore(weights, elements);
+  const positions = lowestPositions(size, end, desc ? (a, b) => ascending(b, a) : ascending);
+  return positions.slice(start).map((position) => elements[position]);
 }
 
-function elementsOf(source: Stored | undefined): string[] {
-  if (source === undefined) return [];
-  if (source instanceof List) return source.toArray();
-  if (source instanceof MemberSet) return source.members();
-  if (source instanceof SortedSet) return source.range(0, source.size, (member) => member);
-  return fail(WRONG_TYPE);
+function slice(source: Source, start: number, end: number): string[] {
+  if (start >= end) return [];
+  if (source instanceof SortedSet) return source.range(start, end, (member) => member);
+  return (source instanceof List ? source : source.members()).slice(start, end);
 }
 
-function toScore(weight = ''): number {
-  return parseLaxDouble(weight) ?? fail("ERR One or more scores can't be converted into double");
+/** A missing weight comes before all others. */
+function byBytes(weights: (string | undefined)[]): Order {
+  const keys = weights.map((weight) => weight && toByteString(weight));
+  return (a, b) => {
+    const x = keys[a];
+    const y = keys[b];
+    return x === y ? 0 : x === undefined || x < y! ? -1 : 1;
+  };
 }
 
-function compareMissingFirst(a: string | undefined, b: string | undefined): number {
-  if (a !== undefined && b !== undefined) return compareBytes(a, b);
-  return Number(a !== undefined) - Number(b !== undefined);
+function byScore(weights: (string | undefined)[], elements: string[]): Order {
+  const scores = weights.map((weight = '0') =>
+    Number(parseInt64(weight) ?? parseLaxDouble(weight) ?? fail(NOT_SCORE)),
+  );
+  return (a, b) => {
+    const difference = scores[a] - scores[b];
+    return difference < 0 ? -1 : difference > 0 ? 1 : compareBytes(elements[a], elements[b]);
+  };
+}
+
+/** Where the `*` of a pattern is, or -1. Redis reads a pattern as a C string. */
+export function starIn(pattern: string): number {
+  return upToNul(pattern).indexOf('*');
 }
 
 function lookupOf(store: Store, pattern: string): Lookup {
-  if (pattern === '#') return (element) => element;
-  const star = pattern.indexOf('*');
+  if (upToNul(pattern) === '#') return (element) => element;
+  const star = starIn(pattern);
   if (star < 0) return () => undefined;
   const arrow = pattern.indexOf('->', star);
   const field = arrow < 0 ? '' : pattern.slice(arrow + 2);

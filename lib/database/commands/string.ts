@@ -148,12 +148,12 @@ export class StringCommands<M extends Mode> extends Commands<M> {
 
   /** The bytes from `start` to `end`, inclusive. Negative offsets count from the end. */
   getrange(key: Key, start: number, end: number): StringOf<M> {
-    [start, end] = [toInteger(start), toInteger(end)];
+    start = toInteger(start);
+    end = toInteger(end);
     const buffer = this.store.readBuffer(key);
     if (!buffer || (end < 0 && start < 0 && start > end)) return this.asString('');
-    const resolve = (offset: number): number =>
-      Math.max(offset + (offset < 0 ? buffer.size : 0), 0);
-    return this.asBytes(buffer.view().subarray(resolve(start), resolve(end) + 1));
+    const [first, last] = clampRange(start, end, buffer.size);
+    return this.asBytes(buffer.data.subarray(first, last + 1));
   }
 
   /** Overwrites from `offset` on, padding with zero bytes, and returns the new length. */
@@ -211,6 +211,15 @@ export class StringCommands<M extends Mode> extends Commands<M> {
     store.changed(key, 'incrbyfloat');
     return typeof increment === 'string' ? sum : Number(sum);
   }
+}
+
+/**
+ * Inclusive, perhaps negative, offsets into a string of `length` units. Unlike a list's, a range
+ * that ends before the start keeps the first unit. If it is empty, the results are out of order.
+ */
+export function clampRange(start: number, end: number, length: number): [number, number] {
+  const first = Math.max(start < 0 ? start + length : start, 0);
+  return [first, Math.min(Math.max(end < 0 ? end + length : end, 0), length - 1)];
 }
 
 function setWithOptions<M extends Mode>(

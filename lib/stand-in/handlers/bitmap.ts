@@ -1,12 +1,12 @@
 import {
   BIT_OPERATIONS,
-  type Bitfield,
   type BitfieldOperation,
   type BitRangeOptions,
   checkBit,
   toSteps,
 } from '../../database/commands/bitmap.js';
 import { fail, SYNTAX } from '../../database/errors.js';
+import { upToNul } from '../../encoding/bytes.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import type { Overflow } from '../../structures/bitfield.js';
 import { Arguments, integer, keyword, oneOf } from '../arguments.js';
@@ -57,20 +57,21 @@ function rangeOptions(unit: string | undefined): BitRangeOptions | undefined {
 function fieldOperations(args: string[], { store }: Session): BitfieldOperation[] {
   const rest = new Arguments(args, 1);
   const operations: BitfieldOperation[] = [];
-  const field = (): Bitfield => {
-    const [type, offset] = rest.take(2);
-    return { type, offset: offset[0] === '#' ? offset : numberOrNaN(offset) } as Bitfield;
-  };
   const operand = (): number | bigint => parseInt64(rest.next()) ?? NaN;
   let overflow: Overflow | undefined;
   try {
     while (rest.remaining > 0) {
-      if (rest.accept('GET', 2)) operations.push(field());
-      else if (rest.accept('SET', 3)) operations.push({ ...field(), set: operand(), overflow });
-      else if (rest.accept('INCRBY', 3))
-        operations.push({ ...field(), incrby: operand(), overflow });
-      else if (rest.accept('OVERFLOW', 1)) overflow = overflowMode(rest.next());
-      else fail(SYNTAX);
+      const action = oneOf(rest.next(), ['GET', 'SET', 'INCRBY', 'OVERFLOW']);
+      if (action === 'OVERFLOW') {
+        overflow = overflowMode(rest.next());
+        continue;
+      }
+      const type = upToNul(rest.next());
+      const at = rest.next();
+      const offset = at[0] === '#' ? at : numberOrNaN(at);
+      const set = action === 'SET' ? operand() : undefined;
+      const incrby = action === 'INCRBY' ? operand() : undefined;
+      operations.push({ type, offset, set, incrby, overflow } as BitfieldOperation);
     }
   } catch (error) {
     // A fault in an earlier operation comes first.

@@ -1,7 +1,11 @@
 import { fail } from '../../database/errors.js';
 import { checkConditions, type ExpireOptions } from '../../database/lifetime.js';
+import { upToNul } from '../../encoding/bytes.js';
 import { int64, keyword } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
+
+/** The conditions on a new deadline, for keys and for fields. */
+export const CONDITIONS = ['NX', 'XX', 'GT', 'LT'];
 
 export const expiryHandlers: Handlers = {
   expire: /* @__PURE__ */ expiring('expire'),
@@ -25,8 +29,9 @@ function expiring(command: 'expire' | 'pexpire' | 'expireat' | 'pexpireat'): Han
 function parseConditions(flags: readonly string[]): ExpireOptions {
   const conditions: ExpireOptions = {};
   for (const flag of flags) {
-    if (!['NX', 'XX', 'GT', 'LT'].includes(keyword(flag))) fail(`ERR Unsupported option ${flag}`);
-    conditions[flag.toLowerCase() as keyof ExpireOptions] = true;
+    const word = keyword(flag);
+    if (!CONDITIONS.includes(word)) fail(`ERR Unsupported option ${upToNul(flag)}`);
+    conditions[word.toLowerCase() as keyof ExpireOptions] = true;
   }
   checkConditions(conditions);
   return conditions;

@@ -6,11 +6,17 @@ import {
 } from '../../database/commands/hash-expiry.js';
 import { fail, wrongArity } from '../../database/errors.js';
 import type { LifetimeOptions } from '../../database/lifetime.js';
+import { Hash } from '../../structures/hash.js';
 import { Arguments, integer, integerIn, keyword } from '../arguments.js';
-import type { ExactDatabase, Handler, Handlers } from '../handler.js';
+import type { Handler, Handlers } from '../handler.js';
+import type { Session } from '../session.js';
+import { CONDITIONS } from './expiry.js';
 import { fieldPairs } from './hash.js';
 
 type TimeUnit = keyof LifetimeOptions;
+
+/** How a command looks its key up. Only a read counts as a hit or a miss. */
+type Access = 'read' | 'edit';
 
 const TIME_UNITS = /* @__PURE__ */ new Map<string, TimeUnit>([
   ['EX', 'ex'],
@@ -18,22 +24,21 @@ const TIME_UNITS = /* @__PURE__ */ new Map<string, TimeUnit>([
   ['EXAT', 'exAt'],
   ['PXAT', 'pxAt'],
 ]);
-const CONDITIONS = ['NX', 'XX', 'GT', 'LT'];
 
 export const hashExpiryHandlers: Handlers = {
   hexpire: /* @__PURE__ */ expire('hexpire', 'ex'),
   hpexpire: /* @__PURE__ */ expire('hpexpire', 'px'),
   hexpireat: /* @__PURE__ */ expire('hexpireat', 'exAt'),
   hpexpireat: /* @__PURE__ */ expire('hpexpireat', 'pxAt'),
-  httl: (db, args) => db.httl(args[0], afterKey(db, args, fieldList)),
-  hpttl: (db, args) => db.hpttl(args[0], afterKey(db, args, fieldList)),
-  hexpiretime: (db, args) => db.hexpiretime(args[0], afterKey(db, args, fieldList)),
-  hpexpiretime: (db, args) => db.hpexpiretime(args[0], afterKey(db, args, fieldList)),
-  hpersist: (db, args) => db.hpersist(args[0], afterKey(db, args, fieldList)),
-  hgetdel: (db, args) => db.hgetdel(args[0], afterKey(db, args, fieldList)),
+  httl: /* @__PURE__ */ onFields('httl', 'read'),
+  hpttl: /* @__PURE__ */ onFields('hpttl', 'read'),
+  hexpiretime: /* @__PURE__ */ onFields('hexpiretime', 'read'),
+  hpexpiretime: /* @__PURE__ */ onFields('hpexpiretime', 'read'),
+  hpersist: /* @__PURE__ */ onFields('hpersist', 'edit'),
+  hgetdel: /* @__PURE__ */ onFields('hgetdel', 'edit'),
 
   hgetex(db, args, session) {
-    const [options, fields] = afterKey(db, args, (rest) => {
+    const [options, fields] = afterKey(session, 'edit', args, (rest) => {
       const unit = TIME_UNITS.get(keyword(args[1]));
       if (!unit) return [{ persist: rest.accept('PERSIST') }, fieldList(rest)] as const;
       const [, time] = rest.take(2);
@@ -64,15 +69,22 @@ export const hashExpiryHandlers: Handlers = {
       }
     }
     if (rest.remaining < 3) fail(wrongArity('hsetex'));
-    const count = integerIn(rest.next(), 1, Infinity, 'ERR invalid number of fields');
+    const count = integerIn(rest.next(), 1, 2 ** 31 - 1, 'ERR invalid number of fields');
     if (rest.remaining !== 2 * count) fail(wrongArity('hsetex'));
     return db.hsetex(args[0], fieldPairs(rest.take(), 0), options);
   },
 };
 
+function onFields(
+  command: 'httl' | 'hpttl' | 'hexpiretime' | 'hpexpiretime' | 'hpersist' | 'hgetdel',
+  access: Access,
+): Handler {
+  return (db, args, session) => db[command](args[0], afterKey(session, access, args, fieldList));
+}
+
 function expire(command: string, unit: TimeUnit): Handler {
   return (db, args, session) => {
-    const parsed = afterKey(db, args, (rest) => {
+    const parsed = afterKey(session, 'edit', args, (rest) => {
       const deadline = toFieldDeadline(command, unit, integer(rest.next()), session.now);
       const condition = CONDITIONS.find((flag) => rest.accept(flag));
       const fields = fieldList(rest, 'ERR Parameter `numFields` should be greater than 0');
@@ -84,14 +96,15 @@ function expire(command: string, unit: TimeUnit): Handler {
 
 /** Reads what follows the key. If that is bad, a key of the wrong type is the first complaint. */
 function afterKey<Parsed>(
-  db: ExactDatabase,
+  { store }: Session,
+  access: Access,
   args: string[],
   parse: (rest: Arguments) => Parsed,
 ): Parsed {
   try {
     return parse(new Arguments(args, 1));
   } catch (error) {
-    db.hlen(args[0]);
+    store[access](args[0], Hash);
     throw error;
   }
 }

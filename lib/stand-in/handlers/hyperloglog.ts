@@ -1,4 +1,5 @@
 import { fail } from '../../database/errors.js';
+import { upToNul } from '../../encoding/bytes.js';
 import { isDense } from '../../structures/hyperloglog.js';
 import { keyword, oneOf } from '../arguments.js';
 import type { Handlers } from '../handler.js';
@@ -37,7 +38,7 @@ export const hyperLogLogHandlers: Handlers = {
         densify(store, key, hll);
         return ranksOf(hll);
       default:
-        return fail(`ERR Unknown PFDEBUG subcommand '${subcommand}'`);
+        return fail(`ERR Unknown PFDEBUG subcommand '${upToNul(subcommand)}'`);
     }
   },
 

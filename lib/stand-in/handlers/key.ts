@@ -1,6 +1,7 @@
 import { copyKey, type KeyScanOptions, moveKey } from '../../database/commands/key.js';
 import { storeOf } from '../../database/database.js';
 import { fail, SYNTAX } from '../../database/errors.js';
+import type { Store } from '../../database/store.js';
 import { Arguments, int32 } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import { OK, status } from '../reply.js';
@@ -48,5 +49,14 @@ export const keyHandlers: Handlers = {
   'object|encoding': (db, [key]) => db.objectEncoding(key),
   'object|freq': (db, [key]) => db.objectFreq(key),
   'object|idletime': (db, [key]) => db.objectIdletime(key),
-  'object|refcount': (db, [key]) => db.objectRefcount(key),
+  'object|refcount': (db, [key], { store }) =>
+    db.objectRefcount(key) && (isShared(store, key) ? 2 ** 31 - 1 : 1),
 };
+
+/** Redis shares the integers below 10,000, unless eviction needs a record of each value's use. */
+function isShared(store: Store, key: string): boolean {
+  const { maxMemory, policy } = store.engine.settings;
+  const value = store.peek(key);
+  const isSmall = typeof value === 'string' && /^(0|[1-9]\d{0,3})$/.test(value);
+  return isSmall && !(maxMemory < Infinity && /l[rf]u$/.test(policy));
+}

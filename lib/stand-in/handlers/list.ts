@@ -8,8 +8,8 @@ import {
 import { NO_POP_COUNT } from '../../database/counts.js';
 import { fail, NO_SUCH_KEY, NOT_INTEGER, SYNTAX, wrongArity } from '../../database/errors.js';
 import type { Wait } from '../../database/waiters.js';
-import { type Int64, parseInt64 } from '../../encoding/int64.js';
-import type { ListEnd } from '../../structures/list.js';
+import { parseInt64 } from '../../encoding/int64.js';
+import { List, type ListEnd } from '../../structures/list.js';
 import {
   Arguments,
   integer,
@@ -37,13 +37,15 @@ export const listHandlers: Handlers = {
     db.lmove(source, destination, listEnd(from), listEnd(to)),
   rpoplpush: (db, [source, destination]) => db.lmove(source, destination, 'right', 'left'),
 
+  // In these two, Redis looks at the key before it complains of the index.
   lindex(db, [key, text]) {
-    const index = indexInto(db, key, text);
-    return index === undefined ? null : db.lindex(key, Number(index));
+    const index = parseInt64(text);
+    if (index !== undefined) return db.lindex(key, Number(index));
+    return db.llen(key) > 0 ? fail(NOT_INTEGER) : null;
   },
 
-  lset(db, [key, text, element]) {
-    const index = indexInto(db, key, text) ?? fail(NO_SUCH_KEY);
+  lset(db, [key, text, element], { store }) {
+    const index = parseInt64(text) ?? fail(store.edit(key, List) ? NOT_INTEGER : NO_SUCH_KEY);
     // Redis keeps only the low 32 bits of this index.
     db.lset(key, Number(BigInt.asIntN(32, BigInt(index))), element);
     return OK;
@@ -86,11 +88,6 @@ export const listHandlers: Handlers = {
 
 function listEnd(text: string): ListEnd {
   return oneOf(text, ['LEFT', 'RIGHT']) === 'LEFT' ? 'left' : 'right';
-}
-
-/** Redis looks at the key before the index, so a bad index is `undefined` if there is no list. */
-function indexInto(db: ExactDatabase, key: string, text: string): Int64 | undefined {
-  return parseInt64(text) ?? (db.llen(key) > 0 ? fail(NOT_INTEGER) : undefined);
 }
 
 function pop(db: ExactDatabase, command: 'lpop' | 'rpop', args: string[]): Reply {

@@ -1,4 +1,4 @@
-import type { SortOptions } from '../../database/commands/sort.js';
+import { type SortOptions, starIn } from '../../database/commands/sort.js';
 import { fail, SYNTAX } from '../../database/errors.js';
 import { Arguments, integer } from '../arguments.js';
 import type { Handlers } from '../handler.js';
@@ -22,7 +22,7 @@ function parseOptions(args: readonly string[], mayStore: boolean): SortOptions {
     } else if (rest.accept('BY')) {
       const pattern = rest.next();
       // Once one BY has turned sorting off, no later one turns it on again.
-      if (options.by?.includes('*') ?? true) options.by = pattern;
+      if (starIn(options.by ?? '*') >= 0) options.by = pattern;
     } else fail(SYNTAX);
   }
   return options;

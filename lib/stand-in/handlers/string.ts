@@ -1,9 +1,7 @@
-import { storeOf } from '../../database/database.js';
-import { NOT_STRINGS } from '../../database/commands/lcs.js';
+import { readStrings } from '../../database/commands/lcs.js';
 import type { GetexOptions, SetOptions } from '../../database/commands/string.js';
 import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../database/errors.js';
 import { timeAfter } from '../../database/lifetime.js';
-import { typeOf } from '../../database/stored.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { Arguments, int64, integer } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
@@ -50,20 +48,22 @@ export const stringHandlers: Handlers = {
   decrby: (db, [key, decrement]) => db.decrby(key, int64(decrement)),
   incrbyfloat: (db, [key, increment]) => db.incrbyfloat(key, increment),
 
-  lcs(db, args) {
+  lcs(db, args, { store }) {
     const [first, second] = args;
-    // Redis finds a wrong type before a wrong option.
-    for (const key of [first, second]) {
-      if (typeOf(storeOf(db).peek(key) ?? '') !== 'string') fail(NOT_STRINGS);
-    }
     const options = { len: false, idx: false, minMatchLen: 0 };
     let withLengths = false;
-    for (const rest = new Arguments(args, 2); rest.remaining > 0;) {
-      if (rest.accept('LEN')) options.len = true;
-      else if (rest.accept('IDX')) options.idx = true;
-      else if (rest.accept('WITHMATCHLEN')) withLengths = true;
-      else if (rest.accept('MINMATCHLEN')) options.minMatchLen = integer(rest.next());
-      else fail(SYNTAX);
+    try {
+      for (const rest = new Arguments(args, 2); rest.remaining > 0;) {
+        if (rest.accept('LEN')) options.len = true;
+        else if (rest.accept('IDX')) options.idx = true;
+        else if (rest.accept('WITHMATCHLEN')) withLengths = true;
+        else if (rest.accept('MINMATCHLEN')) options.minMatchLen = integer(rest.next());
+        else fail(SYNTAX);
+      }
+    } catch (error) {
+      // Redis finds a wrong type before a wrong option.
+      readStrings(store, first, second);
+      throw error;
     }
     const result = db.lcs(first, second, options);
     if (typeof result !== 'object') return result;

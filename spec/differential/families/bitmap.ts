@@ -64,6 +64,7 @@ export const family: Family = {
     exactly(pick('SET', 'APPEND'), key, pick(text, oddText, run)),
   ],
   regressions: {
+    'a field type is read up to a NUL': [['BITFIELD', 'a-string', 'GET', 'i8\0x', 1]],
     'BITFIELD saturates very negative values upward': [
       ['BITFIELD', 'b', 'OVERFLOW', 'SAT', 'SET', 'i8', 0, '-9223372036854775808', 'GET', 'i8', 0],
       ['BITFIELD', 'b', 'OVERFLOW', 'SAT', 'SET', 'u8', 0, -1, 'GET', 'u8', 0],

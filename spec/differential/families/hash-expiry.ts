@@ -87,6 +87,25 @@ export const family: Family = {
     hpexpiretime: deadline(),
   },
   regressions: {
+    'HSETEX counts its fields in 32 bits': [2 ** 31 - 1, 2 ** 31].map((count) => [
+      'HSETEX',
+      'expiring-hash1',
+      'FIELDS',
+      count,
+      'a',
+      'b',
+    ]),
+    'a batch of fields picks the encoding by its length, repeats and all': [512, 513].flatMap(
+      (count) => {
+        const pairs = new Array(2 * count).fill('a');
+        return [
+          ['HSET', `set-${count}`, ...pairs],
+          ['OBJECT', 'ENCODING', `set-${count}`],
+          ['HSETEX', `setex-${count}`, 'FIELDS', count, ...pairs],
+          ['OBJECT', 'ENCODING', `setex-${count}`],
+        ];
+      },
+    ),
     'HGETEX counts its arguments again after a time': [
       ['HGETEX', 'expiring-hash1', 'PX', 5_000_000, 'FIELDS'],
       ['HGETEX', 'expiring-hash1', 'PX', 'x', 'FIELDS'],

@@ -52,6 +52,10 @@ export const family: Family = {
     ),
   ],
   regressions: {
+    'an unknown subcommand is quoted up to its NUL': [
+      ['PFADD', 'h'],
+      ['PFDEBUG', 'a\0b', 'h'],
+    ],
     'a HyperLogLog has the same bytes as it grows dense': Array.from({ length: 8 }, (_, i) => [
       ['PFADD', 'h', ...series(i * 250, 250)],
       ['PFCOUNT', 'h'],

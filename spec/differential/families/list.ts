@@ -57,6 +57,11 @@ export const family: Family = {
       ['BLMOVE', 'list1', 'list2', 'LEFT', 'RIGHT', '0.001'],
       ['BRPOPLPUSH', 'list1', 'list2', '0.001'],
     ],
+    'a listpack holds integers tightly': [1700, 3000].flatMap((length) => [
+      ['RPUSH', 'list1', ...Array.from({ length }, (_, i) => i)],
+      ['OBJECT', 'ENCODING', 'list1'],
+      ['DEL', 'list1'],
+    ]),
     'a list becomes a quicklist past 8 kB': [
       ['RPUSH', 'list1', 'x'.repeat(8000)],
       ['OBJECT', 'ENCODING', 'list1'],

@@ -29,6 +29,7 @@ const number = mostly(between(-3, 12), edgeInteger);
 const member = pick(text, number, mostly(number, notInteger));
 const range = (size: number, prefix = '') =>
   Array.from({ length: size }, (_, i) => prefix + (size - i));
+const copies = (count: number, text: string | number) => new Array(count).fill(text);
 
 /** These keys may hold a hash table or a stored result, whose order Redis leaves unspecified. */
 const large = pick('large-set', 'stored-set');
@@ -80,6 +81,38 @@ export const family: Family = {
       ['OBJECT', 'ENCODING', 'large-set'],
       ['DEL', 'large-set'],
     ]),
+    'a batch picks the encoding by its length, repeats and all': [
+      [[], copies(128, 'a')],
+      [[], copies(129, 'a')],
+      [[], copies(512, 1)],
+      [[], copies(513, 1)],
+      [[], [1, ...copies(129, 'a')]],
+      [[1], copies(129, 1)],
+      [[1], copies(513, 1)],
+      [['a'], copies(129, 1)],
+    ].flatMap(([earlier, batch]) => [
+      ['SADD', 'large-set', ...earlier],
+      ['SADD', 'large-set', ...batch],
+      ['OBJECT', 'ENCODING', 'large-set'],
+      ['DEL', 'large-set'],
+    ]),
+    'popping five sixths of a hash table leaves a listpack': [499, 500, 595].flatMap((count) => [
+      ['SADD', 'large-set', ...range(600)],
+      ['SPOP', 'large-set', count],
+      ['OBJECT', 'ENCODING', 'large-set'],
+      ['DEL', 'large-set'],
+    ]),
+    'a stored result is encoded by what it holds': [
+      ['SADD', 'large-set', ...range(600)],
+      ['SREM', 'large-set', ...range(400)],
+      ['SADD', 'set1', ...range(100, 'm')],
+      ...['SUNIONSTORE', 'SINTERSTORE', 'SDIFFSTORE'].flatMap((name) =>
+        ['large-set', 'set1'].flatMap((source) => [
+          [name, 'stored-set', source, name === 'SDIFFSTORE' ? 'missing' : source],
+          ['OBJECT', 'ENCODING', 'stored-set'],
+        ]),
+      ),
+    ],
     'set commands refuse a key of another type, or overwrite it': [
       ['SPOP', 'a-string', 0],
       ['SADD', 'set1', 'a'],

@@ -37,4 +37,26 @@ export const family: Family = {
     exactly('SORT', 'sort-set', 'BY', 'nosort', store, flags('DESC', limit, get)),
     exactly(sort, source, 'BY', 'u_*', 'ALPHA', 'GET', 'u_*', flags('DESC', limit, store)),
   ],
+  regressions: {
+    'a pattern is searched for its star up to a NUL': [
+      ['RPUSH', 'sort-list1', 3, 1, 2],
+      ['SORT', 'sort-list1', 'BY', 'a\0*', 'GET', 'u_\0*', 'GET', '#\0x'],
+    ],
+    'sorting gives a sorted set its large encoding': [
+      ['ZADD', 'sort-zset', 1, 1],
+      ['SORT_RO', 'sort-zset', 'BY', 'nosort'],
+      ['OBJECT', 'ENCODING', 'sort-zset'],
+    ],
+    'a short page of a long list': [
+      ['RPUSH', 'sort-list1', ...Array.from({ length: 200 }, (_, i) => (i * 37) % 101)],
+      ...[[], ['DESC'], ['ALPHA'], ['BY', 'nosort', 'DESC']].map((options) => [
+        'SORT',
+        'sort-list1',
+        'LIMIT',
+        3,
+        5,
+        ...options,
+      ]),
+    ],
+  },
 };
