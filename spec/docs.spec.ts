@@ -49,8 +49,8 @@ describe('the examples in the docs', () => {
 
 describe('the links in the docs', () => {
   it.each(pages)('lead somewhere: $path', ({ path, text }) => {
-    const targets = [...text.matchAll(/\]\((?!\w+:|#)([^)#\s]+)[^)]*\)/g)].map((link) => link[1]);
-    expect(targets.filter((target) => !existsSync(join(root, dirname(path), target)))).toEqual([]);
+    const targets = [...prose(text).matchAll(/\]\((?!\w+:)([^)\s]+)\)/g)].map((link) => link[1]);
+    expect(targets.filter((target) => !leadsSomewhere(path, target))).toEqual([]);
   });
 
   it('reach every page from the README', () => {
@@ -60,3 +60,21 @@ describe('the links in the docs', () => {
     ).toEqual([]);
   });
 });
+
+function prose(text: string): string {
+  return text.replace(/^```.*?^```/gms, '');
+}
+
+function leadsSomewhere(from: string, target: string): boolean {
+  const [name, anchor] = target.split('#');
+  const file = name ? join(root, dirname(from), name) : join(root, from);
+  if (!existsSync(file)) return false;
+  if (anchor === undefined) return true;
+  return [...prose(readFileSync(file, 'utf8')).matchAll(/^#+ (.*)/gm)].some(
+    ([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-') === anchor,
+  );
+}
