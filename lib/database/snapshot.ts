@@ -15,6 +15,8 @@ export interface SnapshotOptions extends DatabaseOptions {
   database?: number;
   /** Leaves out the keys of other databases, and function libraries. By default they are an error. */
   ignoreRest?: boolean;
+  /** Leaves out keys of modules' types, such as JSON documents. By default they are an error. */
+  ignoreModules?: boolean;
 }
 
 const bytesRule: Rule = ['a Uint8Array', isBytes];

@@ -31,18 +31,24 @@ export class Reader {
   }
 
   byte(): number {
-    return this.#bytes[this.#skip(1)];
+    return this.#bytes[this.#at++] ?? corrupt(OVERRUN);
+  }
+
+  /** Passes over `count` bytes, and returns where they began. */
+  skip(count: number): number {
+    if (count < 0 || count > this.remaining) corrupt(OVERRUN);
+    return (this.#at += count) - count;
   }
 
   /** The next `count` bytes, not copied. */
   raw(count: number): Uint8Array {
-    return this.#bytes.subarray(this.#skip(count), this.#at);
+    return this.#bytes.subarray(this.skip(count), this.#at);
   }
 
   /** The next `count` bytes as text. */
   rawText(count: number): string {
     const bytes = this.#bytes;
-    const start = this.#skip(count);
+    const start = this.skip(count);
     if (count <= SHORT_TEXT) {
       const units = (unitsByLength[count] ??= Array.from({ length: count }, () => 0));
       let bits = 0;
@@ -54,7 +60,7 @@ export class Reader {
 
   /** A signed integer of `width` bytes. */
   integer(width: number, bigEndian = false): Int64 {
-    const start = this.#skip(width);
+    const start = this.skip(width);
     let value = 0;
     for (let i = 0; i < width; i++) {
       const byte = this.#bytes[start + (bigEndian ? i : width - 1 - i)];
@@ -66,7 +72,7 @@ export class Reader {
   }
 
   double(): number {
-    return this.#view().getFloat64(this.#skip(8), true);
+    return this.#view().getFloat64(this.skip(8), true);
   }
 
   /** A length that is really a counter or an ID, as signed 64 bits. */
@@ -111,11 +117,6 @@ export class Reader {
     const length = Number(this.counter());
     if (first !== 0xc3 || length > LONGEST_STRING) corrupt('a string is malformed');
     return decompress(this.raw(packedLength), length);
-  }
-
-  #skip(count: number): number {
-    if (count < 0 || count > this.remaining) corrupt(OVERRUN);
-    return (this.#at += count) - count;
   }
 
   #view(): DataView {

@@ -1,10 +1,13 @@
-import { byteLength, writeBytes } from '../encoding/bytes.js';
+import { byteLength, toBytes, writeBytes } from '../encoding/bytes.js';
 import { type Int64, parseInt64 } from '../encoding/int64.js';
 import { crc64 } from './crc64.js';
 import { compress } from './lzf.js';
 
 /** Redis does not try to compress a string up to this long. */
 const LONGEST_UNCOMPRESSED = 20;
+
+/** A text of this many UTF-16 units has under 64 bytes, so its length takes six bits. */
+export const LONGEST_SHORT_TEXT = 21;
 
 const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
@@ -13,6 +16,7 @@ export class Writer {
   /** The number of bytes written. */
   size = 0;
   #bytes = new Uint8Array(64);
+  #inner: Writer | undefined;
   readonly #compresses: boolean;
 
   constructor(compresses = false) {
@@ -22,6 +26,13 @@ export class Writer {
   /** What has been written from `start` on, not copied. */
   view(start = 0): Uint8Array<ArrayBuffer> {
     return this.#bytes.subarray(start, this.size);
+  }
+
+  /** An empty writer for a part whose size must go before it. The next call reuses it. */
+  inner(): Writer {
+    const inner = (this.#inner ??= new Writer(this.#compresses));
+    inner.size = 0;
+    return inner;
   }
 
   byte(value: number): void {
@@ -35,6 +46,14 @@ export class Writer {
     if (typeof value === 'string') writeBytes(value, this.#bytes, this.size);
     else this.#bytes.set(value, this.size);
     this.size += length;
+  }
+
+  /** A short text after one byte, which is `tag` plus its length. This reads the text only once. */
+  shortText(tag: number, text: string): void {
+    this.#reserve(1 + 3 * text.length);
+    const start = this.size;
+    this.size = writeBytes(text, this.#bytes, start + 1);
+    this.#bytes[start] = tag + this.size - start - 1;
   }
 
   /** An integer of `width` bytes, signed or not. */
@@ -67,17 +86,18 @@ export class Writer {
 
   /** A string after its length, unless it can be a 32-bit integer or be compressed. */
   string(value: Uint8Array | string): void {
-    const integer = typeof value === 'string' ? parseInt64(value) : undefined;
-    if (typeof integer === 'number' && integer === (integer | 0)) {
-      const kind = fits(integer, 8) ? 0 : fits(integer, 16) ? 1 : 2;
-      this.byte(0xc0 | kind);
-      return this.integer(integer, 1 << kind);
+    if (typeof value === 'string') {
+      const integer = parseInt64(value);
+      if (typeof integer === 'number' && integer === (integer | 0)) {
+        const kind = fits(integer, 8) ? 0 : fits(integer, 16) ? 1 : 2;
+        this.byte(0xc0 | kind);
+        return this.integer(integer, 1 << kind);
+      }
+      if (value.length <= LONGEST_SHORT_TEXT && !this.#compresses) return this.shortText(0, value);
     }
     const length = lengthOf(value);
     if (this.#compresses && length > LONGEST_UNCOMPRESSED) {
-      const plain = new Writer();
-      plain.raw(value, length);
-      const packed = compress(plain.view());
+      const packed = compress(typeof value === 'string' ? toBytes(value) : value);
       if (packed) {
         this.byte(0xc3);
         this.length(packed.length);
@@ -96,16 +116,20 @@ export class Writer {
   }
 
   #reserve(count: number): void {
-    if (this.size + count <= this.#bytes.length) return;
+    if (this.size + count > this.#bytes.length) this.#grow(count);
+  }
+
+  #grow(count: number): void {
     const grown = new Uint8Array(Math.floor(1.5 * this.size) + count + 64);
     grown.set(this.#bytes);
     this.#bytes = grown;
   }
 }
 
-/** Whether `value` fits a signed integer of so many `bits`. */
+/** Whether `value` fits a signed integer of so many `bits`: up to 32, or else 64. */
 export function fits(value: Int64, bits: number): boolean {
-  return value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1);
+  const shift = 32 - bits;
+  return shift < 0 || (typeof value === 'number' && (value << shift) >> shift === value);
 }
 
 function lengthOf(value: Uint8Array | string): number {

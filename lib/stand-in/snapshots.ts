@@ -37,7 +37,7 @@ export class Snapshots {
   }
 
   /** Fills a new server. */
-  load(snapshot: Uint8Array): void {
+  load(snapshot: Uint8Array, ignoreModules?: boolean): void {
     const { engine } = this.#server;
     engine.atomically(() =>
       readSnapshot(snapshot, {
@@ -46,6 +46,7 @@ export class Snapshots {
             ? loaderFor(engine.store(index), size)
             : unsupported(`database ${index}; a stand-in has 0 to ${DATABASE_COUNT - 1}`),
         library: (source) => this.#server.state(Libraries).load(source, false),
+        ignoreModules,
       }),
     );
     engine.changes = 0;

@@ -110,6 +110,20 @@ describe('loading', () => {
     expect(Database.fromSnapshot(fileOf('12016b01010161', '0011')).lpop('k')).toBe('a');
   });
 
+  it("passes over a module's own state, and its keys only when told to", () => {
+    // Redis 8.0 wrote this with a module that saves one item of each kind, for itself and in a key.
+    const snapshot = fixture('redis-8.0-module.rdb');
+    const refusal = 'module type soundings, version 3; set ignoreModules';
+    expect(() => Database.fromSnapshot(snapshot, { ignoreRest: true })).toThrow(refusal);
+    expect(() => load(snapshot)).toThrow(refusal);
+    const options = { ignoreModules: true };
+    for (const db of [Database, StandIn].map((Class) => Class.fromSnapshot(snapshot, options))) {
+      const view = db instanceof StandIn ? db.db : db;
+      expect([view.keys().sort(), view.ttl('a'), view.ttl('z')]).toEqual([['a', 'z'], -1, -1]);
+    }
+    expect(load(fileOf('f78145e25238df912c03020200' + '00016b0176')).db.get('k')).toBe('v');
+  });
+
   it("passes over a cluster node's slot sizes", () => {
     expect(Database.fromSnapshot(fileOf('f47000010000016b0176')).get('k')).toBe('v');
   });
@@ -122,8 +136,8 @@ describe('refusal', () => {
     ['does not start with REDIS', Buffer.from('VALKEY080')],
     ['type 13 (hash ziplist)', fileOf('0d016b00')],
     ['type 99 (unknown)', fileOf('63016b00')],
-    ['module type ReJSON-RL, version 3', fileOf('07016b8145e25238df912c03')],
-    ['module type ReJSON-RL', fileOf('f78145e25238df912c03')],
+    ['module type ReJSON-RL, version 3', fileOf('07016b8145e25238df912c0300')],
+    ['malformed', fileOf('f78145e25238df912c030600')],
     ['the checksum is wrong', Buffer.from(fixture('redis-8.0.rdb')).fill(0, 500, 510)],
     ['runs past the end', fileOf('00016b80ffffffff')],
     ['runs past the end', fileOf('02016b817fffffffffffffff')],

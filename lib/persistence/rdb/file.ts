@@ -6,7 +6,7 @@ import { crc64 } from '../crc64.js';
 import { corrupt, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { Writer } from '../writer.js';
-import { refuseModule } from './module.js';
+import { readModule } from './module.js';
 import { readValue } from './read-value.js';
 import * as Type from './types.js';
 import { type AnyValue, writeValue } from './write-value.js';
@@ -28,6 +28,8 @@ export interface FileSink {
   database(index: number, size: number): KeyVisitor;
   /** Takes the source of a function library. */
   library(source: string): void;
+  /** Whether to pass over keys of modules' types, rather than refuse them. */
+  readonly ignoreModules?: boolean;
 }
 
 const HEADER_BYTES = 9;
@@ -82,7 +84,11 @@ export function readFile(bytes: Uint8Array, sink: FileSink): void {
   let deadline: Int64 = Infinity;
   for (let type; (type = input.byte()) !== Type.END_OF_FILE;) {
     if (type < Type.SLOT_INFO) {
-      visit(input.text(), readValue(input, type), deadline);
+      const key = input.text();
+      const isModule = type === Type.MODULE;
+      const value = isModule ? readModule(input) : readValue(input, type);
+      if (!isModule || typeof value !== 'string') visit(key, value, deadline);
+      else if (!sink.ignoreModules) unsupported(`${value}; set ignoreModules to leave it out`);
       deadline = Infinity;
     } else if (type === Type.DEADLINE) deadline = input.integer(8);
     else if (type === Type.SELECT) visit = sink.database((index = Number(input.counter())), 0);
@@ -100,12 +106,12 @@ function readTableSizes(input: Reader): number {
   return size;
 }
 
-/** Passes over a record that describes the server, or how it used its keys. */
+/** Passes over a record that describes the server or one of its modules, or how it used its keys. */
 function skipHint(input: Reader, type: number): void {
   if (type === Type.AUX) for (let i = 0; i < 2; i++) input.blob();
   else if (type === Type.SLOT_INFO) for (let i = 0; i < 3; i++) input.counter();
   else if (type === Type.IDLE_TIME) input.counter();
   else if (type === Type.FREQUENCY) input.byte();
-  else if (type === Type.MODULE_AUX) refuseModule(input.counter());
+  else if (type === Type.MODULE_AUX) readModule(input);
   else Type.refuseType(type);
 }

@@ -6,64 +6,102 @@ import { byteLength } from '../../encoding/bytes.js';
 import { type Int64, parseInt64 } from '../../encoding/int64.js';
 import { malformed } from '../errors.js';
 import { Reader } from '../reader.js';
-import { fits, Writer } from '../writer.js';
+import { fits, LONGEST_SHORT_TEXT, type Writer } from '../writer.js';
 
 /** The widths of the integers that follow the tags 0xf1 to 0xf4. */
 const WIDTHS = [2, 3, 4, 8];
 const END = 0xff;
 const UNKNOWN_COUNT = 0xffff;
+const HEADER_BYTES = 6;
 
-/** Writes `cells` as a listpack inside a string. */
-export function writeListpack(out: Writer, cells: readonly (string | Int64)[]): void {
-  const pack = new Writer();
-  pack.size = 6;
-  for (const cell of cells) {
+export type Cell = string | Int64;
+
+/** Writes a listpack inside a string, a cell at a time. */
+export class ListpackWriter {
+  /** The number of cells so far. */
+  count = 0;
+  readonly #out: Writer;
+  readonly #pack: Writer;
+
+  constructor(out: Writer) {
+    this.#out = out;
+    this.#pack = out.inner();
+    this.#pack.size = HEADER_BYTES;
+  }
+
+  /** The bytes that it would have, if it ended here. */
+  get size(): number {
+    return this.#pack.size + 1;
+  }
+
+  add(cell: Cell): void {
+    const pack = this.#pack;
     const start = pack.size;
     const integer = typeof cell === 'string' ? parseInt64(cell) : cell;
-    if (integer === undefined) {
-      const length = byteLength(cell as string);
-      if (length < 0x40) pack.byte(0x80 | length);
-      else if (length < 0x1000) pack.integer(0xe000 | length, 2, true);
-      else pack.integer(0xf0 + length * 256, 5);
-      pack.raw(cell as string, length);
-    } else if (integer >= 0 && integer < 0x80) {
-      pack.byte(Number(integer));
-    } else if (fits(integer, 13)) {
-      pack.integer(0xc000 | (Number(integer) & 0x1fff), 2, true);
-    } else {
-      const kind = WIDTHS.findIndex((width) => fits(integer, 8 * width));
-      pack.byte(0xf1 + kind);
-      pack.integer(integer, WIDTHS[kind]);
-    }
+    if (integer === undefined) writeText(pack, cell as string);
+    else writeInteger(pack, integer);
     const size = pack.size - start;
     for (let left = trailerBytes(size), more = 0; left-- > 0; more = 0x80) {
       pack.byte(((size >> (7 * left)) & 0x7f) | more);
     }
+    this.count++;
   }
-  pack.byte(END);
-  const bytes = pack.view();
-  pack.size = 0;
-  pack.integer(bytes.length, 4);
-  pack.integer(Math.min(cells.length, UNKNOWN_COUNT), 2);
-  out.string(bytes);
+
+  end(): void {
+    const pack = this.#pack;
+    pack.byte(END);
+    const bytes = pack.view();
+    pack.size = 0;
+    pack.integer(bytes.length, 4);
+    pack.integer(Math.min(this.count, UNKNOWN_COUNT), 2);
+    this.#out.string(bytes);
+  }
+}
+
+/** Writes a listpack of `cells`, each followed by its partner if there are `partners`. */
+export function writeListpack(out: Writer, cells: string[], partners?: string[]): void {
+  const pack = new ListpackWriter(out);
+  cells.forEach((cell, i) => {
+    pack.add(cell);
+    if (partners) pack.add(partners[i]);
+  });
+  pack.end();
+}
+
+function writeText(pack: Writer, text: string): void {
+  if (text.length <= LONGEST_SHORT_TEXT) return pack.shortText(0x80, text);
+  const length = byteLength(text);
+  if (length < 0x40) pack.byte(0x80 | length);
+  else if (length < 0x1000) pack.integer(0xe000 | length, 2, true);
+  else pack.integer(0xf0 + length * 256, 5);
+  pack.raw(text, length);
+}
+
+function writeInteger(pack: Writer, integer: Int64): void {
+  if (integer >= 0 && integer < 0x80) return pack.byte(Number(integer));
+  if (fits(integer, 13)) return pack.integer(0xc000 | (Number(integer) & 0x1fff), 2, true);
+  let kind = 0;
+  while (!fits(integer, 8 * WIDTHS[kind])) kind++;
+  pack.byte(0xf1 + kind);
+  pack.integer(integer, WIDTHS[kind]);
 }
 
 /** Reads a listpack from inside a string. */
-export function readListpack(input: Reader): string[] {
+export function readListpack(input: Reader): Cell[] {
   const pack = new Reader(input.blob());
   const hasRightSize = pack.remaining === pack.integer(4);
   const count = Number(pack.integer(2)) & UNKNOWN_COUNT;
-  const cells: string[] = [];
+  const cells: Cell[] = [];
   for (let tag; (tag = pack.byte()) !== END;) {
     const before = pack.remaining + 1;
-    cells.push(String(readCell(pack, tag)));
-    pack.raw(trailerBytes(before - pack.remaining));
+    cells.push(readCell(pack, tag));
+    pack.skip(trailerBytes(before - pack.remaining));
   }
   pack.end();
   return hasRightSize && (count === cells.length || count === UNKNOWN_COUNT) ? cells : malformed();
 }
 
-function readCell(pack: Reader, tag: number): string | Int64 {
+function readCell(pack: Reader, tag: number): Cell {
   if (tag < 0x80) return tag;
   if (tag < 0xc0) return pack.rawText(tag & 0x3f);
   if (tag < 0xe0) return (((tag << 8) | pack.byte()) << 19) >> 19;

@@ -5,7 +5,7 @@ import { List } from '../../structures/list.js';
 import { MemberSet } from '../../structures/set.js';
 import { SortedSet } from '../../structures/sorted-set.js';
 import { StringBuffer } from '../../structures/string-buffer.js';
-import { malformed } from '../errors.js';
+import { malformed, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { readListpack } from './listpack.js';
 import { readModule } from './module.js';
@@ -23,21 +23,16 @@ export function readValue(input: Reader, type: number): AnyValue {
   const cells: string[] = [];
   const numbers: number[] = [];
   const text = (): number => cells.push(input.text());
+  const packed = (): string[] => readListpack(input).map(String);
   switch (type) {
     case Type.LIST_QUICKLIST:
-      input.repeat(() => {
-        const node = input.counter();
-        if (node === Type.PLAIN_NODE) text();
-        else if (node !== Type.PACKED_NODE) malformed();
-        else for (const cell of readListpack(input)) cells.push(cell);
-      });
-      return whole(List.from(cells), cells.length);
+      return readList(input);
 
     case Type.SET:
       input.repeat(text);
       return toSet(cells);
     case Type.SET_LISTPACK:
-      return toSet(readListpack(input));
+      return toSet(packed());
     case Type.SET_INTSET: {
       const intset = new Reader(input.blob());
       const [width, count] = [Number(intset.integer(4)), intset.integer(4)];
@@ -59,12 +54,10 @@ export function readValue(input: Reader, type: number): AnyValue {
       return toHash(cells, numbers);
     }
     case Type.HASH_LISTPACK:
-      return toHash(readListpack(input), numbers);
+      return toHash(packed(), numbers);
     case Type.HASH_LISTPACK_WITH_DEADLINES:
-      input.raw(8);
-      readListpack(input).forEach((cell, i) =>
-        i % 3 < 2 ? cells.push(cell) : numbers.push(+cell),
-      );
+      input.skip(8);
+      packed().forEach((cell, i) => (i % 3 < 2 ? cells.push(cell) : numbers.push(+cell)));
       return toHash(cells, numbers);
 
     case Type.ZSET:
@@ -74,7 +67,7 @@ export function readValue(input: Reader, type: number): AnyValue {
       });
       return toSortedSet(cells, numbers);
     case Type.ZSET_LISTPACK:
-      readListpack(input).forEach((cell, i) =>
+      packed().forEach((cell, i) =>
         i % 2 === 0 ? cells.push(cell) : numbers.push(parseLaxDouble(cell) ?? NaN),
       );
       return toSortedSet(cells, numbers);
@@ -82,8 +75,10 @@ export function readValue(input: Reader, type: number): AnyValue {
     case Type.STREAM_2:
     case Type.STREAM_3:
       return readStream(input, type === Type.STREAM_3);
-    case Type.MODULE:
-      return readModule(input);
+    case Type.MODULE: {
+      const value = readModule(input);
+      return typeof value === 'string' ? unsupported(value) : value;
+    }
     default:
       return Type.refuseType(type);
   }
@@ -96,6 +91,17 @@ function readString(input: Reader): string | StringBuffer {
   const isText =
     bytes.length <= SHORT_STRING || (bytes.length <= LONGEST_TEXT && !bytes.includes(0));
   return isText ? fromBytes(bytes) : new StringBuffer(bytes.slice());
+}
+
+function readList(input: Reader): List {
+  const list = new List();
+  input.repeat(() => {
+    const node = input.counter();
+    if (node === Type.PLAIN_NODE) list.push('right', input.text());
+    else if (node !== Type.PACKED_NODE) malformed();
+    else for (const cell of readListpack(input)) list.push('right', String(cell));
+  });
+  return whole(list, list.size);
 }
 
 function toSet(members: string[]): MemberSet {

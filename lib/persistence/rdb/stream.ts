@@ -20,7 +20,7 @@ import { Stream } from '../../structures/stream.js';
 import { malformed } from '../errors.js';
 import { Reader } from '../reader.js';
 import type { Writer } from '../writer.js';
-import { readListpack, writeListpack } from './listpack.js';
+import { type Cell, ListpackWriter, readListpack } from './listpack.js';
 
 const DELETED = 1;
 const SAME_NAMES = 2;
@@ -87,22 +87,28 @@ export function readStream(input: Reader, hasActiveTimes: boolean): Stream {
 /** Writes a node. A deleted entry keeps its place, without its contents. */
 export function writeNode(out: Writer, node: StreamNode): void {
   const { names, size, rowCount } = node;
-  const cells: (string | Int64)[] = [size, rowCount - size, names.length, ...names, 0];
+  out.length(16);
+  writeId(out, node);
+  const pack = new ListpackWriter(out);
+  for (const cell of [size, rowCount - size, names.length, ...names, 0]) pack.add(cell);
   for (let row = 0; row < rowCount; row++) {
-    const start = cells.length;
+    const start = pack.count;
     const { ms, seq } = node.idAt(row);
     const fields = node.isLive(row) ? node.entryAt(row).fields : undefined;
     const same =
       !fields || (fields.length === 2 * names.length && names.every((n, i) => n === fields[2 * i]));
-    const flags = (same ? SAME_NAMES : 0) | (fields ? 0 : DELETED);
-    cells.push(flags, difference(ms, node.ms), difference(seq, node.seq));
-    if (same) names.forEach((_, i) => cells.push(fields?.[2 * i + 1] ?? ''));
-    else [fields.length / 2, ...fields].forEach((cell) => cells.push(cell));
-    cells.push(cells.length - start);
+    pack.add((same ? SAME_NAMES : 0) | (fields ? 0 : DELETED));
+    pack.add(difference(ms, node.ms));
+    pack.add(difference(seq, node.seq));
+    if (same) {
+      for (let i = 0; i < names.length; i++) pack.add(fields?.[2 * i + 1] ?? '');
+    } else {
+      pack.add(fields.length / 2);
+      for (const text of fields) pack.add(text);
+    }
+    pack.add(pack.count - start);
   }
-  out.length(16);
-  writeId(out, node);
-  writeListpack(out, cells);
+  pack.end();
 }
 
 /** Reads a node onto the end of `stream`, whose counters are then the caller's to set. */
@@ -110,17 +116,27 @@ export function readNode(input: Reader, stream: Stream): void {
   const base = readId(new Reader(input.blob()));
   const cells = readListpack(input);
   let at = 0;
-  const take = (count: number): string[] =>
-    count >= 0 && at + count <= cells.length ? cells.slice(at, (at += count)) : malformed();
-  const integer = (): Int64 => parseInt64(cells[at++] ?? '') ?? malformed();
-  const rowCount = Number(integer()) + Number(integer());
-  const names = take(Number(integer()));
+  const next = (): Cell => cells[at++] ?? malformed();
+  const integer = (): Int64 => {
+    const cell = next();
+    return typeof cell === 'string' ? (parseInt64(cell) ?? malformed()) : cell;
+  };
+  const count = (): number => {
+    const value = Number(integer());
+    return value >= 0 && value <= cells.length ? value : malformed();
+  };
+  const rowCount = count() + count();
+  const names = Array.from({ length: count() }, () => String(next()));
   const rows: Row[] = [];
   for (at++; rows.length < rowCount; at++) {
     const flags = Number(integer());
-    const [ms, seq] = [sum(base.ms, integer()), sum(base.seq, integer())];
-    const fields = flags & SAME_NAMES ? [] : take(2 * Number(integer()));
-    if (flags & SAME_NAMES) take(names.length).forEach((value, i) => fields.push(names[i], value));
+    const ms = sum(base.ms, integer());
+    const seq = sum(base.seq, integer());
+    const same = flags & SAME_NAMES;
+    const fields = new Array<string>(2 * (same ? names.length : count()));
+    for (let i = 0; i < fields.length; i++) {
+      fields[i] = same && i % 2 === 0 ? names[i / 2] : String(next());
+    }
     rows.push({ ms, seq, fields, isLive: !(flags & DELETED) });
   }
   if (at !== cells.length) malformed();
@@ -130,14 +146,17 @@ export function readNode(input: Reader, stream: Stream): void {
 /** XSETID can leave deleted rows out of order. Those are dropped, or rewound in an earlier node. */
 function appendNode(stream: Stream, rows: Row[]): void {
   const kept: Row[] = [];
+  const follows = (row: Row): boolean => precedes(kept.at(-1) ?? stream.lastId, row);
   for (const row of rows) {
-    const follows = (): boolean => precedes(kept.at(-1) ?? stream.lastId, row);
-    while (row.isLive && !follows() && kept.at(-1)?.isLive === false) kept.pop();
-    if (row.isLive && !follows()) stream.setLastId(stream.lastEntry() ?? MIN_ID);
-    if (follows()) kept.push(row);
-    else if (row.isLive) malformed();
+    if (!follows(row)) {
+      if (!row.isLive) continue;
+      while (!follows(row) && kept.at(-1)?.isLive === false) kept.pop();
+      if (!follows(row)) stream.setLastId(stream.lastEntry() ?? MIN_ID);
+      if (!follows(row)) malformed();
+    }
+    kept.push(row);
   }
-  kept.forEach((row, i) => stream.append(row, row.fields, limitsFor(i === 0)));
+  for (const row of kept) stream.append(row, row.fields, limitsFor(row === kept[0]));
   for (const row of kept) if (!row.isLive) stream.delete(row);
 }
 

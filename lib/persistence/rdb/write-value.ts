@@ -8,8 +8,8 @@ import type { StoredBloomFilter } from '../../structures/stored-bloom-filter.js'
 import { packedText } from '../../structures/stream-layout.js';
 import type { Stream } from '../../structures/stream.js';
 import type { StringBuffer } from '../../structures/string-buffer.js';
-import { fits, Writer } from '../writer.js';
-import { writeListpack } from './listpack.js';
+import { fits, type Writer } from '../writer.js';
+import { ListpackWriter, writeListpack } from './listpack.js';
 import { writeBloomFilter } from './module.js';
 import { writeStream } from './stream.js';
 import * as Type from './types.js';
@@ -18,8 +18,8 @@ import * as Type from './types.js';
 export type AnyValue =
   string | StringBuffer | List | Hash | MemberSet | SortedSet | Stream | StoredBloomFilter;
 
-/** Redis's default size for a node of a list, less the listpack's own bytes. */
-const LIST_NODE_BYTES = 8185;
+/** Redis's default size for a node of a list. */
+const LIST_NODE_BYTES = 8192;
 
 /** The longest text of a 32-bit integer. */
 const LONGEST_INTEGER = 11;
@@ -70,21 +70,22 @@ function recordType(value: AnyValue): number {
 }
 
 function writeList(out: Writer, list: List): void {
-  const nodes: string[][] = [];
-  let room = 0;
-  for (const element of list.toArray()) {
-    const bytes = packedText(element);
-    if ((room -= bytes) < 0) {
-      nodes.push([]);
-      room = LIST_NODE_BYTES - bytes;
-    }
-    nodes[nodes.length - 1].push(element);
+  const nodes = out.inner();
+  let count = 0;
+  for (let i = 0; i < list.size; count++) {
+    nodes.length(Type.PACKED_NODE);
+    const pack = new ListpackWriter(nodes);
+    do pack.add(list.at(i++));
+    while (i < list.size && fitsNode(list.at(i), LIST_NODE_BYTES - pack.size));
+    pack.end();
   }
-  out.length(nodes.length);
-  for (const node of nodes) {
-    out.length(Type.PACKED_NODE);
-    writeListpack(out, node);
-  }
+  out.length(count);
+  out.raw(nodes.view());
+}
+
+/** A UTF-16 unit is at most three bytes, which mostly settles it without reading the text. */
+function fitsNode(element: string, room: number): boolean {
+  return 3 * element.length + 4 <= room || packedText(element) <= room;
 }
 
 function writeSet(out: Writer, set: MemberSet): void {
@@ -93,7 +94,7 @@ function writeSet(out: Writer, set: MemberSet): void {
   if (set.encoding === 'intset') {
     const integers = members.map((member) => parseInt64(member)!);
     const width = [2, 4, 8].find((bytes) => integers.every((value) => fits(value, 8 * bytes)))!;
-    const intset = new Writer();
+    const intset = out.inner();
     intset.integer(width, 4);
     intset.integer(integers.length, 4);
     for (const integer of integers) intset.integer(integer, width);
@@ -110,9 +111,7 @@ function writeHash(out: Writer, hash: Hash): void {
   if (earliest < Infinity) {
     out.integer(earliest, 8);
   } else if (hash.encoding !== 'hashtable') {
-    const cells: string[] = [];
-    fields.forEach((field, i) => cells.push(field, values[i]));
-    return writeListpack(out, cells);
+    return writeListpack(out, fields, values);
   }
   out.length(fields.length);
   fields.forEach((field, i) => {
@@ -128,11 +127,7 @@ function writeHash(out: Writer, hash: Hash): void {
 function writeSortedSet(out: Writer, set: SortedSet): void {
   const scores: number[] = [];
   const members = set.range(0, set.size, (member, score) => (scores.push(score), member));
-  if (set.encoding === 'listpack') {
-    const cells: string[] = [];
-    members.forEach((member, i) => cells.push(member, formatDouble(scores[i])));
-    return writeListpack(out, cells);
-  }
+  if (set.encoding === 'listpack') return writeListpack(out, members, scores.map(formatDouble));
   out.length(set.size);
   // Highest first, as in Redis, whose skip list then loads without searching.
   for (let i = set.size; i-- > 0;) {
