@@ -70,7 +70,7 @@ const subjects: Record<string, Subject> = {
       persist: (hash) => hash.persist('a'),
       expire: (hash) => hash.expire(FAR, 1),
     },
-    others: `${TABLE} type encoding nextDeadline deadlineOf expectDeadlines clone`,
+    others: `${TABLE} type encoding nextDeadline deadlineOf expectFields expectDeadlines clone`,
   },
   MemberSet: {
     fill: (db) => db.sadd('k', 'a', 'b', 'c'),
@@ -89,7 +89,7 @@ const subjects: Record<string, Subject> = {
       delete: (set) => set.delete('a'),
       deleteRange: (set) => set.deleteRange(1, 3),
     },
-    others: `type size encoding bytes clone expect score rank countBelowScore countBelowMember range
+    others: `type size encoding bytes clone expect score rank countBelow range
       select at isCompact`,
   },
   Stream: {

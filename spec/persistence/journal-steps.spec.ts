@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { kindOf, type Mutable } from '../../lib/persistence/journal/kinds/index.js';
 import type { Step } from '../../lib/persistence/journal/kinds/kind.js';
 import { Log } from '../../lib/persistence/journal/log.js';
+import type { Item } from '../../lib/persistence/journal/records.js';
 import { MemoryStore } from './support.js';
 
 const hex = (digits: string) => Buffer.from(digits.replaceAll(' ', ''), 'hex');
@@ -136,17 +137,27 @@ const cases: [Mutable['type'], Step[], (db: DurableDatabase) => unknown, unknown
 
 const manual = readFileSync(new URL('../../docs/stored-formats.md', import.meta.url), 'utf8');
 
+/** Opens a journal of these records, with true checksums. */
+async function open(records: Item[][]): Promise<DurableDatabase> {
+  const storage = new MemoryStore();
+  const log = new Log(await storage.create());
+  for (const record of [...records, [10]]) log.add(record);
+  await log.commit();
+  await log.file.install();
+  return DurableDatabase.open(storage, { clock: new ManualClock(0) });
+}
+
 describe.each(cases)('the steps of a %s', (type, steps, read, expected) => {
   it('mean what they always have', async () => {
-    const storage = new MemoryStore();
-    const log = new Log(await storage.create());
-    log.add([6, 1, type]);
     // These are changes that wait for the copy, which is the first step alone.
-    for (const step of steps.slice(1)) log.add([9, 1, step]);
-    for (const record of [[7, 1, steps[0]], [8, 1], [2, 'k', Infinity, 1], [10]]) log.add(record);
-    await log.commit();
-    await log.file.install();
-    await using db = await DurableDatabase.open(storage, { clock: new ManualClock(0) });
+    const edits = steps.slice(1).map((step) => [9, 1, step]);
+    await using db = await open([
+      [6, 1, type],
+      ...edits,
+      [7, 1, steps[0]],
+      [8, 1],
+      [2, 'k', Infinity, 1],
+    ]);
     expect(read(db)).toEqual(expected);
   });
 
@@ -154,5 +165,33 @@ describe.each(cases)('the steps of a %s', (type, steps, read, expected) => {
     const names = Object.keys(kindOf(type).steps);
     expect(new Set(steps.map(([name]) => name))).toEqual(new Set(names));
     for (const name of names) expect(manual).toContain(`| \`${name}, `);
+  });
+});
+
+describe('records that keyloft would not write', () => {
+  const large = (type: string, ...steps: Step[]) => [
+    [6, 1, type],
+    ...steps.map((step) => [7, 1, step]),
+    [8, 1],
+    [2, 'k', Infinity, 1],
+  ];
+  const set = large('set', ['put', 'a']);
+  const entry: Step = ['append', 5, 0, ['f', 'v'], 1];
+
+  it.each(
+    Object.entries({
+      'a key that is a list': [...set, [4, ['k']]],
+      'a deadline that is text': [...set, [3, 'k', 'soon']],
+      'one value under two keys': [...set, [2, 'other', Infinity, 1]],
+      'an empty hash': large('hash'),
+      'a score that is NaN': large('zset', ['put', 'a', NaN]),
+      'an element that is a number': large('list', ['push', 'right', 5]),
+      'an index past the end': large('list', ['push', 'right', 'a'], ['set', 1, 'b']),
+      'bytes past the end': large('string', ['size', 2], ['put', 2, hex('7a')]),
+      'an ID that does not rise': large('stream', entry, entry),
+      'a last ID below an entry': large('stream', entry, ['last', 4, 0]),
+    }),
+  )('are refused: %s', async (_, records) => {
+    await expect(open(records)).rejects.toMatchObject({ code: 'CORRUPT' });
   });
 });

@@ -9,6 +9,7 @@ import { kindOf, type Mutable } from './kinds/index.js';
 import type { Step } from './kinds/kind.js';
 import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';
 import { readItem } from './records.js';
+import { count, demandShape, int64, type Shape, text, time } from './shapes.js';
 
 type AnyRecord =
   | [kind: typeof SET | typeof DEADLINE | typeof DELETE, key: string, deadline: Int64]
@@ -16,6 +17,22 @@ type AnyRecord =
   | [kind: typeof BEGIN, id: number, type: Mutable['type']]
   | [kind: typeof PART | typeof EDIT | typeof END, id: number, step: Step]
   | [kind: typeof CLEAR | typeof COMPLETE];
+
+const isDeadline = (item: unknown): item is Int64 => item === Infinity || int64(item) || time(item);
+const isStep = (item: unknown): item is Step => Array.isArray(item) && text(item[0]);
+
+const shapes = /* @__PURE__ */ new Map<unknown, Shape<unknown[]>>([
+  [SET, [text, isDeadline]],
+  [BIND, [text, isDeadline, count]],
+  [DEADLINE, [text, isDeadline]],
+  [DELETE, [text]],
+  [CLEAR, []],
+  [BEGIN, [count, text]],
+  [PART, [count, isStep]],
+  [END, [count]],
+  [EDIT, [count, isStep]],
+  [COMPLETE, []],
+]);
 
 /** A large value, with the edits that wait for the end of its copy. */
 interface Large {
@@ -57,10 +74,12 @@ export class Replay {
   end(): void {
     // No file becomes the current one before it is complete, so no crash can explain this.
     if (!this.isComplete) corrupt('the journal has been cut short');
+    const unclaimed = new Map(this.#large);
     for (const value of this.#values) {
       if (typeof value !== 'number') continue;
-      const large = this.#large.get(value);
-      if (!large || large.waiting) corrupt('a value is missing');
+      const large = unclaimed.get(value);
+      if (!large || large.waiting || isEmpty(large.value)) corrupt('a value is missing');
+      unclaimed.delete(value);
     }
   }
 
@@ -81,6 +100,7 @@ export class Replay {
   }
 
   #apply(record: AnyRecord, input: Reader): void {
+    demandShape(record, shapes.get(record[0]) ?? corrupt('a record is of an unknown kind'));
     switch (record[0]) {
       case SET:
         return this.#put(record[1], readValue(input, input.byte()), record[2]);
@@ -109,8 +129,6 @@ export class Replay {
       case EDIT:
       case END:
         return advance(this.#large.get(record[1])!, record[0], record[2]);
-      default:
-        corrupt('a record is of an unknown kind');
     }
   }
 
@@ -133,8 +151,15 @@ function advance(large: Large, kind: number, step: Step): void {
   }
 }
 
-function applyStep(value: Mutable, [name, ...args]: Step): void {
-  const { steps } = kindOf(value.type);
-  if (!Object.hasOwn(steps, name)) corrupt('a step is of an unknown kind');
-  steps[name](value, ...(args as never[]));
+function applyStep(value: Mutable, step: Step): void {
+  const kind = kindOf(value.type);
+  const [name, ...args] = step;
+  if (!Object.hasOwn(kind.steps, name)) corrupt('a step is of an unknown kind');
+  demandShape(step, kind.shapes[name]);
+  kind.steps[name](value, ...(args as never[]));
+}
+
+/** Whether `value` is a collection that would have taken its key with it. */
+function isEmpty(value: Mutable): boolean {
+  return ['list', 'hash', 'set', 'zset'].includes(value.type) && value.size === 0;
 }

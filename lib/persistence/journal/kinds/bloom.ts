@@ -6,25 +6,35 @@ import { BloomFilter, type BloomItem } from '../../../structures/bloom-filter.js
 import type { Layer } from '../../../structures/bloom-format.js';
 import { StoredBloomFilter } from '../../../structures/stored-bloom-filter.js';
 import { corrupt } from '../../errors.js';
-import { adopt, type Kind, type StepOf, type Trail } from './kind.js';
+import { bytes, count, number, text } from '../shapes.js';
+import { adopt, type Kind, type ShapesOf, type StepOf, type Trail } from './kind.js';
 import { PIECE } from './string.js';
 
 const steps = {
   shape(
     stored: StoredBloomFilter,
     [errorRate, expansion, seed, size]: number[],
-    shapes: number[][],
+    sizes: number[][],
   ): void {
-    const layers = shapes.map(([capacity, probes, length]) => {
+    const layers = sizes.map(([capacity, probes, length]) => {
       if (4 * length > LONGEST_STRING) corrupt('a Bloom filter is too large');
       return { capacity, probes, words: new Int32Array(length) };
     });
     const filter = BloomFilter.fromState({ errorRate, expansion, seed, size, layers });
     Object.assign(stored, { filter });
   },
-  put: ({ filter }: StoredBloomFilter, layer: number, offset: number, bytes: Uint8Array) =>
-    bytesOf(filter.state.layers[layer]).set(bytes, offset),
-  add: ({ filter }: StoredBloomFilter, item: BloomItem) => filter.add(item),
+  put: ({ filter }: StoredBloomFilter, layer: number, offset: number, piece: Uint8Array) =>
+    bytesOf(filter.state.layers[layer]).set(piece, offset),
+  add: ({ filter }: StoredBloomFilter, item: string) => filter.add(item),
+};
+
+const shapes: ShapesOf<typeof steps> = {
+  shape: [
+    (item) => areNumbers(item, 4),
+    (item): item is number[][] => Array.isArray(item) && item.every((size) => areNumbers(size, 3)),
+  ],
+  put: [count, count, bytes],
+  add: [text],
 };
 
 class RecordedFilter extends BloomFilter {
@@ -36,7 +46,7 @@ class RecordedFilter extends BloomFilter {
     this.preserve?.();
     this.preserve = undefined;
     const added = super.add(item);
-    if (added) this.trail.add(['add', item]);
+    if (added) this.trail.add(['add', String(item)]);
     return added;
   }
 }
@@ -44,15 +54,16 @@ class RecordedFilter extends BloomFilter {
 export const bloomKind: Kind<StoredBloomFilter> = {
   create: () => new StoredBloomFilter(new BloomFilter({ capacity: 1 })),
   steps,
+  shapes,
   track: ({ filter }, trail) => adopt(filter, RecordedFilter, { trail, preserve: undefined }),
   *copy(stored) {
     const filter = stored.filter as RecordedFilter;
     const { errorRate, expansion, seed, size, layers } = filter.state;
     const contents = layers.map(bytesOf);
-    const shapes = layers.map(({ capacity, probes, words }) => [capacity, probes, words.length]);
+    const sizes = layers.map(({ capacity, probes, words }) => [capacity, probes, words.length]);
     filter.preserve = () => contents.push(contents.pop()!.slice());
     try {
-      yield ['shape', [errorRate, expansion, seed, size], shapes];
+      yield ['shape', [errorRate, expansion, seed, size], sizes];
       for (let layer = 0; layer < contents.length; layer++) {
         for (let at = 0; at < contents[layer].length; at += PIECE) {
           yield ['put', layer, at, contents[layer].subarray(at, at + PIECE)];
@@ -63,6 +74,10 @@ export const bloomKind: Kind<StoredBloomFilter> = {
     }
   },
 };
+
+function areNumbers(item: unknown, length: number): item is number[] {
+  return Array.isArray(item) && item.length === length && item.every(number);
+}
 
 function bytesOf({ words }: Layer): Uint8Array {
   return new Uint8Array(words.buffer, words.byteOffset, words.byteLength);

@@ -9,6 +9,7 @@
 // start, or be followed only by steps that do no harm when the copy already shows them.
 
 import type { Item } from '../records.js';
+import type { Shape } from '../shapes.js';
 
 /** A named change, with its arguments. */
 export type Step = readonly [name: string, ...args: Item[]];
@@ -23,6 +24,13 @@ export type StepOf<Table> = {
     : never;
 }[keyof Table];
 
+/** The shape of the arguments of each step in a table. */
+export type ShapesOf<Table> = {
+  [Name in keyof Table]: Table[Name] extends (value: never, ...args: infer Args) => unknown
+    ? Shape<Args>
+    : never;
+};
+
 /** Takes the changes to one value. */
 export interface Trail<Change = Step> {
   add(step: Change): void;
@@ -33,6 +41,7 @@ export interface Kind<Value> {
   /** A value for a copy's steps to fill. */
   create(): Value;
   readonly steps: Steps<Value>;
+  readonly shapes: Record<string, Shape<unknown[]>>;
   /** Makes `value` report each change from now on. */
   track(value: Value, trail: Trail): void;
   /** The steps that rebuild `value`. It may change after the first has been taken. */

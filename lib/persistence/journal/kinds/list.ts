@@ -1,14 +1,38 @@
 import { List, type ListEnd } from '../../../structures/list.js';
-import { adopt, type Kind, type StepOf, type Trail } from './kind.js';
+import { count, demand, number, text } from '../shapes.js';
+import { adopt, type Kind, type ShapesOf, type StepOf, type Trail } from './kind.js';
 
 const steps = {
   push: (list: List, end: ListEnd, element: string) => list.push(end, element),
-  pop: (list: List, end: ListEnd) => list.pop(end),
-  set: (list: List, index: number, element: string) => list.set(index, element),
-  insert: (list: List, index: number, element: string) => list.insert(index, element),
+  pop(list: List, end: ListEnd): void {
+    demand(list.size > 0);
+    list.pop(end);
+  },
+  set(list: List, index: number, element: string): void {
+    demand(index < list.size);
+    list.set(index, element);
+  },
+  insert(list: List, index: number, element: string): void {
+    demand(index <= list.size);
+    list.insert(index, element);
+  },
   remove: (list: List, element: string, from: ListEnd, limit: number) =>
     list.remove(element, from, limit),
-  trim: (list: List, start: number, end: number) => list.trim(start, end),
+  trim(list: List, start: number, end: number): void {
+    demand(start <= Math.min(end, list.size));
+    list.trim(start, end);
+  },
+};
+
+const listEnd = (item: unknown): item is ListEnd => item === 'left' || item === 'right';
+
+const shapes: ShapesOf<typeof steps> = {
+  push: [listEnd, text],
+  pop: [listEnd],
+  set: [count, text],
+  insert: [count, text],
+  remove: [text, listEnd, number],
+  trim: [count, count],
 };
 
 /**
@@ -117,6 +141,7 @@ class RecordedList extends List {
 export const listKind: Kind<List> = {
   create: () => new List(),
   steps,
+  shapes,
   track: (list, trail) => adopt(list, RecordedList, { trail, original: undefined, isBusy: false }),
   *copy(list: RecordedList) {
     const original = (list.original = new Original(list));

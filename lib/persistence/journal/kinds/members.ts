@@ -4,7 +4,8 @@
 import { Hash } from '../../../structures/hash.js';
 import { MemberSet } from '../../../structures/set.js';
 import { SortedSet } from '../../../structures/sorted-set.js';
-import { adopt, type Kind, positionsOf, type StepOf, type Trail } from './kind.js';
+import { number, safeInteger, text } from '../shapes.js';
+import { adopt, type Kind, positionsOf, type ShapesOf, type StepOf, type Trail } from './kind.js';
 
 /** A hash or set of up to this many members keeps their order, and so must its copy. */
 const MOST_ORDERED = 16_384;
@@ -12,7 +13,8 @@ const MOST_ORDERED = 16_384;
 const hashSteps = {
   put: (hash: Hash, field: string, value: string) => hash.update(field, value),
   del: (hash: Hash, field: string) => hash.delete(field),
-  expire: (hash: Hash, field: string, deadline: number) => hash.setDeadline(field, deadline),
+  expire: (hash: Hash, field: string, deadline: number) =>
+    hash.has(field) && hash.setDeadline(field, deadline),
   persist: (hash: Hash, field: string) => hash.persist(field),
 };
 
@@ -41,6 +43,12 @@ class RecordedHash extends Hash {
 export const hashKind: Kind<Hash> = {
   create: () => new Hash(),
   steps: hashSteps,
+  shapes: {
+    put: [text, text],
+    del: [text],
+    expire: [text, safeInteger],
+    persist: [text],
+  } satisfies ShapesOf<typeof hashSteps>,
   track: (hash, trail) => adopt(hash, RecordedHash, { trail }),
   *copy(hash) {
     for (const field of membersOf(hash)) {
@@ -72,6 +80,7 @@ class RecordedSet extends MemberSet {
 export const setKind: Kind<MemberSet> = {
   create: () => new MemberSet(),
   steps: setSteps,
+  shapes: { put: [text], del: [text] } satisfies ShapesOf<typeof setSteps>,
   track: (set, trail) => adopt(set, RecordedSet, { trail }),
   *copy(set) {
     for (const member of membersOf(set)) yield ['put', member];
@@ -110,6 +119,7 @@ class RecordedSortedSet extends SortedSet {
 export const sortedSetKind: Kind<SortedSet> = {
   create: () => new SortedSet(),
   steps: sortedSetSteps,
+  shapes: { put: [text, number], del: [text] } satisfies ShapesOf<typeof sortedSetSteps>,
   track: (set, trail) => adopt(set, RecordedSortedSet, { trail }),
   *copy(set) {
     const put = (member: string, score: number) => ['put', member, score] as const;

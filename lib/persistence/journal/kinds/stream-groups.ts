@@ -8,7 +8,8 @@ import {
   type StreamId,
 } from '../../../structures/stream-id.js';
 import type { Stream } from '../../../structures/stream.js';
-import { adopt, type StepOf, type Trail, watchFields } from './kind.js';
+import { idPart, int64, text, time } from '../shapes.js';
+import { adopt, type ShapesOf, type StepOf, type Trail, watchFields } from './kind.js';
 
 /** How many pending entries a copy looks up at a time. */
 const BATCH = 256;
@@ -38,6 +39,15 @@ export const groupSteps = {
   ) => groupIn(stream, group).assign({ ms, seq }, consumerIn(stream, group, consumer), at, count),
   ack: (stream: Stream, group: string, ms: IdPart, seq: IdPart) =>
     groupIn(stream, group).acknowledge({ ms, seq }),
+};
+
+export const groupShapes: ShapesOf<typeof groupSteps> = {
+  group: [text, idPart, idPart, (item) => item === null || int64(item)],
+  delGroup: [text],
+  consumer: [text, text, time, (item) => item === null || time(item)],
+  delConsumer: [text, text],
+  assign: [text, idPart, idPart, text, time, int64],
+  ack: [text, idPart, idPart],
 };
 
 type Change = StepOf<typeof groupSteps>;

@@ -2,29 +2,52 @@
 // cloned first. The groups are copied as they are, and their steps say what things have become.
 
 import type { Int64 } from '../../../encoding/int64.js';
-import { type IdPart, MAX_ID, MIN_ID, type StreamId } from '../../../structures/stream-id.js';
+import {
+  type IdPart,
+  MAX_ID,
+  MIN_ID,
+  precedes,
+  type StreamId,
+} from '../../../structures/stream-id.js';
 import type { NodeLimits, StreamNode } from '../../../structures/stream-node.js';
 import { Stream, type Trim } from '../../../structures/stream.js';
 import type { ConsumerGroups } from '../../../structures/stream-group.js';
 import { limitsFor, readNode, writeNode } from '../../rdb/stream.js';
 import { Reader } from '../../reader.js';
 import { Writer } from '../../writer.js';
-import { adopt, type Kind, type StepOf, type Trail, watchFields } from './kind.js';
-import { copyGroups, groupSteps, trackGroups } from './stream-groups.js';
+import { bytes, count, demand, idPart, int64, text } from '../shapes.js';
+import { adopt, type Kind, type ShapesOf, type StepOf, type Trail, watchFields } from './kind.js';
+import { copyGroups, groupShapes, groupSteps, trackGroups } from './stream-groups.js';
 
 const entrySteps = {
-  node: (stream: Stream, bytes: Uint8Array) => readNode(new Reader(bytes), stream),
-  append: (stream: Stream, ms: IdPart, seq: IdPart, fields: readonly string[], starts: number) =>
-    stream.append({ ms, seq }, fields, limitsFor(starts === 1)),
+  node: (stream: Stream, node: Uint8Array) => readNode(new Reader(node), stream),
+  append(stream: Stream, ms: IdPart, seq: IdPart, fields: readonly string[], starts: number): void {
+    demand(precedes(stream.lastId, { ms, seq }));
+    stream.append({ ms, seq }, fields, limitsFor(starts === 1));
+  },
   del: (stream: Stream, ms: IdPart, seq: IdPart) => stream.delete({ ms, seq }),
-  /** Drops the first `count` entries. */
-  trim: (stream: Stream, count: number) =>
-    stream.trim({ threshold: stream.size - count, approximate: false, limit: Infinity }),
-  last: (stream: Stream, ms: IdPart, seq: IdPart) => stream.setLastId({ ms, seq }),
+  trim: (stream: Stream, dropped: number) =>
+    stream.trim({ threshold: stream.size - dropped, approximate: false, limit: Infinity }),
+  last(stream: Stream, ms: IdPart, seq: IdPart): void {
+    demand(!precedes({ ms, seq }, stream.lastEntry() ?? MIN_ID));
+    stream.setLastId({ ms, seq });
+  },
   counters(stream: Stream, entriesAdded: Int64, ms: IdPart, seq: IdPart): void {
     stream.entriesAdded = entriesAdded;
     stream.maxDeletedId = { ms, seq };
   },
+};
+
+const pairs = (item: unknown): item is string[] =>
+  Array.isArray(item) && item.length % 2 === 0 && item.every(text);
+
+const entryShapes: ShapesOf<typeof entrySteps> = {
+  node: [bytes],
+  append: [idPart, idPart, pairs, count],
+  del: [idPart, idPart],
+  trim: [count],
+  last: [idPart, idPart],
+  counters: [int64, idPart, idPart],
 };
 
 type Change = StepOf<typeof entrySteps>;
@@ -60,13 +83,13 @@ class RecordedStream extends Stream {
 
   override trim(trim: Trim): number {
     // Dropping whole nodes changes none of them, and shows which one an exact trim goes on to.
-    let count = super.trim({ ...trim, approximate: true });
+    let dropped = super.trim({ ...trim, approximate: true });
     if (!trim.approximate) {
       this.preserve(this.nodes.first);
-      count += super.trim(trim);
+      dropped += super.trim(trim);
     }
-    if (count > 0) this.record(['trim', count]);
-    return count;
+    if (dropped > 0) this.record(['trim', dropped]);
+    return dropped;
   }
 
   override openGroups(): ConsumerGroups {
@@ -86,6 +109,7 @@ class RecordedStream extends Stream {
 export const streamKind: Kind<Stream> = {
   create: () => new Stream(),
   steps: /* @__PURE__ */ Object.assign({}, entrySteps, groupSteps),
+  shapes: /* @__PURE__ */ Object.assign({}, entryShapes, groupShapes),
 
   track(stream: RecordedStream, trail) {
     adopt(stream, RecordedStream, { trail, originals: undefined, isBusy: false });

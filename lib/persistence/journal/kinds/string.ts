@@ -3,7 +3,8 @@
 import { LONGEST_STRING } from '../../../encoding/bytes.js';
 import { StringBuffer } from '../../../structures/string-buffer.js';
 import { corrupt } from '../../errors.js';
-import { adopt, type Kind, type Step, type StepOf, type Trail } from './kind.js';
+import { bytes, count, text } from '../shapes.js';
+import { adopt, type Kind, type ShapesOf, type Step, type StepOf, type Trail } from './kind.js';
 
 /** How many bytes or characters one step of a copy takes. */
 export const PIECE = 1 << 16;
@@ -14,9 +15,12 @@ const steps = {
     if (size > LONGEST_STRING + 8) corrupt('a string is too long');
     buffer.resize(size);
   },
-  put: (buffer: StringBuffer, offset: number, bytes: Uint8Array) => buffer.data.set(bytes, offset),
-  append: (buffer: StringBuffer, text: string) => buffer.write(buffer.size, text),
+  put: (buffer: StringBuffer, offset: number, piece: Uint8Array) =>
+    buffer.view().set(piece, offset),
+  append: (buffer: StringBuffer, more: string) => buffer.write(buffer.size, more),
 };
+
+const shapes: ShapesOf<typeof steps> = { size: [count], put: [count, bytes], append: [text] };
 
 class RecordedBuffer extends StringBuffer {
   declare trail: Trail<StepOf<typeof steps>>;
@@ -34,6 +38,7 @@ class RecordedBuffer extends StringBuffer {
 export const stringKind: Kind<StringBuffer> = {
   create: () => new StringBuffer(),
   steps,
+  shapes,
   track: (buffer, trail) => adopt(buffer, RecordedBuffer, { trail }),
   *copy(buffer) {
     const { size } = buffer;
