@@ -38,6 +38,40 @@ export function isPortable(key: unknown): boolean {
   return key === null || Number.isFinite(key) || /^(string|bigint|boolean)$/.test(typeof key);
 }
 
+/**
+ * Makes `JSON.stringify(saved)` throw at a value that would come back as something else. The hook is
+ * not enumerable, so a structured clone or a spread leaves it behind.
+ */
+export function guardJson<K, V>(saved: SavedCache<K, V>): SavedCache<K, V> {
+  const toJSON = (): SavedCache<K, V> => {
+    saved.entries.forEach(checkJson);
+    return { ...saved };
+  };
+  return Object.defineProperty(saved, 'toJSON', { value: toJSON });
+}
+
+function checkJson({ key, value }: SavedEntry<unknown, unknown>): void {
+  // The replacer is only a way to visit each part. Its holder has the part from before any `toJSON`.
+  JSON.stringify(value, function (this: Record<string, unknown>, name: string) {
+    const part = this[name];
+    if (isJson(part) || (part === undefined && !Array.isArray(this))) return part;
+    const what = typeof part === 'number' ? part : (part?.constructor?.name ?? typeof part);
+    throw new TypeError(
+      `JSON cannot keep the ${what} in the value of ${String(key).slice(0, 80)}; ` +
+        'use a structured clone, or stringify { ...saved } with a replacer of your own',
+    );
+  });
+}
+
+function isJson(part: unknown): boolean {
+  if (typeof part !== 'object' || part === null)
+    return typeof part !== 'bigint' && isPortable(part);
+  // Going by depth, rather than by `Object.prototype`, also accepts another realm's plain objects.
+  return (
+    Array.isArray(part) || !Object.getPrototypeOf(Object.getPrototypeOf(part) ?? Object.prototype)
+  );
+}
+
 type Fields = Record<string, Rule>;
 
 /** Throws `CORRUPT` or `UNSUPPORTED` unless all of `saved` is well formed, and in this format. */

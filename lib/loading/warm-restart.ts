@@ -4,7 +4,13 @@ import { INTERNALS } from '../core/internals.js';
 import type { Keyspace } from '../core/keyspace.js';
 import { check } from '../core/options.js';
 import type { AnyLoadingCache } from './loading-cache.js';
-import { checkSaved, isPortable, type SavedCache, type SavedEntry } from './saved-cache.js';
+import {
+  checkSaved,
+  guardJson,
+  isPortable,
+  type SavedCache,
+  type SavedEntry,
+} from './saved-cache.js';
 import type { Entry, Store } from './store.js';
 
 /** What differs between the two kinds of cache. */
@@ -24,7 +30,7 @@ interface Kind<K, V> {
 /**
  * The cache's entries with their deadlines, as plain data for `restoreCache`. Values are not copied,
  * and none counts as used. It leaves out `undefined` values, and keys that a copy would not equal,
- * such as objects.
+ * such as objects. `JSON.stringify` of the result throws at a value that JSON would change.
  */
 export function saveCache<K, V>(cache: Cache<K, V> | AnyLoadingCache<K, V>): SavedCache<K, V> {
   const kind = kindOf(cache);
@@ -37,7 +43,7 @@ export function saveCache<K, V>(cache: Cache<K, V> | AnyLoadingCache<K, V>): Sav
     .filter(
       (entry): entry is SavedEntry<K, V> => entry.value !== undefined && isPortable(entry.key),
     );
-  return { format: kind.format, version: 1, savedAt, entries };
+  return guardJson({ format: kind.format, version: 1, savedAt, entries });
 }
 
 /**

@@ -52,6 +52,15 @@ describe('through Keyv', () => {
     expect(cache.has(7)).toBe(true);
   });
 
+  it('refuses to serve a second namespace from one store, but lets its own be renamed', async () => {
+    const store = keyvStore(setUp().cache);
+    const first = new Keyv({ store });
+    first.namespace = 'users';
+    await first.set('a', 1);
+    expect(() => new Keyv({ store, namespace: 'orders' })).toThrow('its own keyvStore');
+    expect(await new Keyv({ store, namespace: 'users' }).get('a')).toBe(1);
+  });
+
   it('holds values by reference if Keyv does not serialize', async () => {
     const keyv = setUp().open({ serialize: undefined, deserialize: undefined });
     const value = new Map();

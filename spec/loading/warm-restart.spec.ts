@@ -69,6 +69,26 @@ describe('a saved Cache', () => {
     expect([...restored]).toEqual([[1n, new Map([[1, new Date(0)]])]]);
   });
 
+  it.each([
+    ['Date', { at: new Date(0) }],
+    ['Map', new Map()],
+    ['Buffer', [Buffer.from('x')]],
+    ['Price', new (class Price {})()],
+    ['NaN', [NaN]],
+    ['undefined', [undefined]],
+    ['Function', { call() {} }],
+  ])('refuses to be JSON, which would change its %s', (what, value) => {
+    const saved = saveCache(cacheAt(0).cache.set('k', value));
+    expect(() => JSON.stringify(saved)).toThrow(`JSON cannot keep the ${what} in the value of k`);
+    expect(JSON.parse(JSON.stringify({ ...saved })).entries).toHaveLength(1);
+  });
+
+  it('is JSON if its values are plain', () => {
+    const value = { list: [1, 'a', null], unset: undefined, bare: Object.create(null) as object };
+    const saved = saveCache(cacheAt(0).cache.set('k', value));
+    expect(copies.JSON(saved).entries[0].value).toEqual(value);
+  });
+
   it('gains no time from a clock that was set back', () => {
     const { cache, clock } = cacheAt(0);
     restoreCache(cache, fixture('saved-cache-1'));
