@@ -1,4 +1,10 @@
-import { BloomGuard, type LoadingCache, type LoadingCacheOptions, topKeys } from 'keyloft';
+import {
+  BloomGuard,
+  type LoadingCache,
+  type LoadingCacheOptions,
+  rateLimit,
+  topKeys,
+} from 'keyloft';
 import { PRODUCTS } from './shop-database.js';
 
 /** The traffic comes in steps of this many milliseconds. */
@@ -25,6 +31,7 @@ export interface Scenario {
 
 /** What the database can comfortably take. */
 export const LIMITS = { concurrency: 30, rate: { limit: 120, window: 100 } };
+const origin = { concurrency: LIMITS.concurrency, limits: [rateLimit(LIMITS.rate)] };
 
 /** When each wave of buyers comes for the deal. */
 export const WAVES = [1000, 3000, 5000];
@@ -66,7 +73,7 @@ export const avalanche: Scenario = {
   cached: { ids: catalogue, ttl: 30_000, age: 26_000 },
   traffic: (_time, random) => times(150, () => anyProduct(random)),
   defence: 'Jitter, origin limits and stale-while-revalidate',
-  defend: async () => ({ options: { origin: LIMITS, staleWhileRevalidate: 10_000 } }),
+  defend: async () => ({ options: { origin, staleWhileRevalidate: 10_000 } }),
 };
 
 export const coldStart: Scenario = {
@@ -78,7 +85,7 @@ export const coldStart: Scenario = {
   async defend(random) {
     const accessLog = times(100_000, () => popularProduct(random));
     const keys = await topKeys(accessLog, 3000);
-    return { options: { origin: LIMITS }, start: (shop) => shop.warm(keys) };
+    return { options: { origin }, start: (shop) => shop.warm(keys) };
   },
 };
 

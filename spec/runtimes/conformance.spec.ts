@@ -59,13 +59,13 @@ it("passes the clients' own specs on Node 24", { timeout: 2 * PATIENCE }, () => 
   expect(status, stdout).toBe(0);
 });
 
-describe('Bun', () => {
-  conforms(checksWithStorage, () => runProcess('Bun', ['--no-install'], 'process', 'esm'));
-});
-
-describe('Deno', () => {
-  const args = ['run', '--cached-only', '--allow-all'];
-  conforms(checksWithStorage, () => runProcess('Deno', args, 'process', 'esm'));
+describe.each([
+  ['Bun', ['--no-install']],
+  ['Deno', ['run', '--cached-only', '--allow-all']],
+] as [Program, string[]][])('%s', (program, args) => {
+  conforms(checksWithStorage, () => runProcess(program, args, 'process', 'esm'));
+  describe('clients', () =>
+    conforms(clientChecks, () => runProcess(program, args, 'clients', 'esm')));
 });
 
 describe('Chromium', () => {

@@ -2,7 +2,7 @@
 // The path of a request is the name of an action and its arguments.
 // @ts-expect-error -- Only workerd has this module.
 import { waitUntil } from 'cloudflare:workers';
-import { Cache, Database, type LoadContext, LoadingCache, memoize } from 'keyloft';
+import { Cache, Database, type LoadContext, LoadingCache, memoize, rateLimit } from 'keyloft';
 import { StandIn } from 'keyloft/stand-in';
 import { runChecks, sleep } from '../checks/check.js';
 import { portableChecks } from '../checks/portable.js';
@@ -24,13 +24,13 @@ async function load(key: string, { signal }: LoadContext<string, string>) {
 }
 
 const options = { maxEntries: 9, ttl: 60_000, timeout: 5 * LOAD_TIME, load };
-const rate = { limit: 1, window: 1.5 * LOAD_TIME };
+const limits = [rateLimit({ limit: 1, window: 1.5 * LOAD_TIME })];
 const loaders: Record<string, LoadingCache<string, string>> = {
   kept: new LoadingCache({ ...options, waitUntil }),
   bare: new LoadingCache(options),
   concurrency: new LoadingCache({ ...options, origin: { concurrency: 1 } }),
-  rate: new LoadingCache({ ...options, origin: { rate } }),
-  both: new LoadingCache({ ...options, timeout: 60_000, origin: { rate, concurrency: 1 } }),
+  rate: new LoadingCache({ ...options, origin: { limits } }),
+  both: new LoadingCache({ ...options, timeout: 60_000, origin: { limits, concurrency: 1 } }),
 };
 const shout = memoize(async (key: string) => (await sleep(LOAD_TIME), key.toUpperCase()), {
   maxEntries: 9,
