@@ -83,7 +83,9 @@ function exchange(standIn: StandIn, commands: Argv[]): Promise<Reply[]> {
         resolve(nextTurn().then(() => replies));
         link.close();
       },
-      onClose: () => reject(connectionLost()),
+      onClose() {
+        if (replies.length < commands.length) reject(connectionLost());
+      },
     });
     link.write(commands.map(encode).join(''));
   });
