@@ -6,11 +6,13 @@ const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8))
 export interface Field {
   readonly name: string;
   readonly hash: number;
+  /** The node in which a table last had it. The next table is likely to be laid out alike. */
+  node: number;
 }
 
 /** The field called `name`. */
 export function fieldOf(name: string): Field {
-  return { name: intern(name), hash: hashString(name) };
+  return { name: intern(name), hash: hashString(name), node: 0 };
 }
 
 /** The engine's one copy of `text`, as it keeps for a property's name. Those compare at once. */

@@ -4,16 +4,15 @@ import { numberToString, parseNumber } from './numbers.js';
 import { ELEMENT_BYTES, LuaTable, TABLE_BYTES, type Meter } from './table.js';
 import {
   Closure,
-  CLOSURE_SLOT,
-  FIRST_LOCAL_SLOT,
   isFunction,
   NOTHING,
   padded,
   TAIL_CALL,
   typeName,
-  VARARGS_SLOT,
+  type Code,
   type Fields,
   type Frame,
+  type Native,
   type Results,
   type Value,
 } from './values.js';
@@ -48,12 +47,15 @@ export class Machine implements Meter {
   globals: LuaTable = new LuaTable(this);
   /** The metatable that all strings share. */
   stringMetatable: LuaTable | undefined;
-  /** The call that a function ending in `TAIL_CALL` wants made. */
-  tailFrame: Frame = [];
+  /** Whether `globals` will stay the same table, so that code may look its libraries up once. */
+  globalsAreFinal = false;
 
   /** Where each call in progress was made; `undefined` if not by Lua code. */
   readonly #callers: (Site | undefined)[] = [];
   #depth = 0;
+  // The call that a function ending in `TAIL_CALL` wants made.
+  #tailCode: Code | undefined;
+  #tailFrame: Frame | undefined;
   // The steps left and the bytes used. Between runs, neither can run out.
   #steps = Infinity;
   #bytes = -Infinity;
@@ -85,7 +87,7 @@ export class Machine implements Meter {
       const message = `Script exceeded a limit of the JavaScript engine (${(error as Error).message})`;
       return new Failure(message, this.#innermostSite());
     } finally {
-      this.tailFrame = [];
+      this.#tailCode = this.#tailFrame = undefined;
       this.#steps = Infinity;
       this.#bytes = -Infinity;
     }
@@ -196,43 +198,43 @@ export class Machine implements Meter {
 
   /** Calls any value with `args`, which it takes over. */
   call(callee: Value, args: Value[], site?: Site): Results {
-    if (typeof callee === 'function') {
-      this.#push(site);
-      this.spend(2 + args.length);
-      const results = callee(args, this);
-      this.#depth--;
-      return results;
-    }
-    if (callee instanceof Closure) return this.enter(this.bind(callee, args), site);
+    if (typeof callee === 'function') return this.callNative(callee, args, site);
+    if (callee instanceof Closure) return this.enter(callee.code, callee.bind(args), site);
     const handler = this.metamethod(callee, '__call');
     if (!isFunction(handler)) throw operandError('call', callee, site, 0);
     return this.call(handler, [callee, ...args], site);
   }
 
-  /** A frame that calls `closure` with `args`. */
-  bind(closure: Closure, args: Value[]): Frame {
-    const { parameters, variadic } = closure.code;
-    const frame = closure.createFrame();
-    const named = Math.min(parameters, args.length);
-    for (let i = 0; i < named; i++) frame[FIRST_LOCAL_SLOT + i] = args[i];
-    if (variadic) frame[VARARGS_SLOT] = named === 0 ? args : args.slice(named);
-    return frame;
+  /** Calls a library function. */
+  callNative(callee: Native, args: Value[], site: Site | undefined): Results {
+    this.#push(site);
+    this.spend(2 + args.length);
+    const results = callee(args, this);
+    this.#depth--;
+    return results;
   }
 
-  /** Runs the call that `frame` describes, and any tail calls that replace it. */
-  enter(frame: Frame, site: Site | undefined): Results {
+  /** Runs `code` in `frame`, and any tail calls that replace it. */
+  enter(code: Code, frame: Frame, site: Site | undefined): Results {
     this.#push(site);
     for (;;) {
-      const { code } = frame[CLOSURE_SLOT] as Closure;
       this.spend(code.cost);
       const completion = code.body(frame);
-      if (completion !== TAIL_CALL) {
+      if (typeof completion !== 'symbol') {
         this.#depth--;
-        return completion === undefined ? NOTHING : (completion as Results);
+        return completion === undefined ? NOTHING : completion;
       }
-      frame = this.tailFrame;
+      code = this.#tailCode!;
+      frame = this.#tailFrame!;
       this.#callers[this.#depth - 1] = undefined;
     }
+  }
+
+  /** What the running function completes with, to be replaced by `code` in `frame`. */
+  replace(code: Code, frame: Frame): typeof TAIL_CALL {
+    this.#tailCode = code;
+    this.#tailFrame = frame;
+    return TAIL_CALL;
   }
 
   #push(site: Site | undefined): void {

@@ -34,6 +34,11 @@ export function castToUint64(value: number): bigint {
   return value > 0 ? BigInt(Math.trunc(value)) : BigInt.asUintN(64, castToInt64(value));
 }
 
+/** Lua's `%`, whose result has the sign of `b`. */
+export function modulo(a: number, b: number): number {
+  return a - Math.floor(a / b) * b;
+}
+
 /** C's `pow`, which unlike JS's takes 1 to any power, and -1 to an infinite one, to be 1. */
 export function power(base: number, exponent: number): number {
   return base === 1 || (base === -1 && Math.abs(exponent) === Infinity) ? 1 : base ** exponent;

@@ -4,7 +4,7 @@
 import { LuaError, type Site } from './errors.js';
 import { fieldOf, type Field } from './hashing.js';
 import { operandError, type Machine } from './machine.js';
-import { power } from './numbers.js';
+import { modulo, power } from './numbers.js';
 import { LuaTable } from './table.js';
 import { first, isFunction, isTruthy, typeName, type Value } from './values.js';
 
@@ -14,12 +14,12 @@ const LONGEST_CHAIN = 100;
 const INDEX = /* @__PURE__ */ fieldOf('__index');
 
 /** The arithmetic operators, by the name of their metamethod. */
-export const ARITHMETIC = {
+const ARITHMETIC = {
   __add: (a: number, b: number): number => a + b,
   __sub: (a: number, b: number): number => a - b,
   __mul: (a: number, b: number): number => a * b,
   __div: (a: number, b: number): number => a / b,
-  __mod: (a: number, b: number): number => a - Math.floor(a / b) * b,
+  __mod: modulo,
   __pow: power,
   __unm: (a: number): number => -a,
 };
@@ -60,6 +60,9 @@ export function assign(
   value: Value,
   site: Site,
 ): undefined {
+  if (target instanceof LuaTable && target.metatable === undefined) {
+    return void target.set(key, value, site);
+  }
   for (let hops = 0; hops < LONGEST_CHAIN; hops++) {
     const handler = vm.metamethod(target, '__newindex');
     if (target instanceof LuaTable && (handler === undefined || target.get(key) !== undefined)) {
@@ -110,6 +113,7 @@ export function lengthOf(value: Value, site: Site): number {
 
 /** `a == b`. */
 export function equals(vm: Machine, a: Value, b: Value, site: Site): boolean {
+  if (typeof a === 'number') return typeof b === 'number' && a === b;
   if (typeof a === 'string' && typeof b === 'string' && a.length === b.length) vm.scan(a.length);
   if (a === b) return true;
   if (!(a instanceof LuaTable && b instanceof LuaTable)) return false;

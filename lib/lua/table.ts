@@ -73,12 +73,13 @@ export class LuaTable {
   }
 
   /** `get` for a constant key. */
-  getField({ name, hash }: Field): Value {
+  getField(field: Field): Value {
     const { nodes } = this;
-    const home = NODE * (hash & ((nodes.length >> 2) - 1));
-    // Most keys are at home, and this much is small enough for the engine to inline.
-    if (nodes[home + HASH] === hash && nodes[home] === name) return nodes[home + VALUE];
-    return this.valueOfNode(this.find(name, hash));
+    const { node } = field;
+    if (node < nodes.length && hashIn(nodes, node) === field.hash && nodes[node] === field.name) {
+      return nodes[node + VALUE];
+    }
+    return this.findField(field);
   }
 
   set(key: Value, value: Value, site?: Site): void {
@@ -201,11 +202,17 @@ export class LuaTable {
     const { nodes } = this;
     let node: number | undefined = this.homeOf(key, hash);
     for (let hops = 0; node !== undefined; node = nodes[node + NEXT] as number | undefined) {
-      if (nodes[node + HASH] === hash && nodes[node] === key) return node;
+      if (hashIn(nodes, node) === hash && nodes[node] === key) return node;
       if (++hops > SHORT_CHAIN)
         this.meter.spend(typeof key === 'string' ? 1 + (key.length >> 5) : 1);
     }
     return -1;
+  }
+
+  private findField(field: Field): Value {
+    const node = this.find(field.name, field.hash);
+    if (node >= 0) field.node = node;
+    return this.valueOfNode(node);
   }
 
   private valueOfNode(node: number): Value {
@@ -240,7 +247,7 @@ export class LuaTable {
   /** Says which node a new key gets, given that its `home` is taken and another is `spare`. */
   private settleCollision(home: number, spare: number): number {
     const { nodes } = this;
-    let previous = this.homeOf(nodes[home], nodes[home + HASH] as number);
+    let previous = this.homeOf(nodes[home], hashIn(nodes, home));
     if (previous === home) {
       nodes[spare + NEXT] = nodes[home + NEXT];
       nodes[home + NEXT] = spare;
@@ -286,7 +293,7 @@ export class LuaTable {
     }
     for (let node = nodes.length - NODE; node >= 0; node -= NODE) {
       const value = nodes[node + VALUE];
-      if (value !== undefined) this.add(nodes[node], nodes[node + HASH] as number, value);
+      if (value !== undefined) this.add(nodes[node], hashIn(nodes, node), value);
     }
   }
 
@@ -294,6 +301,11 @@ export class LuaTable {
     this.spare = keyCount && NODE << ceilLog2(keyCount);
     this.nodes = keyCount === 0 ? NO_NODES : new Array(this.spare);
   }
+}
+
+/** An empty node's is 0 and not `undefined`, so that the engine compares only integers. */
+function hashIn(nodes: Value[], node: number): number {
+  return (nodes[node + HASH] as number) | 0;
 }
 
 /** Whether `key` could be in a list. */

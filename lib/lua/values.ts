@@ -26,14 +26,12 @@ export interface Cell {
   unpaid: boolean;
 }
 
-/** One call's storage: the running closure, its extra arguments, then a slot for each local. */
-export type Frame = (Value | Value[] | Cell)[];
+/** One call's storage: the closure's upvalues, its extra arguments, then a slot for each local. */
+export type Frame = (Value | Value[] | Cell | readonly Cell[])[];
 
-/** Where a frame keeps the running closure. */
-export const CLOSURE_SLOT = 0;
-
-/** Where a frame keeps the values of `...`. */
-export const VARARGS_SLOT = 1;
+// Not exported, because V8 loads an exported constant afresh at each use.
+const UPVALUES_SLOT = 0;
+const VARARGS_SLOT = 1;
 
 /** Where a frame's parameters, and after them its other locals, begin. */
 export const FIRST_LOCAL_SLOT = 2;
@@ -41,7 +39,7 @@ export const FIRST_LOCAL_SLOT = 2;
 /** Leaves the innermost loop. */
 export const BREAK = /* @__PURE__ */ Symbol('break');
 
-/** Leaves the function, to be replaced by the call in `Machine.tailFrame`. */
+/** Leaves the function, to be replaced by the call that it left with `Machine.replace`. */
 export const TAIL_CALL = /* @__PURE__ */ Symbol('tail call');
 
 /** How a statement ended: `undefined` to go on, a jump, or what the function returns. */
@@ -76,9 +74,29 @@ export class Closure {
   /** A frame for one call, with every parameter nil. */
   createFrame(): Frame {
     const frame: Frame = new Array(this.code.frameSize);
-    frame[CLOSURE_SLOT] = this;
+    frame[UPVALUES_SLOT] = this.upvalues;
     return frame;
   }
+
+  /** A frame for a call with `args`, which it takes over. */
+  bind(args: Value[]): Frame {
+    const { parameters, variadic } = this.code;
+    const frame = this.createFrame();
+    const named = Math.min(parameters, args.length);
+    for (let i = 0; i < named; i++) frame[VARARGS_SLOT + 1 + i] = args[i];
+    if (variadic) frame[VARARGS_SLOT] = named === 0 ? args : args.slice(named);
+    return frame;
+  }
+}
+
+/** The values of `...`. */
+export function varargsOf(frame: Frame): Value[] {
+  return frame[VARARGS_SLOT] as Value[];
+}
+
+/** The cell in slot `address`, or if that is negative, upvalue number `~address`. */
+export function cellAt(address: number, frame: Frame): Cell {
+  return address > 0 ? (frame[address] as Cell) : (frame[UPVALUES_SLOT] as Cell[])[~address];
 }
 
 /** Whether a condition accepts `value`. */

@@ -1,57 +1,65 @@
-import type { AssignmentStatement, BinaryExpression, Expression, Identifier } from 'luaparse';
+import type {
+  AssignmentStatement,
+  BinaryExpression,
+  Expression,
+  FunctionDeclaration,
+  Identifier,
+} from 'luaparse';
+import type { Site } from '../errors.js';
 import { assign, concatenate } from '../operations.js';
-import type { Cell, Execute, Frame, Value } from '../values.js';
+import { cellAt, Closure, type Execute, type Frame, type Value } from '../values.js';
 import { compileList } from './calls.js';
-import {
-  compileOperands,
-  computed,
-  constant,
-  declare,
-  read,
-  siteOf,
-  variableOf,
-  type Context,
-  type Operand,
-} from './context.js';
-import { addressOf, cellAt, keyOf } from './expressions.js';
+import { compileOperands, siteOf, variableOf, type Context } from './context.js';
+import { keyOf } from './expressions.js';
+import { computed, constant, type Operand } from './operand.js';
 import { isAppending, type Variable } from './scopes.js';
+import { addressOf, fixedOperand, Place, placeOf } from './variables.js';
 
 type Target = AssignmentStatement['variables'][number];
 
 /** Stores a value. A local has no use for `base` and `key`. */
 type Store = (frame: Frame, base: Value, key: Value, value: Value) => undefined;
 
-/** Compiles `local a, b = x, y`. */
-export function compileLocal(context: Context, names: Identifier[], init: Expression[]): Execute {
-  const variables = names.map((name) => variableOf(context, name)!);
-  if (names.length === 1 && init.length === 1) {
-    const [variable] = variables;
-    const operand = context.expression(init[0]);
-    const { slot } = variable;
-    if (variable.inCell) return (frame) => declare(variable, frame, read(operand, frame));
-    return (frame) => void (frame[slot] = read(operand, frame));
+/** Compiles `local a, b = x, y`, which may leave nothing to execute. */
+export function compileLocal(
+  context: Context,
+  names: Identifier[],
+  init: Expression[],
+): Execute | undefined {
+  const places = names.map((name) => placeOf(context, name));
+  if (names.length === 1 && init.length <= 1) {
+    const [place] = places;
+    const operand = init[0] ? context.expression(init[0]) : constant(undefined);
+    const fixed = fixedOperand(context, names[0]);
+    if (fixed && operand.value !== undefined) return void (fixed.value = operand.value);
+    return (frame) => place.declare(frame, operand.read(frame));
   }
   const list = compileList(context, init);
   return (frame) => {
     const values = list(frame);
-    for (let i = 0; i < variables.length; i++) declare(variables[i], frame, values[i]);
+    for (let i = 0; i < places.length; i++) places[i].declare(frame, values[i]);
     return undefined;
   };
 }
 
-/** Compiles `local function name`, whose body can see the name. */
+/**
+ * Compiles `local function name`, whose body can see the name. One that is the same on every run is
+ * made now, and leaves nothing to execute.
+ */
 export function compileLocalFunction(
   context: Context,
-  name: Identifier,
-  node: Expression,
-): Execute {
-  const { slot, inCell } = variableOf(context, name)!;
-  if (!inCell) return compileLocal(context, [name], [node]);
+  node: FunctionDeclaration,
+): Execute | undefined {
+  const name = node.identifier as Identifier;
+  const fixed = fixedOperand(context, name);
+  if (fixed && context.scopes.functions.get(node)!.captured.length === 0) {
+    return void (fixed.value = new Closure(context.function(node), []));
+  }
+  const place = placeOf(context, name);
   const closure = context.expression(node);
   return (frame) => {
-    const cell: Cell = (frame[slot] = { value: undefined, unpaid: false });
-    cell.value = read(closure, frame);
-    return undefined;
+    place.declare(frame, undefined);
+    return place.assign(frame, closure.read(frame));
   };
 }
 
@@ -69,7 +77,7 @@ export function compileAssignment(
   const list = compileList(context, init);
   return (frame) => {
     const located: Value[] = [];
-    for (const { base, key } of places) located.push(read(base, frame), read(key, frame));
+    for (const { base, key } of places) located.push(base.read(frame), key.read(frame));
     const values = list(frame);
     for (let i = places.length - 1; i >= 0; i--) {
       places[i].store(frame, located[2 * i], located[2 * i + 1], values[i]);
@@ -82,16 +90,17 @@ function compileSingle(context: Context, target: Target, init: Expression[]): Ex
   const variable = variableOf(context, target as Identifier);
   if (variable && isAppending([target], init)) return compileAppend(context, variable, init[0]);
   const [base, key, operand] = compileLocation(context, target, init);
-  if (variable && !variable.inCell) {
-    const { slot } = variable;
-    return (frame) => void (frame[slot] = read(operand, frame));
+  if (variable) {
+    const place = new Place(context, variable);
+    return (frame) => place.assign(frame, operand.read(frame));
   }
-  const store = compileStore(context, target, init[0]);
-  return (frame) => store(frame, read(base, frame), read(key, frame), read(operand, frame));
+  const { vm } = context;
+  const site = siteOfStore(context, target, init[0]);
+  return (frame) => assign(vm, base.read(frame), key.read(frame), operand.read(frame), site);
 }
 
 /**
- * Compiles `s = s .. more`. Engines join strings without copying them until the result is read, so
+ * Compiles `s = s .. more`. Engines join strings without copying them until the result is so
  * only `more` is charged now. Charging each whole string would make a long loop of these quadratic.
  */
 function compileAppend(context: Context, variable: Variable, node: BinaryExpression): Execute {
@@ -102,7 +111,7 @@ function compileAppend(context: Context, variable: Variable, node: BinaryExpress
   return (frame) => {
     const cell = cellAt(address, frame);
     const head = cell.value;
-    const more = read(tail, frame);
+    const more = tail.read(frame);
     const text = typeof head === 'string' ? vm.toText(more) : undefined;
     if (text === undefined) {
       // A metamethod may read it.
@@ -128,16 +137,17 @@ function compileLocation(context: Context, target: Target, values: Expression[] 
 
 function compileStore(context: Context, target: Target, last: Expression): Store {
   const { vm } = context;
-  const named = target.type === 'Identifier';
-  const variable = named ? variableOf(context, target) : undefined;
+  const variable = variableOf(context, target as Identifier);
   if (variable) {
-    const address = addressOf(context, variable);
-    return variable.inCell
-      ? (frame, _base, _key, value) => void (cellAt(address, frame).value = value)
-      : (frame, _base, _key, value) => void (frame[address] = value);
+    const place = new Place(context, variable);
+    return (frame, _base, _key, value) => place.assign(frame, value);
   }
-  // `function name() … end` is blamed on its first line, and other assignments on their last.
-  const blamed = last.type === 'FunctionDeclaration' && last.identifier ? target : last;
-  const site = siteOf(context, blamed, named ? [] : [target.base]);
+  const site = siteOfStore(context, target, last);
   return (_frame, base, key, value) => assign(vm, base, key, value, site);
+}
+
+/** `function name() … end` is blamed on its first line, and other assignments on their last. */
+function siteOfStore(context: Context, target: Target, last: Expression): Site {
+  const blamed = last.type === 'FunctionDeclaration' && last.identifier ? target : last;
+  return siteOf(context, blamed, target.type === 'Identifier' ? [] : [target.base]);
 }

@@ -8,15 +8,16 @@ import {
   Closure,
   first,
   FIRST_LOCAL_SLOT,
-  TAIL_CALL,
-  VARARGS_SLOT,
+  varargsOf,
+  type Code,
   type Completion,
   type Execute,
   type Frame,
   type Results,
   type Value,
 } from '../values.js';
-import { read, siteOf, type Context, type Evaluate, type Operand } from './context.js';
+import { siteOf, type Context } from './context.js';
+import type { Evaluate, Operand } from './operand.js';
 import { endOf, parenthesisAfter } from './parse.js';
 import { argumentsOf, type Call } from './scopes.js';
 
@@ -67,9 +68,7 @@ export function compileSpread(
   node: Expression,
 ): (frame: Frame, list: Value[]) => void {
   const { vm } = context;
-  const produce = isCall(node)
-    ? compileCall(context, node, Use.All)
-    : (frame: Frame) => frame[VARARGS_SLOT];
+  const produce = isCall(node) ? compileCall(context, node, Use.All) : varargsOf;
   return (frame, list) => {
     const results = produce(frame) as Results;
     if (!Array.isArray(results)) return void list.push(results);
@@ -108,17 +107,17 @@ function listOf(operands: Operand[]): (frame: Frame) => Value[] {
     case 0:
       return () => [];
     case 1:
-      return (frame) => [read(a, frame)];
+      return (frame) => [a.read(frame)];
     case 2:
-      return (frame) => [read(a, frame), read(b, frame)];
+      return (frame) => [a.read(frame), b.read(frame)];
     case 3:
-      return (frame) => [read(a, frame), read(b, frame), read(c, frame)];
+      return (frame) => [a.read(frame), b.read(frame), c.read(frame)];
     case 4:
-      return (frame) => [read(a, frame), read(b, frame), read(c, frame), read(d, frame)];
+      return (frame) => [a.read(frame), b.read(frame), c.read(frame), d.read(frame)];
     default:
       return (frame) => {
         const list: Value[] = new Array(operands.length);
-        for (let i = 0; i < operands.length; i++) list[i] = read(operands[i], frame);
+        for (let i = 0; i < operands.length; i++) list[i] = operands[i].read(frame);
         return list;
       };
   }
@@ -130,14 +129,13 @@ function compileCall(context: Context, node: Call, use: Use): Execute {
   const nodes = argumentsOf(node);
   const site = siteOf(context, base, [base]);
 
-  const enter = (callFrame: Frame): Completion => {
-    if (use !== Use.Return) return deliver(vm.enter(callFrame, site), use);
-    vm.tailFrame = callFrame;
-    return TAIL_CALL;
-  };
+  const enter = (code: Code, callFrame: Frame): Completion =>
+    use === Use.Return
+      ? vm.replace(code, callFrame)
+      : deliver(vm.enter(code, callFrame, site), use);
   const call = (callee: Value, args: Value[]): Completion =>
     callee instanceof Closure
-      ? enter(vm.bind(callee, args))
+      ? enter(callee.code, callee.bind(args))
       : deliver(vm.call(callee, args, site), use);
 
   if (base.type === 'MemberExpression' && base.indexer === ':') {
@@ -150,7 +148,7 @@ function compileCall(context: Context, node: Call, use: Use): Execute {
       endOf(node),
     );
     return (frame) => {
-      const self = read(receiver, frame);
+      const self = receiver.read(frame);
       const method = indexField(vm, self, field, lookup);
       const args = list(frame);
       args[0] = self;
@@ -161,23 +159,28 @@ function compileCall(context: Context, node: Call, use: Use): Execute {
   const target = context.expression(base);
   if (isOpen(context, nodes.at(-1), endOf(node))) {
     const list = compileList(context, nodes, endOf(node));
-    return (frame) => call(read(target, frame), list(frame));
+    return (frame) => call(target.read(frame), list(frame));
   }
 
   const operands = nodes.map((argument) => context.expression(argument));
   const list = listOf(operands);
+  const known = target.value;
+  if (typeof known === 'function') {
+    return (frame) => deliver(vm.callNative(known, list(frame), site), use);
+  }
   return (frame) => {
-    const callee = read(target, frame);
-    if (typeof callee === 'function') return deliver(vm.call(callee, list(frame), site), use);
+    const callee = target.read(frame);
+    if (typeof callee === 'function') return deliver(vm.callNative(callee, list(frame), site), use);
     if (!(callee instanceof Closure) || callee.code.variadic) return call(callee, list(frame));
     // The usual call of a Lua function: arguments go straight into its frame.
+    const { code } = callee;
     const callFrame = callee.createFrame();
-    const { parameters } = callee.code;
     for (let i = 0; i < operands.length; i++) {
-      const value = read(operands[i], frame);
-      if (i < parameters) callFrame[FIRST_LOCAL_SLOT + i] = value;
+      const value = operands[i].read(frame);
+      if (i < code.parameters) callFrame[FIRST_LOCAL_SLOT + i] = value;
     }
-    return use === Use.Return ? enter(callFrame) : deliver(vm.enter(callFrame, site), use);
+    if (use === Use.Return) return vm.replace(code, callFrame);
+    return deliver(vm.enter(code, callFrame, site), use);
   };
 }
 

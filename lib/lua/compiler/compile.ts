@@ -5,30 +5,51 @@
 import type { Statement } from 'luaparse';
 import { labelOf } from '../errors.js';
 import type { Machine } from '../machine.js';
-import { Closure, VARARGS_SLOT, type Code, type Execute, type Value } from '../values.js';
-import { costOf, declare, type Context } from './context.js';
+import { Closure, varargsOf, type Code, type Execute, type Value } from '../values.js';
+import { costOf, type Context } from './context.js';
 import { compileExpression } from './expressions.js';
+import type { Operand } from './operand.js';
 import { parse } from './parse.js';
-import { Scopes, tooDeep, type FunctionScope } from './scopes.js';
+import { Scopes, tooDeep, type FunctionScope, type Variable } from './scopes.js';
 import { compileBlock, sequence } from './statements.js';
+import { Place } from './variables.js';
 
 /** The most characters of a source that a run-time error quotes. */
 const LABEL_LENGTH = 43;
 
-/** Compiles a byte string to a function for `vm` to run, or throws a `CompileError`. */
-export function compile(vm: Machine, source: string, name: string): Closure {
+/** Compiled source. */
+export interface Compiled {
+  readonly main: Closure;
+  /** Lets go of the values that a run has left in static locals. */
+  release(): void;
+}
+
+/**
+ * Compiles a byte string for `vm` to run, or throws a `CompileError`. Unless it is `reentrant`, a
+ * run must not begin while another, or any function that another has made, is still in use.
+ */
+export function compile(vm: Machine, source: string, name: string, reentrant: boolean): Compiled {
   const chunk = { name, label: labelOf(name, LABEL_LENGTH) };
   try {
     const { body, text } = parse(source, chunk);
-    const scopes = new Scopes(body, chunk);
-    return new Closure(compileFunction({ vm, chunk, text, scopes }, scopes.main, body), []);
+    const scopes = new Scopes(body, chunk, reentrant);
+    const statics = new Map<Variable, Operand>();
+    const code = compileFunction({ vm, chunk, text, scopes, statics }, scopes.main, body);
+    return { main: new Closure(code, []), release: releasing([...statics.values()]) };
   } catch (error) {
     throw error instanceof RangeError ? tooDeep(chunk, 1) : error;
   }
 }
 
+function releasing(statics: Operand[]): () => void {
+  const variables = statics.filter(({ value }) => value === undefined);
+  return () => {
+    for (const operand of variables) operand.value = undefined;
+  };
+}
+
 function compileFunction(
-  unit: Pick<Context, 'vm' | 'chunk' | 'text' | 'scopes'>,
+  unit: Pick<Context, 'vm' | 'chunk' | 'text' | 'scopes' | 'statics'>,
   scope: FunctionScope,
   body: Statement[],
 ): Code {
@@ -48,19 +69,22 @@ function compileFunction(
 }
 
 /** Moves captured parameters into cells, and fills in `arg`. */
-function compilePrologue({ vm, scope }: Context): Execute[] {
+function compilePrologue(context: Context): Execute[] {
+  const { vm, scope } = context;
   const prologue = scope.parameters
-    .filter(({ inCell }) => inCell)
+    .filter(({ home }) => home === 'cell')
     .map((variable): Execute => {
-      return (frame) => declare(variable, frame, frame[variable.slot] as Value);
+      const place = new Place(context, variable);
+      return (frame) => place.declare(frame, frame[variable.slot] as Value);
     });
   const { arg, saysDots } = scope;
   if (arg?.used) {
+    const place = new Place(context, arg);
     prologue.push((frame) => {
-      const extra = frame[VARARGS_SLOT] as Value[];
+      const extra = varargsOf(frame);
       const table = saysDots ? undefined : vm.table([...extra], 1);
       table?.set('n', extra.length);
-      return declare(arg, frame, table);
+      return place.declare(frame, table);
     });
   }
   return prologue;

@@ -2,7 +2,8 @@ import type { TableConstructorExpression } from 'luaparse';
 import { fieldOf, roomFor } from '../hashing.js';
 import { padded, type Value } from '../values.js';
 import { compileList, compileSpread, isOpen } from './calls.js';
-import { constant, read, siteOf, type Context, type Evaluate } from './context.js';
+import { siteOf, type Context } from './context.js';
+import { constant, type Evaluate } from './operand.js';
 
 /** Compiles `{…}`, which makes room for its items before it stores any. */
 export function compileTable(context: Context, node: TableConstructorExpression): Evaluate {
@@ -24,7 +25,7 @@ export function compileTable(context: Context, node: TableConstructorExpression)
     const values = fields.map(({ value }) => context.expression(value));
     return (frame) => {
       const table = vm.table([], keyRoom);
-      for (let i = 0; i < keys.length; i++) table.setField(keys[i], read(values[i], frame));
+      for (let i = 0; i < keys.length; i++) table.setField(keys[i], values[i].read(frame));
       return table;
     };
   }
@@ -44,8 +45,8 @@ export function compileTable(context: Context, node: TableConstructorExpression)
     const table = vm.table(padded([], listRoom), keyRoom);
     const list: Value[] = [];
     for (const { key, value } of items) {
-      if (key) table.set(read(key, frame), read(value, frame), site);
-      else list.push(read(value, frame));
+      if (key) table.set(key.read(frame), value.read(frame), site);
+      else list.push(value.read(frame));
     }
     spread?.(frame, list);
     table.setList(list);

@@ -1,51 +1,10 @@
 import type { Expression, FunctionDeclaration, Identifier, Node } from 'luaparse';
 import type { Chunk, Naming, Site } from '../errors.js';
-import { intern } from '../hashing.js';
 import type { Machine } from '../machine.js';
-import type { Cell, Code, Frame, Value } from '../values.js';
+import type { Code, Value } from '../values.js';
+import { computed, type Operand } from './operand.js';
 import { decodeString } from './parse.js';
 import type { FunctionScope, Scopes, Variable } from './scopes.js';
-
-/** Computes an expression's value. */
-export type Evaluate = (frame: Frame) => Value;
-
-/**
- * A compiled expression. Most operands are plain locals or constants, and `read` gets those without
- * a call, which is the main cost of running closures.
- */
-export interface Operand {
-  /** The frame slot that holds the value, or 0. */
-  readonly slot: number;
-  readonly evaluate: Evaluate | undefined;
-  readonly constant: Value;
-}
-
-/** The value of `operand`. */
-export function read(operand: Operand, frame: Frame): Value {
-  if (operand.slot !== 0) return frame[operand.slot] as Value;
-  return operand.evaluate === undefined ? operand.constant : operand.evaluate(frame);
-}
-
-/** An operand that is in a frame slot. */
-export function inSlot(slot: number): Operand {
-  return { slot, evaluate: undefined, constant: undefined };
-}
-
-/** An operand that never changes. */
-export function constant(value: Value): Operand {
-  const interned = typeof value === 'string' ? intern(value) : value;
-  return { slot: 0, evaluate: undefined, constant: interned };
-}
-
-/** An operand that must be worked out. */
-export function computed(evaluate: Evaluate): Operand {
-  return { slot: 0, evaluate, constant: undefined };
-}
-
-/** Brings `variable` into being. Each time makes a new one, as closures made in a loop can tell. */
-export function declare(variable: Variable, frame: Frame, value: Value): undefined {
-  frame[variable.slot] = variable.inCell ? ({ value, unpaid: false } satisfies Cell) : value;
-}
 
 /** The steps charged for running code of `size` syntax nodes once. */
 export function costOf(size: number): number {
@@ -58,6 +17,8 @@ export interface Context {
   readonly chunk: Chunk;
   readonly text: string;
   readonly scopes: Scopes;
+  /** Where each static local keeps its value. */
+  readonly statics: Map<Variable, Operand>;
   readonly scope: FunctionScope;
   expression(node: Expression): Operand;
   function(node: FunctionDeclaration): Code;
@@ -82,8 +43,8 @@ export function compileOperands(context: Context, nodes: Expression[]): Operand[
   let values: Value[];
   return operands.map((operand, at) =>
     computed((frame) => {
-      if (at === 0) values = operands.map((other, i) => (late[i] ? undefined : read(other, frame)));
-      return late[at] ? read(operand, frame) : values[at];
+      if (at === 0) values = operands.map((other, i) => (late[i] ? undefined : other.read(frame)));
+      return late[at] ? operand.read(frame) : values[at];
     }),
   );
 }

@@ -1,38 +1,15 @@
-import type {
-  Expression,
-  FunctionDeclaration,
-  Identifier,
-  IndexExpression,
-  MemberExpression,
-} from 'luaparse';
+import type { Expression, FunctionDeclaration, IndexExpression, MemberExpression } from 'luaparse';
 import { fieldOf } from '../hashing.js';
 import { index, indexField } from '../operations.js';
 import { LuaTable } from '../table.js';
-import {
-  Closure,
-  CLOSURE_SLOT,
-  VARARGS_SLOT,
-  type Cell,
-  type Frame,
-  type Value,
-} from '../values.js';
+import { cellAt, Closure, varargsOf, type Cell } from '../values.js';
 import { compileCallValue } from './calls.js';
 import { compileTable } from './constructors.js';
-import {
-  compileOperands,
-  computed,
-  constant,
-  inSlot,
-  read,
-  siteOf,
-  variableOf,
-  type Context,
-  type Evaluate,
-  type Operand,
-} from './context.js';
+import { compileOperands, siteOf, type Context } from './context.js';
+import { computed, constant, type Evaluate, type Operand } from './operand.js';
 import { compileBinary, compileLogical, compileUnary } from './operators.js';
 import { decodeString } from './parse.js';
-import type { Variable } from './scopes.js';
+import { addressOf, compileName, finalField } from './variables.js';
 
 const CLOSURE_BYTES = 96;
 const UPVALUE_BYTES = 40;
@@ -48,12 +25,12 @@ export function compileExpression(context: Context, node: Expression): Operand {
     case 'StringLiteral':
       return constant(decodeString(node.raw));
     case 'VarargLiteral':
-      return computed((frame) => (frame[VARARGS_SLOT] as Value[])[0]);
+      return computed((frame) => varargsOf(frame)[0]);
     case 'Identifier':
       return compileName(context, node);
     case 'MemberExpression':
     case 'IndexExpression':
-      return computed(compileIndex(context, node));
+      return compileIndex(context, node);
     case 'UnaryExpression':
       return computed(compileUnary(context, node));
     case 'BinaryExpression':
@@ -76,60 +53,29 @@ export function keyOf(node: MemberExpression | IndexExpression): Expression {
   return { type: 'StringLiteral', value: name, raw: `"${name}"` };
 }
 
-/** Where the running function finds a captured variable: a slot, or `~index` among its upvalues. */
-export function addressOf(context: Context, variable: Variable): number {
-  const { scope } = context;
-  return variable.owner === scope ? variable.slot : ~scope.upvalues.indexOf(variable);
-}
-
-/** The cell at an address given by `addressOf`. */
-export function cellAt(address: number, frame: Frame): Cell {
-  return address > 0
-    ? (frame[address] as Cell)
-    : (frame[CLOSURE_SLOT] as Closure).upvalues[~address];
-}
-
-function compileName(context: Context, node: Identifier): Operand {
-  const { vm } = context;
-  const variable = variableOf(context, node);
-  if (variable?.inCell) {
-    const address = addressOf(context, variable);
-    if (!variable.appendedTo) return computed((frame) => cellAt(address, frame).value);
-    return computed((frame) => {
-      const cell = cellAt(address, frame);
-      if (cell.unpaid && typeof cell.value === 'string') vm.allocate(cell.value.length);
-      cell.unpaid = false;
-      return cell.value;
-    });
-  }
-  if (variable) return inSlot(variable.slot);
-  const field = fieldOf(node.name);
-  const site = siteOf(context, node, []);
-  return computed(() => indexField(vm, vm.globals, field, site));
-}
-
-function compileIndex(context: Context, node: MemberExpression | IndexExpression): Evaluate {
+function compileIndex(context: Context, node: MemberExpression | IndexExpression): Operand {
   const { vm } = context;
   const [base, key] = compileOperands(context, [node.base, keyOf(node)]);
   const site = siteOf(context, node, [node.base]);
-  const name = key.constant;
+  const name = key.value;
   if (typeof name === 'string') {
     const field = fieldOf(name);
-    return (frame) => indexField(vm, read(base, frame), field, site);
+    const known = finalField(base.value, field);
+    return known ?? computed((frame) => indexField(vm, base.read(frame), field, site));
   }
-  return (frame) => {
-    const target = read(base, frame);
-    const at = read(key, frame);
+  return computed((frame) => {
+    const target = base.read(frame);
+    const at = key.read(frame);
     const plain = target instanceof LuaTable && target.metatable === undefined;
     return plain ? target.get(at) : index(vm, target, at, site);
-  };
+  });
 }
 
 function compileClosure(context: Context, node: FunctionDeclaration): Evaluate {
   const { vm } = context;
   const code = context.function(node);
-  const { upvalues } = context.scopes.functions.get(node)!;
-  const addresses = upvalues.map((variable) => addressOf(context, variable));
+  const { captured } = context.scopes.functions.get(node)!;
+  const addresses = captured.map((variable) => addressOf(context, variable));
   return (frame) => {
     vm.allocate(CLOSURE_BYTES + UPVALUE_BYTES * addresses.length);
     const cells: Cell[] = new Array(addresses.length);

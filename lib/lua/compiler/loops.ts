@@ -14,7 +14,6 @@ import {
   all,
   BREAK,
   isFunction,
-  isTruthy,
   type Completion,
   type Execute,
   type Frame,
@@ -22,7 +21,9 @@ import {
 } from '../values.js';
 import { operandError } from '../machine.js';
 import { compileList } from './calls.js';
-import { constant, costOf, declare, read, siteOf, variableOf, type Context } from './context.js';
+import { costOf, siteOf, type Context } from './context.js';
+import { constant } from './operand.js';
+import { placeOf } from './variables.js';
 
 /** Compiles `while`. */
 export function compileWhile(context: Context, node: WhileStatement, body: Execute): Execute {
@@ -30,7 +31,7 @@ export function compileWhile(context: Context, node: WhileStatement, body: Execu
   const condition = context.expression(node.condition);
   const cost = costOfPass(context, node);
   return (frame) => {
-    while (isTruthy(read(condition, frame))) {
+    while (condition.holds(frame)) {
       vm.spend(cost);
       const completion = body(frame);
       if (completion !== undefined) return leave(completion);
@@ -49,7 +50,7 @@ export function compileRepeat(context: Context, node: RepeatStatement, body: Exe
       vm.spend(cost);
       const completion = body(frame);
       if (completion !== undefined) return leave(completion);
-    } while (!isTruthy(read(condition, frame)));
+    } while (!condition.holds(frame));
     return undefined;
   };
 }
@@ -57,7 +58,7 @@ export function compileRepeat(context: Context, node: RepeatStatement, body: Exe
 /** Compiles `for i = a, b, c`. */
 export function compileCount(context: Context, node: ForNumericStatement, body: Execute): Execute {
   const { vm } = context;
-  const variable = variableOf(context, node.variable)!;
+  const variable = placeOf(context, node.variable);
   const [start, end] = [context.expression(node.start), context.expression(node.end)];
   const stride = node.step ? context.expression(node.step) : constant(1);
   const cost = costOfPass(context, node);
@@ -68,16 +69,16 @@ export function compileCount(context: Context, node: ForNumericStatement, body: 
     return number;
   };
   return (frame) => {
-    const a = read(start, frame);
-    const b = read(end, frame);
-    const c = read(stride, frame);
+    const a = start.read(frame);
+    const b = end.read(frame);
+    const c = stride.read(frame);
     const initial = numeric(a, 'initial value');
     const limit = numeric(b, 'limit');
     const step = numeric(c, 'step');
     // Lua steps back once and then forward, which can round a fractional start.
     for (let i = initial - step + step; step > 0 ? i <= limit : i >= limit; i += step) {
       vm.spend(cost);
-      declare(variable, frame, i);
+      variable.declare(frame, i);
       const completion = body(frame);
       if (completion !== undefined) return leave(completion);
     }
@@ -88,15 +89,15 @@ export function compileCount(context: Context, node: ForNumericStatement, body: 
 /** Compiles `for k, v in iterator`. `pairs` and `ipairs` run without a call for each pass. */
 export function compileForIn(context: Context, node: ForGenericStatement, body: Execute): Execute {
   const { vm } = context;
-  const variables = node.variables.map((name) => variableOf(context, name)!);
+  const variables = node.variables.map((name) => placeOf(context, name));
   const iterators = compileList(context, node.iterators);
   const cost = costOfPass(context, node);
   const anonymous = siteOf(context, node.iterators[0], []);
   const site: Site = { ...anonymous, operands: [{ kind: 'local', name: '(for generator)' }] };
 
   const pass = (frame: Frame, key: Value, value: Value): Completion => {
-    declare(variables[0], frame, key);
-    if (variables.length > 1) declare(variables[1], frame, value);
+    variables[0].declare(frame, key);
+    if (variables.length > 1) variables[1].declare(frame, value);
     return body(frame);
   };
 
@@ -124,7 +125,7 @@ export function compileForIn(context: Context, node: ForGenericStatement, body: 
         vm.spend(cost);
         const values = all(vm.call(iterator, [state, control], site));
         control = values[0];
-        for (let i = 2; i < variables.length; i++) declare(variables[i], frame, values[i]);
+        for (let i = 2; i < variables.length; i++) variables[i].declare(frame, values[i]);
         completion = control === undefined ? BREAK : pass(frame, control, values[1]);
       }
     }
@@ -138,5 +139,5 @@ function costOfPass(context: Context, loop: Statement): number {
 
 /** How a loop ends, given how its body did. */
 function leave(completion: Completion): Completion {
-  return completion === BREAK ? undefined : completion;
+  return typeof completion === 'symbol' && completion === BREAK ? undefined : completion;
 }

@@ -1,27 +1,21 @@
 // Each operator has a closure of its own, so that the engine compiles its numeric case inline.
 
 import type { BinaryExpression, Expression, LogicalExpression, UnaryExpression } from 'luaparse';
-import {
-  arithmetic,
-  ARITHMETIC,
-  concatenate,
-  equals,
-  lengthOf,
-  lessOrEqual,
-  lessThan,
-} from '../operations.js';
-import { isTruthy, type Frame, type Value } from '../values.js';
-import { compileOperands, read, siteOf, type Context, type Evaluate } from './context.js';
+import { modulo } from '../numbers.js';
+import { arithmetic, concatenate, equals, lengthOf, lessOrEqual, lessThan } from '../operations.js';
+import { isTruthy } from '../values.js';
+import { compileOperands, siteOf, type Context } from './context.js';
+import { computed, type Evaluate } from './operand.js';
 
 /** Compiles `not`, `-` or `#`. */
 export function compileUnary(context: Context, node: UnaryExpression): Evaluate {
   const { vm } = context;
   const operand = context.expression(node.argument);
   const site = siteOf(context, node, [node.argument]);
-  if (node.operator === 'not') return (frame) => !isTruthy(read(operand, frame));
-  if (node.operator === '#') return (frame) => lengthOf(read(operand, frame), site);
+  if (node.operator === 'not') return (frame) => !operand.holds(frame);
+  if (node.operator === '#') return (frame) => lengthOf(operand.read(frame), site);
   return (frame) => {
-    const a = read(operand, frame);
+    const a = operand.read(frame);
     return typeof a === 'number' ? -a : arithmetic(vm, '__unm', a, a, site);
   };
 }
@@ -32,8 +26,8 @@ export function compileLogical(context: Context, node: LogicalExpression): Evalu
   const right = context.expression(node.right);
   const decisive = node.operator === 'or';
   return (frame) => {
-    const a = read(left, frame);
-    return isTruthy(a) === decisive ? a : read(right, frame);
+    const a = left.read(frame);
+    return isTruthy(a) === decisive ? a : right.read(frame);
   };
 }
 
@@ -46,52 +40,61 @@ export function compileBinary(context: Context, node: BinaryExpression): Evaluat
   switch (node.operator) {
     case '+':
       return (frame) => {
-        const a = read(left, frame);
-        const b = read(right, frame);
+        const a = left.read(frame);
+        const b = right.read(frame);
         if (typeof a === 'number' && typeof b === 'number') return a + b;
         return arithmetic(vm, '__add', a, b, site);
       };
     case '-':
       return (frame) => {
-        const a = read(left, frame);
-        const b = read(right, frame);
+        const a = left.read(frame);
+        const b = right.read(frame);
         if (typeof a === 'number' && typeof b === 'number') return a - b;
         return arithmetic(vm, '__sub', a, b, site);
       };
     case '*':
       return (frame) => {
-        const a = read(left, frame);
-        const b = read(right, frame);
+        const a = left.read(frame);
+        const b = right.read(frame);
         if (typeof a === 'number' && typeof b === 'number') return a * b;
         return arithmetic(vm, '__mul', a, b, site);
       };
     case '/':
+      return (frame) => {
+        const a = left.read(frame);
+        const b = right.read(frame);
+        if (typeof a === 'number' && typeof b === 'number') return a / b;
+        return arithmetic(vm, '__div', a, b, site);
+      };
     case '%':
-    case '^': {
-      const event = ({ '/': '__div', '%': '__mod', '^': '__pow' } as const)[node.operator];
-      const operate = ARITHMETIC[event];
       return (frame) => {
-        const a = read(left, frame);
-        const b = read(right, frame);
-        if (typeof a === 'number' && typeof b === 'number') return operate(a, b);
-        return arithmetic(vm, event, a, b, site);
+        const a = left.read(frame);
+        const b = right.read(frame);
+        if (typeof a === 'number' && typeof b === 'number') return modulo(a, b);
+        return arithmetic(vm, '__mod', a, b, site);
       };
-    }
+    case '^':
+      return (frame) => arithmetic(vm, '__pow', left.read(frame), right.read(frame), site);
     case '<':
-      return (frame) => lessThan(vm, read(left, frame), read(right, frame), site);
+      return (frame) => lessThan(vm, left.read(frame), right.read(frame), site);
     case '<=':
-      return (frame) => lessOrEqual(vm, read(left, frame), read(right, frame), site);
+      return (frame) => lessOrEqual(vm, left.read(frame), right.read(frame), site);
     case '>':
-    case '>=': {
-      const precedes = node.operator === '>' ? lessThan : lessOrEqual;
       return (frame) => {
-        const a = read(left, frame);
-        return precedes(vm, read(right, frame), a, site);
+        const a = left.read(frame);
+        return lessThan(vm, right.read(frame), a, site);
       };
-    }
+    case '>=':
+      return (frame) => {
+        const a = left.read(frame);
+        return lessOrEqual(vm, right.read(frame), a, site);
+      };
     default: {
       const wanted = node.operator === '==';
-      return (frame) => equals(vm, read(left, frame), read(right, frame), site) === wanted;
+      if (node.right.type === 'NilLiteral') {
+        return (frame) => (left.read(frame) === undefined) === wanted;
+      }
+      return (frame) => equals(vm, left.read(frame), right.read(frame), site) === wanted;
     }
   }
 }
@@ -107,10 +110,8 @@ function compileConcatenation(context: Context, node: BinaryExpression): Evaluat
   nodes.push(rest);
   const operands = nodes.map((operand) => context.expression(operand));
   const site = siteOf(context, node, nodes);
-  const last = operands.length - 1;
-  const joinFrom = (at: number, frame: Frame): Value => {
-    const a = read(operands[at], frame);
-    return at === last ? a : concatenate(vm, a, joinFrom(at + 1, frame), site, at);
-  };
-  return (frame) => joinFrom(0, frame);
+  const joined = operands.reduceRight((right, left, at) =>
+    computed((frame) => concatenate(vm, left.read(frame), right.read(frame), site, at)),
+  );
+  return joined.evaluate!;
 }

@@ -1,6 +1,10 @@
 // Decides, before anything is compiled, which variable each name means and where it lives. A local
 // gets a slot in its function's frame. If an inner function uses it, the slot holds a cell that
 // both share.
+//
+// A script's main function never runs twice at once, so outside its loops each local exists only
+// once. Inner functions need not capture such a local: it is static, a part of the compiled code.
+// That matters because scripts have no modules, and begin with dozens of helper functions.
 
 import type {
   AssignmentStatement,
@@ -23,9 +27,12 @@ export interface Variable {
   readonly name: string;
   readonly owner: FunctionScope;
   readonly slot: number;
-  /** Whether its slot holds a cell, and not the value itself. */
-  inCell: boolean;
+  /** Whether it exists only once, and so may be static. */
+  readonly unique: boolean;
+  home: 'slot' | 'cell' | 'static';
   used: boolean;
+  /** Whether any statement but its declaration gives it a value. */
+  assigned: boolean;
   /** Whether a statement says `s = s .. more`. */
   appendedTo: boolean;
   /** Whether an inner function assigns it, so that any call may change it. */
@@ -50,6 +57,11 @@ export class FunctionScope {
     readonly parent?: FunctionScope,
     readonly line = 0,
   ) {}
+
+  /** The upvalues that its closures must carry. */
+  get captured(): Variable[] {
+    return this.upvalues.filter(({ home }) => home === 'cell');
+  }
 }
 
 /** The scopes of one chunk. */
@@ -64,10 +76,13 @@ export class Scopes {
   readonly #chunk: Chunk;
   #scope = this.main;
   #nesting = 0;
+  /** Whether a local that is declared at this point exists only once. */
+  #once: boolean;
   #line = 1;
 
-  constructor(body: Statement[], chunk: Chunk) {
+  constructor(body: Statement[], chunk: Chunk, reentrant: boolean) {
     this.#chunk = chunk;
+    this.#once = !reentrant;
     this.main.variadic = true;
     this.#block(body);
   }
@@ -89,6 +104,14 @@ export class Scopes {
     visible.length = outer;
   }
 
+  /** Resolves the body of a loop or of a function. */
+  #repeated(body: Statement[], names?: Identifier[], until?: Expression): void {
+    const once = this.#once;
+    this.#once = false;
+    this.#block(body, names, until);
+    this.#once = once;
+  }
+
   #statement(node: Statement): void {
     switch (node.type) {
       case 'LocalStatement':
@@ -104,9 +127,9 @@ export class Scopes {
         return this.#block(node.body);
       case 'WhileStatement':
         this.#expressions([node.condition]);
-        return this.#block(node.body);
+        return this.#repeated(node.body);
       case 'RepeatStatement':
-        return this.#block(node.body, [], node.condition);
+        return this.#repeated(node.body, [], node.condition);
       case 'IfStatement':
         for (const clause of node.clauses) {
           if (clause.type !== 'ElseClause') this.#expressions([clause.condition]);
@@ -115,25 +138,35 @@ export class Scopes {
         return;
       case 'ForNumericStatement':
         this.#expressions(node.step ? [node.start, node.end, node.step] : [node.start, node.end]);
-        return this.#block(node.body, [node.variable]);
+        return this.#repeated(node.body, [node.variable]);
       case 'ForGenericStatement':
         this.#expressions(node.iterators);
-        return this.#block(node.body, node.variables);
+        return this.#repeated(node.body, node.variables);
       case 'FunctionDeclaration':
-        if (node.isLocal) this.#declare(node.identifier as Identifier);
-        else this.#expression(node.identifier!);
+        if (node.isLocal) share(this.#declare(node.identifier as Identifier), 'slot');
+        else this.#target(node.identifier!);
         return this.#function(node);
     }
   }
 
   #assignment(node: AssignmentStatement): void {
-    this.#expressions([...node.variables, ...node.init]);
-    for (const target of node.variables) {
-      const variable = this.variables.get(target as Identifier);
-      if (!variable) continue;
-      variable.volatile ||= variable.owner !== this.#scope;
-      if (isAppending(node.variables, node.init)) variable.appendedTo = variable.inCell = true;
+    this.#nest(1);
+    for (const target of node.variables) this.#target(target);
+    this.#nest(-1);
+    this.#expressions(node.init);
+    const variable = this.variables.get(node.variables[0] as Identifier);
+    if (variable && isAppending(node.variables, node.init)) {
+      variable.appendedTo = true;
+      variable.home = 'cell';
     }
+  }
+
+  #target(node: Node): void {
+    this.#expression(node);
+    const variable = this.variables.get(node as Identifier);
+    if (!variable) return;
+    variable.assigned = true;
+    variable.volatile ||= variable.owner !== this.#scope;
   }
 
   #expressions(nodes: readonly Node[]): void {
@@ -193,15 +226,16 @@ export class Scopes {
         scope.arg = this.#declare({ type: 'Identifier', name: 'arg' });
       }
     }
-    this.#block(node.body);
+    this.#repeated(node.body);
     this.#scope = outer;
   }
 
   #declare(node: Identifier): Variable {
     const owner = this.#scope;
     const slot = FIRST_LOCAL_SLOT + owner.visible.length;
-    const uses = { inCell: false, used: false, appendedTo: false, volatile: false };
-    const variable = { name: node.name, owner, slot, ...uses };
+    const unique = this.#once && owner === this.main;
+    const uses = { used: false, assigned: false, appendedTo: false, volatile: false };
+    const variable: Variable = { name: node.name, owner, slot, unique, home: 'slot', ...uses };
     if (owner.visible.push(variable) > MOST_LOCALS) {
       this.#refuse(owner, `${MOST_LOCALS} local variables`);
     }
@@ -219,7 +253,7 @@ export class Scopes {
     variable.used = true;
     this.variables.set(node, variable);
     for (let scope = this.#scope; scope !== variable.owner; scope = scope.parent!) {
-      variable.inCell = true;
+      share(variable, 'cell');
       if (!scope.upvalues.includes(variable) && scope.upvalues.push(variable) > MOST_UPVALUES) {
         this.#refuse(scope, `${MOST_UPVALUES} upvalues`);
       }
@@ -234,6 +268,11 @@ export class Scopes {
     const subject = scope.parent ? `function at line ${scope.line}` : 'main function';
     throw new CompileError(this.#chunk, this.#line, `${subject} has more than ${limit}`);
   }
+}
+
+/** Makes `variable` static if it can be, and has no other home yet. */
+function share(variable: Variable, otherwise: Variable['home']): void {
+  if (variable.home === 'slot') variable.home = variable.unique ? 'static' : otherwise;
 }
 
 /** A call in any of its three spellings. */

@@ -1,5 +1,5 @@
-import type { Expression, Identifier, IfStatement, Statement } from 'luaparse';
-import { BREAK, isTruthy, NOTHING, type Execute } from '../values.js';
+import type { Expression, IfStatement, Statement } from 'luaparse';
+import { BREAK, NOTHING, type Execute } from '../values.js';
 import { compileAssignment, compileLocal, compileLocalFunction } from './assignments.js';
 import {
   compileCallStatement,
@@ -9,17 +9,25 @@ import {
   isOpen,
   ONE_NIL,
 } from './calls.js';
-import { constant, read, type Context } from './context.js';
+import type { Context } from './context.js';
 import { compileCount, compileForIn, compileRepeat, compileWhile } from './loops.js';
+import { constant } from './operand.js';
 
 /** Compiles statements that run in order until one jumps. */
 export function compileBlock(context: Context, nodes: Statement[]): Execute {
-  return sequence(nodes.map((node) => compileStatement(context, node)));
+  return sequence(nodes.flatMap((node) => compileStatement(context, node) ?? []));
 }
 
 /** Joins compiled statements. */
 export function sequence(statements: Execute[]): Execute {
-  if (statements.length === 1) return statements[0];
+  const [a, b] = statements;
+  if (statements.length === 1) return a;
+  if (statements.length === 2) {
+    return (frame) => {
+      const completion = a(frame);
+      return completion === undefined ? b(frame) : completion;
+    };
+  }
   return (frame) => {
     for (let i = 0; i < statements.length; i++) {
       const completion = statements[i](frame);
@@ -29,7 +37,7 @@ export function sequence(statements: Execute[]): Execute {
   };
 }
 
-function compileStatement(context: Context, node: Statement): Execute {
+function compileStatement(context: Context, node: Statement): Execute | undefined {
   switch (node.type) {
     case 'LocalStatement':
       return compileLocal(context, node.variables, node.init);
@@ -37,7 +45,7 @@ function compileStatement(context: Context, node: Statement): Execute {
       return compileAssignment(context, node.variables, node.init);
     case 'FunctionDeclaration':
       return node.isLocal
-        ? compileLocalFunction(context, node.identifier as Identifier, node)
+        ? compileLocalFunction(context, node)
         : compileAssignment(context, [node.identifier!], [node]);
     case 'CallStatement':
       return compileCallStatement(context, node.expression);
@@ -71,7 +79,7 @@ function compileReturn(context: Context, nodes: Expression[]): Execute {
   }
   const operand = context.expression(node);
   return (frame) => {
-    const value = read(operand, frame);
+    const value = operand.read(frame);
     return value === undefined ? ONE_NIL : value;
   };
 }
@@ -83,11 +91,11 @@ function compileIf(context: Context, node: IfStatement): Execute {
   const bodies = node.clauses.map((clause) => compileBlock(context, clause.body));
   if (bodies.length === 1) {
     const [[condition], [body]] = [conditions, bodies];
-    return (frame) => (isTruthy(read(condition, frame)) ? body(frame) : undefined);
+    return (frame) => (condition.holds(frame) ? body(frame) : undefined);
   }
   return (frame) => {
     for (let i = 0; i < bodies.length; i++) {
-      if (isTruthy(read(conditions[i], frame))) return bodies[i](frame);
+      if (conditions[i].holds(frame)) return bodies[i](frame);
     }
     return undefined;
   };

@@ -24,6 +24,7 @@ import {
   tableAt,
 } from './arguments.js';
 import { next, nextElement } from './iteration.js';
+import type { Settings } from './settings.js';
 
 /** What compiling costs, for each byte of source. */
 const COMPILE_STEPS = 100;
@@ -32,9 +33,7 @@ const COMPILE_BYTES = 512;
 const COLLECTOR_OPTIONS = ['stop', 'restart', 'collect', 'count', 'step', 'setpause', 'setstepmul'];
 
 /** The global functions. */
-export function createBase(): Record<string, Native> {
-  const tuning: Record<string, number> = { setpause: 200, setstepmul: 200 };
-
+export function createBase(settings: Settings): Record<string, Native> {
   return {
     assert(args, vm) {
       if (isTruthy(anyAt(args, 0))) return args;
@@ -159,9 +158,9 @@ export function createBase(): Record<string, Native> {
       const setting = int32At(vm, args, 1, 0);
       if (option === 'count') return vm.allocated / 1024;
       if (option === 'step') return true;
-      if (!Object.hasOwn(tuning, option)) return 0;
-      const previous = tuning[option];
-      tuning[option] = setting;
+      if (option !== 'setpause' && option !== 'setstepmul') return 0;
+      const previous = settings[option];
+      settings[option] = setting;
       return previous;
     },
   };
@@ -171,7 +170,7 @@ function load(vm: Machine, source: string, name: string): Results {
   vm.spend(COMPILE_STEPS * (source.length + 10));
   vm.allocate(COMPILE_BYTES * source.length);
   try {
-    return compile(vm, source, name);
+    return compile(vm, source, name, true).main;
   } catch (error) {
     if (error instanceof CompileError) return [undefined, error.message];
     throw error;

@@ -1,10 +1,13 @@
 // Numbers to and from big-endian byte strings, for `struct` and `cmsgpack`.
 
+import { castToInt64, castToUint64 } from '../numbers.js';
+
 const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
-/** The low `size` bytes of a 64-bit integer. Any beyond the eighth are zero. */
-export function encodeInteger(value: bigint, size: number): string {
-  scratch.setBigUint64(0, value);
+/** The low `size` bytes of `value` cast to 64 bits. Any beyond the eighth are zero. */
+export function encodeInteger(value: number, size: number, signed: boolean): string {
+  if (size <= 4 && Math.abs(value) < 2 ** 53) scratch.setInt32(4, value);
+  else scratch.setBigUint64(0, signed ? castToInt64(value) : castToUint64(value));
   return takeScratch(Math.max(8 - size, 0), 8).padStart(size, '\0');
 }
 

@@ -2,30 +2,20 @@ import { ArgumentError } from '../errors.js';
 import type { Machine } from '../machine.js';
 import type { Fields, Native, Value } from '../values.js';
 import { int32At, optionAt, stringAt } from './arguments.js';
-import { decodeJson, type DecodeSettings } from './json-decoder.js';
-import { encodeJson, type EncodeSettings } from './json-encoder.js';
-
-type Settings = EncodeSettings & DecodeSettings & { keepBuffer: boolean };
+import { decodeJson } from './json-decoder.js';
+import { encodeJson } from './json-encoder.js';
+import { initialSettings, type Settings } from './settings.js';
 
 /** A setting's name, and how to read a new value for it from the argument at `index`. */
-type Setting = [name: keyof Settings, parse: (args: Value[], index: number, vm: Machine) => Value];
+type Setting = [
+  name: Exclude<keyof Settings, 'seed'>,
+  parse: (args: Value[], index: number, vm: Machine) => Value,
+];
 
 const LARGEST_INT = 2 ** 31 - 1;
 
-/** A `cjson` table with settings of its own. As in Redis, they outlast the script that sets them. */
-export function createCjson(): Fields {
-  const settings: Settings = {
-    convertSparse: false,
-    sparseRatio: 2,
-    sparseSafe: 10,
-    encodeDepth: 1000,
-    decodeDepth: 1000,
-    precision: 14,
-    keepBuffer: true,
-    encodeInvalid: false,
-    decodeInvalid: true,
-  };
-
+/** A `cjson` table that follows and changes `settings`. */
+export function createCjson(settings: Settings): Fields {
   /** A function that changes the settings for which it gets an argument, and returns them all. */
   const configure =
     (...list: Setting[]): Native =>
@@ -45,7 +35,7 @@ export function createCjson(): Fields {
     new(_, vm) {
       vm.spend(500);
       vm.allocate(4096);
-      return vm.record(createCjson());
+      return vm.record(createCjson(initialSettings()));
     },
     encode: (args, vm) => encodeJson(vm, alone(args)[0], settings),
     decode: (args, vm) => decodeJson(vm, stringAt(vm, alone(args), 0), settings),

@@ -2,12 +2,11 @@
 
 import { ArgumentError, LibraryError } from '../errors.js';
 import type { Machine } from '../machine.js';
-import { castToInt64 } from '../numbers.js';
 import { LuaTable } from '../table.js';
 import type { Fields, Value } from '../values.js';
 import { int32At, MOST_VALUES, stringAt } from './arguments.js';
 import { decodeFloat, decodeInteger, encodeFloat, encodeInteger } from './binary.js';
-import { greatestIndex, pairsOf } from './iteration.js';
+import { surveyKeys } from './iteration.js';
 
 /** Tables nested deeper than this are packed as nil, which is also what ends a cycle. */
 const DEEPEST_NESTING = 16;
@@ -42,12 +41,14 @@ function pack(vm: Machine, value: Value, depth: number): string {
   }
   if (!(value instanceof LuaTable) || depth === DEEPEST_NESTING) return '\xc0';
 
-  const pairs = pairsOf(vm, value);
-  const isList = greatestIndex(pairs) === pairs.length;
-  let packed = isList ? header(pairs.length, 0x90, 16, 0xdc) : header(pairs.length, 0x80, 16, 0xde);
-  vm.allocate(64 * pairs.length);
-  for (const [key, member] of pairs) {
-    if (!isList) packed += pack(vm, key, depth + 1);
+  const { count, greatest } = surveyKeys(vm, value);
+  const isList = greatest === count;
+  let packed = isList ? header(count, 0x90, 16, 0xdc) : header(count, 0x80, 16, 0xde);
+  vm.allocate(64 * count);
+  for (let place = 0, end = isList ? count : value.extent; place < end; place++) {
+    const member = isList ? value.get(place + 1) : value.valueAt(place);
+    if (member === undefined) continue;
+    if (!isList) packed += pack(vm, value.keyAt(place), depth + 1);
     packed += pack(vm, member, depth + 1);
   }
   return packed;
@@ -73,7 +74,7 @@ function header(length: number, fixed: number, limit: number, wide: number): str
 }
 
 function tagged(tag: number, value: number, size: number): string {
-  return String.fromCharCode(tag) + encodeInteger(castToInt64(value), size);
+  return String.fromCharCode(tag) + encodeInteger(value, size, true);
 }
 
 /** Up to `limit` values after the offset of the next; or, with no limit or offset, just all. */
@@ -126,9 +127,9 @@ class Reader {
   }
 
   #list(length: number): LuaTable {
-    const table = this.vm.table();
-    for (let key = 1; key <= length; key++) table.set(key, this.value());
-    return table;
+    const values: Value[] = [];
+    while (values.length < length) values.push(this.value());
+    return this.vm.sequence(values);
   }
 
   #map(size: number): LuaTable {

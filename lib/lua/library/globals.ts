@@ -10,6 +10,7 @@ import { createBit } from './bit.js';
 import { createCjson } from './cjson.js';
 import { createCmsgpack } from './cmsgpack.js';
 import { createMath } from './math.js';
+import { initialSettings } from './settings.js';
 import { createString } from './string.js';
 import { createStruct } from './struct.js';
 import { createTable } from './table.js';
@@ -18,33 +19,40 @@ const COROUTINE_FUNCTIONS = ['create', 'resume', 'running', 'status', 'wrap', 'y
 
 /**
  * Gives `vm` the libraries that Redis exposes and the host's `extras`, all read-only. `os.clock`,
- * which is all there is of `os`, asks `seconds`.
+ * which is all there is of `os`, asks `now` for milliseconds. Returns a function that undoes
+ * whatever scripts have changed in the libraries, and restarts that clock.
  */
 export function installGlobals(
   vm: Machine,
   extras: Record<string, Fields>,
-  seconds: () => number,
-): void {
+  now: () => number,
+): () => void {
+  const settings = initialSettings();
+  let started = now();
   const libraries = {
     string: createString(),
     table: createTable(),
-    math: createMath(),
-    os: { clock: seconds },
+    math: createMath(settings),
+    os: { clock: () => (now() - started) / 1000 },
     coroutine: Object.fromEntries(
       COROUTINE_FUNCTIONS.map((name) => [name, unsupported(`coroutine.${name}`)]),
     ),
-    cjson: createCjson(),
+    cjson: createCjson(settings),
     cmsgpack: createCmsgpack(),
     bit: createBit(),
     struct: createStruct(),
     ...extras,
   };
-  const globals = (vm.globals = strict(vm, { _VERSION: 'Lua 5.1', ...createBase() }));
+  const globals = (vm.globals = strict(vm, { _VERSION: 'Lua 5.1', ...createBase(settings) }));
   for (const [name, fields] of Object.entries(libraries)) {
     globals.setField(fieldOf(name), sealed(vm, fields));
   }
   globals.setField(fieldOf('_G'), globals);
   vm.stringMetatable = sealed(vm, { __index: globals.get('string') });
+  return () => {
+    Object.assign(settings, initialSettings());
+    started = now();
+  };
 }
 
 /** A read-only table, in which it is an error to read a name that it lacks. */

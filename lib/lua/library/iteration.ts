@@ -35,12 +35,18 @@ export function pairsOf(vm: Machine, table: LuaTable): [key: Value, value: Value
   return pairs;
 }
 
-/** The greatest key among `pairs` if all are positive integers, and otherwise -1. */
-export function greatestIndex(pairs: readonly [Value, Value][]): number {
+/** How many keys a table has, and the greatest if all are positive integers, or else -1. */
+export function surveyKeys(vm: Machine, table: LuaTable): { count: number; greatest: number } {
+  const { extent } = table;
+  let count = 0;
   let greatest = 0;
-  for (const [key] of pairs) {
-    if (typeof key !== 'number' || key < 1 || !Number.isInteger(key)) return -1;
-    greatest = Math.max(greatest, key);
+  vm.spend(1 + 2 * extent);
+  for (let place = 0; place < extent; place++) {
+    if (table.valueAt(place) === undefined) continue;
+    const key = table.keyAt(place);
+    const isIndex = greatest >= 0 && typeof key === 'number' && key >= 1 && Number.isInteger(key);
+    greatest = isIndex ? Math.max(greatest, key) : -1;
+    count++;
   }
-  return greatest;
+  return { count, greatest };
 }

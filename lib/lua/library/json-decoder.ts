@@ -15,15 +15,22 @@ export interface DecodeSettings {
   decodeInvalid: boolean;
 }
 
-const PUNCTUATION: Record<string, string | undefined> = {
-  '{': 'T_OBJ_BEGIN',
-  '}': 'T_OBJ_END',
-  '[': 'T_ARR_BEGIN',
-  ']': 'T_ARR_END',
-  ':': 'T_COLON',
-  ',': 'T_COMMA',
-  '\0': 'T_END',
-};
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+/** cjson's name for the token that each byte is on its own. */
+const PUNCTUATION = /* @__PURE__ */ Array.from({ length: 256 }, (_, byte) => {
+  const names = [
+    'T_OBJ_BEGIN',
+    'T_OBJ_END',
+    'T_ARR_BEGIN',
+    'T_ARR_END',
+    'T_COLON',
+    'T_COMMA',
+    'T_END',
+  ];
+  return names['{}[]:,\0'.indexOf(String.fromCharCode(byte))] as string | undefined;
+});
 
 const WORDS = [
   ['true', 'T_BOOLEAN', true],
@@ -34,7 +41,7 @@ const WORDS = [
 const NUMERAL =
   /[+-]?(?:0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)(?:p[+-]?\d+)?|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?|nan)/iy;
 const NOT_JSON = /^(?:\+|-?(?:0[x\d]|inf|nan))/i;
-const PLAIN_RUN = /[^"\\\0]*/y; // oxlint-disable-line no-control-regex
+const USUAL_NUMERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?![\w.])/y;
 const ESCAPE =
   /\\(?:["\\/bfnrt]|u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|u(?![dD][89a-fA-F])[\da-fA-F]{4})/y;
 
@@ -75,22 +82,31 @@ class Decoder {
         `Found too many nested data structures (${depth}) at character ${this.#at}`,
       );
     }
-    return this.#members(isObject, depth);
+    return isObject ? this.#object(depth) : this.#array(depth);
   }
 
-  #members(isObject: boolean, depth: number): LuaTable {
+  #object(depth: number): LuaTable {
     const table = this.vm.table();
-    const end = isObject ? 'T_OBJ_END' : 'T_ARR_END';
-    if (this.#advance() === end) return table;
-    for (let index = 1; ; index++) {
-      const key = isObject ? this.#key() : index;
-      table.set(key, this.#value(depth + 1));
-      if (this.#advance() === end) return table;
-      if (this.#token !== 'T_COMMA') {
-        throw this.#expected(`comma or ${isObject ? 'object' : 'array'} end`);
-      }
-      this.#advance();
-    }
+    if (this.#advance() === 'T_OBJ_END') return table;
+    do table.set(this.#key(), this.#value(depth + 1));
+    while (this.#continues('T_OBJ_END', 'object'));
+    return table;
+  }
+
+  #array(depth: number): LuaTable {
+    if (this.#advance() === 'T_ARR_END') return this.vm.table();
+    const values: Value[] = [];
+    do values.push(this.#value(depth + 1));
+    while (this.#continues('T_ARR_END', 'array'));
+    return this.vm.sequence(values);
+  }
+
+  /** Moves past what follows a member, and says whether that was a comma. */
+  #continues(end: string, container: string): boolean {
+    if (this.#advance() === end) return false;
+    if (this.#token !== 'T_COMMA') throw this.#expected(`comma or ${container} end`);
+    this.#advance();
+    return true;
   }
 
   #key(): Value {
@@ -110,21 +126,28 @@ class Decoder {
   /** Moves to the next token, and returns its kind. */
   #advance(): string {
     const from = this.#at;
-    let symbol = this.text[this.#at];
-    while (symbol === ' ' || symbol === '\n' || symbol === '\t' || symbol === '\r') {
-      symbol = this.text[++this.#at];
+    let at = from;
+    let byte = this.#byteAt(at);
+    while (byte === 0x20 || byte === 0x0a || byte === 0x09 || byte === 0x0d) {
+      byte = this.#byteAt(++at);
     }
-    this.#start = this.#at;
+    const punctuation = PUNCTUATION[byte];
+    this.#start = at;
+    this.#at = punctuation === undefined ? at : at + 1;
     this.#scalar = undefined;
-    const punctuation = symbol === '"' ? undefined : PUNCTUATION[symbol ?? '\0'];
-    if (punctuation) this.#at++;
-    this.#token = punctuation ?? (symbol === '"' ? this.#string() : this.#word(symbol));
+    this.#token = punctuation ?? (byte === QUOTE ? this.#string() : this.#word());
     this.vm.spend(4 + ((this.#at - from) >> 2));
     return this.#token;
   }
 
-  #word(symbol: string): string {
+  #word(): string {
+    const usual = this.#take(USUAL_NUMERAL);
+    if (usual !== undefined) {
+      this.#scalar = Number(usual);
+      return 'T_NUMBER';
+    }
     const { text } = this;
+    const symbol = text[this.#at];
     const numeric = symbol === '-' || (symbol >= '0' && symbol <= '9');
     const word = numeric ? undefined : WORDS.find(([name]) => text.startsWith(name, this.#at));
     if (word) {
@@ -145,12 +168,15 @@ class Decoder {
     const { text } = this;
     let value = '';
     for (this.#at++; ;) {
-      value += this.vm.string(this.#take(PLAIN_RUN)!);
-      if (text[this.#at] === '"') break;
+      let end = this.#at;
+      let byte = this.#byteAt(end);
+      while (byte !== QUOTE && byte !== BACKSLASH && byte !== 0) byte = this.#byteAt(++end);
+      value += this.vm.string(text.slice(this.#at, (this.#at = end)));
+      if (byte === QUOTE) break;
       const escape = this.#take(ESCAPE);
       if (escape === undefined) {
         this.#start = this.#at;
-        if (text[this.#at] !== '\\') return 'unexpected end of string';
+        if (byte === 0) return 'unexpected end of string';
         return text[this.#at + 1] === 'u' ? 'invalid unicode escape code' : 'invalid escape code';
       }
       this.vm.spend(20);
@@ -159,6 +185,11 @@ class Decoder {
     this.#at++;
     this.#scalar = value;
     return 'T_STRING';
+  }
+
+  /** As in C, the text is followed by a NUL. */
+  #byteAt(at: number): number {
+    return at < this.text.length ? this.text.charCodeAt(at) : 0;
   }
 
   #take(sticky: RegExp): string | undefined {

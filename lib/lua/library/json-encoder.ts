@@ -3,7 +3,7 @@ import { LibraryError } from '../errors.js';
 import type { Machine } from '../machine.js';
 import { LuaTable } from '../table.js';
 import { typeName, type Value } from '../values.js';
-import { greatestIndex, pairsOf } from './iteration.js';
+import { surveyKeys } from './iteration.js';
 
 /** The settings of `cjson.encode`. */
 export interface EncodeSettings {
@@ -25,67 +25,76 @@ const NEEDS_ESCAPE = /[^ !#-.0-[\]-~\x80-\xff]/g;
 const VALUE_STEPS = 10;
 
 /** `cjson.encode`. */
-export function encodeJson(vm: Machine, root: Value, settings: EncodeSettings): string {
-  return encode(root, 1);
+export function encodeJson(vm: Machine, value: Value, settings: EncodeSettings, depth = 1): string {
+  vm.spend(VALUE_STEPS);
+  if (typeof value === 'string') return quote(vm, value);
+  if (typeof value === 'number') return vm.string(encodeNumber(vm, value, settings));
+  if (value instanceof LuaTable) return encodeTable(vm, value, settings, depth);
+  if (typeof value === 'boolean') return vm.string(String(value));
+  if (value === undefined || value === null) return vm.string('null');
+  throw refusal(value, 'type not supported');
+}
 
-  function encode(value: Value, depth: number): string {
+function quote(vm: Machine, text: string): string {
+  vm.spend(text.length >> 2);
+  vm.string(text);
+  let quoted = '"';
+  let copied = (NEEDS_ESCAPE.lastIndex = 0);
+  for (; NEEDS_ESCAPE.test(text); copied = NEEDS_ESCAPE.lastIndex) {
+    const at = NEEDS_ESCAPE.lastIndex - 1;
     vm.spend(VALUE_STEPS);
-    if (typeof value === 'string') return quote(value);
-    if (typeof value === 'number') return vm.string(encodeNumber(value));
-    if (value instanceof LuaTable) return encodeTable(value, depth);
-    if (typeof value === 'boolean') return vm.string(String(value));
-    if (value === undefined || value === null) return vm.string('null');
-    throw refusal(value, 'type not supported');
+    quoted += text.slice(copied, at) + vm.string(escape(text[at]));
   }
+  return quoted + (copied === 0 ? text : text.slice(copied)) + '"';
+}
 
-  function quote(text: string): string {
-    vm.spend(text.length >> 2);
-    vm.string(text);
-    return `"${text.search(NEEDS_ESCAPE) < 0 ? text : text.replace(NEEDS_ESCAPE, escape)}"`;
+function escape(byte: string): string {
+  if (byte === '/' || byte === '"') return `\\${byte}`;
+  return byte === '\x7f' ? '\\u007f' : JSON.stringify(byte).slice(1, -1);
+}
+
+function encodeNumber(vm: Machine, value: number, settings: EncodeSettings): string {
+  if (Number.isFinite(value) || settings.encodeInvalid === true) {
+    const text = vm.toText(value)!;
+    return settings.precision === 14 ? text : formatGeneral(value, settings.precision);
   }
+  if (settings.encodeInvalid === 'null') return 'null';
+  throw refusal(value, 'must not be NaN or Inf');
+}
 
-  function escape(byte: string): string {
-    vm.spend(VALUE_STEPS);
-    if (byte === '/') return '\\/';
-    return byte === '\x7f' ? '\\u007f' : JSON.stringify(byte).slice(1, -1);
+function encodeTable(
+  vm: Machine,
+  table: LuaTable,
+  settings: EncodeSettings,
+  depth: number,
+): string {
+  if (depth > settings.encodeDepth) {
+    throw new LibraryError(`Cannot serialise, excessive nesting (${depth})`);
   }
+  const { count, greatest: length } = surveyKeys(vm, table);
+  const { sparseRatio, sparseSafe, convertSparse } = settings;
+  const sparse = sparseRatio > 0 && length > count * sparseRatio && length > sparseSafe;
+  if (sparse && !convertSparse) throw refusal(table, 'excessively sparse array');
 
-  function encodeNumber(value: number): string {
-    if (Number.isFinite(value) || settings.encodeInvalid === true) {
-      const text = vm.toText(value)!;
-      return settings.precision === 14 ? text : formatGeneral(value, settings.precision);
+  let members = '';
+  vm.allocate(64 * (count + 1));
+  if (length > 0 && !sparse) {
+    for (let key = 1; key <= length; key++) {
+      members += (key > 1 ? ',' : '') + encodeJson(vm, table.get(key), settings, depth + 1);
     }
-    if (settings.encodeInvalid === 'null') return 'null';
-    throw refusal(value, 'must not be NaN or Inf');
+    return '[' + members + ']';
   }
-
-  function encodeTable(table: LuaTable, depth: number): string {
-    if (depth > settings.encodeDepth) {
-      throw new LibraryError(`Cannot serialise, excessive nesting (${depth})`);
+  for (let place = 0; place < table.extent; place++) {
+    const value = table.valueAt(place);
+    if (value === undefined) continue;
+    const key = table.keyAt(place);
+    if (typeof key !== 'string' && typeof key !== 'number') {
+      throw refusal(key, 'table key must be a number or string');
     }
-    const pairs = pairsOf(vm, table);
-    const length = greatestIndex(pairs);
-    const { sparseRatio, sparseSafe, convertSparse } = settings;
-    const sparse = sparseRatio > 0 && length > pairs.length * sparseRatio && length > sparseSafe;
-    if (sparse && !convertSparse) throw refusal(table, 'excessively sparse array');
-
-    let members = '';
-    vm.allocate(64 * (pairs.length + 1));
-    if (length > 0 && !sparse) {
-      for (let key = 1; key <= length; key++) {
-        members += (key > 1 ? ',' : '') + encode(table.get(key), depth + 1);
-      }
-      return `[${members}]`;
-    }
-    for (const [key, value] of pairs) {
-      if (typeof key !== 'string' && typeof key !== 'number') {
-        throw refusal(key, 'table key must be a number or string');
-      }
-      const name = quote(typeof key === 'string' ? key : encodeNumber(key));
-      members += `${members && ','}${name}:${encode(value, depth + 1)}`;
-    }
-    return `{${members}}`;
+    const name = quote(vm, typeof key === 'string' ? key : encodeNumber(vm, key, settings));
+    members += (members && ',') + name + ':' + encodeJson(vm, value, settings, depth + 1);
   }
+  return '{' + members + '}';
 }
 
 function refusal(value: Value, reason: string): LibraryError {

@@ -25,9 +25,9 @@ export class Matcher {
     this.#subject = subject;
   }
 
-  /** Finds the first match that begins at `from` or, unless `anchored`, after it. */
-  search(from: number, anchored: boolean): boolean {
-    const last = anchored ? from : this.#subject.length;
+  /** Finds the first match that begins at `from` or, unless the pattern is anchored, after it. */
+  search(from: number): boolean {
+    const last = this.#pattern.anchored ? from : this.#subject.length;
     for (this.start = from; this.start <= last; this.start++) {
       this.end = this.#match(0, this.start);
       if (this.end >= 0) return true;

@@ -2,17 +2,17 @@ import { ArgumentError, LibraryError } from '../errors.js';
 import { power } from '../numbers.js';
 import { NOTHING, type Fields, type Native, type Results } from '../values.js';
 import { int32At, numberAt } from './arguments.js';
+import type { Settings } from './settings.js';
 
 const RADIANS_PER_DEGREE = Math.PI / 180;
 const LARGEST_DRAW = 2 ** 31 - 1;
 
 /** The `math` table. */
-export function createMath(): Fields {
+export function createMath(settings: Settings): Fields {
   // POSIX's `lrand48`, which gives the same numbers for a seed as Redis does.
-  let state = 0x1234_abcd_330en;
   const draw = (): number => {
-    state = BigInt.asUintN(48, state * 0x5_deec_e66dn + 11n);
-    return (Number(state >> 17n) % LARGEST_DRAW) / LARGEST_DRAW;
+    settings.seed = BigInt.asUintN(48, settings.seed * 0x5_deec_e66dn + 11n);
+    return (Number(settings.seed >> 17n) % LARGEST_DRAW) / LARGEST_DRAW;
   };
 
   const asInJs = [
@@ -59,7 +59,7 @@ export function createMath(): Fields {
       return Math.floor(fraction * ((highest - lowest + 1) | 0)) + lowest;
     },
     randomseed(args, vm) {
-      state = (BigInt(int32At(vm, args, 0) >>> 0) << 16n) | 0x330en;
+      settings.seed = (BigInt(int32At(vm, args, 0) >>> 0) << 16n) | 0x330en;
       return NOTHING;
     },
   };

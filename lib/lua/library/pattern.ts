@@ -35,10 +35,12 @@ const CLASSES: Record<string, RegExp | undefined> = {
   z: /\0/, // oxlint-disable-line no-control-regex
 };
 
-/** A compiled pattern, without any leading `^`. */
+/** A compiled pattern. */
 export class Pattern {
   readonly items: Item[] = [];
   readonly captures: CaptureKind[] = [];
+  /** Whether it begins with `^`. */
+  readonly anchored: boolean;
 
   readonly #text: string;
   #at = 0;
@@ -46,7 +48,8 @@ export class Pattern {
   constructor(vm: Machine, source: string) {
     vm.spend(COMPILE_STEPS * source.length);
     vm.allocate(512 * source.length);
-    this.#text = upToNul(source);
+    this.anchored = source[0] === '^';
+    this.#text = upToNul(this.anchored ? source.slice(1) : source);
     while (this.#at < this.#text.length && this.items.at(-1)?.kind !== 'malformed') {
       this.items.push(this.#item());
     }

@@ -52,9 +52,8 @@ export function createString(): Fields {
       const at = findPlain(vm, subject, source, from);
       return at < 0 ? undefined : [at + 1, at + source.length];
     }
-    const anchored = source[0] === '^';
-    const matcher = matcherFor(vm, anchored ? source.slice(1) : source, subject);
-    if (!matcher.search(from, anchored)) return undefined;
+    const matcher = matcherFor(vm, source, subject);
+    if (!matcher.search(from)) return undefined;
     return wantsOffsets
       ? [matcher.start + 1, matcher.end, ...matcher.captures(0)]
       : matcher.captures(1);
@@ -62,11 +61,13 @@ export function createString(): Fields {
 
   const gmatch: Native = (args, vm) => {
     const subject = stringAt(vm, args, 0);
-    const matcher = matcherFor(vm, stringAt(vm, args, 1), subject);
+    const source = stringAt(vm, args, 1);
+    // Here alone, a leading `^` is an ordinary character.
+    const matcher = matcherFor(vm, source[0] === '^' ? `%${source}` : source, subject);
     let from = 0;
     vm.allocate(256);
     return () => {
-      if (!matcher.search(from, false)) return NOTHING;
+      if (!matcher.search(from)) return NOTHING;
       from = matcher.resumeAt;
       return matcher.captures(1);
     };
@@ -77,17 +78,16 @@ export function createString(): Fields {
     const source = stringAt(vm, args, 1);
     const most = int32At(vm, args, 3, subject.length + 1);
     const replace = replacer(vm, args[2]);
-    const anchored = source[0] === '^';
-    const matcher = matcherFor(vm, anchored ? source.slice(1) : source, subject);
+    const matcher = matcherFor(vm, source, subject);
     let result = '';
     let copied = 0;
     let count = 0;
     vm.allocate(subject.length);
-    for (let from = 0; count < most && matcher.search(from, anchored); from = matcher.resumeAt) {
+    for (let from = 0; count < most && matcher.search(from); from = matcher.resumeAt) {
       result += subject.slice(copied, matcher.start) + vm.string(replace(matcher));
       copied = matcher.end;
       count++;
-      if (anchored) break;
+      if (source[0] === '^') break;
     }
     return [result + subject.slice(copied), count];
   };

@@ -1,7 +1,6 @@
 import { upToNul } from '../../encoding/bytes.js';
 import { ArgumentError, LibraryError } from '../errors.js';
 import type { Machine } from '../machine.js';
-import { castToUint64 } from '../numbers.js';
 import type { Fields, Value } from '../values.js';
 import { integerAt, MOST_VALUES, numberAt, stringAt } from './arguments.js';
 import { decodeFloat, decodeInteger, encodeFloat, encodeInteger, reverse } from './binary.js';
@@ -60,7 +59,7 @@ function pack(args: Value[], vm: Machine): string {
     } else if (option !== 'x') {
       const value = numberAt(vm, args, index++);
       bytes = field.order(
-        isFloat(option) ? encodeFloat(value, size) : encodeInteger(castToUint64(value), size),
+        isFloat(option) ? encodeFloat(value, size) : encodeInteger(value, size, false),
       );
     }
     packed += vm.string('\0'.repeat(field.padding(packed.length)) + bytes);

@@ -24,6 +24,7 @@ import {
   type Shape,
 } from '../reply.js';
 import { RelayedError } from '../server-stats.js';
+import type { Transcoder } from './transcoder.js';
 
 /** A returned table nested deeper than this, as a cyclic one is, becomes an error at that depth. */
 const DEEPEST_REPLY = 1000;
@@ -42,41 +43,33 @@ export function errorReply(message: string, cause: Value): KeyloftError {
   return relayed ? new RelayedError(message) : new KeyloftError(message);
 }
 
-/** The bytes of the stand-in's `text`. ASCII needs only a look, and all else a slow conversion. */
-function toLuaString(vm: Machine, text: string): string {
-  const bytes = vm.string(toByteString(text));
-  vm.spend(bytes === text ? bytes.length >> 5 : bytes.length);
-  return bytes;
-}
-
-/** The stand-in's text for a Lua string. */
-export function fromLuaString(vm: Machine, bytes: string): string {
-  const text = fromByteString(bytes);
-  vm.spend(text === bytes ? bytes.length >> 5 : bytes.length);
-  return text;
-}
-
 /** What `redis.call` returns for `reply`. */
-export function toLua(vm: Machine, reply: Reply, protocol: Protocol): Value {
-  if (typeof reply === 'string') return toLuaString(vm, reply);
+export function toLua(strings: Transcoder, reply: Reply, protocol: Protocol): Value {
+  const { vm } = strings;
+  if (typeof reply === 'string') return strings.toLua(reply);
   if (typeof reply !== 'object') return Number(reply);
   if (reply === null) return protocol === 2 ? false : undefined;
   if (isArray(reply)) {
     const list: Value[] = [];
     vm.spend(2 * reply.length);
-    for (const element of reply) list.push(toLua(vm, element, protocol));
+    for (const element of reply) list.push(toLua(strings, element, protocol));
     return vm.sequence(list);
   }
-  if ('kind' in reply) return shapeToLua(vm, reply, protocol);
+  if ('kind' in reply) return shapeToLua(strings, reply, protocol);
   if (reply instanceof Error) return errorTable(vm, reply.message);
-  return toLua(vm, fromBytes(reply), protocol);
+  return toLua(strings, fromBytes(reply), protocol);
 }
 
-function shapeToLua(vm: Machine, shape: Shape, protocol: Protocol): Value {
-  const convert = (reply: Reply): Value => toLua(vm, reply, protocol);
-  const wrap = (name: string, value: Value): LuaTable => vm.record({ [name]: value });
+function shapeToLua(strings: Transcoder, shape: Shape, protocol: Protocol): Value {
+  const { vm } = strings;
+  const convert = (reply: Reply): Value => toLua(strings, reply, protocol);
+  const wrap = (name: string, value: Value): LuaTable => {
+    const table = vm.table([], 1);
+    table.set(name, value);
+    return table;
+  };
   const { kind, value } = shape;
-  if (kind === 'status') return vm.record({ ok: convert(value) });
+  if (kind === 'status') return wrap('ok', convert(value));
   if (protocol === 2) return convert(flatten(shape));
   switch (kind) {
     case 'boolean':
@@ -108,9 +101,10 @@ function shapeToLua(vm: Machine, shape: Shape, protocol: Protocol): Value {
 }
 
 /** The reply for what a script returns. `protocol` is the script's own, which decides booleans. */
-export function toReply(vm: Machine, value: Value, protocol: Protocol, depth = 0): Reply {
+export function toReply(strings: Transcoder, value: Value, protocol: Protocol, depth = 0): Reply {
+  const { vm } = strings;
   vm.spend(2);
-  if (typeof value === 'string') return fromLuaString(vm, vm.string(value));
+  if (typeof value === 'string') return strings.fromLua(vm.string(value));
   if (typeof value === 'number') {
     return Math.abs(value) < 2 ** 53 ? Math.trunc(value) + 0 : narrow(castToInt64(value));
   }
@@ -118,7 +112,7 @@ export function toReply(vm: Machine, value: Value, protocol: Protocol, depth = 0
   if (!(value instanceof LuaTable)) return null;
   if (depth === DEEPEST_REPLY) return new KeyloftError('ERR reached lua stack limit');
 
-  const convert = (member: Value): Reply => toReply(vm, member, protocol, depth + 1);
+  const convert = (member: Value): Reply => toReply(strings, member, protocol, depth + 1);
   const special = value.extent > value.list.length ? specialReply(vm, value, convert) : undefined;
   if (special !== undefined) return special;
   const elements: Reply[] = [];

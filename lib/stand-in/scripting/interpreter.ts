@@ -1,7 +1,7 @@
 import { outOfMemory } from '../../core/error.js';
 import { fail } from '../../database/errors.js';
 import { fromByteString, toByteString, upToNul } from '../../encoding/bytes.js';
-import { compile } from '../../lua/compiler/compile.js';
+import { compile, type Compiled } from '../../lua/compiler/compile.js';
 import { CompileError } from '../../lua/errors.js';
 import { installGlobals } from '../../lua/library/globals.js';
 import { Failure, Machine } from '../../lua/machine.js';
@@ -15,6 +15,7 @@ import { errorReply, toReply } from './conversions.js';
 import { Invocation } from './invocation.js';
 import { raise, runTimeFields } from './redis-table.js';
 import type { Flag } from './shebang.js';
+import { Transcoder } from './transcoder.js';
 
 /** A script or a library's function, ready to run. */
 export interface Program {
@@ -26,13 +27,14 @@ export interface Program {
 }
 
 /** What a caller passes to a program. */
-export type Inputs = [keys: Value[], others: Value[]];
+export type Inputs = [keys: string[], others: string[]];
 
 /** A Lua state with Redis's libraries. As in Redis, scripts share one and functions another. */
 export class Interpreter {
   readonly vm: Machine;
-  /** Gives it new libraries, so that `cjson`'s settings and `math.random` start over. */
-  readonly renewGlobals: () => void;
+  /** Makes `cjson`'s settings, `math.random` and `os.clock` start over. */
+  readonly resetLibraries: () => void;
+  readonly #strings: Transcoder;
   #invocation: Invocation | undefined;
 
   /** `extras` join the `redis` table. */
@@ -43,26 +45,31 @@ export class Interpreter {
       raise('ERR redis.call/pcall can only be called inside a script invocation');
     const redis = { ...runTimeFields(current), ...extras };
     this.vm = new Machine(server.scriptLimits);
-    this.renewGlobals = () => {
-      const started = clock.now();
-      installGlobals(this.vm, { redis }, () => (clock.now() - started) / 1000);
-    };
-    this.renewGlobals();
+    this.#strings = new Transcoder(this.vm);
+    this.resetLibraries = installGlobals(this.vm, { redis }, () => clock.now());
   }
 
   /** Compiles `code`, or fails with a message that begins with `complaint`. */
-  compile(code: string, chunkName: string, complaint: string): LuaFunction {
+  compile(code: string, chunkName: string, complaint: string): Compiled {
     try {
-      return compile(this.vm, toByteString(code), chunkName);
+      return compile(this.vm, toByteString(code), chunkName, false);
     } catch (error) {
       if (error instanceof CompileError) fail(`${complaint}: ${fromByteString(error.message)}`);
       throw error;
     }
   }
 
+  /** The table for the keys or the other arguments of the next run. */
+  tableOf(inputs: string[]): LuaTable {
+    const values: Value[] = [];
+    for (const text of inputs) values.push(this.#strings.toLua(text));
+    return this.vm.sequence(values);
+  }
+
   /** Runs `program` for `session`, whose command has already frozen time. */
   run(session: Session, program: Program, args: Value[], readOnlyCommand: boolean): Reply {
     const { vm } = this;
+    const strings = this.#strings;
     const { engine } = session.server;
     const { outOfMemory: full, changes } = engine;
     const { flags } = program;
@@ -74,9 +81,11 @@ export class Interpreter {
     }
 
     const inner = session.openScript();
-    this.#invocation = new Invocation(vm, inner, readOnlyCommand || noWrites);
+    this.#invocation = new Invocation(vm, strings, inner, readOnlyCommand || noWrites);
     try {
-      const outcome = vm.run(() => toReply(vm, first(vm.call(program.main, args)), inner.protocol));
+      const outcome = vm.run(() =>
+        toReply(strings, first(vm.call(program.main, args)), inner.protocol),
+      );
       if (!(outcome instanceof Failure)) return outcome;
       const { site } = outcome;
       const place =
@@ -84,6 +93,7 @@ export class Interpreter {
       return errorReply(messageOf(outcome) + (place ?? ''), outcome.value);
     } finally {
       this.#invocation = undefined;
+      strings.clear();
       if (engine.changes === changes) engine.outOfMemory = full;
     }
   }
@@ -107,10 +117,5 @@ export function splitArguments(args: string[], keyCount: number): Inputs {
   if (keyCount > args.length - start)
     fail("ERR Number of keys can't be greater than number of args");
   if (keyCount < 0) fail("ERR Number of keys can't be negative");
-  const keys: Value[] = [];
-  const others: Value[] = [];
-  for (let i = start; i < args.length; i++) {
-    (i < start + keyCount ? keys : others).push(toByteString(args[i]));
-  }
-  return [keys, others];
+  return [args.slice(start, start + keyCount), args.slice(start + keyCount)];
 }

@@ -7,8 +7,9 @@ import type { Reply } from '../reply.js';
 import type { Session } from '../session.js';
 import type { Command } from '../table/command.js';
 import { findCommand } from '../table/commands.js';
-import { errorTable, fromLuaString, toLua } from './conversions.js';
+import { errorTable, toLua } from './conversions.js';
 import { sizesOfKeys, sum, tariffOf, type Tariff } from './tariffs.js';
+import type { Transcoder } from './transcoder.js';
 
 /** What a command costs, apart from the size of its arguments and its reply. */
 const COMMAND_STEPS = 40;
@@ -40,6 +41,7 @@ export class Invocation {
 
   constructor(
     private readonly vm: Machine,
+    readonly strings: Transcoder,
     /** The script's own session: SELECT and `redis.setresp` don't affect the caller's. */
     readonly session: Session,
     private readonly readOnly: boolean,
@@ -47,10 +49,10 @@ export class Invocation {
 
   /** Runs a command, and returns its reply or its error as a Lua value. */
   call(values: Value[]): Value {
-    const { vm, session } = this;
+    const { vm, strings, session } = this;
     this.failure = undefined;
     vm.spend(COMMAND_STEPS + ARGUMENT_STEPS * values.length);
-    const args = toArguments(vm, values);
+    const args = toArguments(strings, values);
     if (typeof args === 'string') return (this.failure = vm.record({ err: args }));
     const name = vm.toText(values[0])!;
     const command = findCommand(name, args);
@@ -76,7 +78,9 @@ export class Invocation {
       ? this.#executeAndWeigh(command, tariff, args, name)
       : session.execute(command, args, name);
     if (tariff.stepsPerCount && typeof reply === 'number') vm.spend(tariff.stepsPerCount * reply);
-    return reply instanceof Error ? this.#fail(reply.message) : toLua(vm, reply, session.protocol);
+    return reply instanceof Error
+      ? this.#fail(reply.message)
+      : toLua(strings, reply, session.protocol);
   }
 
   /** Charges for the arguments, and for the growth of keys that may take much more than those. */
@@ -110,15 +114,15 @@ export class Invocation {
 }
 
 /** The arguments of `redis.call` that follow the command's name, or what is wrong with them all. */
-export function toArguments(vm: Machine, values: Value[]): string[] | string {
+export function toArguments(strings: Transcoder, values: Value[]): string[] | string {
   if (values.length === 0)
     return 'ERR Please specify at least one argument for this redis lib call';
   const args: string[] = [];
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     if (typeof value === 'string') {
-      if (i > 0) args.push(fromLuaString(vm, value));
-      else vm.spend(value.length);
+      if (i > 0) args.push(strings.fromLua(value));
+      else strings.vm.spend(value.length);
     } else if (typeof value !== 'number') {
       return 'ERR Lua redis lib command arguments must be strings or integers';
     } else if (i > 0) {

@@ -50,7 +50,11 @@ export class Libraries {
     const previous = this.#libraries.get(name);
     if (previous && !replace) fail(`ERR Library '${name}' already exists`);
     this.#interpreter ??= new Interpreter(this.#server);
-    const main = this.#interpreter.compile(code, '@user_function', 'ERR Error compiling function');
+    const { main } = this.#interpreter.compile(
+      code,
+      '@user_function',
+      'ERR Error compiling function',
+    );
     const functions = register(this.#interpreter, main);
     if (functions.length === 0) fail('ERR No functions registered');
     const replaced = new Set(previous?.functions);
@@ -86,7 +90,7 @@ export class Libraries {
   /** Calls one of these libraries' functions with its keys and arguments. */
   run(session: Session, callee: LibraryFunction, inputs: Inputs, readOnly: boolean): Reply {
     const interpreter = this.#interpreter!;
-    const args = inputs.map((list) => interpreter.vm.sequence(list));
+    const args = inputs.map((list) => interpreter.tableOf(list));
     return interpreter.run(session, callee, args, readOnly);
   }
 

@@ -86,7 +86,7 @@ export function runTimeFields(current: () => Invocation): Fields {
       return NOTHING;
     },
     acl_check_cmd(values, vm) {
-      const args = toArguments(vm, values);
+      const args = toArguments(current().strings, values);
       if (typeof args === 'string') raise(args);
       const command = findCommand(vm.toText(values[0])!, args);
       if (!command) raise('ERR Invalid command passed to redis.acl_check_cmd()');

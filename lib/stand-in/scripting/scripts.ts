@@ -15,6 +15,7 @@ const KEYS = /* @__PURE__ */ fieldOf('KEYS');
 const ARGV = /* @__PURE__ */ fieldOf('ARGV');
 
 interface Script extends Program {
+  readonly release: () => void;
   readonly source: string;
 }
 
@@ -47,9 +48,10 @@ export class Scripts {
     if (known) return known;
     const { code, flags } = readScript(source);
     this.#interpreter ??= new Interpreter(this.#server, evalFields);
+    this.#interpreter.vm.globalsAreFinal = true;
     const complaint = 'ERR Error compiling script (new function)';
-    const main = this.#interpreter.compile(code, '@user_script', complaint);
-    const script = { name: sha1(toByteString(source)), source, main, flags };
+    const compiled = this.#interpreter.compile(code, '@user_script', complaint);
+    const script = { name: sha1(toByteString(source)), source, flags, ...compiled };
     this.#byDigest.set(script.name, script);
     this.#bySource.set(source, script);
     if (evictable && this.#evictable.add(script).size > MOST_EVALUATED) {
@@ -66,14 +68,20 @@ export class Scripts {
     if (this.#evictable.delete(script)) this.#evictable.add(script);
     const interpreter = this.#interpreter!;
     const { vm } = interpreter;
-    vm.globals.setField(KEYS, vm.sequence(keys));
-    vm.globals.setField(ARGV, vm.sequence(argv));
-    return interpreter.run(session, script, [], readOnly);
+    vm.globals.setField(KEYS, interpreter.tableOf(keys));
+    vm.globals.setField(ARGV, interpreter.tableOf(argv));
+    try {
+      return interpreter.run(session, script, [], readOnly);
+    } finally {
+      script.release();
+      vm.globals.setField(KEYS, undefined);
+      vm.globals.setField(ARGV, undefined);
+    }
   }
 
   /** Keeps the scripts, which clients remember sending, but not the state that they left. */
   reset(): void {
-    this.#interpreter?.renewGlobals();
+    this.#interpreter?.resetLibraries();
   }
 
   /** Forgets every script, and whatever state they left in the libraries. */

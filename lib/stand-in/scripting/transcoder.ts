@@ -1,0 +1,62 @@
+import { fromByteString, isAscii, toByteString } from '../../encoding/bytes.js';
+import type { Machine } from '../../lua/machine.js';
+
+/** How many conversions to remember, and the shortest that is worth it. */
+const REMEMBERED = 8;
+const SHORTEST_REMEMBERED = 32;
+
+/**
+ * Converts between the stand-in's text and Lua's byte strings, and charges for it. ASCII is the
+ * same in both, and needs only a look. All else is slow to convert, and mostly passes through a
+ * script unchanged, from ARGV to a command or from a reply to the caller. So the last few
+ * conversions are remembered, which makes the way back free.
+ */
+export class Transcoder {
+  readonly #texts: string[] = [];
+  readonly #byteStrings: string[] = [];
+  #next = 0;
+
+  constructor(readonly vm: Machine) {}
+
+  /** The Lua string for the stand-in's `text`. */
+  toLua(text: string): string {
+    if (this.#passes(text)) return this.vm.string(text);
+    const known = this.#recall(text, this.#texts, this.#byteStrings);
+    const bytes = this.vm.string(known ?? toByteString(text));
+    if (known === undefined) this.#remember(text, bytes);
+    this.vm.spend(bytes.length);
+    return bytes;
+  }
+
+  /** The stand-in's text for a Lua string. */
+  fromLua(bytes: string): string {
+    if (this.#passes(bytes)) return bytes;
+    this.vm.spend(bytes.length);
+    const known = this.#recall(bytes, this.#byteStrings, this.#texts);
+    const text = known ?? fromByteString(bytes);
+    if (known === undefined) this.#remember(text, bytes);
+    return text;
+  }
+
+  /** Lets go of what it has remembered. */
+  clear(): void {
+    if (this.#next > 0) this.#next = this.#texts.length = this.#byteStrings.length = 0;
+  }
+
+  #passes(text: string): boolean {
+    this.vm.scan(text.length);
+    return isAscii(text);
+  }
+
+  #recall(known: string, from: string[], to: string[]): string | undefined {
+    const at = from.indexOf(known);
+    return at < 0 ? undefined : to[at];
+  }
+
+  #remember(text: string, bytes: string): void {
+    if (bytes.length < SHORTEST_REMEMBERED) return;
+    const at = this.#next++ % REMEMBERED;
+    this.#texts[at] = text;
+    this.#byteStrings[at] = bytes;
+  }
+}
