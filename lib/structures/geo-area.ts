@@ -3,6 +3,10 @@
 // An area is first bounded by latitude and longitude, exactly: towards a pole the same metres span
 // more longitude, up to all of it. A bound that crosses the date line becomes two runs of columns.
 // The grid is then coarsened until a few cells cover the bound, and each cell is a range of scores.
+//
+// The order of the cells shows in a search that is not sorted, and decides what ANY finds. Redis
+// reports a block of the grid around the centre and then the eight beside it, so cells are put in
+// the order of the blocks that they lie in.
 
 import {
   type Coordinates,
@@ -22,6 +26,12 @@ const DEGREE = 0.017453292519943295;
 /** Widens every bound, in degrees, by more than rounding can have narrowed it. */
 const MARGIN = 1e-5;
 
+/** Half the width of the Web Mercator map, in metres. */
+const HALF_MAP = 20037726.37;
+
+/** The turn of each of the nine blocks, from south-west to north-east, a row at a time. */
+const TURNS = [8, 2, 7, 4, 0, 3, 6, 1, 5];
+
 /** A region around a centre. */
 export interface Area {
   readonly centre: Coordinates;
@@ -29,12 +39,24 @@ export interface Area {
   readonly latitudeReach: number;
   /** How far it extends east and west, in degrees, at its widest. */
   readonly longitudeReach: number;
+  /** Its blocks are 2 to this power squares across. */
+  readonly blockShift: number;
   /** The metres from the centre to `place`, or `undefined` if that lies outside. */
   distanceTo(place: Coordinates): number | undefined;
 }
 
 /** From `first` to `last`, inclusive. */
 type Run = [first: number, last: number];
+
+/** The scores from `min` up to but excluding `end`. */
+export interface ScoreRange {
+  readonly min: number;
+  end: number;
+}
+
+interface Cell extends ScoreRange {
+  readonly turn: number;
+}
 
 /** The great-circle distance in metres, by the haversine formula. */
 export function distanceBetween(a: Coordinates, b: Coordinates): number {
@@ -53,6 +75,7 @@ export function circle(centre: Coordinates, radius: number): Area {
     centre,
     latitudeReach: angle / DEGREE,
     longitudeReach: widening(angle, centre.latitude) ?? LONGITUDE_LIMIT,
+    blockShift: sizeBlocks(centre, radius, radius, radius),
     distanceTo(place) {
       const distance = distanceBetween(centre, place);
       return distance <= radius ? distance : undefined;
@@ -68,6 +91,7 @@ export function box(centre: Coordinates, width: number, height: number): Area {
     centre,
     latitudeReach,
     longitudeReach: 2 * (widening(width / 4 / EARTH_RADIUS, nearestPole) ?? LONGITUDE_LIMIT),
+    blockShift: sizeBlocks(centre, width / 2, height / 2, Math.hypot(width, height) / 2),
     distanceTo(place) {
       const { latitude } = place;
       const isInside =
@@ -84,6 +108,35 @@ function widening(angle: number, latitude: number): number | undefined {
   return sine < 1 ? Math.asin(sine) / DEGREE : undefined;
 }
 
+/**
+ * Blocks are one to two radii wide at the equator, and twice that beyond each of two latitudes. They
+ * double once more if the nine would cross an edge of the map, or would not hold a box that reaches
+ * so many metres `east` and `north`.
+ */
+function sizeBlocks(
+  { longitude, latitude }: Coordinates,
+  east: number,
+  north: number,
+  radius: number,
+): number {
+  const polar = Math.abs(latitude);
+  const bits = Math.ceil(Math.log2(HALF_MAP / radius)) - (polar > 80 ? 3 : polar > 66 ? 2 : 1);
+  const shift = GRID_BITS - Math.min(Math.max(bits, 1), GRID_BITS);
+  const holds = (degrees: number, reach: number, limit: number): boolean => {
+    const middle = toGrid(degrees, limit) >> shift;
+    const isInland = middle > 0 && middle + 1 < 1 << (GRID_BITS - shift);
+    return (
+      isInland &&
+      toGrid(degrees - reach, limit) >> shift >= middle - 1 &&
+      toGrid(degrees + reach, limit) >> shift <= middle + 1
+    );
+  };
+  const tall = north / EARTH_RADIUS / DEGREE;
+  const wide = east / EARTH_RADIUS / DEGREE / Math.cos((polar + tall) * DEGREE);
+  const fits = holds(latitude, tall, LATITUDE_LIMIT) && holds(longitude, wide, LONGITUDE_LIMIT);
+  return Math.min(fits ? shift : shift + 1, GRID_BITS - 1);
+}
+
 /** Whether `place` is within an area's reach in both directions, which is far quicker to tell. */
 export function mayHold(
   { centre, latitudeReach, longitudeReach }: Area,
@@ -97,11 +150,11 @@ export function mayHold(
 }
 
 /**
- * Ranges of scores, in order and each without its end, that hold every place in `area`. They are
+ * Ranges of scores, in the order to search them, that hold every place in `area`. They are
  * made of about `mostCells` cells at most: more cells fit more closely, and cost more lookups.
  */
-export function cover(area: Area, mostCells: number): [min: number, end: number][] {
-  const { centre, longitudeReach } = area;
+export function cover(area: Area, mostCells: number): ScoreRange[] {
+  const { centre, longitudeReach, blockShift } = area;
   const rows = toRun(centre.latitude, area.latitudeReach, LATITUDE_LIMIT);
   const columnRuns = [toRun(centre.longitude, longitudeReach, LONGITUDE_LIMIT)];
   if (Math.abs(centre.longitude) + longitudeReach + MARGIN >= LONGITUDE_LIMIT) {
@@ -111,40 +164,54 @@ export function cover(area: Area, mostCells: number): [min: number, end: number]
 
   // A cell is 2^shift squares across. Past 2^53 only even scores exist, so 0 would be too fine.
   let shift = 1;
-  for (; shift < GRID_BITS; shift++) {
+  for (; shift < blockShift; shift++) {
     let columns = 0;
     for (const run of columnRuns) columns += cellsIn(run, shift);
     if (columns * cellsIn(rows, shift) <= mostCells) break;
   }
 
-  const starts: number[] = [];
+  const length = (1 << shift) * (1 << shift);
+  const middleColumn = toGrid(centre.longitude, LONGITUDE_LIMIT) >> blockShift;
+  const middleRow = toGrid(centre.latitude, LATITUDE_LIMIT) >> blockShift;
+  const cells: Cell[] = [];
   for (const [first, last] of columnRuns) {
-    for (let column = first >> shift; column <= last >> shift; column++) {
-      for (let row = rows[0] >> shift; row <= rows[1] >> shift; row++) {
-        insertInOrder(starts, interleave(column << shift, row << shift));
+    for (let column = (first >> shift) << shift; column <= last; column += 1 << shift) {
+      const east = sideOf(column, middleColumn, blockShift);
+      for (let row = (rows[0] >> shift) << shift; row <= rows[1]; row += 1 << shift) {
+        const turn = TURNS[3 * sideOf(row, middleRow, blockShift) + east];
+        const min = interleave(column, row);
+        insertInOrder(cells, { min, end: min + length, turn });
       }
     }
   }
 
-  const ranges: [number, number][] = [];
-  const length = (1 << shift) * (1 << shift);
-  for (const start of starts) {
+  const ranges: ScoreRange[] = [];
+  for (const cell of cells) {
     const previous = ranges.at(-1);
-    if (previous && previous[1] >= start) previous[1] = start + length;
-    else ranges.push([start, start + length]);
+    // Runs of columns that meet round the back of the globe give the same cell twice.
+    if (previous?.end === cell.min || previous?.end === cell.end) previous.end = cell.end;
+    else ranges.push(cell);
   }
   return ranges;
+}
+
+/** 1 for a column or row in the `middle` block, 2 for one in the next round the map, or else 0. */
+function sideOf(index: number, middle: number, blockShift: number): number {
+  const ahead = ((index >> blockShift) - middle) & ((1 << (GRID_BITS - blockShift)) - 1);
+  return ahead < 2 ? ahead + 1 : 0;
 }
 
 function cellsIn(run: Run, shift: number): number {
   return (run[1] >> shift) - (run[0] >> shift) + 1;
 }
 
-/** For a handful of numbers that arrive nearly in order, this is much quicker than `sort`. */
-function insertInOrder(numbers: number[], value: number): void {
-  let at = numbers.length;
-  for (; at > 0 && numbers[at - 1] > value; at--) numbers[at] = numbers[at - 1];
-  numbers[at] = value;
+/** For a handful of cells, this is much quicker than `sort`. */
+function insertInOrder(cells: Cell[], cell: Cell): void {
+  let at = cells.length;
+  for (; at > 0 && (cells[at - 1].turn - cell.turn || cells[at - 1].min - cell.min) > 0; at--) {
+    cells[at] = cells[at - 1];
+  }
+  cells[at] = cell;
 }
 
 function toRun(degrees: number, reach: number, limit: number): Run {

@@ -2,8 +2,8 @@
 // eight bytes of the double, less the zeros at the end, so a small integer takes two or three.
 // Negative zero, which ties with zero but has other bytes, is never packed.
 
-import { compareBytes } from '../encoding/order.js';
 import { nextCell, nextRow, readCell, replaceCells, toCell } from './packed-rows.js';
+import { type Boundary, tieIsBefore } from './score-boundary.js';
 
 const bytes = /* @__PURE__ */ new Uint8Array(8);
 const double = /* @__PURE__ */ new DataView(bytes.buffer);
@@ -29,28 +29,20 @@ export function readScore(packed: string, offset: number): number {
   return double.getFloat64(0);
 }
 
-/** The offset at which a row for this member and score belongs. */
-export function findPlace(packed: string, member: string, score: number): number {
-  double.setFloat64(0, score);
-  let offset = 0;
-  while (offset < packed.length) {
-    const cell = nextCell(packed, offset);
-    if ((compareScore(packed, cell) || compareBytes(readCell(packed, offset), member)) > 0) break;
-    offset = nextCell(packed, cell);
-  }
-  return offset;
-}
-
-/** How many rows score below `score`, or with `orEqual`, at most that. */
-export function countRowsBelow(packed: string, score: number, orEqual: boolean): number {
+/** The first row that does not lie before a boundary: its rank, and its offset. */
+export function seek(packed: string, place: Boundary): { rank: number; offset: number } {
+  const { score } = place;
+  const tiesWithAll = Number.isNaN(score);
   double.setFloat64(0, score === 0 ? 0 : score);
-  let count = 0;
-  for (let offset = 0; offset < packed.length; count++) {
+  let rank = 0;
+  let offset = 0;
+  for (; offset < packed.length; rank++) {
     const cell = nextCell(packed, offset);
-    if (compareScore(packed, cell) > (orEqual ? 0 : -1)) break;
+    const order = tiesWithAll ? 0 : compareScore(packed, cell);
+    if (order === 0 ? !tieIsBefore(readCell(packed, offset), place) : order > 0) break;
     offset = nextCell(packed, cell);
   }
-  return count;
+  return { rank, offset };
 }
 
 /**
@@ -76,11 +68,9 @@ export function moveRow(packed: string, from: number, to: number, row: string): 
     : replaceCells(packed, from, to, packed.slice(after, to) + row);
 }
 
-/** How many rows pass `test`, by their offsets, before the first that fails. */
-export function countLeadingRows(packed: string, test: (offset: number) => boolean): number {
-  let count = 0;
-  for (let offset = 0; offset < packed.length && test(offset); count++) {
-    offset = nextRow(packed, offset);
-  }
-  return count;
+/** The rank of the row at `offset`. */
+export function rankAt(packed: string, offset: number): number {
+  let rank = 0;
+  for (let at = 0; at < offset; at = nextRow(packed, at)) rank++;
+  return rank;
 }

@@ -12,7 +12,8 @@
 // few branches are not rebalanced: the height stays logarithmic, because only splits add to it.
 
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES } from '../encoding/heap.js';
-import { compareBytes } from '../encoding/order.js';
+import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
+import type { Convert } from './sorted-set.js';
 
 /** A node splits on reaching this many entries. */
 const FULL = 64;
@@ -22,9 +23,6 @@ const SPARSE = FULL / 4;
 
 /** Arrays grow by half and shrink only when half empty, so a node's have about this much room. */
 const NODE_BYTES = OBJECT_BYTES + 6 * POINTER_BYTES + 2 * (ARRAY_BYTES + FULL * POINTER_BYTES);
-
-/** Tells whether a member lies before some boundary in the order. */
-export type Precedes = (score: number, slot: number) => boolean;
 
 /** A leaf, or with `children` and `counts`, a branch. */
 export class TreeNode {
@@ -62,12 +60,9 @@ export class ScoreTree {
 
   /** Places a slot that is not in the tree. */
   insert(slot: number, score: number): void {
-    let node = this.root;
-    let at = this.#search(node, score, slot);
-    while (node.children) {
-      node = node.children[Math.max(at - 1, 0)];
-      at = this.#search(node, score, slot);
-    }
+    const place = boundary(score, false, this.#members.keyAt(slot));
+    const node = this.#leafOf(place);
+    const at = this.#search(node, place);
     const { scores, slots } = node;
     let gap = slots.length;
     scores.push(score);
@@ -115,44 +110,76 @@ export class ScoreTree {
 
   /** How many slots come before this one. */
   rank(slot: number): number {
-    let node = this.leaves[slot];
-    let rank = node.slots.indexOf(slot);
-    for (; node.parent; node = node.parent) rank += sum(node.parent.counts, node.position);
-    return rank;
+    const leaf = this.leaves[slot];
+    return countBefore(leaf) + leaf.slots.indexOf(slot);
   }
 
-  /** The rank of the first member that does not precede a boundary. */
-  boundary(precedes: Precedes): number {
-    for (let node = this.root, rank = 0; ;) {
-      let low = 0;
-      for (let high = node.slots.length; low < high;) {
-        const middle = (low + high) >>> 1;
-        if (precedes(node.scores[middle], node.slots[middle])) low = middle + 1;
-        else high = middle;
-      }
-      if (!node.children || low === 0) return rank + low;
-      rank += sum(node.counts!, low - 1);
-      node = node.children[low - 1];
+  /** How many slots lie before a boundary. */
+  countBelow(place: Boundary): number {
+    const leaf = this.#leafOf(place);
+    return countBefore(leaf) + this.#search(leaf, place);
+  }
+
+  /** Converts the ranks from `start` up to but excluding `end`, which lie within the tree. */
+  range<T>(
+    start: number,
+    end: number,
+    convert: (member: string, score: number, slot: number) => T,
+  ): T[] {
+    const results = new Array<T>(end - start);
+    if (start === end) return results;
+    let node = this.root;
+    let at = start;
+    while (node.children) {
+      let child = 0;
+      while (at >= node.counts![child]) at -= node.counts![child++];
+      node = node.children[child];
     }
-  }
-
-  /** Maps the ranks from `start` up to but excluding `end`, in order. */
-  map<T>(start: number, end: number, convert: (slot: number, score: number) => T): T[] {
-    const results: T[] = [];
-    collect(this.root, start, end, convert, results);
+    for (let i = 0; i < results.length; i++, at++) {
+      if (at === node.slots.length) {
+        node = nextNode(node)!;
+        at = 0;
+      }
+      const slot = node.slots[at];
+      results[i] = convert(this.#members.keyAt(slot), node.scores[at], slot);
+    }
     return results;
   }
 
-  /** How many of a node's entries come before a newcomer. */
-  #search({ scores, slots }: TreeNode, score: number, slot: number): number {
-    const members = this.#members;
+  /** `SortedSet.select`. */
+  select(
+    min: number,
+    end: number,
+    test: (score: number) => boolean,
+    visit: Convert<boolean>,
+  ): void {
+    const place = boundary(min);
+    let leaf: TreeNode | undefined = this.#leafOf(place);
+    for (let at = this.#search(leaf, place); leaf; leaf = nextNode(leaf), at = 0) {
+      for (const { scores, slots } = leaf; at < scores.length; at++) {
+        const score = scores[at];
+        if (score >= end) return;
+        if (test(score) && !visit(this.#members.keyAt(slots[at]), score)) return;
+      }
+    }
+  }
+
+  /** The last leaf that starts before a boundary, or else the first. */
+  #leafOf(place: Boundary): TreeNode {
+    let node = this.root;
+    while (node.children) node = node.children[Math.max(this.#search(node, place) - 1, 0)];
+    return node;
+  }
+
+  /** How many of a node's entries lie before a boundary. */
+  #search({ scores, slots }: TreeNode, place: Boundary): number {
+    const { score } = place;
     let low = 0;
     for (let high = scores.length; low < high;) {
       const middle = (low + high) >>> 1;
       const isBefore =
-        scores[middle] === score
-          ? compareBytes(members.keyAt(slots[middle]), members.keyAt(slot)) < 0
-          : scores[middle] < score;
+        scores[middle] < score ||
+        (!(scores[middle] > score) && tieIsBefore(this.#members.keyAt(slots[middle]), place));
       if (isBefore) low = middle + 1;
       else high = middle;
     }
@@ -240,23 +267,16 @@ function report(node: TreeNode, change: number): void {
   }
 }
 
-function collect<T>(
-  node: TreeNode,
-  start: number,
-  end: number,
-  convert: (slot: number, score: number) => T,
-  results: T[],
-): void {
-  const { scores, slots, children, counts } = node;
-  if (!children) {
-    const stop = Math.min(end, slots.length);
-    for (let at = Math.max(start, 0); at < stop; at++) results.push(convert(slots[at], scores[at]));
-    return;
-  }
-  for (let at = 0, passed = 0; at < children.length && passed < end; passed += counts![at++]) {
-    if (passed + counts![at] <= start) continue;
-    collect(children[at], start - passed, end - passed, convert, results);
-  }
+/** The next node at the same depth. */
+function nextNode({ parent, position }: TreeNode): TreeNode | undefined {
+  return parent && (parent.children.at(position + 1) ?? nextNode(parent)?.children![0]);
+}
+
+/** How many members lie in the nodes before this one. */
+function countBefore(node: TreeNode): number {
+  let count = 0;
+  for (; node.parent; node = node.parent) count += sum(node.parent.counts, node.position);
+  return count;
 }
 
 function countOf({ slots, counts }: TreeNode): number {

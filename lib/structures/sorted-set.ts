@@ -1,5 +1,4 @@
 import { detach, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
-import { compareBytes } from '../encoding/order.js';
 import { IndexedScores } from './indexed-scores.js';
 import { fitsListpack } from './listpack.js';
 import {
@@ -13,14 +12,8 @@ import {
   replaceCells,
   skipRows,
 } from './packed-rows.js';
-import {
-  countLeadingRows,
-  countRowsBelow,
-  findPlace,
-  moveRow,
-  readScore,
-  toRow,
-} from './packed-scores.js';
+import { moveRow, rankAt, readScore, seek, toRow } from './packed-scores.js';
+import { type Boundary, boundary } from './score-boundary.js';
 
 /** Redis's default `zset-max-listpack-entries`. */
 const MOST_LISTPACK_MEMBERS = 128;
@@ -29,6 +22,11 @@ const SET_BYTES = OBJECT_BYTES + 3 * POINTER_BYTES;
 
 /** Makes one result from a member and its score. */
 export type Convert<T> = (member: string, score: number) => T;
+
+/** The result that needs no score. */
+export const memberAlone: Convert<string> = (member) => member;
+
+const slotOf = (_member: string, _score: number, slot: number): number => slot;
 
 /**
  * Distinct members in order of score, and of their bytes where scores tie. A rank is a place in that
@@ -90,7 +88,7 @@ export class SortedSet {
     const rows = this.#rows;
     if (typeof rows === 'string') {
       const offset = findRow(rows, member);
-      return offset < 0 ? -1 : countLeadingRows(rows, (other) => other < offset);
+      return offset < 0 ? -1 : rankAt(rows, offset);
     }
     const slot = rows.members.find(member);
     return slot < 0 ? -1 : rows.order.rank(slot);
@@ -136,50 +134,49 @@ export class SortedSet {
       this.#rows = removeCells(rows, offset, skipRows(rows, offset, end - start));
     } else {
       // Highest first, so that a removal never moves a slot that is still to go.
-      const slots = rows.order.map(start, end, (slot) => slot).sort((a, b) => b - a);
+      const slots = rows.order.range(start, end, slotOf);
+      if (slots.length > 1) slots.sort((a, b) => b - a);
       for (const slot of slots) rows.removeAt(slot);
     }
     this.#size -= end - start;
   }
 
-  /** How many members score below `score`, or with `orEqual`, at most that. */
-  countBelowScore(score: number, orEqual: boolean): number {
+  /** How many members lie before a boundary. */
+  countBelow(place: Boundary): number {
     const rows = this.#rows;
-    return typeof rows === 'string'
-      ? countRowsBelow(rows, score, orEqual)
-      : rows.order.boundary((other) => (orEqual ? other <= score : other < score));
-  }
-
-  /** The same by bytes. It is meaningful only if the members' order is that of their bytes. */
-  countBelowMember(member: string, orEqual: boolean): number {
-    const rows = this.#rows;
-    const precedes = (other: string): boolean => compareBytes(other, member) < (orEqual ? 1 : 0);
-    return typeof rows === 'string'
-      ? countLeadingRows(rows, (offset) => precedes(readCell(rows, offset)))
-      : rows.order.boundary((_, slot) => precedes(rows.members.keyAt(slot)));
+    return typeof rows === 'string' ? seek(rows, place).rank : rows.order.countBelow(place);
   }
 
   /** Converts the ranks from `start` up to but excluding `end`, which lie within the set. */
   range<T>(start: number, end: number, convert: Convert<T>): T[] {
     const rows = this.#rows;
-    if (typeof rows !== 'string') {
-      return rows.order.map(start, end, (slot, score) => convert(rows.members.keyAt(slot), score));
-    }
-    const results: T[] = [];
-    for (let offset = skipRows(rows, 0, start); start++ < end; offset = nextRow(rows, offset)) {
-      results.push(convert(readCell(rows, offset), readScore(rows, offset)));
+    if (typeof rows !== 'string') return rows.order.range(start, end, convert);
+    const results = new Array<T>(end - start);
+    // Decoding a score costs more than reading a member does.
+    const wantsScores = convert !== memberAlone;
+    for (let i = 0, offset = skipRows(rows, 0, start); i < results.length; i++) {
+      results[i] = convert(readCell(rows, offset), wantsScores ? readScore(rows, offset) : NaN);
+      offset = nextRow(rows, offset);
     }
     return results;
   }
 
-  /** Visits the ranks in a range whose scores pass `test`, without reading the other members. */
-  select(start: number, end: number, test: (score: number) => boolean, visit: Convert<void>): void {
+  /**
+   * Visits the members that score from `min` up to but excluding `end`, for as long as `visit`
+   * returns true. Those whose scores fail `test` are not even read.
+   */
+  select(
+    min: number,
+    end: number,
+    test: (score: number) => boolean,
+    visit: Convert<boolean>,
+  ): void {
     const rows = this.#rows;
-    if (typeof rows === 'string') {
-      this.range(start, end, (member, score) => test(score) && visit(member, score));
-    } else {
-      const { members, order } = rows;
-      order.map(start, end, (slot, score) => test(score) && visit(members.keyAt(slot), score));
+    if (typeof rows !== 'string') return rows.order.select(min, end, test, visit);
+    for (let { offset } = seek(rows, boundary(min)); offset < rows.length;) {
+      const score = readScore(rows, offset);
+      if (score >= end || (test(score) && !visit(readCell(rows, offset), score))) return;
+      offset = nextRow(rows, offset);
     }
   }
 
@@ -210,9 +207,9 @@ export class SortedSet {
     if ((offset < 0 && !hasRoom) || Object.is(score, -0)) {
       return this.#setIndexed((this.#rows = this.#toIndexed()), member, score);
     }
-    if (offset < 0) this.#size++;
-    const place = findPlace(rows, member, score);
+    const place = seek(rows, boundary(score, false, member)).offset;
     const row = toRow(member, score);
+    if (offset < 0) this.#size++;
     this.#rows =
       offset < 0 ? replaceCells(rows, place, place, row) : moveRow(rows, offset, place, row);
     return previous;

@@ -63,7 +63,7 @@ describe('cover', () => {
           (area) =>
             mayHold(area, target) &&
             area.distanceTo(target) !== undefined &&
-            cover(area, cells).filter(([min, end]) => score >= min && score < end).length === 1,
+            cover(area, cells).filter(({ min, end }) => score >= min && score < end).length === 1,
         );
       }),
       { numRuns: 10_000 },
@@ -75,7 +75,9 @@ describe('cover', () => {
       fc.property(place, (centre) => {
         const ranges = cover(circle(centre, 1000), 16);
         expect(ranges.length).toBeLessThanOrEqual(16);
-        expect(ranges.reduce((sum, [min, end]) => sum + end - min, 0) / 2 ** 52).toBeLessThan(2e-6);
+        expect(ranges.reduce((sum, { min, end }) => sum + end - min, 0) / 2 ** 52).toBeLessThan(
+          2e-6,
+        );
       }),
     );
   });

@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createRandom } from '../../lib/core/random.js';
+import { boundary } from '../../lib/structures/score-boundary.js';
 import { ScoreTree, type TreeNode } from '../../lib/structures/score-tree.js';
+
+const slotOf = (_member: string, _score: number, slot: number) => slot;
 
 /** A tree that keeps its own members, and can check every one of its invariants. */
 class CheckedTree extends ScoreTree {
@@ -59,12 +62,22 @@ class CheckedTree extends ScoreTree {
     expect(faults).toEqual([]);
     expect(depths.size).toBe(1);
     expect(order.join()).toBe(sorted.join());
-    expect(this.map(0, entries.length, (slot) => slot).join()).toBe(sorted.join());
+    expect(this.range(0, entries.length, slotOf).join()).toBe(sorted.join());
     expect(sorted.every((slot, rank) => this.rank(slot) === rank)).toBe(true);
     for (const rank of [0, 1, sorted.length >> 1, sorted.length - 1]) {
       const limit = entries[sorted[rank]]?.score ?? 0;
       const below = entries.filter(({ score }) => score < limit).length;
-      expect(this.boundary((score) => score < limit)).toBe(below);
+      expect(this.countBelow(boundary(limit))).toBe(below);
+      const selected: string[] = [];
+      this.select(
+        limit,
+        Infinity,
+        () => true,
+        (member) => selected.push(member) < 100,
+      );
+      expect(selected).toEqual(
+        sorted.slice(below, below + 100).map((slot) => entries[slot].member),
+      );
     }
     return [...depths][0];
   }
@@ -94,7 +107,7 @@ describe('ScoreTree', () => {
             if (action === 'add' || length === 0) tree.add(`${random()}`, score[scores]);
             else if (action === 'move') tree.move(slot, score[scores]);
             else if (action === 'delete') tree.delete(slot);
-            else tree.delete(tree.map(rank, rank + 1, (cut) => cut)[0]);
+            else tree.delete(tree.range(rank, rank + 1, slotOf)[0]);
           }
           tree.check();
         }
@@ -110,7 +123,7 @@ describe('ScoreTree', () => {
     expect(tree.check()).toBe(3);
     for (let size = 8000; size > 0; size--) {
       const rank = Math.floor(cutAt * size);
-      tree.delete(tree.map(rank, rank + 1, (slot) => slot)[0]);
+      tree.delete(tree.range(rank, rank + 1, slotOf)[0]);
       if (size % 1500 === 0) tree.check();
     }
     expect(tree.check()).toBe(1);

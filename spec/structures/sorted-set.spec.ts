@@ -4,6 +4,7 @@ import { liveBytes } from '../../benchmarks/support/measure.js';
 import { createRandom } from '../../lib/core/random.js';
 import { toBytes } from '../../lib/encoding/bytes.js';
 import { detach } from '../../lib/encoding/heap.js';
+import { boundary } from '../../lib/structures/score-boundary.js';
 import { SortedSet } from '../../lib/structures/sorted-set.js';
 
 const pair = (member: string, score: number) => [member, score] as const;
@@ -55,8 +56,8 @@ describe('SortedSet', () => {
           model.slice(set.size >> 2, set.size >> 1),
         );
         expect(new Map(model.map((_, position) => set.at(position, pair)))).toEqual(new Map(model));
-        expect(set.countBelowScore(1, false)).toBe(model.filter(([, its]) => its < 1).length);
-        expect(set.countBelowScore(1, true)).toBe(model.filter(([, its]) => its <= 1).length);
+        expect(set.countBelow(boundary(1, false))).toBe(model.filter(([, its]) => its < 1).length);
+        expect(set.countBelow(boundary(1, true))).toBe(model.filter(([, its]) => its <= 1).length);
       }),
       { numRuns: 20 },
     );
@@ -68,8 +69,10 @@ describe('SortedSet', () => {
         const set = new SortedSet();
         for (const name of all) set.set(name, 0);
         const below = all.filter((name) => byBytes(name, limit) < 0).length;
-        expect(set.countBelowMember(limit, false)).toBe(below);
-        expect(set.countBelowMember(limit, true)).toBe(below + Number(all.includes(limit)));
+        expect(set.countBelow(boundary(NaN, false, limit))).toBe(below);
+        expect(set.countBelow(boundary(NaN, true, limit))).toBe(
+          below + Number(all.includes(limit)),
+        );
       }),
     );
   });
@@ -87,9 +90,9 @@ describe('SortedSet', () => {
   it('ties negative zero with zero', () => {
     const set = setOf(1, 65, () => -1);
     set.set('a', 0);
-    expect(set.countBelowScore(-0, true)).toBe(2);
+    expect(set.countBelow(boundary(-0, true))).toBe(2);
     set.set('b', -0);
-    expect([set.rank('a'), set.rank('b'), set.countBelowScore(0, false)]).toEqual([1, 2, 1]);
+    expect([set.rank('a'), set.rank('b'), set.countBelow(boundary(0, false))]).toEqual([1, 2, 1]);
   });
 
   it('takes members that are too long to pack', () => {

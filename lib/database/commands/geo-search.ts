@@ -105,7 +105,7 @@ export function checkComplete(query: GeoQueryOptions, command: string): void {
   if (query.any && query.count === undefined) fail('ERR the ANY argument requires COUNT argument');
 }
 
-/** The members that `query` finds, with distances in its unit. Unsorted, they are in score order. */
+/** The members that `query` finds, with distances in its unit. Unsorted, they are in Redis's order. */
 export function search(store: Store, key: Key, query: GeoQueryOptions): Match[] {
   checkComplete(query, 'geosearch');
   const metres = metresIn(query.unit ?? 'm');
@@ -151,20 +151,15 @@ function toShape(query: GeoQueryOptions, metres: number): (centre: Coordinates) 
 
 function findWithin(set: SortedSet, area: Area, enough: number): Match[] {
   const matches: Match[] = [];
-  const isNear = (score: number): boolean =>
-    matches.length < enough && mayHold(area, decodePlace(score));
-  const measure = (member: string, score: number): void => {
+  const isNear = (score: number): boolean => mayHold(area, decodePlace(score));
+  const measure = (member: string, score: number): boolean => {
     const coordinates = decodePlace(score);
     const distance = area.distanceTo(coordinates);
     if (distance !== undefined) matches.push({ member, score, coordinates, distance });
+    return matches.length < enough;
   };
-  const batch = Math.max(enough, MEMBERS_PER_LOOKUP);
-  for (const [min, max] of cover(area, Math.min(set.size / MEMBERS_PER_LOOKUP, MOST_CELLS))) {
-    const end = set.countBelowScore(max, false);
-    for (let at = set.countBelowScore(min, false); at < end; at += batch) {
-      set.select(at, Math.min(at + batch, end), isNear, measure);
-      if (matches.length === enough) return matches;
-    }
+  for (const { min, end } of cover(area, Math.min(set.size / MEMBERS_PER_LOOKUP, MOST_CELLS))) {
+    if (matches.length < enough) set.select(min, end, isNear, measure);
   }
   return matches;
 }

@@ -1,7 +1,8 @@
 // What the sorted-set and geo families share: reading scores in, and handing members out.
 
 import { toBytes } from '../../encoding/bytes.js';
-import { type Convert, SortedSet } from '../../structures/sorted-set.js';
+import { fitsListpack } from '../../structures/listpack.js';
+import { type Convert, memberAlone, SortedSet } from '../../structures/sorted-set.js';
 import type { Key } from '../arguments.js';
 import { fail, NOT_FLOAT } from '../errors.js';
 import type { Mode, StringOf } from '../family.js';
@@ -46,7 +47,6 @@ export function toScore(score: number, message = NOT_FLOAT): number {
 /** A member with its score. */
 export const scored: Convert<ScoredMember> = (member, score) => ({ member, score });
 
-const plain: Convert<string> = (member) => member;
 const plainBytes: Convert<Uint8Array> = (member) => toBytes(member);
 const scoredBytes: Convert<unknown> = (member, score) => ({ member: toBytes(member), score });
 
@@ -55,7 +55,13 @@ export function resultMaker<M extends Mode, WithScores extends boolean>(
   asBytes: boolean,
   withScores: WithScores | undefined,
 ): Convert<MemberOf<M, WithScores>> {
-  const convert = withScores ? (asBytes ? scoredBytes : scored) : asBytes ? plainBytes : plain;
+  const convert = withScores
+    ? asBytes
+      ? scoredBytes
+      : scored
+    : asBytes
+      ? plainBytes
+      : memberAlone;
   return convert as Convert<MemberOf<M, WithScores>>;
 }
 
@@ -87,15 +93,19 @@ export function addMembers(
   return options.ch ? changes : set.size - sizeBefore;
 }
 
-/** Ends a command that stores distinct members at `key`, and returns how many they are. */
+/**
+ * Ends a command that stores distinct members at `key`, and returns how many they are. `expected`
+ * is the size for which Redis would pick the set's first encoding.
+ */
 export function storeMembers(
   store: Store,
   key: Key,
   entries: readonly ScoredMember[],
   event: string,
+  expected = entries.every(({ member }) => fitsListpack(member)) ? entries.length : Infinity,
 ): number {
   const set = new SortedSet();
-  set.expect(entries.length);
+  set.expect(expected);
   for (const { member, score } of entries) set.set(store.keep(member), score);
   store.storeResult(key, set, event);
   return set.size;

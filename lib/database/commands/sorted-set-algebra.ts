@@ -1,3 +1,4 @@
+import { KeyIndex } from '../../core/key-index.js';
 import { check, checkOptions, flag, oneOf, type Rules } from '../../core/options.js';
 import { compareBytes } from '../../encoding/order.js';
 import { MemberSet } from '../../structures/set.js';
@@ -131,9 +132,7 @@ class Input {
   }
 
   entries(): ScoredMember[] {
-    const value = this.#value;
-    if (value instanceof SortedSet) return value.range(0, value.size, scored);
-    return value.members().map((member) => scored(member, 1));
+    return Array.from({ length: this.size }, (_, position) => this.entryAt(position));
   }
 }
 
@@ -168,16 +167,19 @@ function combine(total: number, score: number, { aggregate }: CombineOptions): n
 }
 
 function unite(inputs: Input[], options: CombineOptions): ScoredMember[] {
-  const union = new Map<string, ScoredMember>();
-  for (const input of smallestFirst(inputs)) {
-    for (const entry of input.entries()) {
+  const union: ScoredMember[] = [];
+  const places = new KeyIndex<string>();
+  places.reserve(smallestFirst(inputs).at(-1)!.size);
+  for (const input of inputs) {
+    for (let position = 0; position < input.size; position++) {
+      const entry = input.entryAt(position);
       entry.score = orZero(entry.score * input.weight);
-      const earlier = union.get(entry.member);
-      if (earlier) earlier.score = combine(earlier.score, entry.score, options);
-      else union.set(entry.member, entry);
+      const place = places.find(entry.member);
+      if (place < 0) union[places.push(entry.member)] = entry;
+      else union[place].score = combine(union[place].score, entry.score, options);
     }
   }
-  return [...union.values()];
+  return union;
 }
 
 function intersect(inputs: Input[], options: CombineOptions, limit = Infinity): ScoredMember[] {
@@ -197,14 +199,17 @@ function intersect(inputs: Input[], options: CombineOptions, limit = Infinity): 
 }
 
 function subtract([first, ...others]: Input[]): ScoredMember[] {
-  const left = new Map(first.entries().map((entry) => [entry.member, entry]));
   // Walking the smaller side of each pair keeps both many small inputs and one huge one cheap.
+  const large = others.filter(({ size }) => size >= first.size);
+  const excluded = new KeyIndex<string>();
   for (const other of others) {
-    if (other.size < left.size) for (const { member } of other.entries()) left.delete(member);
-    else
-      for (const member of left.keys()) if (other.score(member) !== undefined) left.delete(member);
+    for (const { member } of other.size < first.size ? other.entries() : []) {
+      if (excluded.find(member) < 0) excluded.push(member);
+    }
   }
-  return [...left.values()];
+  const isLeft = ({ member }: ScoredMember): boolean =>
+    excluded.find(member) < 0 && large.every((other) => other.score(member) === undefined);
+  return first.entries().filter(isLeft);
 }
 
 function toResults<M extends Mode, WithScores extends boolean>(

@@ -1,6 +1,7 @@
 // The three ways to name a range of a sorted set. Each is checked first, and later turned into ranks.
 
 import { parseLaxDouble } from '../../encoding/float.js';
+import { type Boundary, boundary } from '../../structures/score-boundary.js';
 import type { SortedSet } from '../../structures/sorted-set.js';
 import { type Key, toInteger, toText } from '../arguments.js';
 import { resolveRange } from '../counts.js';
@@ -15,9 +16,6 @@ export type LexBound = Key;
 
 /** Finds a range in a set: the ranks from `start` up to but excluding `end`. */
 export type Range = (set: SortedSet) => [start: number, end: number];
-
-/** Finds how many members lie below a bound. */
-type Boundary = (set: SortedSet) => number;
 
 const NOT_SCORE_BOUND = 'ERR min or max is not a float';
 
@@ -48,7 +46,9 @@ export function byLex(min: LexBound, max: LexBound): Range {
 export function limited(range: Range, offset: number, count: number, reversed = false): Range {
   return (set) => {
     const [start, end] = range(set);
-    const skipped = offset < 0 ? end - start : Math.min(offset, end - start);
+    // A negative offset finds nothing in a listpack, and counts from the far end of a skip list.
+    const wanted = offset < 0 && set.encoding === 'skiplist' ? end - start + offset : offset;
+    const skipped = wanted < 0 ? end - start : Math.min(wanted, end - start);
     const kept = Math.min(count < 0 ? Infinity : count, end - start - skipped);
     const first = reversed ? end - skipped - kept : start + skipped;
     return [first, first + kept];
@@ -57,8 +57,8 @@ export function limited(range: Range, offset: number, count: number, reversed = 
 
 function between(lower: Boundary, upper: Boundary): Range {
   return (set) => {
-    const start = lower(set);
-    return [start, Math.max(upper(set), start)];
+    const start = set.countBelow(lower);
+    return [start, Math.max(set.countBelow(upper), start)];
   };
 }
 
@@ -69,17 +69,17 @@ function scoreBoundary(bound: ScoreBound, isUpper: boolean): Boundary {
   const score = isText
     ? (parseLaxDouble(isExclusive ? bound.slice(1) : bound) ?? fail(NOT_SCORE_BOUND))
     : toScore(bound, NOT_SCORE_BOUND);
-  return (set) => set.countBelowScore(score, isUpper !== isExclusive);
+  return boundary(score, isUpper !== isExclusive);
 }
 
 function lexBoundary(bound: string, isUpper: boolean): Boundary {
   const mark = bound[0];
   if (mark === '[' || mark === '(') {
-    return (set) => set.countBelowMember(bound.slice(1), isUpper === (mark === '['));
+    return boundary(NaN, isUpper === (mark === '['), bound.slice(1));
   }
   // Redis reads no further than a NUL here.
   if ((mark === '-' || mark === '+') && (bound[1] ?? '\0') === '\0') {
-    return (set) => (mark === '-' ? 0 : set.size);
+    return boundary(NaN, mark === '+');
   }
   return fail('ERR min or max not valid string range item');
 }

@@ -64,8 +64,7 @@ export class SortedSetRangeCommands<M extends Mode> extends Commands<M> {
   ): MemberOf<M, WithScores>[] {
     checkOptions<ZrangeOptions>(options, rangeRules);
     const convert = resultMaker<M, WithScores>(this.returnsBytes, options.withScores);
-    const members = readRange(this.store, key, toRange(start, stop, options), convert);
-    return options.rev ? members.reverse() : members;
+    return readRange(this.store, key, start, stop, options, convert);
   }
 
   /** Replaces `destination` with a range of `source`, as `zrange` finds it, and returns its size. */
@@ -77,8 +76,9 @@ export class SortedSetRangeCommands<M extends Mode> extends Commands<M> {
     options: ZrangestoreOptions = {},
   ): number {
     checkOptions(options, storeRules);
-    const members = readRange(this.store, source, toRange(start, stop, options), scored);
-    return storeMembers(this.store, destination, members, 'zrangestore');
+    const members = readRange(this.store, source, start, stop, options, scored);
+    const expected = options.byScore || options.byLex ? 0 : members.length;
+    return storeMembers(this.store, destination, members, 'zrangestore', expected);
   }
 
   /** How many members have scores from `min` to `max`. */
@@ -126,11 +126,20 @@ function toRange(start: Bound, stop: Bound, options: ZrangeOptions): Range {
   return limit ? limited(range, offset, count, rev) : range;
 }
 
-function readRange<T>(store: Store, key: Key, range: Range, convert: Convert<T>): T[] {
+function readRange<T>(
+  store: Store,
+  key: Key,
+  start: Bound,
+  stop: Bound,
+  options: ZrangeOptions,
+  convert: Convert<T>,
+): T[] {
+  const range = toRange(start, stop, options);
   const set = store.read(key, SortedSet);
   if (!set) return [];
-  const [start, end] = range(set);
-  return set.range(start, end, convert);
+  const [first, end] = range(set);
+  const members = set.range(first, end, convert);
+  return options.rev ? members.reverse() : members;
 }
 
 function countRange(store: Store, key: Key, range: Range): number {

@@ -142,7 +142,10 @@ describe('geosearch', () => {
     for (let i = 0; i < 10_000; i++) db.geoadd('grid', (i % 100) / 10, i / 1000, i);
     const select = vi.spyOn(SortedSet.prototype, 'select');
     const found = db.geosearch('grid', { fromMember: 5050, byRadius: 30, unit: 'km' });
-    const read = select.mock.calls.reduce((sum, [start, end]) => sum + end - start, 0);
+    const read = select.mock.calls.reduce(
+      (sum, [min, end]) => sum + db.zcount('grid', min, `(${end}`),
+      0,
+    );
     select.mockRestore();
     expect(found.length).toBeGreaterThan(15);
     expect(read).toBeGreaterThanOrEqual(found.length);

@@ -13,7 +13,8 @@ import {
   sequence,
   text,
 } from '../arbitraries.js';
-import { type Comparison, leafwise, sameShape, sorted } from '../comparisons.js';
+import { type Comparison, leafwise } from '../comparisons.js';
+import { geoCorners } from '../corners/geo.js';
 import type { Family } from '../family.js';
 
 const key = keyOf('geo');
@@ -61,14 +62,6 @@ const add = command('GEOADD', key, repeat([place, member], 1, 5));
 
 /** We give the coordinates of Redis on Arm. Elsewhere Redis rounds their last digits otherwise. */
 const places = leafwise((a, b) => process.arch !== 'arm64' && Math.abs(+a - +b) < 1e-12);
-
-/** Unless a search sorts its results they come in any order, and with ANY they are any members. */
-const searches: Comparison = (ours, real, argv) => {
-  const has = (flag: string) => argv.some((argument) => String(argument).toUpperCase() === flag);
-  if (has('ANY')) return sameShape(ours, real, argv);
-  const isSorted = has('ASC') || has('DESC') || has('COUNT');
-  return isSorted ? places(ours, real) : places(sorted(ours), sorted(real));
-};
 
 /** The last digits of a stored distance depend on the processor and its maths library. */
 const distances: Comparison = (ours, real, argv) =>
@@ -124,14 +117,15 @@ export const family: Family = {
   ],
   comparisons: {
     geopos: places,
-    geosearch: searches,
-    georadius: searches,
-    georadius_ro: searches,
-    georadiusbymember: searches,
-    georadiusbymember_ro: searches,
+    geosearch: places,
+    georadius: places,
+    georadius_ro: places,
+    georadiusbymember: places,
+    georadiusbymember_ro: places,
     zrevrange: distances,
   },
   regressions: {
+    ...geoCorners,
     'a coordinate is not always printed in the fewest digits': [
       ['GEOADD', 'g', 15.608136, 38.735848, 'a'],
       ['GEOPOS', 'g', 'a'],

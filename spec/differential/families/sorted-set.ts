@@ -22,6 +22,7 @@ import {
   text,
 } from '../arbitraries.js';
 import { type Comparison, normalised, sameShape, sorted } from '../comparisons.js';
+import { sortedSetCorners } from '../corners/sorted-set.js';
 import type { Family } from '../family.js';
 
 const key = keyOf('zset');
@@ -44,8 +45,11 @@ const lexBound = mostly(
   pick('-', '+', ...['[', '('].map((mark) => text.map((name) => mark + (name as string)))),
   pick('', 'a', '-a', '+\0', '[m100', '(m5'),
 );
-// A negative offset is unspecified: it finds nothing in a listpack, and some member in a skip list.
-const limit = ['LIMIT', mostly(between(0, 3), 100, '9223372036854775807', notInteger), integer];
+const limit = [
+  'LIMIT',
+  mostly(between(-3, 3), -30, -200, 100, '9223372036854775807', notInteger),
+  integer,
+];
 const ranks = [integer, integer];
 const scores = [scoreBound, scoreBound];
 const names = [lexBound, lexBound];
@@ -166,6 +170,7 @@ export const family: Family = {
   ],
   comparisons: { zrandmember: samples, zscan: scans },
   regressions: {
+    ...sortedSetCorners,
     'a score may be hexadecimal, but a bound may not': [
       ['ZADD', 'z', '0x10', 'a'],
       ['ZCOUNT', 'z', '0x10', '+inf'],

@@ -19,6 +19,7 @@ import {
   text,
 } from '../arbitraries.js';
 import { duration, leafwise, type Comparison } from '../comparisons.js';
+import { streamCorners } from '../corners/stream.js';
 import type { Family } from '../family.js';
 
 const MAX = '18446744073709551615';
@@ -240,6 +241,7 @@ export const family: Family = {
     xpending: idleAt(2),
   },
   regressions: {
+    ...streamCorners,
     'approximate trimming under the default limits': [
       ['CONFIG', 'SET', 'stream-node-max-entries', 100, 'stream-node-max-bytes', 4096],
       ...entries(250),
