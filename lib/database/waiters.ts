@@ -1,3 +1,5 @@
+import { onAbort } from '../core/abort.js';
+import { KeyMap } from '../core/key-map.js';
 import { checkOptions, numberRule, type Rules } from '../core/options.js';
 import { signalRule } from './arguments.js';
 import type { Engine } from './engine.js';
@@ -43,10 +45,18 @@ interface Waiter {
 
 /** The waiters in one line on one key. They are linked, since a `Set` is slow to drain from the front. */
 interface Queue {
-  readonly key: string;
+  readonly crowd: Crowd;
   readonly line: string;
   first: Place | undefined;
   last: Place | undefined;
+}
+
+/** Everyone who waits on one key. */
+interface Crowd {
+  readonly key: string;
+  readonly lines: Map<string, Queue>;
+  /** Whether it will be served when the current command ends. */
+  isReady: boolean;
 }
 
 interface Place {
@@ -60,9 +70,7 @@ interface Place {
 export class Waiters {
   readonly #engine: Engine;
   readonly #typeOf: (key: string) => TypeName | undefined;
-  readonly #queues = new Map<string, Map<string, Queue>>();
-  /** The keys that will be served when the current command ends. */
-  readonly #ready = new Set<string>();
+  readonly #crowds = new KeyMap<string, Crowd>();
 
   constructor(engine: Engine, typeOf: (key: string) => TypeName | undefined) {
     this.#engine = engine;
@@ -71,12 +79,12 @@ export class Waiters {
 
   /** Whether any command is blocked. */
   get any(): boolean {
-    return this.#queues.size > 0;
+    return this.#crowds.values.length > 0;
   }
 
   /** The keys that have a waiter. */
-  keys(): Iterable<string> {
-    return this.#queues.keys();
+  keys(): string[] {
+    return this.#crowds.values.map(({ key }) => key);
   }
 
   /**
@@ -112,48 +120,42 @@ export class Waiters {
       const result = attempt();
       if (result !== null || this.#engine.nested) return resolve(result);
 
-      const abort = (): unknown => withdraw() && reject(signal!.reason);
       const finishing =
         <Outcome>(finish: (outcome: Outcome) => void) =>
         (outcome: Outcome) => {
-          signal?.removeEventListener('abort', abort);
+          stopListening?.();
           finish(outcome);
         };
-      const withdraw = this.add(
-        { ...wait, attempt },
-        timeout,
-        finishing(resolve),
-        finishing(reject),
-      );
-      signal?.addEventListener('abort', abort, { once: true });
+      const fail = finishing(reject);
+      const withdraw = this.add({ ...wait, attempt }, timeout, finishing(resolve), fail);
+      const stopListening = signal && onAbort(signal, () => withdraw() && fail(signal.reason));
     });
   }
 
   /** Has the waiters on `key` served when the current command ends. */
   signal(key: string): void {
-    if (!this.#queues.has(key) || this.#ready.has(key)) return;
-    this.#ready.add(key);
-    this.#engine.beforeLeaving(() => this.#serve(key));
+    const crowd = this.#crowds.get(key);
+    if (!crowd || crowd.isReady) return;
+    crowd.isReady = true;
+    this.#engine.beforeLeaving(() => {
+      crowd.isReady = false;
+      for (const queue of crowd.lines.values()) this.#serve(queue);
+    });
   }
 
   /** Ends every wait with `error`. */
   rejectAll(error: unknown): void {
-    for (const queue of [...this.#queues.values()].flatMap((lines) => [...lines.values()])) {
+    for (const queue of this.#crowds.values.flatMap(({ lines }) => [...lines.values()])) {
       while (queue.first) this.#finish(queue.first.waiter, queue.first.waiter.reject, error);
     }
   }
 
-  #serve(key: string): void {
-    this.#ready.delete(key);
-    this.#queues.get(key)?.forEach((queue) => this.#serveLine(queue));
-  }
-
   /** It stops where the rest can get nothing, so one write costs the same however many wait. */
-  #serveLine({ key, first }: Queue): void {
+  #serve({ crowd, first }: Queue): void {
     for (let place = first; place; place = place.next) {
       const { waiter } = place;
       const { wait } = waiter;
-      if (!wait.wakesOnRemoval && this.#typeOf(key) !== wait.type) return;
+      if (!wait.wakesOnRemoval && this.#typeOf(crowd.key) !== wait.type) return;
       try {
         const result = wait.attempt();
         if (result !== null) this.#finish(waiter, waiter.resolve, result);
@@ -171,12 +173,13 @@ export class Waiters {
 
   #enqueue(waiter: Waiter, key: string): void {
     const line = waiter.wait.line ?? waiter.wait.type;
-    const lines = this.#queues.get(key) ?? new Map<string, Queue>();
-    const queue = lines.get(line) ?? { key, line, first: undefined, last: undefined };
+    const crowd = this.#crowds.get(key) ?? { key, lines: new Map<string, Queue>(), isReady: false };
+    if (crowd.lines.size === 0) this.#crowds.set(key, crowd);
+    const queue = crowd.lines.get(line) ?? { crowd, line, first: undefined, last: undefined };
     if (queue.last?.waiter === waiter) return;
     const place: Place = { waiter, queue, previous: queue.last, next: undefined };
     if (queue.last) queue.last.next = place;
-    else this.#queues.set(key, lines.set(line, queue));
+    else crowd.lines.set(line, queue);
     queue.first ??= place;
     queue.last = place;
     waiter.places.push(place);
@@ -192,9 +195,9 @@ export class Waiters {
       if (next) next.previous = previous;
       else queue.last = previous;
       if (queue.first) continue;
-      const lines = this.#queues.get(queue.key)!;
+      const { key, lines } = queue.crowd;
       lines.delete(queue.line);
-      if (lines.size === 0) this.#queues.delete(queue.key);
+      if (lines.size === 0) this.#crowds.delete(key);
     }
     return true;
   }

@@ -77,6 +77,18 @@ it('gives nothing to a waiter whose signal has an earlier listener that writes',
   expect(await staying).toEqual({ key: 'jobs', element: 'handed back' });
 });
 
+it('listens once to a signal that many waiters share', async () => {
+  const db = new Database();
+  const controller = new AbortController();
+  const { signal } = controller;
+  const [first, ...rest] = Array.from({ length: 20 }, () => db.blpop('jobs', { signal }));
+  db.rpush('jobs', 'a');
+  expect([(await first)?.element, getEventListeners(signal, 'abort').length]).toEqual(['a', 1]);
+  controller.abort('stop');
+  for (const wait of rest) await expect(wait).rejects.toBe('stop');
+  expect(getEventListeners(signal, 'abort')).toEqual([]);
+});
+
 it('serves once a waiter that names a key twice', async () => {
   const db = new Database();
   const wait = db.blpop(['jobs', 'other', 'jobs']);
