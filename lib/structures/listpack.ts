@@ -2,7 +2,10 @@
 // replies, and in scans that finish in one step. These are the rules of a default configuration.
 
 import { byteLength } from '../encoding/bytes.js';
-import { EMPTY_LISTPACK_BYTES, packedText } from './stream-layout.js';
+import { parseInt64 } from '../encoding/int64.js';
+
+/** A listpack with nothing in it. */
+export const EMPTY_LISTPACK_BYTES = 7;
 
 const LONGEST_MEMBER = 64;
 
@@ -13,6 +16,25 @@ const WIDEST_UNIT = 3;
 export function fitsListpack(text: string): boolean {
   if (text.length * WIDEST_UNIT <= LONGEST_MEMBER) return true;
   return text.length <= LONGEST_MEMBER && byteLength(text) <= LONGEST_MEMBER;
+}
+
+/** What an integer takes in a listpack. */
+export function packedInteger(value: number | bigint): number {
+  if (value >= 0 && value < 0x80) return 2;
+  if (value >= -0x1000 && value < 0x1000) return 3;
+  if (value >= -0x8000 && value < 0x8000) return 4;
+  if (value >= -0x80_0000 && value < 0x80_0000) return 5;
+  return value >= -0x8000_0000 && value < 0x8000_0000 ? 6 : 10;
+}
+
+/** What `text` takes in a listpack, which stores the text of an integer as that integer. */
+export function packedText(text: string): number {
+  const integer = parseInt64(text);
+  if (integer !== undefined) return packedInteger(integer);
+  const length = byteLength(text);
+  const body = length + (length < 64 ? 1 : length < 4096 ? 2 : 5);
+  // The body's size follows it, seven bits to a byte.
+  return body + (body < 0x80 ? 1 : body < 0x3fff ? 2 : body < 0x1f_ffff ? 3 : 4);
 }
 
 const LARGEST_LIST_BYTES = 8192;

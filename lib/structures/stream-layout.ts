@@ -2,33 +2,12 @@
 // approximate trimming drops whole listpacks, and XINFO counts the tree's nodes. These functions
 // reckon what Redis's layout would be.
 
-import { byteLength } from '../encoding/bytes.js';
-import { parseInt64 } from '../encoding/int64.js';
+import { packedInteger } from './listpack.js';
 import { type IdPart, partToBigInt, type StreamId } from './stream-id.js';
 
-/** A listpack with nothing in it. */
-export const EMPTY_LISTPACK_BYTES = 7;
+export { packedText } from './listpack.js';
 
 const ID_BYTES = 16;
-
-/** What an integer takes in a listpack. */
-export function packedInteger(value: number | bigint): number {
-  if (value >= 0 && value < 0x80) return 2;
-  if (value >= -0x1000 && value < 0x1000) return 3;
-  if (value >= -0x8000 && value < 0x8000) return 4;
-  if (value >= -0x80_0000 && value < 0x80_0000) return 5;
-  return value >= -0x8000_0000 && value < 0x8000_0000 ? 6 : 10;
-}
-
-/** What `text` takes in a listpack, which stores the text of an integer as that integer. */
-export function packedText(text: string): number {
-  const integer = parseInt64(text);
-  if (integer !== undefined) return packedInteger(integer);
-  const length = byteLength(text);
-  const body = length + (length < 64 ? 1 : length < 4096 ? 2 : 5);
-  // The body's size follows it, seven bits to a byte.
-  return body + (body < 0x80 ? 1 : body < 0x3fff ? 2 : body < 0x1f_ffff ? 3 : 4);
-}
 
 /** What the difference between two parts of IDs takes in a listpack. */
 export function packedDifference(part: IdPart, base: IdPart): number {

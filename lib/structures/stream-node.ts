@@ -6,13 +6,9 @@ import {
   POINTER_BYTES,
   stringBytes,
 } from '../encoding/heap.js';
+import { EMPTY_LISTPACK_BYTES, packedInteger, packedText } from './listpack.js';
 import type { IdPart, StreamId } from './stream-id.js';
-import {
-  EMPTY_LISTPACK_BYTES,
-  packedDifference,
-  packedInteger,
-  packedText,
-} from './stream-layout.js';
+import { packedDifference } from './stream-layout.js';
 
 /** An entry of a stream. `fields` is name, value, name, value… and may repeat a name. */
 export interface StoredEntry extends StreamId {

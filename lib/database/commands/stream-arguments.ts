@@ -28,7 +28,7 @@ export interface StreamEntry<Fields = Record<string, string>> {
 }
 
 /** An option of every command that returns entries. */
-export interface EntryOptions {
+export interface StreamEntryOptions {
   /** Returns fields as an array of name, value, name, value…, which keeps order and repeats. */
   flat?: boolean;
 }
@@ -79,7 +79,7 @@ function isExclusive(id: EntryId): id is `(${string}` {
 export function asEntries<Entry>(
   entries: readonly StoredEntry[],
   asBytes: boolean,
-  options: EntryOptions | undefined,
+  options: StreamEntryOptions | undefined,
 ): Entry[] {
   const flat = options?.flat ?? false;
   return entries.map(

@@ -20,7 +20,7 @@ import {
   asEntries,
   type EntryId,
   type EntryOf,
-  type EntryOptions,
+  type StreamEntryOptions,
   idRule,
   toId,
   toStart,
@@ -28,7 +28,7 @@ import {
 import { admit, idleTime, readGroup, reportPending } from './stream-group.js';
 
 /** The options of both ways to claim. */
-export interface ClaimOptions extends EntryOptions {
+export interface ClaimOptions extends StreamEntryOptions {
   /** Returns IDs instead of entries, and does not count as a delivery. */
   justId?: boolean;
 }

@@ -8,11 +8,11 @@ import { type Key, numericRule, toInteger, type Value } from '../arguments.js';
 import { fail, NO_SUCH_KEY } from '../errors.js';
 import { Commands, type DefaultMode, type IntegerOf, type Mode, type StringOf } from '../family.js';
 import type { Store } from '../store.js';
-import { asEntries, type EntryOf, type EntryOptions } from './stream-arguments.js';
+import { asEntries, type EntryOf, type StreamEntryOptions } from './stream-arguments.js';
 import { groupIn, idleTime } from './stream-group.js';
 
 /** The options of `xinfoStream`. */
-export interface XinfoStreamOptions extends EntryOptions {
+export interface XinfoStreamOptions extends StreamEntryOptions {
   /** Lists the entries, groups, consumers and pending entries. */
   full?: boolean;
   /** With `full`, the most entries in each list, or 0 for all. The default is 10. */

@@ -28,7 +28,7 @@ import { blockRules, type Wait } from '../waiters.js';
 import {
   asFields,
   type EntryId,
-  type EntryOptions,
+  type StreamEntryOptions,
   type FieldsOf,
   type StreamEntry,
   toId,
@@ -39,7 +39,7 @@ import { admit, readGroup } from './stream-group.js';
 export type StreamPositions = Readonly<Record<string, EntryId>> | Iterable<readonly [Key, EntryId]>;
 
 /** The options of `xread`. */
-export interface XreadOptions extends EntryOptions {
+export interface XreadOptions extends StreamEntryOptions {
   /** The most entries to return from each stream. */
   count?: number;
   /** Returns a promise, which waits this many milliseconds for an entry; 0 is no limit. */

@@ -28,7 +28,7 @@ import {
   asEntries,
   type EntryId,
   type EntryOf,
-  type EntryOptions,
+  type StreamEntryOptions,
   idRule,
   INVALID_ID,
   toEnd,
@@ -55,7 +55,7 @@ export interface XaddOptions extends XtrimOptions {
 }
 
 /** The options of `xrange` and `xrevrange`. */
-export interface XrangeOptions extends EntryOptions {
+export interface XrangeOptions extends StreamEntryOptions {
   /** The most entries to return. */
   count?: number;
 }
