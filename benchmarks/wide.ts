@@ -7,7 +7,7 @@
 //
 // Redis gets pipelines on loopback. Typed methods and `call` are set beside requests that were
 // encoded beforehand and whose replies nobody parses, which no client can beat. The same ioredis
-// pipeline goes to both servers, and so does the same script.
+// pipeline goes to both servers, and so does the same script. A cell is the best of several rounds.
 
 import { parseArgs } from 'node:util';
 import { createRandom } from '../lib/core/random.js';
@@ -32,8 +32,10 @@ const SIZES = [USUAL_SIZE, 10, 1_000_000];
 const BATCH_LENGTH = 250;
 /** Enough different elements that a large value is not served from the processor's cache. */
 const ELEMENTS = 20_000;
-/** Milliseconds in which the engine optimises a route that it has not run before. */
-const COMPILE_TIME = 300;
+/** A route has settled when this many rounds in turn fail to beat its best by a tenth. */
+const STEADY_ROUNDS = 2;
+/** Milliseconds for the engine to notice that a new case is worth compiling. */
+const FIRST_WARMUP = 150;
 
 const families = { ...collections, ...ordered };
 
@@ -42,6 +44,9 @@ interface Job {
   thorough: boolean;
   server?: Pick<RedisServer, 'host' | 'port'>;
 }
+
+// Code that waits for a background compiler can look settled while it is still slow.
+process.execArgv.push('--no-concurrent-recompilation');
 
 /** Times the rows of one family. Those with the same size and input share their data. */
 const timeRows = await isolated(async ({ rows, thorough, server }: Job) => {
@@ -53,9 +58,8 @@ const timeRows = await isolated(async ({ rows, thorough, server }: Job) => {
       await contestant?.close();
       await load((contestant = server ? redis(server) : keyloft()), row, e);
     }
-    const time = thorough ? 150 : 35;
-    const isCold = rows.findIndex(({ title }) => title === row.title) === index;
-    const effort = { time, warmupTime: isCold ? COMPILE_TIME : time / 2 };
+    const isNew = rows.findIndex(({ title }) => title === row.title) === index;
+    const effort = { time: thorough ? 100 : 12, warmupTime: isNew ? FIRST_WARMUP : 0 };
     timings.push(await timeRoutes(contestant!, batchesOf(row, e), effort));
   }
   await contestant?.close();
@@ -127,7 +131,7 @@ function batchesOf({ family, title, size }: Row, e: Element): Batch[] {
 async function timeRoutes(
   contestant: Contestant,
   batches: Batch[],
-  effort: Effort,
+  effort: Required<Effort>,
 ): Promise<Timings> {
   const [first] = batches;
   // A pipeline's errors would go unseen while it is timed.
@@ -136,11 +140,26 @@ async function timeRoutes(
   for (const [name, route] of Object.entries(contestant.routes)) {
     const runs = batches.map(route);
     let turn = 0;
-    timings[name] = await nanosPerOperation(
-      first.elements.length * first.steps.length,
-      () => runs[turn++ % runs.length](),
-      effort,
-    );
+    const operations = first.elements.length * first.steps.length;
+    timings[name] = await bestOfRounds(operations, () => runs[turn++ % runs.length](), effort);
   }
   return timings;
+}
+
+/** Each new input makes the engine compile again, so there is no telling how long to warm up for. */
+async function bestOfRounds(
+  operations: number,
+  batch: () => unknown,
+  { time, warmupTime }: Required<Effort>,
+): Promise<number> {
+  let best = Infinity;
+  for (let steady = 0; steady < STEADY_ROUNDS; steady++) {
+    const nanos = await nanosPerOperation(operations, batch, { time, warmupTime });
+    warmupTime = 0;
+    // An operation that outlasts a round has had time enough.
+    if (nanos > time * 1e6) return nanos;
+    if (nanos < 0.9 * best) steady = -1;
+    best = Math.min(best, nanos);
+  }
+  return best;
 }

@@ -53,7 +53,7 @@ export function report(results: readonly Result[], usualSize: number): void {
     );
     const grow = GROWTH[result.complexity];
     const growth = Math.max(grow(result.size) / grow(usualSize), 1);
-    return usual ? result.ours[route] / (usual.ours[route] * growth) : NaN;
+    return usual && usual !== result ? result.ours[route] / (usual.ours[route] * growth) : NaN;
   };
 
   const printWorst = (title: string, column: string, judge: typeof lead, order: 1 | -1): void => {
