@@ -9,11 +9,16 @@ export type Part = string | number | Arbitrary<Part> | readonly Part[];
 
 function toArbitrary(part: Part): Arbitrary<Part> {
   if (part instanceof fc.Arbitrary) return part;
-  return Array.isArray(part) ? fc.tuple(...part.map(toArbitrary)) : fc.constant(part);
+  return isFixed(part) ? fc.constant(part) : fc.tuple(...(part as Part[]).map(toArbitrary));
+}
+
+function isFixed(part: Part): boolean {
+  return Array.isArray(part) ? part.every(isFixed) : !(part instanceof fc.Arbitrary);
 }
 
 /** One of `parts`, each as likely as the others. */
-export const pick = (...parts: Part[]): Arbitrary<Part> => fc.oneof(...parts.map(toArbitrary));
+export const pick = (...parts: Part[]): Arbitrary<Part> =>
+  isFixed(parts) ? fc.constantFrom(...parts) : fc.oneof(...parts.map(toArbitrary));
 
 /** `usual` nine times in ten, and otherwise one of `rare`. */
 export const mostly = (usual: Part, ...rare: Part[]): Arbitrary<Part> =>
@@ -152,7 +157,8 @@ const lowerCase = (argument: string | number) =>
 
 /** One command. Now and then it is in lower case, cut short, or has an argument too many. */
 export const command = (...parts: Part[]): Arbitrary<Step> =>
-  fc.tuple(exactly(...parts), fc.nat(99), fc.nat(99)).map(([[argv], roll, cut]) => {
+  fc.tuple(exactly(...parts), fc.nat(9999)).map(([[argv], dice]) => {
+    const [roll, cut] = [dice % 100, Math.floor(dice / 100)];
     if (roll < 84) return [argv];
     if (roll < 94) return [argv.map(lowerCase)];
     if (roll < 96) return [[...argv, 'extra']];
@@ -163,6 +169,13 @@ export const command = (...parts: Part[]): Arbitrary<Step> =>
 export const sequence = (...steps: Arbitrary<Step>[]): Arbitrary<Step> =>
   fc.tuple(...steps).map((generated) => generated.flat());
 
+/** From one to `maxLength` of `step`, which stay together. */
+export const some = (step: Arbitrary<Step>, maxLength: number): Arbitrary<Step> =>
+  fc.array(step, { minLength: 1, maxLength }).map((steps) => steps.flat());
+
 /** Steps inside MULTI and EXEC, where time stands still and nothing blocks. */
 export const atomically = (...steps: Arbitrary<Step>[]): Arbitrary<Step> =>
   sequence(exactly('MULTI'), ...steps, exactly('EXEC'));
+
+/** A script that runs its arguments as a command. Its reply is compared as that command's is. */
+export const RELAY = 'return redis.pcall(unpack(ARGV))';

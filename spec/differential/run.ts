@@ -1,94 +1,148 @@
 // Sends the same commands to the stand-in and to the real Redis that REDIS_SERVER names.
 //
-//   tsx spec/differential/run.ts [family...] [--commands 3000] [--seed 1] [--record]
+//   tsx spec/differential/run.ts [family...] [--commands 3000] [--seed 1] [--jobs 1] [--record]
 //
-// The named families, or else all of them, are mixed in each sequence. With --record, each runs
-// alone and, if nothing differs, leaves the transcript that `npm test` replays.
+// The named families, or else all of them, are mixed in the sequences. --jobs shares those among
+// processes, each with a Redis of its own. With --record, each family runs alone and, if nothing
+// differs, leaves the transcript that `npm test` replays.
 
+import cluster from 'node:cluster';
+import { once } from 'node:events';
 import { parseArgs } from 'node:util';
-import fc from 'fast-check';
-import { startRedis } from '../support/redis-server.js';
-import { fixtures } from './arbitraries.js';
+import { RELAY } from './arbitraries.js';
+import { on } from './connections.js';
 import { Trial, type Difference, type Exchange } from './exchange.js';
-import { familyNames, loadFamilies, type Family, type Step } from './family.js';
+import { familyNames, loadFamilies, type Step } from './family.js';
+import { readState } from './final-state.js';
+import { RealServer } from './real-server.js';
+import { sequences, type Sequence } from './sequences.js';
 import { writeRecording } from './transcript.js';
 
-const STEPS_PER_SEQUENCE = 100;
-const MOST_REPORTS = 8;
+const MOST_REPORTS = 16;
+
+/** How many milliseconds Redis has for a sequence, and for each of the many tries at shrinking one. */
+const [PATIENCE, HASTE] = [8000, 300];
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     commands: { type: 'string', default: '3000' },
     seed: { type: 'string', default: '1' },
+    jobs: { type: 'string', default: '1' },
     record: { type: 'boolean', default: false },
   },
 });
 const names = positionals.length > 0 ? positionals : familyNames;
+const jobs = options.record ? 1 : Number(options.jobs);
 
-// A high `hz` makes the real server notice short timeouts promptly.
-const server = await startRedis('--hz', '500');
-for (const group of options.record ? names.map((name) => [name]) : [names]) await explore(group);
-await server.stop();
+interface Outcome {
+  commands: number;
+  differing: number;
+}
 
-async function explore(group: string[]): Promise<void> {
-  const family = await loadFamilies(group);
+if (cluster.isWorker) {
+  process.send!(await explore(names, cluster.worker!.id - 1), () => process.disconnect());
+} else if (jobs > 1) {
+  conclude(names, await Promise.all(Array.from({ length: jobs }, exploreInWorker)));
+} else {
+  for (const group of options.record ? names.map((name) => [name]) : [names]) {
+    conclude(group, [await explore(group, 0)]);
+  }
+}
+
+async function exploreInWorker(): Promise<Outcome> {
+  let outcome: Outcome | undefined;
+  await once(
+    cluster.fork().on('message', (message) => (outcome = message)),
+    'exit',
+  );
+  if (!outcome) throw new Error('A job crashed');
+  return outcome;
+}
+
+function conclude(group: string[], outcomes: Outcome[]): void {
+  const total = (field: keyof Outcome) => outcomes.reduce((sum, each) => sum + each[field], 0);
+  const subject = group === familyNames ? 'every family' : group.join(', ');
+  console.log(`${subject}: ${total('commands')} commands, ${total('differing')} differing`);
+  if (total('differing') > 0) process.exitCode = 1;
+}
+
+async function explore(group: string[], job: number): Promise<Outcome> {
+  const server = await new RealServer().start();
+  const { comparisons } = await loadFamilies(familyNames);
   const exchanges: Exchange[] = [];
   const reported = new Set<string>();
-  let count = 0;
+  const share = { seed: Number(options.seed), commands: Number(options.commands), job, jobs };
+  let commands = 0;
 
-  for (const { title, protocol, steps } of sequences(family)) {
-    const preamble = [...(protocol === 3 ? [['HELLO', 3]] : []), ...fixtures, ...family.setup];
-    const attempt = async (some: readonly Step[]) => {
-      const trial = new Trial(Date.now()).run(preamble).run(some.flat());
-      const exchange = await trial.repeatOn(server, `${title}, in RESP${protocol}`);
-      return { exchange, difference: trial.differenceFrom(exchange.wire, family.comparisons) };
-    };
-    const { exchange, difference } = await attempt(steps);
-    count += steps.flat().length;
+  const attempt = async (
+    { title, preamble }: Sequence,
+    steps: readonly Step[],
+    patience: number,
+  ) => {
+    const trial = new Trial(Date.now()).run(preamble).run(steps.flat());
+    const ending = trial.frameCounts.length > 1 ? [on(0)] : [];
+    trial.run([...ending, ...readState(trial.standIn), ['QUIT']]);
+    const wire = await server.repeat(trial, patience);
+    const exchange = { title, time: trial.time, commands: trial.commands, wire };
+    return { exchange, difference: trial.differenceFrom(wire, comparisons) };
+  };
+
+  for await (const sequence of sequences(group, share)) {
+    const { exchange, difference } = await attempt(sequence, sequence.steps, PATIENCE);
+    commands += sequence.length;
     if (options.record) exchanges.push(exchange);
-    if (!difference || reported.has(commandOf(difference))) continue;
+    if (!difference) continue;
 
-    reported.add(commandOf(difference));
-    let smallest = { steps, difference };
-    // Drops ever smaller runs of steps, as long as the same command still differs.
-    for (let run = steps.length >> 1; run >= 1; run >>= 1) {
-      for (let start = smallest.steps.length - run; start >= 0; start -= run) {
-        const fewer = smallest.steps.toSpliced(start, run);
-        const still = (await attempt(fewer)).difference;
-        if (still && commandOf(still) === commandOf(difference)) {
-          smallest = { steps: fewer, difference: still };
-        }
-      }
-    }
-    report(exchange.title, smallest.steps, smallest.difference);
+    // A regression is always reported, and a random sequence once for each command.
+    const subject = sequence.steps.length > 1 ? commandOf(difference) : sequence.title;
+    if (reported.has(subject)) continue;
+    reported.add(subject);
+    const retry = async (steps: readonly Step[]) =>
+      (await attempt(sequence, steps, HASTE)).difference;
+    report(sequence.title, await shrink({ steps: sequence.steps, difference }, retry));
     if (reported.size === MOST_REPORTS) break;
   }
 
-  console.log(`${group.join(', ')}: ${count} commands, ${reported.size} differing`);
-  if (reported.size > 0) process.exitCode = 1;
-  else if (options.record) writeRecording(group[0], exchanges);
+  await server.stop();
+  if (options.record && reported.size === 0) writeRecording(group[0], exchanges);
+  return { commands, differing: reported.size };
 }
 
-function* sequences(family: Required<Family>) {
-  for (const [title, commands] of Object.entries(family.regressions)) {
-    for (const protocol of [2, 3]) yield { title, protocol, steps: [commands] };
+interface Case {
+  readonly steps: readonly Step[];
+  readonly difference: Difference;
+}
+
+/** Drops ever smaller runs of steps, as long as the same command still differs. */
+async function shrink(
+  found: Case,
+  retry: (steps: readonly Step[]) => Promise<Difference | undefined>,
+): Promise<Case> {
+  let smallest = found;
+  for (let run = found.steps.length >> 1; run >= 1; run >>= 1) {
+    for (let start = smallest.steps.length - run; start >= 0; start -= run) {
+      const steps = smallest.steps.toSpliced(start, run);
+      const difference = await retry(steps);
+      if (difference && commandOf(difference) === commandOf(found.difference)) {
+        smallest = { steps, difference };
+      }
+    }
   }
-  const anyStep = fc.oneof(...family.steps);
-  for (let round = 0, count = 0; count < Number(options.commands); round++) {
-    const seed = Number(options.seed) * 1_000_003 + round;
-    const steps = fc.sample(anyStep, { seed, numRuns: STEPS_PER_SEQUENCE, unbiased: true });
-    count += steps.flat().length;
-    yield { title: `Seed ${options.seed}, round ${round}`, protocol: 2 + (round % 2), steps };
-  }
+  return smallest;
 }
 
 function commandOf({ argv }: Difference): string {
-  return String(argv[0]).toLowerCase();
+  const words = argv[1] === RELAY ? argv.slice(3) : argv;
+  const isContainer = /^(?:client|command|config)$/i.test(String(words[0]));
+  return words
+    .slice(0, isContainer ? 2 : 1)
+    .join(' ')
+    .toLowerCase();
 }
 
-function report(title: string, steps: readonly Step[], { argv, ours, real }: Difference): void {
+function report(title: string, { steps, difference: { argv, ours, real } }: Case): void {
   const commands = steps.flat().map((command) => `    ${JSON.stringify(command)},`);
   console.log([title, ...commands, `  differs at ${JSON.stringify(argv)}`].join('\n'));
-  console.log(`  stand-in: ${ours.slice(0, 1000)}\n  Redis:    ${real.slice(0, 1000)}\n`);
+  console.log(`  stand-in: ${ours.slice(0, 4000)}\n  Redis:    ${real.slice(0, 4000)}\n`);
 }

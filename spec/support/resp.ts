@@ -1,6 +1,6 @@
 // A client's side of RESP, written apart from the stand-in's so that each checks the other.
 
-import { toBytes } from '../../lib/encoding/bytes.js';
+import { isAscii, toBytes } from '../../lib/encoding/bytes.js';
 
 /** A command. In a string, U+DC80 to U+DCFF stand for single bytes. */
 export type Argv = readonly (string | number)[];
@@ -13,11 +13,28 @@ export interface Frame {
 }
 
 export function encodeCommand(argv: Argv): Buffer {
-  const bulks = argv.map((argument) => {
-    const bytes = Buffer.from(toBytes(String(argument))).toString('latin1');
-    return `$${bytes.length}\r\n${bytes}\r\n`;
-  });
-  return Buffer.from(`*${argv.length}\r\n${bulks.join('')}`, 'latin1');
+  let wire = `*${argv.length}\r\n`;
+  for (const argument of argv) {
+    const text = String(argument);
+    const bytes = isAscii(text) ? text : Buffer.from(toBytes(text)).toString('latin1');
+    wire += `$${bytes.length}\r\n${bytes}\r\n`;
+  }
+  return Buffer.from(wire, 'latin1');
+}
+
+/** Where the reply that starts at `at` in `wire` ends, or -1 if it has not all arrived. */
+export function endOfFrame(wire: string, at: number): number {
+  for (let missing = 1; missing > 0; missing--) {
+    const end = wire.indexOf('\r\n', at);
+    if (end < 0) return -1;
+    const type = wire[at];
+    const count = '$=*~>%'.includes(type) ? Number(wire.slice(at + 1, end)) : -1;
+    at = end + 2;
+    if (count < 0) continue;
+    if ('$='.includes(type)) at += count + 2;
+    else missing += type === '%' ? 2 * count : count;
+  }
+  return at <= wire.length ? at : -1;
 }
 
 /** Parses whole replies from `wire`, which has a character for each byte. */

@@ -1,4 +1,6 @@
 import fc from 'fast-check';
+import { StandIn } from '../../../lib/stand-in/index.js';
+import type { Frame } from '../../support/resp.js';
 import {
   command,
   exactly,
@@ -11,7 +13,7 @@ import {
   repeat,
   sequence,
 } from '../arbitraries.js';
-import { normalised, sameShape, unordered } from '../comparisons.js';
+import { normalised, sameShape, sorted, unordered } from '../comparisons.js';
 import type { Family } from '../family.js';
 import { DATABASES } from '../final-state.js';
 
@@ -46,6 +48,10 @@ const named = pick(
 
 const invocation = pick(
   ['GET', 'a'],
+  ['SET', 'a', 'get', flags('GET', 'NX')],
+  ['BITFIELD', 'a', flags(['GET', 'u8', 0], ['OVERFLOW', 'SAT'], ['SET', 'u8', 0, 1], 'GET')],
+  [pick('RENAME', 'COPY', 'LCS', 'RPOPLPUSH', 'PFMERGE', 'WATCH', 'SUNIONSTORE'), 'a', 'b'],
+  ['BITOP', 'OR', 'a', 'b', 'c'],
   ['MSET', 'a', 1, 'b', 2],
   ['BLPOP', 'a', 'b', 0],
   ['OBJECT', 'ENCODING', 'a'],
@@ -58,12 +64,24 @@ const invocation = pick(
   [pick('PING', 'SPUBLISH', 'NOSUCH'), 'a', 'b'],
 );
 
+/** Every command that the stand-in runs and a plain Redis has. */
+const described = (new StandIn().call('COMMAND', 'LIST') as string[]).filter(
+  (name) => !/^(?:bf\.|(?:acl|latency|memory|module)$)/.test(name),
+);
+
 /** Sets a setting to each of `values` in turn, and reads it back. */
 const trying = (name: string, ...values: (string | number)[]) =>
   values.flatMap((value) => [
     ['CONFIG', 'SET', name, value],
     ['CONFIG', 'GET', name],
   ]);
+
+/** A description of commands without the prose in its key specifications, and in order of name. */
+function withoutNotes(frame: Frame): Frame {
+  const items = frame.items?.slice(frame.items[0]?.text === 'notes' ? 2 : 0).map(withoutNotes);
+  const hasSubcommands = items?.[0]?.items?.[0]?.text.includes('|');
+  return hasSubcommands ? sorted({ ...frame, items }) : { ...frame, items };
+}
 
 export const family: Family = {
   setup: [
@@ -82,6 +100,7 @@ export const family: Family = {
     command('WAITAOF', integer, pick(0, -1, 'x'), integer),
     command('MEMORY', 'USAGE', keyOf('string'), flags(['SAMPLES', integer], 'x')),
     command('CONFIG', 'SET', repeat(change, 1, 2)),
+    command('LATENCY', pick('LATEST', ['HISTORY', 'x'], ['GRAPH', 'x'], ['RESET', 'x'])),
     command('CONFIG', 'GET', repeat(named, 1, 2)),
     sequence(
       exactly(
@@ -93,22 +112,44 @@ export const family: Family = {
       exactly('CONFIG', 'GET', 'notify-keyspace-events'),
       exactly('CONFIG', 'SET', 'notify-keyspace-events', ''),
     ),
-    exactly('COMMAND', 'GETKEYS', invocation, mostly([], 'extra')),
+    exactly('COMMAND', pick('GETKEYS', 'GETKEYSANDFLAGS'), invocation, mostly([], 'extra')),
   ],
   comparisons: {
     time: sameShape,
     lastsave: sameShape,
     'memory|usage': sameShape,
     'config|get': unordered(2),
-    // What follows the ACL categories is documented as differing.
-    'command|info': normalised((frame) => ({
+    'acl|cat': unordered(),
+    'command|info': normalised(withoutNotes),
+    // An entry's id, time, duration and address are left out.
+    'slowlog|get': normalised((frame) => ({
       ...frame,
-      items: frame.items?.map((each) => ({ ...each, text: '', items: each.items?.slice(0, 7) })),
+      items: frame.items!.map((entry) => ({ ...entry, items: [3, 5].map((i) => entry.items![i]) })),
     })),
   },
   regressions: {
     'the signatures of commands': [
-      ['COMMAND', 'INFO', 'get', 'MSET', 'blpop', 'zunionstore', 'config|get', 'client', 'nosuch'],
+      ['COMMAND', 'INFO', 'MSET', 'client', 'nosuch'],
+      ...described.map((name) => ['COMMAND', 'INFO', name]),
+    ],
+    'categories of commands': [[], ['HyperLogLog'], ['x'], ['a', 'b']].map((args) => [
+      'ACL',
+      'CAT',
+      ...args,
+    ]),
+    'the slow log': [
+      ['SLOWLOG', 'RESET'],
+      ['CLIENT', 'SETNAME', 'ada'],
+      ['CONFIG', 'SET', 'slowlog-log-slower-than', 0, 'slowlog-max-len', 11, 'requirepass', ''],
+      ...[128, 129].map((length) => ['ECHO', 'x'.repeat(length)]),
+      ['ECHO', `x${'é'.repeat(100)}`],
+      ...[31, 32].map((length) => ['DEL', ...Array.from({ length }, () => 'k')]),
+      ['SLOWLOG', 'GET', 6],
+      ...[['NOSUCH'], ['GET'], ['MULTI'], ['INCR', 'a-list'], ['EXEC'], ['AUTH', 'default', 'p']],
+      ['EVAL', 'return redis.call("ping")', 0],
+      ['SLOWLOG', 'LEN'],
+      ...[[], [-1], [0], [-2], ['x'], [1, 2]].map((args) => ['SLOWLOG', 'GET', ...args]),
+      ['CONFIG', 'SET', 'slowlog-log-slower-than', 10_000, 'slowlog-max-len', 128],
     ],
     'a pattern of SORT that spells STORE': [
       ['COMMAND', 'GETKEYS', 'SORT', 'a', 'GET', 'store', 'b'],

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { atomically, command, exactly, pick, sequence, text } from '../arbitraries.js';
+import { atomically, command, exactly, pick, sequence, some, text } from '../arbitraries.js';
+import { from, idOf, on } from '../connections.js';
 import type { Family } from '../family.js';
 
 const key = pick('cached1', 'cached2', 'other');
@@ -21,18 +22,53 @@ const use = fc.oneof(
   { arbitrary: exactly(pick('FLUSHDB', 'FLUSHALL')), weight: 1 },
 );
 
+const forgetAll = exactly('MSET', 'cached1', 1, 'cached2', 2, 'other', 3);
+const mode = pick([], 'OPTIN', 'OPTOUT', 'BCAST', ['BCAST', 'PREFIX', 'cached', 'PREFIX', 'o']);
+
 export const family: Family = {
-  // Broadcasts are left out: Redis sends them when its event loop turns, not after each command.
   steps: [
     sequence(
       exactly('HELLO', 3),
       exactly('CLIENT', 'TRACKING', 'ON', pick([], [], 'OPTIN', 'OPTOUT', 'NOLOOP')),
-      fc.array(use, { maxLength: 10 }).map((steps) => steps.flat()),
+      some(use, 10),
       exactly('RESET'),
-      exactly('MSET', 'cached1', 1, 'cached2', 2, 'other', 3),
+      forgetAll,
+    ),
+    // Each use is a turn, because Redis broadcasts only when its event loop turns.
+    sequence(
+      from(1, exactly(pick(['HELLO', 3], ['SUBSCRIBE', '__redis__:invalidate']))),
+      exactly('CLIENT', 'TRACKING', 'ON', 'REDIRECT', idOf(1), mode, pick([], 'NOLOOP')),
+      some(fc.oneof(from(0, use), from(2, access)), 8),
+      exactly('RESET'),
+      from(1, exactly('RESET')),
+      forgetAll,
     ),
   ],
   regressions: {
+    'a redirection to a client that has gone': [
+      ['CLIENT', 'TRACKING', 'ON', 'REDIRECT', idOf(1)],
+      ['GET', 'k'],
+      ['CLIENT', 'KILL', 'ID', idOf(1)],
+      ['SET', 'k', 'v'],
+      ['CLIENT', 'INFO'],
+    ],
+    'a script tracks what it reads': [
+      ...[on(1), ['HELLO', 3], ['CLIENT', 'TRACKING', 'ON']],
+      ['EVAL', 'return redis.call("get", "a")', 1, 'b'],
+      ['EVAL_RO', 'return redis.call("get", "c")', 1, 'd'],
+      ['SORT_RO', 'e'],
+      ['XREAD', 'STREAMS', 'f', 0],
+      ['INCRBY', 'g', 'x'],
+      ['GETRANGE', 'h', 'x', 1],
+      ...[on(0), ...[...'abcdefgh'].map((name) => ['SET', name, 1]), ['SWAPDB', 0, 1]],
+    ],
+    'a full table drops a key': [
+      ['HELLO', 3],
+      ['CLIENT', 'TRACKING', 'ON'],
+      ['CONFIG', 'SET', 'tracking-table-max-keys', 1],
+      ['MGET', 'a', 'a'],
+      ['CONFIG', 'SET', 'tracking-table-max-keys', 1_000_000],
+    ],
     'the client that flushes is told before its reply': [
       ['HELLO', 3],
       ['CLIENT', 'TRACKING', 'ON'],

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { command, exactly, keyOf, pick, repeat, sequence, text } from '../arbitraries.js';
+import { on } from '../connections.js';
 import type { Family } from '../family.js';
 
 const key = keyOf('watched');
@@ -43,6 +44,19 @@ export const family: Family = {
     ),
   ],
   regressions: {
+    'a watch is tripped by a swap or a flush only if its key exists': [
+      ...[['SWAPDB', 0, 1], ['FLUSHDB'], ['FLUSHALL']].flatMap((change) => [
+        ['SET', 'k', 'v'],
+        ...[on(1), ['WATCH', 'k'], on(2), ['WATCH', 'missing'], on(0), change],
+        ...[1, 2].flatMap((client) => [on(client), ['MULTI'], ['EXEC']]),
+        on(0),
+      ]),
+    ],
+    'commands that are not queued': [
+      ...[['MULTI'], ['WATCH'], ['EXEC'], ['MULTI'], ['MULTI', 'x'], ['EXEC']],
+      ...[['MULTI'], ['EXEC', 'x'], ['EXEC'], ['MULTI'], ['DISCARD', 'x'], ['EXEC']],
+      ...[['MULTI'], ['WATCH', 'k'], ['EXEC'], ['MULTI'], ['CLIENT', 'NOSUCH'], ['EXEC']],
+    ],
     'a reply keeps the protocol that its command ran in': [
       ['MULTI'],
       ['GET', 'nothing'],
