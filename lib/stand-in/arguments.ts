@@ -1,13 +1,14 @@
 import { fail, NOT_FLOAT, NOT_INTEGER, NOT_POSITIVE, SYNTAX } from '../database/errors.js';
-import { isAscii } from '../encoding/bytes.js';
+import { isAscii, upToNul } from '../encoding/bytes.js';
 import { parseDouble } from '../encoding/float.js';
 import { parseInt64, type Int64 } from '../encoding/int64.js';
 
 const INT64_LIMIT = 2 ** 63;
 
-/** A word in upper case, to compare with a flag. Like Redis, it folds ASCII letters only. */
+/** A word in upper case, to compare with a flag. Like Redis, it folds ASCII and ends at a NUL. */
 export function keyword(text: string): string {
-  return isAscii(text) ? text.toUpperCase() : text;
+  const word = upToNul(text);
+  return isAscii(word) ? word.toUpperCase() : word;
 }
 
 /** An exact 64-bit integer. */

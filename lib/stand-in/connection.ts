@@ -39,13 +39,20 @@ export class Connection implements Outlet, Task, FrameLimits {
   /** A request that a pause or an injected delay keeps waiting, and all later input with it. */
   #held: { request: Request; fault: Fault | undefined } | undefined;
   #cancelDelay: (() => void) | undefined;
+  #cancelIdleTimer: (() => void) | undefined;
 
   constructor(server: Server, listener: LinkListener) {
     this.#server = server;
     this.#listener = listener;
     this.#session = new Session(server, this);
-    server.clients.set(this.#session.id, this.#session);
-    server.stats.connections++;
+    if (server.clients.size < server.limits.maxClients) {
+      server.clients.set(this.#session.id, this.#session);
+      server.stats.connections++;
+      this.#restartIdleTimer();
+    } else {
+      server.stats.rejectedConnections++;
+      this.#hangUpWith(new KeyloftError('ERR max number of clients reached'));
+    }
   }
 
   get authenticated(): boolean {
@@ -98,6 +105,7 @@ export class Connection implements Outlet, Task, FrameLimits {
       this.scheduled = false;
     }
 
+    this.#restartIdleTimer();
     const closing = this.#state === 'ending';
     if (closing) this.#state = 'closed';
     try {
@@ -159,13 +167,30 @@ export class Connection implements Outlet, Task, FrameLimits {
     this.#cancelDelay = this.#server.engine.clock.setTimer(release, delay, true);
   }
 
+  #restartIdleTimer(): void {
+    const { engine, limits } = this.#server;
+    this.#cancelIdleTimer?.();
+    this.#cancelIdleTimer = undefined;
+    if (limits.idleTimeout === 0 || this.#state !== 'open') return;
+    const { isBlocked, subscriptions, monitoring } = this.#session;
+    if (isBlocked || subscriptions.size > 0 || monitoring || this.#cancelDelay) return;
+    this.#cancelIdleTimer = engine.clock.setTimer(this.end.bind(this), limits.idleTimeout * 1000);
+  }
+
   #refuseFrame(error: unknown): void {
+    if (!(error instanceof ProtocolError)) {
+      this.end();
+      throw error;
+    }
+    const reply = new KeyloftError(`ERR Protocol error: ${error.message}`);
+    this.#server.stats.countError(reply);
+    this.#hangUpWith(reply);
+  }
+
+  #hangUpWith(error: KeyloftError): void {
     this.#server.scheduler.exclusively(() => {
       this.end();
-      if (!(error instanceof ProtocolError)) throw error;
-      const reply = new KeyloftError(`ERR Protocol error: ${error.message}`);
-      this.#server.stats.countError(reply);
-      this.#session.send(reply);
+      this.#session.send(error);
     });
   }
 }

@@ -4,7 +4,7 @@ import { fromByteString, toByteString, upToNul } from '../encoding/bytes.js';
 import { keyword } from './arguments.js';
 import { status, type Reply } from './reply.js';
 import type { Request } from './resp/parser.js';
-import type { Server } from './server.js';
+import { defaultLimits, type Server } from './server.js';
 import type { Session } from './session.js';
 import type { Command } from './table/command.js';
 import { findCommand } from './table/commands.js';
@@ -94,8 +94,10 @@ export function execute(
 
   const touched = engine.touches;
   engine.touches = !caller.noTouch || command.name === 'touch';
-  const weight = timingWeight(server.stats.of(command).calls);
-  const start = weight && performance.now();
+  const line = server.stats.of(command);
+  const weight = timingWeight(line.calls);
+  const isTimed = weight > 0 || server.limits.slowLogThreshold < defaultLimits.slowLogThreshold;
+  const start = isTimed ? performance.now() : 0;
   let reply: Reply | undefined;
   try {
     const handler = command.handler ?? fail(unsupported(command));
@@ -106,7 +108,11 @@ export function execute(
   }
   engine.touches = touched;
 
-  if (weight) server.stats.of(command).milliseconds += weight * (performance.now() - start);
+  if (isTimed) {
+    const elapsed = performance.now() - start;
+    line.milliseconds += weight * elapsed;
+    server.slowLog.consider(session, command, name, args, Math.round(elapsed * 1000));
+  }
   if (session.blockage === undefined) count(server, command, reply);
   else session.blockage.call = { command, args };
   if (caller.tracker) server.tracking.after(caller, command, args);

@@ -35,7 +35,7 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
       tracking_clients: count((client) => client.tracker),
       pubsub_clients: count((client) => client.subscriptions.size),
       watching_clients: count((client) => client.watch.size),
-      total_watched_keys: sum(engine.stores, (store) => store.watches.size),
+      total_watched_keys: sum(engine.stores, (store) => store.audience.watches.size),
       total_blocking_keys: sum(engine.stores, (store) => [...store.waiters.keys()].length),
     };
   },
@@ -78,6 +78,7 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
     return {
       total_connections_received: stats.connections,
       total_commands_processed: sum(stats.commands, ({ calls }) => calls),
+      rejected_connections: stats.rejectedConnections,
       expired_subkeys: engine.expiredFields,
       expired_keys: expirations,
       evicted_keys: evictions,

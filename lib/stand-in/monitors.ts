@@ -1,5 +1,5 @@
-import { keyword } from './arguments.js';
 import { quote } from './quote.js';
+import { redact } from './redact.js';
 import { status } from './reply.js';
 import type { Session } from './session.js';
 import type { Command } from './table/command.js';
@@ -35,11 +35,4 @@ export class Monitors {
       session.server.engine.afterLeaving(() => monitor.send(line));
     }
   }
-}
-
-function redact({ name }: Command, args: readonly string[]): readonly string[] {
-  const follows = (at: number): boolean => at >= 0 && keyword(args[at]) === 'AUTH';
-  const isSecret = (at: number): boolean =>
-    name === 'auth' || (name === 'hello' && (follows(at - 1) || follows(at - 2)));
-  return args.map((word, at) => (isSecret(at) ? '(redacted)' : word));
 }

@@ -27,22 +27,26 @@ export class Scheduler {
     if (task.scheduled) return;
     task.scheduled = true;
     this.#queue.push(task);
-    if (!this.#busy) this.#drain();
+    if (this.hold()) this.release();
   }
 
   /** Runs `work` at once, and only afterwards the turns that it causes. */
   exclusively<Result>(work: () => Result): Result {
-    if (this.#busy) return work();
-    this.#busy = true;
+    const isOutermost = this.hold();
     try {
       return work();
     } finally {
-      this.#drain();
+      if (isOutermost) this.release();
     }
   }
 
-  #drain(): void {
-    this.#busy = true;
+  /** The first half of `exclusively`. If it returns `true`, the caller must `release`. */
+  hold(): boolean {
+    return !this.#busy && (this.#busy = true);
+  }
+
+  /** Gives the waiting tasks their turns. */
+  release(): void {
     try {
       for (let task; (task = this.#queue.shift());) {
         task.scheduled = false;

@@ -19,6 +19,7 @@ export interface CommandStats {
 /** The counts that INFO reports and CONFIG RESETSTAT clears, apart from the engine's own. */
 export class ServerStats {
   connections = 0;
+  rejectedConnections = 0;
   errors = 0;
   errorsByCode = new Map<string, number>();
   /** Indexed by the command's id, with holes for those that have not been used. */

@@ -10,10 +10,23 @@ import { Pause } from './pause.js';
 import { Scheduler } from './scheduler.js';
 import { ServerStats } from './server-stats.js';
 import type { Session } from './session.js';
+import { SlowLog } from './slow-log.js';
 import { Tracking } from './tracking.js';
 
 /** The version of Redis that the stand-in follows, and reports as its own. */
 export const REDIS_VERSION = '8.0.2';
+
+/** The first values of the settings that only a server has. */
+export const defaultLimits = {
+  maxClients: 10_000,
+  /** After how many seconds an idle client is closed, or 0 for never. */
+  idleTimeout: 0,
+  /** How many keys are tracked for clients that cache, or 0 for any number. */
+  trackedKeys: 1_000_000,
+  /** In microseconds. A negative one turns the log off. */
+  slowLogThreshold: 10_000,
+  slowLogLength: 128,
+};
 
 /** What one stand-in's sessions share. */
 export class Server {
@@ -23,6 +36,8 @@ export class Server {
   readonly pause: Pause;
   readonly tracking: Tracking;
   readonly monitors = new Monitors();
+  readonly slowLog = new SlowLog();
+  readonly limits = { ...defaultLimits };
   readonly faults = new Faults();
   /** The sessions of open connections, by id. */
   readonly clients = new Map<number, Session>();
@@ -78,6 +93,7 @@ export class Server {
     this.config.reset();
     this.flushAll();
     this.resetStats();
+    this.slowLog.entries.clear();
     this.engine.changes = 0;
     for (const state of this.#states.values()) state.reset?.();
     this.pause.end();

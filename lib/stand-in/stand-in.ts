@@ -1,15 +1,25 @@
 import { KeyloftError } from '../core/error.js';
-import { callback, check, checkOptions, duration, limit, object, oneOf } from '../core/options.js';
+import {
+  callback,
+  check,
+  checkOptions,
+  duration,
+  flag,
+  limit,
+  object,
+  oneOf,
+} from '../core/options.js';
 import type { Rule, Rules } from '../core/options.js';
 import { toText, type Value } from '../database/arguments.js';
 import { viewOf, type Database } from '../database/database.js';
 import { databaseRules, type DatabaseOptions } from '../database/options.js';
+import type { SnapshotOptions } from '../database/snapshot.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
 import { dispatch } from './dispatcher.js';
 import { dump } from './dump.js';
 import type { CommandMatcher, Fault, SentCommand } from './faults.js';
 import { allHandlers } from './handlers/index.js';
-import { toValue, type ReplyValue } from './reply.js';
+import { toValue, type Reply, type ReplyValue } from './reply.js';
 import { resolveLimits, type ScriptLimits } from './scripting/limits.js';
 import { Server } from './server.js';
 import { Session } from './session.js';
@@ -80,9 +90,14 @@ export class StandIn {
   }
 
   /** Creates a server with all the databases and function libraries of an RDB file. */
-  static fromSnapshot(snapshot: Uint8Array, options?: StandInOptions): StandIn {
-    const standIn = new StandIn(options);
-    standIn.#server.state(Snapshots).load(snapshot);
+  static fromSnapshot(
+    snapshot: Uint8Array,
+    options: StandInOptions & Pick<SnapshotOptions, 'ignoreModules'> = {},
+  ): StandIn {
+    const { ignoreModules = false, ...rest } = options;
+    check('ignoreModules', ignoreModules, flag);
+    const standIn = new StandIn(rest);
+    standIn.#server.state(Snapshots).load(snapshot, ignoreModules);
     return standIn;
   }
 
@@ -108,11 +123,18 @@ export class StandIn {
    */
   call(name: string, ...args: Value[]): ReplyValue {
     const { engine, scheduler } = this.#server;
-    const request = { name: toText(name), args: args.map(toText) };
+    for (let i = 0; i < args.length; i++) args[i] = toText(args[i]);
+    const request = { name: toText(name), args: args as string[] };
     const command = findCommand(request.name, request.args);
-    const reply = scheduler.exclusively(() =>
-      engine.atomically(() => dispatch(this.#session, command, request)),
-    );
+    const isOutermost = scheduler.hold();
+    let reply: Reply | undefined;
+    try {
+      engine.enter();
+      reply = dispatch(this.#session, command, request);
+    } finally {
+      engine.leave();
+      if (isOutermost) scheduler.release();
+    }
     if (reply instanceof KeyloftError) throw reply;
     return toValue(reply ?? null);
   }

@@ -3,12 +3,9 @@ import { addTo } from '../database/multimap.js';
 import type { Store } from '../database/store.js';
 import { toByteString } from '../encoding/bytes.js';
 import { compareBytes } from '../encoding/order.js';
-import { push } from './reply.js';
+import { inProtocol, push } from './reply.js';
 import type { Session } from './session.js';
 import type { Command } from './table/command.js';
-
-/** Beyond this many keys, the oldest is invalidated early, as by Redis's default limit. */
-const MOST_KEYS = 1_000_000;
 
 /** One client's CLIENT TRACKING settings. */
 export interface Tracker {
@@ -83,10 +80,12 @@ export class Tracking implements KeyObserver {
     const wanted = mode === 'optin' ? caching : mode !== 'bcast' && !caching;
     if (!wanted || !command.has('readonly') || command.group === 'scripting') return;
     for (const key of command.keysIn(args) ?? []) addTo(this.readers, key, session.id);
-    if (this.readers.size <= MOST_KEYS) return;
-    // A tenth goes at once, because finding a Map's oldest key is slow after many deletions.
+    const most = session.server.limits.trackedKeys;
+    if (most === 0 || this.readers.size <= most) return;
+    // The oldest are invalidated early. Finding those in a large Map is slow, so many go at once.
+    const kept = most < 1000 ? most : 0.9 * most;
     for (const key of this.readers.keys()) {
-      if (this.readers.size <= 0.9 * MOST_KEYS) break;
+      if (this.readers.size <= kept) break;
       this.#tellReaders(key);
     }
   }
@@ -140,13 +139,15 @@ export class Tracking implements KeyObserver {
     const { tracker } = session;
     if (!tracker) return;
     const target = tracker.redirect ? this.#clients.get(tracker.redirect) : session;
+    // Redis spells the null in the protocol of the client that tracks, even if another gets it.
+    const subject = inProtocol(session.protocol, keys);
     if (!target) {
       tracker.redirectIsBroken = true;
       if (session.protocol === 3) session.send(push(['tracking-redir-broken', tracker.redirect]));
     } else if (target.protocol === 3) {
-      target.send(push(['invalidate', keys]));
+      target.send(push(['invalidate', subject]));
     } else if (tracker.redirect && target.inSubscriberMode) {
-      target.send(push(['message', '__redis__:invalidate', keys]));
+      target.send(push(['message', '__redis__:invalidate', subject]));
     }
   }
 }

@@ -1,9 +1,9 @@
 import { POLICIES, type EvictionPolicy } from '../../core/settings.js';
 import { areEventFlags, expandEventFlags } from '../../database/notifications.js';
 import { defaultTuning, type DatabaseSettings, type Tuning } from '../../database/options.js';
-import { INT64_MAX } from '../../encoding/int64.js';
-import type { Server } from '../server.js';
-import { choice, integer, memory, text, UINT64_MAX, type Setting } from './setting.js';
+import { INT64_MAX, type Int64 } from '../../encoding/int64.js';
+import { defaultLimits, type Server } from '../server.js';
+import { choice, INT_MAX, integer, memory, text, UINT64_MAX, type Setting } from './setting.js';
 
 /** A setting that takes effect. Its value is the engine's, so the typed API sees the same. */
 export interface LiveSetting extends Setting {
@@ -62,6 +62,18 @@ export function liveSettings(): Record<string, LiveSetting> {
     'stream-node-max-entries': tuned('streamNodeMaxEntries', (n) => integer(n, 0, INT64_MAX)),
     'stream-node-max-bytes': tuned('streamNodeMaxBytes', memory),
     'hll-sparse-max-bytes': tuned('hllSparseMaxBytes', memory),
+    maxclients: limit('maxClients', 1, 2 ** 32 - 1),
+    'tracking-table-max-keys': limit('trackedKeys', 0, INT64_MAX),
+    'slowlog-log-slower-than': limit('slowLogThreshold', -1, INT64_MAX),
+    'slowlog-max-len': limit('slowLogLength', 0, INT64_MAX),
+    timeout: {
+      ...limit('idleTimeout', 0, INT_MAX),
+      write({ limits, clients }, seconds) {
+        limits.idleTimeout = Number(seconds);
+        // A connection sets its timer whenever it takes a turn.
+        for (const client of clients.values()) client.outlet!.resume();
+      },
+    },
     requirepass: {
       ...text(''),
       read: ({ password }) => password,
@@ -90,6 +102,14 @@ function tuned(
     ...kind(defaultTuning[name]),
     read: ({ engine }) => engine.tuning[name],
     write: ({ engine }, value) => engine.configure({ [name]: Number(value) }),
+  };
+}
+
+function limit(name: keyof Server['limits'], min: number, max: Int64): LiveSetting {
+  return {
+    ...integer(defaultLimits[name], min, max),
+    read: ({ limits }) => limits[name],
+    write: ({ limits }, value) => void (limits[name] = Number(value)),
   };
 }
 

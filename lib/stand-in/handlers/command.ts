@@ -5,7 +5,14 @@ import type { Handlers } from '../handler.js';
 import { map, record, set, status, type Reply } from '../reply.js';
 import { categoriesOf } from '../table/categories.js';
 import type { Command } from '../table/command.js';
-import { allCommands, findCommand, isSupported, supportedSubcommands } from '../table/commands.js';
+import {
+  findCommand,
+  isSupported,
+  supportedCommands,
+  supportedSubcommands,
+} from '../table/commands.js';
+import { keyFlags, keySpecsOf, type KeySpec } from '../table/key-specs.js';
+import { tipsOf } from '../table/tips.js';
 
 export const commandHandlers: Handlers = {
   command: () => topLevel().map(describe),
@@ -21,24 +28,31 @@ export const commandHandlers: Handlers = {
 
   'command|list'(_, args) {
     const options = new Arguments(args);
-    let listed = allCommands().filter(isSupported);
+    let listed = supportedCommands();
     if (options.accept('FILTERBY', 2))
       listed = listed.filter(filter(options.next(), options.next()));
     options.end();
     return listed.map(({ name }) => name);
   },
 
-  'command|getkeys'(_, [name, ...args]) {
-    const command = findCommand(name, args) ?? fail('ERR Invalid command specified');
-    if (!command.takesKeys) fail('ERR The command has no key arguments');
-    if (!command.accepts(args.length))
-      fail('ERR Invalid number of arguments specified for command');
-    return command.keysIn(args) ?? fail('ERR Invalid arguments specified for command');
+  'command|getkeys': (_, [name, ...args]) => keysOfCall(name, args).keys,
+
+  'command|getkeysandflags'(_, [name, ...args]) {
+    const { command, keys } = keysOfCall(name, args);
+    return keys.map((key, position) => [key, statuses(keyFlags(command, args, position))]);
   },
 };
 
+function keysOfCall(name: string, args: string[]): { command: Command; keys: string[] } {
+  const command = findCommand(name, args) ?? fail('ERR Invalid command specified');
+  if (!command.takesKeys) fail('ERR The command has no key arguments');
+  if (!command.accepts(args.length)) fail('ERR Invalid number of arguments specified for command');
+  const keys = command.keysIn(args) ?? fail('ERR Invalid arguments specified for command');
+  return { command, keys };
+}
+
 function topLevel(): Command[] {
-  return allCommands().filter((command) => !command.isSubcommand && isSupported(command));
+  return supportedCommands().filter((command) => !command.isSubcommand);
 }
 
 function named(names: readonly string[]): (Command | undefined)[] {
@@ -65,13 +79,27 @@ function describe(command: Command): Reply {
   return [
     command.name,
     command.arity,
-    set(command.flags.map(status)),
+    statuses(command.flags),
     command.firstKey,
     command.lastKey,
     command.keyStep,
-    set(categoriesOf(command).map((category) => status(`@${category}`))),
-    set([]),
-    set([]),
+    statuses(categoriesOf(command).map((category) => `@${category}`)),
+    set(tipsOf(command)),
+    set(keySpecsOf(command).map(describeKeys)),
     subcommands.length > 0 ? subcommands : set([]),
   ];
+}
+
+function describeKeys({ flags, begin, find }: KeySpec): Reply {
+  const step = (type: string, spec?: Record<string, Reply>): Reply =>
+    record({ type: spec ? type : 'unknown', spec: record(spec ?? {}) });
+  return record({
+    flags: statuses(flags),
+    begin_search: step(begin && 'index' in begin ? 'index' : 'keyword', begin),
+    find_keys: step(find && 'lastkey' in find ? 'range' : 'keynum', find),
+  });
+}
+
+function statuses(words: readonly string[]): Reply {
+  return set(words.map(status));
 }

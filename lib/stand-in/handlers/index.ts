@@ -4,6 +4,7 @@ import { bloomHandlers } from './bloom.js';
 import { clientHandlers } from './client.js';
 import { commandHandlers } from './command.js';
 import { connectionHandlers } from './connection.js';
+import { diagnosticHandlers } from './diagnostics.js';
 import { expiryHandlers } from './expiry.js';
 import { functionHandlers } from './function.js';
 import { geoHandlers } from './geo.js';
@@ -37,6 +38,7 @@ export function allHandlers(): Handlers[] {
     clientHandlers,
     commandHandlers,
     connectionHandlers,
+    diagnosticHandlers,
     expiryHandlers,
     functionHandlers,
     geoHandlers,

@@ -7,10 +7,12 @@ import {
   nonNegative,
   oneOf,
   timeoutInMilliseconds,
+  tooManyFor,
 } from '../arguments.js';
 import type { Handlers } from '../handler.js';
-import { info } from '../info.js';
-import { map, OK, record, verbatim } from '../reply.js';
+import { map, OK } from '../reply.js';
+import { CATEGORIES, categoriesOf } from '../table/categories.js';
+import { supportedCommands } from '../table/commands.js';
 
 export const serverHandlers: Handlers = {
   dbsize: (db) => db.dbsize(),
@@ -34,8 +36,6 @@ export const serverHandlers: Handlers = {
     return OK;
   },
 
-  info: (_, sections, { server }) => verbatim(info(server, sections)),
-
   time: (_, _args, { now }) => [String(Math.floor(now / 1000)), String((now % 1000) * 1000)],
 
   role: () => ['master', 0, []],
@@ -52,13 +52,6 @@ export const serverHandlers: Handlers = {
     const timeout = timeoutInMilliseconds(args[2], session.now);
     if (local) fail('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
     return replicas > 0 ? session.stall(timeout, [0, 0]) : [0, 0];
-  },
-
-  monitor(_, _args, session) {
-    if (!session.canBlock) fail("ERR MONITOR isn't allowed for DENY BLOCKING client");
-    if (session.monitoring) return undefined;
-    session.server.monitors.add(session);
-    return OK;
   },
 
   'config|get': (_, patterns, { server }) => map([...server.config.get(patterns)].flat()),
@@ -79,21 +72,14 @@ export const serverHandlers: Handlers = {
 
   'config|rewrite': () => fail('ERR The server is running without a config file'),
 
-  'memory|usage'(db, args) {
-    for (const options = new Arguments(args, 1); options.remaining > 0;) {
-      if (!options.accept('SAMPLES', 1) || integer(options.next()) < 0) fail(SYNTAX);
-    }
-    return db.memoryUsage(args[0]);
-  },
-
-  'memory|stats'(db) {
-    const { size, memory } = db.stats();
-    return record({
-      'total.allocated': memory,
-      'keys.count': size,
-      'keys.bytes-per-key': size && Math.floor(memory / size),
-      'dataset.bytes': memory,
-    });
+  'acl|cat'(_, args, session) {
+    if (args.length > 1) tooManyFor('ACL', session);
+    if (args.length === 0) return CATEGORIES;
+    const category = args[0].toLowerCase();
+    if (!CATEGORIES.includes(category)) fail(`ERR Unknown category '${args[0]}'`);
+    return supportedCommands()
+      .filter((command) => categoriesOf(command).includes(category))
+      .map(({ name }) => name);
   },
 
   'acl|whoami': () => 'default',

@@ -101,7 +101,12 @@ export class ReplyWriter {
 
   #aggregate(type: Type, count: number, elements: readonly Reply[], protocol: Protocol): void {
     this.#number(type, count);
-    for (let i = 0; i < elements.length; i++) this.write(elements[i], protocol);
+    for (let i = 0; i < elements.length; i++) {
+      const element = elements[i];
+      // The compiler would not inline `write`, which is recursive.
+      if (typeof element === 'string') this.#text(Type.Bulk, element);
+      else this.write(element, protocol);
+    }
   }
 
   #null(type: Type, protocol: Protocol): void {
@@ -110,25 +115,27 @@ export class ReplyWriter {
   }
 
   #text(type: Type, text: string): void {
-    if (text.length <= SHORT) {
-      this.#reserve(text.length);
-      const before = this.#end;
-      this.#header(type, text.length);
-      if (this.#copyIfAscii(text)) return;
-      this.#end = before;
-    }
+    if (text.length <= SHORT && this.#copyIfAscii(type, text)) return;
     const length = byteLength(text);
     this.#reserve(length);
     this.#header(type, length);
     this.#endLine(writeBytes(text, this.#slab, this.#end));
   }
 
-  #copyIfAscii(text: string): boolean {
+  /** Writes a string whose length has two digits at most, unless it turns out not to be ASCII. */
+  #copyIfAscii(type: Type, text: string): boolean {
+    const { length } = text;
+    this.#reserve(length);
     const slab = this.#slab;
     let at = this.#end;
+    slab[at++] = type;
+    if (length > 9) slab[at++] = 0x30 + ((length / 10) | 0);
+    slab[at++] = 0x30 + (length % 10);
+    slab[at++] = 0x0d;
+    slab[at++] = 0x0a;
     let allBits = 0;
-    for (let i = 0; i < text.length; i++) allBits |= slab[at++] = text.charCodeAt(i);
-    this.#endLine(at);
+    for (let i = 0; i < length; i++) allBits |= slab[at + i] = text.charCodeAt(i);
+    if (allBits < 0x80) this.#endLine(at + length);
     return allBits < 0x80;
   }
 
@@ -170,7 +177,10 @@ export class ReplyWriter {
   }
 
   #reserve(payload: number): void {
-    if (this.#end + payload + FRAMING_BYTES <= this.#slab.length) return;
+    if (this.#end + payload + FRAMING_BYTES > this.#slab.length) this.#renewSlab(payload);
+  }
+
+  #renewSlab(payload: number): void {
     const pending = this.#slab.subarray(this.#start, this.#end);
     this.#slab = new Uint8Array(Math.max(SLAB_BYTES, 2 * pending.length + payload + FRAMING_BYTES));
     this.#buffer = this.#slab.buffer;

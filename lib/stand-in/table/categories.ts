@@ -1,5 +1,30 @@
 import type { Command } from './command.js';
 
+/** Every ACL category. */
+export const CATEGORIES: readonly string[] = [
+  'keyspace',
+  'read',
+  'write',
+  'set',
+  'sortedset',
+  'list',
+  'hash',
+  'string',
+  'bitmap',
+  'hyperloglog',
+  'geo',
+  'stream',
+  'pubsub',
+  'admin',
+  'fast',
+  'slow',
+  'blocking',
+  'dangerous',
+  'connection',
+  'transaction',
+  'scripting',
+];
+
 /** The categories that Redis lists after a command's speed, rather than before it. */
 const LISTED_LAST = ['connection', 'transaction', 'scripting'];
 

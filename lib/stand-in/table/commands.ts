@@ -1,4 +1,4 @@
-import { keyword } from '../arguments.js';
+import { isAscii } from '../../encoding/bytes.js';
 import type { CommandName, Handler, Handlers } from '../handler.js';
 import { status } from '../reply.js';
 import { Command } from './command.js';
@@ -25,13 +25,18 @@ export function allCommands(): Command[] {
     .map(([name, ...subcommand]) => findCommand(name, subcommand)!);
 }
 
+/** The commands and subcommands that the stand-in runs. */
+export function supportedCommands(): Command[] {
+  return allCommands().filter(isSupported);
+}
+
 /** The command called `name`; for a container, the subcommand that `args` begins with, if any. */
 export function findCommand(name: string, args: readonly string[]): Command | undefined {
-  const command = byName.get(name) ?? byName.get(keyword(name)) ?? load(name);
+  const command = lookUp(byName, name) ?? load(name);
   if (command === undefined || command.subcommands.size === 0 || args.length === 0) return command;
   // A container with no HELP is listed only in part, and the rest is refused in its name.
   const unlisted = command.subcommands.has('help') ? undefined : command;
-  return command.subcommands.get(keyword(args[0])) ?? unlisted;
+  return lookUp(command.subcommands, args[0]) ?? unlisted;
 }
 
 /** The subcommands of `container` that have a handler. */
@@ -44,8 +49,12 @@ export function isSupported(command: Command): boolean {
   return command.handler !== undefined || supportedSubcommands(command).length > 0;
 }
 
+function lookUp(commands: ReadonlyMap<string, Command>, name: string): Command | undefined {
+  return commands.get(name) ?? (isAscii(name) ? commands.get(name.toLowerCase()) : undefined);
+}
+
 function groups(): [string, Signatures[string]][] {
-  return Object.entries({ ...dataSignatures, ...serverSignatures });
+  return [...Object.entries(dataSignatures), ...Object.entries(serverSignatures)];
 }
 
 /** Builds a command with its subcommands, if Redis has it. */
