@@ -119,8 +119,13 @@ export class Database<M extends Mode = DefaultMode> extends AllCommands<M> {
    * Throws if the file is damaged, or holds anything that would be left out.
    */
   static fromSnapshot(snapshot: Uint8Array, options: SnapshotOptions = {}): Database {
-    checkOptions(options, { ...databaseRules, database: nonNegativeNumber, ignoreRest: flag });
-    const { database = 0, ignoreRest, ...rest } = options;
+    checkOptions(options, {
+      ...databaseRules,
+      database: nonNegativeNumber,
+      ignoreRest: flag,
+      ignoreModules: flag,
+    });
+    const { database = 0, ignoreRest, ignoreModules, ...rest } = options;
     const db = new Database(rest);
     const leaveOut = (what: string) => (): void => {
       if (!ignoreRest) fail(`ERR the snapshot has ${what}; set ignoreRest, or use a StandIn`);
@@ -129,6 +134,7 @@ export class Database<M extends Mode = DefaultMode> extends AllCommands<M> {
       readSnapshot(snapshot, {
         database: (index, size) =>
           index === database ? loaderFor(db.store, size) : leaveOut(`keys in database ${index}`),
+        ignoreModules,
         library: leaveOut('function libraries'),
       }),
     );

@@ -31,7 +31,7 @@ export type IntegerOf<M extends Mode> = M['integers'] extends 'bigint' ? bigint 
  * their helpers are functions that take the store.
  */
 export abstract class Commands<M extends Mode = DefaultMode> {
-  /** The commands that can use more memory, and so fail with OOM while there is none. */
+  /** @internal The commands that can use more memory, and so fail with OOM while there is none. */
   static readonly growing: readonly string[] = [];
 
   protected readonly store: Store;

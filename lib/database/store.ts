@@ -1,21 +1,26 @@
-import { Keyspace, type KeyspaceOwner } from '../core/keyspace.js';
+import { Keyspace, type KeyspaceOwner, type RemovalReason } from '../core/keyspace.js';
 import type { Random } from '../core/random.js';
-import type { RemovalReason } from '../core/keyspace.js';
 import { LONGEST_STRING } from '../encoding/bytes.js';
-import { detach, stringBytes } from '../encoding/heap.js';
+import { detach } from '../encoding/heap.js';
 import type { Int64 } from '../encoding/int64.js';
 import { StringBuffer } from '../structures/string-buffer.js';
 import { type Key, toText } from './arguments.js';
+import { Audience } from './audience.js';
 import type { Engine } from './engine.js';
-import { fail, TOO_LONG, WRONG_TYPE } from './errors.js';
+import { fail, TOO_LONG } from './errors.js';
 import { FieldReclaimer } from './field-reclaimer.js';
-import { EVENT_CLASSES, type EventClass } from './notifications.js';
-import { bytesOf, isSpent, type Stored, type Structure, typeOf } from './stored.js';
-import { Waiters } from './waiters.js';
-import type { KeyWatch } from './watch.js';
-
-/** The class of a structure. */
-type Kind<Value> = { prototype: Value } & Function;
+import type { EventClass } from './notifications.js';
+import {
+  ofKind,
+  ofStringKind,
+  isSpent,
+  type Kind,
+  type Stored,
+  type Structure,
+  typeOf,
+  weigh,
+} from './stored.js';
+import type { Waiters } from './waiters.js';
 
 /** Text up to this long is cheaper to encode at each read than to keep as a buffer. */
 const SHORT_TEXT = 64;
@@ -32,7 +37,7 @@ export class Store {
   readonly index: number;
   readonly random: Random;
   readonly waiters: Waiters;
-  readonly watches = new Map<string, Set<KeyWatch>>();
+  readonly audience: Audience;
   keyspace: Keyspace<string, Stored>;
 
   #owner: KeyspaceOwner<string, Stored>;
@@ -47,10 +52,8 @@ export class Store {
     this.engine = engine;
     this.index = index;
     this.random = engine.settings.random;
-    this.waiters = new Waiters(engine, (key) => {
-      const value = this.peek(key);
-      return value === undefined ? undefined : typeOf(value);
-    });
+    this.audience = new Audience(this);
+    this.waiters = this.audience.waiters;
     this.#owner = { weigh, removed: this.#removed, settled: () => engine.catchUp() };
     this.keyspace = new Keyspace(engine.settings, this.#owner);
   }
@@ -72,7 +75,7 @@ export class Store {
     const slot = this.find(key);
     if (slot >= 0) engine.hits++;
     else engine.misses++;
-    if (engine.isOverheard) this.#tellOfRead(toText(key), slot < 0 && publishesMiss);
+    if (engine.isOverheard) this.audience.tellOfRead(key, slot < 0 && publishesMiss);
     return slot;
   }
 
@@ -94,22 +97,22 @@ export class Store {
 
   /** The value of `key` for a read. Throws WRONGTYPE unless it is missing or of this `kind`. */
   read<Value extends Structure>(key: Key, kind: Kind<Value>): Value | undefined {
-    return expect(this.readAny(key), kind);
+    return ofKind(this.readAny(key), kind);
   }
 
   /** The value of `key` for a write. Throws WRONGTYPE unless it is missing or of this `kind`. */
   edit<Value extends Structure>(key: Key, kind: Kind<Value>): Value | undefined {
-    return expect(this.editAny(key), kind);
+    return ofKind(this.editAny(key), kind);
   }
 
   /** `read` for a string, in whichever form it has. */
   readString(key: Key): string | StringBuffer | undefined {
-    return expectString(this.readAny(key));
+    return ofStringKind(this.readAny(key));
   }
 
   /** `edit` for a string, in whichever form it has. */
   editString(key: Key): string | StringBuffer | undefined {
-    return expectString(this.editAny(key));
+    return ofStringKind(this.editAny(key));
   }
 
   /** `read` for a string as bytes. Long text stays a buffer afterwards, so the next read is O(1). */
@@ -245,7 +248,7 @@ export class Store {
   /** Deletes every key. */
   flush(): void {
     const { engine, keyspace } = this;
-    this.#tripWatches(this);
+    this.audience.tellOfReplacement();
     for (let slot = 0; engine.onRemove && slot < keyspace.size; slot++) {
       const reason = keyspace.isExpired(slot) ? 'expired' : 'deleted';
       this.#reportRemoval(keyspace.keyAt(slot), keyspace.valueAt(slot), reason);
@@ -254,7 +257,6 @@ export class Store {
     keyspace.clear();
     this.#fields?.clear();
     this.#farDeadlines.clear();
-    this.#replacedAll();
     engine.countAs(size);
     engine.observer?.flushed?.(this);
   }
@@ -262,8 +264,8 @@ export class Store {
   /** Exchanges all data with `other`. Waiters and watches stay with their database number. */
   swap(other: Store): void {
     if (other === this) return;
-    this.#tripWatches(other);
-    other.#tripWatches(this);
+    this.audience.tellOfReplacement(other);
+    other.audience.tellOfReplacement(this);
     [this.keyspace, other.keyspace] = [other.keyspace, this.keyspace];
     [this.#owner, other.#owner] = [other.#owner, this.#owner];
     [this.#fields, other.#fields] = [other.#fields, this.#fields];
@@ -271,7 +273,6 @@ export class Store {
     for (const store of [this, other]) {
       store.#owner.removed = store.#removed;
       if (store.#fields) store.#fields.reclaim = store.#reclaimFields;
-      store.#replacedAll();
     }
     this.engine.countAs(0);
   }
@@ -334,25 +335,9 @@ export class Store {
 
   #announce(slot: number, event: string | undefined, eventClass: EventClass | undefined): void {
     this.engine.wrote();
-    if (this.#hasAudience()) this.#tell(slot, event, eventClass);
-  }
-
-  #tell(slot: number, event: string | undefined, eventClass: EventClass | undefined): void {
-    const { engine, keyspace } = this;
-    const key = keyspace.keyAt(slot);
-    this.#signal(key);
-    eventClass ??= EVENT_CLASSES[typeOf(keyspace.valueAt(slot))];
-    if (event !== undefined) engine.notify(this.index, key, event, eventClass);
-  }
-
-  #tellOfRead(key: string, missed: boolean): void {
-    if (missed) this.notify(key, 'keymiss', 'm');
-    this.engine.observer?.read?.(this, key);
-  }
-
-  /** Whether anyone could care which key has changed. */
-  #hasAudience(): boolean {
-    return this.engine.isOverheard || this.waiters.any || this.watches.size > 0;
+    const { audience, keyspace } = this;
+    if (audience.any)
+      audience.tellOfWrite(keyspace.keyAt(slot), keyspace.valueAt(slot), event, eventClass);
   }
 
   /** Follows up a change to a structure, and returns its slot, or -1 if it is gone. */
@@ -380,7 +365,7 @@ export class Store {
     const expired = value.expire!(this.now(), limit);
     if (expired > 0) {
       this.engine.expiredFields += expired;
-      this.#signal(key);
+      this.audience.signal(key);
       this.notify(key, 'hexpired', 'h');
     }
     return this.#review(slot, key, value);
@@ -395,8 +380,8 @@ export class Store {
   readonly #removed = (key: string, value: Stored, reason: RemovalReason): void => {
     if (this.#farDeadlines.size > 0) this.#farDeadlines.delete(key);
     this.#reportRemoval(key, value, reason);
-    if (!this.#hasAudience()) return;
-    this.#signal(key);
+    if (!this.audience.any) return;
+    this.audience.signal(key);
     if (reason !== 'deleted') this.notify(key, reason, reason === 'expired' ? 'x' : 'e');
   };
 
@@ -405,34 +390,4 @@ export class Store {
     this.#fields?.schedule(key, Infinity);
     if (onRemove) this.engine.afterLeaving(onRemove, key, typeOf(value), reason);
   }
-
-  #signal(key: string): void {
-    this.waiters.signal(key);
-    if (this.watches.size > 0) this.watches.get(key)?.forEach((watch) => watch.trip());
-    this.engine.observer?.changed?.(this, key);
-  }
-
-  /** Trips the watches on keys that exist here or in `other`. */
-  #tripWatches(other: Store): void {
-    for (const [key, watches] of this.watches) {
-      if (this.find(key) >= 0 || other.find(key) >= 0) watches.forEach((watch) => watch.trip());
-    }
-  }
-
-  #replacedAll(): void {
-    this.engine.wrote();
-    for (const key of this.waiters.keys()) this.waiters.signal(key);
-  }
-}
-
-function weigh(key: string, value: Stored): number {
-  return stringBytes(key) + bytesOf(value);
-}
-
-function expect<Value>(value: Stored | undefined, kind: Kind<Value>): Value | undefined {
-  return value === undefined || value instanceof kind ? (value as Value) : fail(WRONG_TYPE);
-}
-
-function expectString(value: Stored | undefined): string | StringBuffer | undefined {
-  return typeof value === 'string' ? value : expect(value, StringBuffer);
 }

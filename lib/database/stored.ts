@@ -1,4 +1,6 @@
 import { stringBytes } from '../encoding/heap.js';
+import { StringBuffer } from '../structures/string-buffer.js';
+import { fail, WRONG_TYPE } from './errors.js';
 
 /** A key's type, as TYPE reports it. `MBbloom--` is a Bloom filter. */
 export type TypeName = 'string' | 'list' | 'hash' | 'set' | 'zset' | 'stream' | 'MBbloom--';
@@ -24,6 +26,9 @@ export interface Structure {
 /** The value of a key. */
 export type Stored = string | Structure;
 
+/** The class of a structure. */
+export type Kind<Value> = { prototype: Value } & Function;
+
 /** The type of `value`, as TYPE reports it. */
 export function typeOf(value: Stored): TypeName {
   return typeof value === 'string' ? 'string' : value.type;
@@ -32,6 +37,21 @@ export function typeOf(value: Stored): TypeName {
 /** The heap cost of `value`. */
 export function bytesOf(value: Stored): number {
   return typeof value === 'string' ? stringBytes(value) : value.bytes;
+}
+
+/** The heap cost of a key and its value. */
+export function weigh(key: string, value: Stored): number {
+  return stringBytes(key) + bytesOf(value);
+}
+
+/** `value`, if it is missing or of this `kind`. Otherwise it throws WRONGTYPE. */
+export function ofKind<Value>(value: Stored | undefined, kind: Kind<Value>): Value | undefined {
+  return value === undefined || value instanceof kind ? (value as Value) : fail(WRONG_TYPE);
+}
+
+/** `ofKind` for a string, in whichever form it has. */
+export function ofStringKind(value: Stored | undefined): string | StringBuffer | undefined {
+  return typeof value === 'string' ? value : ofKind(value, StringBuffer);
 }
 
 /** Whether `value` is a collection that has lost its last element, and so ceases to exist. */

@@ -23,12 +23,14 @@ export class KeyWatch {
   add(store: Store, key: Key): void {
     const name = toText(key);
     store.peek(name);
-    if (!this.#changed && addTo(store.watches, name, this)) this.#watched.push([store, name]);
+    if (!this.#changed && addTo(store.audience.watches, name, this))
+      this.#watched.push([store, name]);
   }
 
   /** Forgets every key and any change. */
   reset(): void {
-    for (const [store, key] of this.#watched.splice(0)) removeFrom(store.watches, key, this);
+    for (const [store, key] of this.#watched.splice(0))
+      removeFrom(store.audience.watches, key, this);
     this.#changed = false;
   }
 

@@ -2,9 +2,6 @@
 // that is not part of a valid sequence is "escaped" as a lone surrogate, U+DC80 to U+DCFF. Every
 // byte string thus has exactly one canonical JS string, and ordinary text is never converted.
 
-const encoder = /* @__PURE__ */ new TextEncoder();
-const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { ignoreBOM: true });
-
 /** Redis's limit on a string, in bytes. */
 export const LONGEST_STRING = 536_870_912;
 
@@ -29,7 +26,10 @@ const scratch = /* @__PURE__ */ new Uint8Array(3 * CHUNK);
 /** Room for the longest UTF-8 sequence. */
 const spelling = /* @__PURE__ */ new Uint8Array(4);
 
-let wideDecoder: InstanceType<typeof TextDecoder> | undefined;
+// These are made on first use, so that the package loads where they are missing, as under jsdom.
+let encoder: InstanceType<typeof TextEncoder> | undefined;
+let decoder: InstanceType<typeof TextDecoder> | undefined;
+let wideDecoder: typeof decoder;
 
 /** Whether each character of `text` is one byte, so that string offsets are byte offsets. */
 export function isAscii(text: string): boolean {
@@ -82,6 +82,7 @@ export function toBytes(text: string): Uint8Array<ArrayBuffer> {
  */
 export function writeBytes(text: string, target: Uint8Array, offset: number): number {
   if (text.length > SHORT * 4 && text.isWellFormed()) {
+    encoder ??= new TextEncoder();
     return offset + encoder.encodeInto(text, target.subarray(offset)).written;
   }
   for (let i = 0; i < text.length; i++) {
@@ -103,10 +104,14 @@ export function writeBytes(text: string, target: Uint8Array, offset: number): nu
 /** The canonical string for `bytes` from `start` up to `end`. */
 export function fromBytes(bytes: Uint8Array, start = 0, end = bytes.length): string {
   if (end - start > SHORT && beginsAsText(bytes, start, end)) {
-    const text = decoder.decode(bytes.subarray(start, end));
+    const text = decode(bytes.subarray(start, end));
     if (!text.includes('\ufffd')) return text;
   }
   return decodeWithEscapes(bytes, start, end);
+}
+
+function decode(bytes: Uint8Array): string {
+  return (decoder ??= new TextDecoder('utf-8', { ignoreBOM: true })).decode(bytes);
 }
 
 /** The engine's decoder is at its slowest on binary input, where its work is also thrown away. */
@@ -179,7 +184,7 @@ function isCanonical(text: string): boolean {
 /** A string with one character, U+0000 to U+00FF, for each byte of `value`. */
 export function toByteString(value: string | Uint8Array): string {
   if (typeof value === 'string') return isAscii(value) ? value : widen(borrowBytes(value));
-  const text = beginsAsText(value, 0, value.length) ? decoder.decode(value) : undefined;
+  const text = beginsAsText(value, 0, value.length) ? decode(value) : undefined;
   return text !== undefined && isAscii(text) ? text : widen(value);
 }
 
