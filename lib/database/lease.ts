@@ -1,5 +1,5 @@
 import { KeyloftError } from '../core/error.js';
-import { callback, check } from '../core/options.js';
+import { callback, check, positiveInteger } from '../core/options.js';
 import type { BlockOptions } from './waiters.js';
 
 /** The options of a `Lock`. */
@@ -19,6 +19,23 @@ export interface Lease {
   /** Frees the lock. Resolves to `false`, and frees nothing, if the lease has been lost. */
   release(): Promise<boolean>;
   [Symbol.asyncDispose](): Promise<void>;
+}
+
+/** The `Lease` of any lock. `extend` is given a checked TTL, which defaults to `defaultTtl`. */
+export function createLease(
+  lease: Pick<Lease, 'token' | 'fence' | 'release'> & { extend(ttl: number): Promise<boolean> },
+  defaultTtl: number,
+): Lease {
+  return {
+    ...lease,
+    async extend(ttl = defaultTtl) {
+      check('ttl', ttl, positiveInteger);
+      return lease.extend(ttl);
+    },
+    async [Symbol.asyncDispose]() {
+      await lease.release();
+    },
+  };
 }
 
 /** The `run` of any lock. Its `name` is for the error. */

@@ -2,7 +2,7 @@ import { check, checkOptions, positiveInteger } from '../core/options.js';
 import { type Key, toText } from './arguments.js';
 import { Database, storeOf, viewOf } from './database.js';
 import type { Mode } from './family.js';
-import { type Lease, type LockOptions, runLeased } from './lease.js';
+import { createLease, type Lease, type LockOptions, runLeased } from './lease.js';
 import type { Store } from './store.js';
 import type { BlockOptions } from './waiters.js';
 
@@ -103,17 +103,8 @@ export class Lock {
     const ifHeld = (action: (db: Database) => boolean): boolean =>
       this.#db.transaction((db) => db.mget(key)[0] === token && action(db));
     const release = async (): Promise<boolean> => ifHeld((db) => db.del(key) > 0);
-    return {
-      token,
-      fence,
-      release,
-      extend: async (ttl = this.#ttl) => {
-        check('ttl', ttl, positiveInteger);
-        return ifHeld((db) => db.pexpireat(key, this.#store.now() + ttl));
-      },
-      async [Symbol.asyncDispose]() {
-        await release();
-      },
-    };
+    const extend = async (ttl: number): Promise<boolean> =>
+      ifHeld((db) => db.pexpireat(key, this.#store.now() + ttl));
+    return createLease({ token, fence, release, extend }, this.#ttl);
   }
 }

@@ -16,9 +16,11 @@ export type BloomGuardOptions = Omit<BloomFilterOptions, 'expansion'>;
 export interface Relay<K> {
   /** Settles once it is listening, or has failed to. Keys listed before then may be out of date. */
   readonly started: Promise<void>;
-  /** Whether the other processes' additions are arriving. */
-  isConnected(): boolean;
+  /** Whether the guard can be trusted to know of the other processes' additions. */
+  vouches(): boolean;
   added(key: K): void;
+  /** A rebuild begins. The returned function is called if it takes effect. */
+  rebuilding(): () => void;
 }
 
 /**
@@ -53,7 +55,7 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
   /** `false` only if the key certainly does not exist. */
   has(key: K): boolean {
     if (this.#current?.has(key) ?? true) return true;
-    for (const relay of this.relays) if (!relay.isConnected()) return true;
+    for (const relay of this.relays) if (!relay.vouches()) return true;
     return false;
   }
 
@@ -86,12 +88,15 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
     if (coming.length > 1) throw new KeyloftError('BUSY the guard is already being rebuilt');
     const [filter] = coming;
     coming.push(new BloomFilter(this.#options));
+    const confirmations = [...this.relays].map((relay) => relay.rebuilding());
     try {
       await forEachKey(keys, (key) => filter.add(key));
-      if (coming === this.#coming) this.#current = coming.shift();
     } catch (error) {
       coming.pop();
       throw error;
     }
+    if (coming !== this.#coming) return;
+    this.#current = coming.shift();
+    for (const confirm of confirmations) confirm();
   }
 }

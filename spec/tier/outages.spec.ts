@@ -135,11 +135,11 @@ describe.each(targets)('$title', (target) => {
     expect(b.errors.at(-1)).toMatchObject({ code: 'ROLLBACK' });
   });
 
-  it('has onConnect rebuild the guard, and distrusts a rebuild from before', async () => {
+  it('has rebuildGuard called on connecting, and distrusts a rebuild from before', async () => {
     const { join, rows } = await createFleet(target);
     const guard = new BloomGuard({ capacity: 1000, errorRate: 1e-9 });
-    const onConnect = () => guard.rebuild(rows.keys() as Iterable<string>);
-    const { tap, errors, connected } = await join({ guard }, { onConnect });
+    const rebuildGuard = () => guard.rebuild(rows.keys() as Iterable<string>);
+    const { tap, errors, connected } = await join({ guard }, { rebuildGuard });
     await eventually(() => expect(guard.built).toBe(true));
 
     let finish!: () => void;
@@ -158,6 +158,44 @@ describe.each(targets)('$title', (target) => {
     await outdated;
     await eventually(() => expect([guard.has('born'), guard.has('ghost')]).toEqual([true, false]));
     expect(errors).toMatchObject([UNREACHABLE]);
+  });
+
+  it('finds a row whose writer exited before it could tell anyone', async () => {
+    const { join, rows } = await createFleet(target);
+    const clock = new ManualClock();
+    const [kept, lapsed] = [0, 1].map(() => new BloomGuard({ capacity: 100, errorRate: 1e-9 }));
+    const rebuildGuard = () => kept.rebuild(rows.keys() as Iterable<string>);
+    const a = await join({ clock, guard: kept }, { rebuildGuard });
+    const b = await join({ clock, guard: lapsed });
+    await lapsed.rebuild([]);
+    await eventually(() => expect(kept.has('born')).toBe(false));
+
+    const writer = await join();
+    writer.tap.cut();
+    rows.set('born', 'v');
+    await expect(writer.cache.delete('born')).rejects.toMatchObject(UNREACHABLE);
+    writer.cache.close();
+
+    clock.advance(540_000);
+    await eventually(() => expect(kept.has('born')).toBe(true));
+    expect(lapsed.has('born')).toBe(false);
+    clock.advance(60_000);
+    expect([kept.has('ghost'), lapsed.has('ghost')]).toEqual([false, true]);
+    expect([await a.cache.get('born'), await b.cache.get('born')]).toEqual(['v', 'v']);
+    expect([a.errors, b.errors]).toMatchObject([[], [{ code: 'SUSPENDED' }]]);
+  });
+
+  it('stops trusting a guard whose rebuilds fail', async () => {
+    const { join } = await createFleet(target);
+    const clock = new ManualClock();
+    const guard = new BloomGuard({ capacity: 100, errorRate: 1e-9 });
+    const rebuildGuard = () =>
+      guard.built ? Promise.reject(new Error('down')) : guard.rebuild([]);
+    const { errors } = await join({ clock, guard }, { rebuildGuard, guardTtl: 1000 });
+    await eventually(() => expect(guard.has('ghost')).toBe(false));
+    clock.advance(1000);
+    expect(guard.has('ghost')).toBe(true);
+    await eventually(() => expect(errors).toMatchObject([{ message: 'down' }]));
   });
 
   it('lets no write that it gave up on land after the replay', async () => {

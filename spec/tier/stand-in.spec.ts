@@ -6,7 +6,7 @@ import { createIoredis } from '../../lib/adapters/ioredis.js';
 import { RedisLock, RedisRateLimiter, redisTier } from '../../lib/adapters/redis-tier.js';
 import { Changes } from '../../lib/adapters/tier/changes.js';
 import { fromId, toId } from '../../lib/adapters/tier/ids.js';
-import { LoadingCache, ManualClock, RateLimiter, type Tier } from '../../lib/index.js';
+import { LoadingCache, ManualClock, RateLimiter, TieredCache } from '../../lib/index.js';
 import { StandIn } from '../../lib/stand-in/index.js';
 import { adoptIoredis, ioredisVersions, nodeRedisVersions } from '../clients/versions.js';
 import { settle } from '../loading/support.js';
@@ -32,6 +32,53 @@ describe.each([0, 1])('library %i', (library) => {
     redis.goUp();
     await Promise.all([a.connected(), b.connected()]);
     await eventually(async () => expect(await b.cache.get('k')).toBe('new'));
+  });
+});
+
+describe('a client that never settles what it is sent during an outage', () => {
+  async function startOutage() {
+    const redis = new StandIn();
+    const clock = new ManualClock();
+    const { join } = await createFleet(standInTargets(redis)[0]);
+    const { tap, tier, cache } = await join(
+      { clock },
+      { deadline: 250, breaker: { cooldown: 1000 } },
+    );
+    const pass = async (seconds: number) => {
+      for (let step = 0; step < seconds; step++) {
+        clock.advance(1000);
+        await settle();
+        await settle();
+      }
+    };
+    tap.commands.length = 0;
+    tap.intercept = () => new Promise(() => {});
+    void cache.delete('k');
+    const recover = async (seconds: number) => {
+      tap.intercept = (send) => send();
+      for (let step = 0; step < 10 * seconds && !tier.stats().connected; step++) {
+        clock.advance(100);
+        for (let turn = 0; turn < 4; turn++) await settle();
+      }
+      return tier.stats().connected;
+    };
+    return { redis, tap, pass, recover };
+  }
+
+  it('is given few probes, and one more as soon as the server takes connections', async () => {
+    const { redis, tap, pass, recover } = await startOutage();
+    redis.goDown();
+    await pass(150);
+    expect(tap.commands.length).toBeLessThan(12);
+    redis.goUp();
+    expect(await recover(8)).toBe(true);
+  });
+
+  it('is given few probes while the server is up, and still recovers', async () => {
+    const { tap, pass, recover } = await startOutage();
+    await pass(100);
+    expect(tap.commands.length).toBeLessThan(12);
+    expect(await recover(100)).toBe(true);
   });
 });
 
@@ -89,7 +136,7 @@ describe.each([...ioredisVersions(), ...nodeRedisVersions()])('$name', ({ open }
 
 it("runs a subclass's writes for its own callers, and gives them the tier's promise", async () => {
   const outcomes: unknown[] = [];
-  class Logged extends LoadingCache<string, number, Tier> {
+  class Logged extends TieredCache<string, number> {
     override delete(key: string) {
       const outcome = super.delete(key);
       outcomes.push(outcome);
@@ -155,7 +202,7 @@ it('refuses a load that more tag deletions have overtaken than it remembers', as
   await read;
   await leaseEnded('k');
   expect(await admin.exists(keyOf('k'))).toBe(0);
-  expect(await admin.hlen(keyOf('k').replace(':"k"', ''))).toBe(2 + 2 * 1024);
+  expect(await admin.hlen(keyOf('k').replace(':"k"', ''))).toBe(3 + 2 * 1024);
 });
 
 it('decides exactly as the in-process limiter does', async () => {
@@ -238,6 +285,7 @@ it('names a bad argument', () => {
   expect(create({ deadline: 0 })).toThrow('deadline must be');
   expect(create({ breaker: { failure: 1 } })).toThrow('Unknown option failure');
   expect(create({}, { tier: client })).toThrow('tier must be');
+  expect(() => new TieredCache({ maxEntries: 1, load() {} } as never)).toThrow('tier must be');
   expect(create({}, { guard: new Set() })).toThrow('guard must be a BloomGuard');
   expect(create({ rate: { limit: 1, window: 1 } }, { origin: { maxQueue: 0 } })).toThrow(
     'maxQueue',

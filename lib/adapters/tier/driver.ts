@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { check } from '../../core/options.js';
+import { hasMethod } from '../../loading/options.js';
 
 /** A client or a cluster client, from ioredis, iovalkey or node-redis. */
 export interface RedisClient {
@@ -67,7 +68,7 @@ export const ignore = (): void => {};
 
 /** Throws a `TypeError` unless `client` is from one of the libraries. */
 export function driverFor(client: RedisClient): Driver {
-  const has = (method: string): boolean => typeof Object(client)[method] === 'function';
+  const has = (method: string): boolean => hasMethod(client, method);
   check('client', client, [
     'an ioredis or node-redis client',
     () => has('duplicate') && has('sendCommand'),

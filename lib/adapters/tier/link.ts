@@ -2,6 +2,7 @@ import type { Clock } from '../../core/clock.js';
 import { unreachable, within } from './deadline.js';
 import { type Driver, ignore, type Subscription } from './driver.js';
 import type { Config, TierCounts } from './options.js';
+import { Probes } from './probes.js';
 import { covers, type Place, type Remote } from './remote.js';
 
 /** A connection may need DNS, TLS and a cluster's map, so it gets longer than a request. */
@@ -46,6 +47,7 @@ export class Link {
   readonly #shared: Shared;
   readonly #remote: Remote;
   readonly #owner: LinkOwner;
+  readonly #probes: Probes;
   /** What requests wait for at first, so that the copies which they make need not be dropped. */
   #gate: Promise<void> | undefined;
   #openGate = ignore;
@@ -70,6 +72,7 @@ export class Link {
     this.#shared = shared;
     this.#remote = remote;
     this.#owner = owner;
+    this.#probes = new Probes(() => remote.announce());
     this.#gate = new Promise((resolve) => (this.#openGate = resolve));
     this.started = this.#tend();
   }
@@ -134,7 +137,9 @@ export class Link {
     this.#cancelTimer = undefined;
     try {
       if (this.#breakerOpen) {
-        await within(this.#owner.clock, this.#shared.config.deadline, this.#remote.announce());
+        // If the client keeps a probe waiting, a connection of our own shows when to send another.
+        if (this.#probes.stalled) this.#subscription ??= this.#connect();
+        await within(this.#owner.clock, this.#shared.config.deadline, this.#probes.send());
         this.#breakerOpen = false;
         await this.#owner.replay();
       }
@@ -156,25 +161,41 @@ export class Link {
     this.#cancelTimer = this.#owner.clock.setTimer(() => void this.#tend(), delay);
   }
 
-  async #subscribe(): Promise<void> {
-    const { driver, config } = this.#shared;
-    const { clock } = this.#owner;
-    this.#heard = undefined;
-    const subscription: Subscription = driver.subscribe(this.#remote.channel, {
-      message: (text) => subscription === this.#subscription && this.#receive(text),
-      broken: (cause) => subscription === this.#subscription && this.#lose('it broke', cause),
+  #connect(): Subscription {
+    const isCurrent = (): boolean => subscription === this.#subscription;
+    const subscription = this.#shared.driver.subscribe(this.#remote.channel, {
+      message: (text) => isCurrent() && this.#receive(text),
+      broken: (cause) => isCurrent() && this.#lose('it broke', cause),
     });
-    this.#subscription = subscription;
+    subscription.ready.then(
+      () => isCurrent() && this.#probes.hurry(),
+      (cause: unknown) => isCurrent() && this.#lose('it could not be made', cause),
+    );
+    this.#heard = undefined;
+    return subscription;
+  }
+
+  async #subscribe(): Promise<void> {
+    const { config } = this.#shared;
+    const { clock } = this.#owner;
+    const subscription = (this.#subscription ??= this.#connect());
+    let asked = false;
     const abandoned = new Promise<never>((_, reject) => (this.#abandonSubscribing = reject));
     try {
-      const placed = subscription.ready.then(() => this.#remote.announce());
+      const placed = subscription.ready.then(() => {
+        asked = true;
+        return this.#remote.announce();
+      });
       const deadline = Math.max(config.deadline, SUBSCRIBE_DEADLINE);
       const place = await within(clock, deadline, Promise.race([placed, abandoned]));
       if (subscription !== this.#subscription) return;
       if (!covers(this.#heard, place)) this.#heard = place;
       this.#expected = place;
     } catch (error) {
-      if (subscription === this.#subscription) this.#lose('it could not be made', error);
+      if (subscription !== this.#subscription) return;
+      this.#lose('it could not be made', error);
+      // It was the user's client that failed, and only probes may go on trying that.
+      if (asked) this.trip();
       return;
     }
     this.#listening = true;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { systemClock } from '../../core/clock.js';
-import { check, checkOptions, positiveInteger } from '../../core/options.js';
+import { checkOptions, positiveInteger } from '../../core/options.js';
 import { type Key, toText } from '../../database/arguments.js';
-import { type Lease, type LockOptions, runLeased } from '../../database/lease.js';
+import { createLease, type Lease, type LockOptions, runLeased } from '../../database/lease.js';
 import { type BlockOptions, blockRules } from '../../database/waiters.js';
 import { abortable } from '../../loading/abort.js';
 import { within } from './deadline.js';
@@ -143,18 +143,9 @@ export class RedisLock {
 
   #lease(token: string, fence: number): Lease {
     const release = async (): Promise<boolean> => (await this.#send('leave', token)) === 1;
-    return {
-      token,
-      fence,
-      release,
-      extend: async (ttl = this.#ttl) => {
-        check('ttl', ttl, positiveInteger);
-        return (await this.#send('extend', token, ttl)) === 1;
-      },
-      async [Symbol.asyncDispose]() {
-        await release();
-      },
-    };
+    const extend = async (ttl: number): Promise<boolean> =>
+      (await this.#send('extend', token, ttl)) === 1;
+    return createLease({ token, fence, release, extend }, this.#ttl);
   }
 
   async #send(action: string, token: string, ttl = this.#ttl): Promise<number> {

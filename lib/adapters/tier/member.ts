@@ -21,11 +21,11 @@ export class Member {
   constructor(cache: LocalCache<unknown, unknown>, shared: Shared, onClose: () => void) {
     const { driver, config } = shared;
     const { options, settings, flights } = cache;
-    const guard = new GuardRelay(options.guard);
     checkPermits(config, options);
 
     // A turn later, so that a handler which throws or writes can't upset what was being done.
     const report = (error: unknown): void => void Promise.resolve(error).then(settings.onError);
+    const guard = new GuardRelay(cache, config, report);
     const remote = new Remote(driver, config, () => {
       report(
         new KeyloftError(`ROLLBACK Redis lost its latest writes, so ${config.name} is cleared`),
@@ -38,7 +38,10 @@ export class Member {
       hear: (news) => guard.quietly(() => this.#apply(JSON.parse(news) as News)),
       wake: (id) => reads.wake(id),
       replay: () => outbox.replay(),
-      listening: (missed) => this.#rejoin(missed),
+      listening(missed) {
+        if (missed) cache.clear();
+        guard.distrust();
+      },
     });
     const outbox = new Outbox(link, remote);
     const copies = new Copies(cache, config);
@@ -72,10 +75,6 @@ export class Member {
     return this.#parts.link.connected;
   }
 
-  get #local(): Writes<unknown, unknown> {
-    return this.#parts.cache;
-  }
-
   /** The writes that replace the cache's own. Bad input throws, as there, and changes nothing. */
   readonly writes: Writes<unknown, unknown> = {
     set: (key, value, options) => {
@@ -89,25 +88,25 @@ export class Member {
       const write = { id: this.#idOf(key), action: 'delete' } as const;
       return this.#share(
         (changes) => changes.write(write),
-        () => this.#local.delete(key),
+        () => this.#parts.cache.delete(key),
       );
     },
     markStale: (key) => {
       const write = { id: this.#idOf(key), action: 'stale' } as const;
       return this.#share(
         (changes) => changes.write(write),
-        () => this.#local.markStale(key),
+        () => this.#parts.cache.markStale(key),
       );
     },
     deleteTag: (tag) =>
       this.#share(
         (changes) => changes.deleteTag(toId(tag)),
-        () => this.#local.deleteTag(tag),
+        () => this.#parts.cache.deleteTag(tag),
       ),
     clear: () =>
       this.#share(
         (changes) => changes.clear(),
-        () => this.#local.clear(),
+        () => this.#parts.cache.clear(),
       ),
   };
 
@@ -122,9 +121,9 @@ export class Member {
   /** The fleet gets the value even if this process has no room for it, so the old one must go. */
   #setHere(key: unknown, value: unknown, options: WriteOptions): void {
     try {
-      this.#local.set(key, value, options);
+      this.#parts.cache.set(key, value, options);
     } catch (error) {
-      this.#local.delete(key);
+      this.#parts.cache.delete(key);
       this.#parts.report(error);
     }
   }
@@ -141,26 +140,12 @@ export class Member {
   }
 
   #apply(news: News): void {
-    const local = this.#local;
-    if (news.cleared) local.clear();
-    if (news.suspendsGuard) this.#renewGuard();
-    for (const id of news.tags ?? []) local.deleteTag(fromId(id) as string);
-    for (const id of news.deleted ?? []) local.delete(fromId(id));
-    for (const id of news.stale ?? []) local.markStale(fromId(id));
-    for (const id of news.added ?? []) this.#parts.guard.add(fromId(id));
-  }
-
-  #rejoin(missedNews: boolean): void {
-    if (missedNews) this.#local.clear();
-    this.#renewGuard();
-  }
-
-  #renewGuard(): void {
-    const { config, guard, report } = this.#parts;
-    if (guard.suspend() && !config.onConnect) {
-      const advice = "It passes every key until it is rebuilt, which the tier's onConnect can do";
-      report(new KeyloftError(`SUSPENDED the guard may have missed additions. ${advice}`));
-    }
-    Promise.resolve().then(config.onConnect).catch(report);
+    const { cache, guard } = this.#parts;
+    if (news.cleared) cache.clear();
+    if (news.suspendsGuard) guard.distrust();
+    for (const id of news.tags ?? []) cache.deleteTag(fromId(id) as string);
+    for (const id of news.deleted ?? []) cache.delete(fromId(id));
+    for (const id of news.stale ?? []) cache.markStale(fromId(id));
+    for (const id of news.added ?? []) guard.add(fromId(id));
   }
 }

@@ -1,6 +1,14 @@
-import { callback, checkOptions, numberRule, object, type Rules } from '../../core/options.js';
+import {
+  callback,
+  checkOptions,
+  duration,
+  numberRule,
+  object,
+  type Rules,
+} from '../../core/options.js';
 import { type Rate, rate } from '../../core/rate-limiter.js';
 import { type BreakerOptions, breakerRules } from '../../loading/breaker.js';
+import { hasMethod } from '../../loading/options.js';
 import { type Codec, defaultCodec } from './codec.js';
 
 /** The options of `redisTier`. Durations are milliseconds. */
@@ -19,12 +27,14 @@ export interface RedisTierOptions {
   heartbeat?: number;
   /** The longest that Redis keeps an entry, whatever its TTL. Defaults to a day. */
   maxTtl?: number;
-  /** As `origin.rate`, for all the processes together. */
+  /** As `rateLimit`, for all the processes together. */
   rate?: Rate;
-  /** As `origin.ratePerKey`, for all the processes together. */
+  /** As `keyRateLimit`, for all the processes together. */
   ratePerKey?: Rate;
-  /** Called on connecting, and after each reconnection. It is the place to rebuild a guard. */
-  onConnect?: () => unknown;
+  /** Rebuilds the cache's guard. It is called on each connection, and before `guardTtl` is up. */
+  rebuildGuard?: () => unknown;
+  /** How long the cache's guard rules keys out, from the start of a rebuild. Defaults to 10 minutes. */
+  guardTtl?: number;
 }
 
 /** What a tier counts. */
@@ -43,7 +53,9 @@ export interface TierCounts {
 
 /** The options, with the defaults filled in. */
 export type Config = Omit<RedisTierOptions, 'breaker'> &
-  Required<Pick<RedisTierOptions, 'codec' | 'deadline' | 'lease' | 'heartbeat' | 'maxTtl'>> &
+  Required<
+    Pick<RedisTierOptions, 'codec' | 'deadline' | 'lease' | 'heartbeat' | 'maxTtl' | 'guardTtl'>
+  > &
   Required<BreakerOptions>;
 
 /** A time that Redis can take as an expiry. */
@@ -59,7 +71,7 @@ export const tierRules: Rules<RedisTierOptions> = {
   ],
   codec: [
     'an object with encode() and decode()',
-    (codec) => callback[1](Object(codec).encode) && callback[1](Object(codec).decode),
+    (codec) => hasMethod(codec, 'encode') && hasMethod(codec, 'decode'),
   ],
   deadline: wholeMilliseconds,
   breaker: object,
@@ -68,7 +80,8 @@ export const tierRules: Rules<RedisTierOptions> = {
   maxTtl: wholeMilliseconds,
   rate,
   ratePerKey: rate,
-  onConnect: callback,
+  rebuildGuard: callback,
+  guardTtl: duration,
 };
 
 export function withDefaults({
@@ -78,11 +91,12 @@ export function withDefaults({
   lease = 5000,
   heartbeat = 2000,
   maxTtl = 86_400_000,
+  guardTtl = 600_000,
   ...rest
 }: RedisTierOptions): Config {
   checkOptions(breaker, breakerRules);
   const { failures = 5, cooldown = 1000 } = breaker;
-  return { ...rest, codec, deadline, failures, cooldown, lease, heartbeat, maxTtl };
+  return { ...rest, codec, deadline, failures, cooldown, lease, heartbeat, maxTtl, guardTtl };
 }
 
 /** What the lock and the limiter both take. */

@@ -3,7 +3,7 @@ import { Script } from './driver.js';
 // A name's entries are spread over shards, each with a hash tag of its own, so every script stays
 // within one slot. For a shard S and a key's id, Redis holds:
 //
-//   S             a hash: the shard's generation, and its latest tag deletions, numbered
+//   S             a hash: the shard's generation and server, and its latest tag deletions, numbered
 //   S:id          a record: the generation, two times, the tags' stamps, the tags and the value
 //   S:lease:id    a hash: who is loading the key, since which generation and deletion
 //   S:tag:id      the tag's stamp
@@ -11,6 +11,8 @@ import { Script } from './driver.js';
 // An entry counts only while the generation and its tags' stamps are those that it was stored
 // under. So `clear` and `deleteTag` delete one key a shard, and whatever Redis evicts can cause a
 // miss but never a stale hit, as the loss of an index of a tag's keys would. Every key expires.
+// A shard counts only on the server that made it, which it knows by its replication id. That changes
+// with a restart or a failover, either of which can undo a deletion that had been confirmed.
 // An entry's times are distances from its expiry, so no two clocks are ever compared.
 
 const PRELUDE = `
@@ -28,7 +30,15 @@ local function read(key, ...)
   return {}
 end
 
-local state = read(shard, 'generation', 'deletions')
+-- An ACL may refuse INFO, and the count of messages is then the only sign of a rollback.
+local info = redis.pcall('INFO', 'replication')
+local at = type(info) == 'string' and string.find(info, 'master_replid:', 1, true)
+local server = at and string.sub(info, at + 14, at + 53)
+local state = read(shard, 'generation', 'deletions', 'server')
+if server and state[1] and state[3] ~= server then
+  redis.call('UNLINK', shard)
+  state = {}
+end
 local generation, deletions = state[1], tonumber(state[2]) or 0
 
 -- The time keeps it unique even if a client sends a command twice.
@@ -43,7 +53,7 @@ end
 local function keepShard(life)
   if not generation then
     generation = newStamp()
-    redis.call('HSET', shard, 'generation', generation)
+    redis.call('HSET', shard, 'generation', generation, 'server', server or '')
   end
   keep(shard, life)
 end
