@@ -1,3 +1,7 @@
+import { differential } from './differential.js';
+import { mixedCache, mixedDatabase } from './endurance/mixed.js';
+import { huge, release } from './endurance/size.js';
+import { clockJumps, wrapAround } from './endurance/time.js';
 import { glob } from './fuzz/glob.js';
 import { journalFrames, journalRecords } from './fuzz/journal.js';
 import { cjson, cmsgpack, luaPatterns, luaSource, struct } from './fuzz/lua.js';
@@ -37,4 +41,11 @@ export const parts: Record<string, Part> = {
   'linear/messaging': messaging,
   'linear/scripts': scripts,
   'linear/storage': storage,
+  'endurance/cache': mixedCache,
+  'endurance/database': mixedDatabase,
+  'endurance/clock-jumps': clockJumps,
+  'endurance/wrap-around': wrapAround,
+  'endurance/release': release,
+  'endurance/huge': huge,
+  differential,
 };
