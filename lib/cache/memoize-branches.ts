@@ -1,10 +1,20 @@
+import { LONGEST_ENGINE_KEY } from '../core/key-folder.js';
+import { KeyMap } from '../core/key-map.js';
+
+/** Up to this many keys, no choice of them can make the engine's `Map` slow. */
+const FEW = 64;
+/** The engine hashes a string by its value if it is an index, and by its length if it is huge. */
+const isHashedWeakly = (key: unknown): boolean =>
+  typeof key === 'string' && (key.length > LONGEST_ENGINE_KEY || /^\d+$/.test(key));
+
 /**
  * A `Map` with a shortcut for numbers. Each has one place in a small table, which the last to be
  * found there holds, so keys that clash only lose the shortcut. Strings have none: hashing one here
  * costs as much as the engine's whole lookup.
  */
 export class Branches<Value> {
-  readonly map = new Map<unknown, Value>();
+  size = 0;
+  map: Map<unknown, Value> | KeyMap<unknown, Value> = new Map();
   /** Pairs of a key and its value. Once there is a number, there are a few places for each key. */
   #pairs: unknown[] = [];
   #shift = 31;
@@ -17,14 +27,19 @@ export class Branches<Value> {
 
   /** Adds a key that is absent. */
   add(key: unknown, value: Value): this {
+    if (++this.size > FEW && this.map instanceof Map && isHashedWeakly(key)) {
+      const safe = new KeyMap<unknown, Value>();
+      this.map.forEach((held, heldKey) => safe.set(heldKey, held));
+      this.map = safe;
+    }
     this.map.set(key, value);
-    if (typeof key === 'number' && 4 * this.map.size > this.#pairs.length) this.#resize();
+    if (typeof key === 'number' && 4 * this.size > this.#pairs.length) this.#resize();
     return this;
   }
 
   delete(key: unknown): void {
-    this.map.delete(key);
-    if (16 * (this.map.size + 1) < this.#pairs.length) this.#resize();
+    if (this.map.delete(key)) this.size--;
+    if (16 * (this.size + 1) < this.#pairs.length) this.#resize();
     if (typeof key === 'number') this.#hold(this.#placeOf(key));
   }
 
@@ -44,7 +59,7 @@ export class Branches<Value> {
   }
 
   #resize(): void {
-    this.#shift = Math.clz32(2 * this.map.size + 1);
+    this.#shift = Math.clz32(2 * this.size + 1);
     this.#pairs = new Array<unknown>(2 ** (33 - this.#shift)).fill(undefined);
   }
 }

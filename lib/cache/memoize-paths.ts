@@ -8,7 +8,7 @@ const NEGATIVE_ZERO = /* @__PURE__ */ Symbol();
 /** The step between a call's arguments and its `this`, which no argument can equal. */
 export const RECEIVER = /* @__PURE__ */ Symbol();
 
-const NODE_BYTES = OBJECT_BYTES + 7 * POINTER_BYTES;
+const NODE_BYTES = OBJECT_BYTES + 8 * POINTER_BYTES;
 const BRANCH_BYTES = MAP_ENTRY_BYTES + 6 * POINTER_BYTES;
 
 /** `value` as a `Map` key that equals no other value's. */
@@ -24,6 +24,8 @@ function exact(value: unknown): unknown {
 export class Path {
   /** The cache key of the list that ends here, or 0 until it has one. */
   id = 0;
+  /** Where in the cache its result was last found, which may since have moved or gone. */
+  slot = -1;
   readonly #parent: Path | undefined;
   readonly #step: unknown;
   #onlyChild: Path | undefined;
@@ -46,7 +48,7 @@ export class Path {
   static release(node: Path): void {
     node.#holds--;
     for (; node.#parent && node.#holds === 0; node = node.#parent) {
-      if (node.#onlyChild ?? node.#children?.map.size) return;
+      if (node.#onlyChild ?? node.#children?.size) return;
       node.#parent.#onlyChild = undefined;
       node.#parent.#children?.delete(node.#step);
     }
@@ -73,7 +75,9 @@ export class Path {
 
   /** Every node one step on. */
   children(): Path[] {
-    return this.#onlyChild ? [this.#onlyChild] : [...(this.#children?.map.values() ?? [])];
+    const children = this.#onlyChild ? [this.#onlyChild] : [];
+    this.#children?.map.forEach((child) => children.push(child));
+    return children;
   }
 
   #grow(step: unknown): Path {

@@ -1,47 +1,62 @@
-import { Settings } from '../core/settings.js';
+import { INTERNALS } from '../core/internals.js';
+import { KeyMap } from '../core/key-map.js';
+import type { Keyspace } from '../core/keyspace.js';
 import { Cache, type CacheStats } from './cache.js';
 import { createSizeEstimator } from './estimate-size.js';
 import { Path, RECEIVER } from './memoize-paths.js';
 import type { CacheOptions } from './options.js';
 
-const OUTCOME_BYTES = 48;
+const OUTCOME_BYTES = 56;
+/** Calls that may have hung are forgotten only when at least this many are pending. */
+const MANY_PENDING = 10_000;
 
 /** The options that concern the keeping of results. */
 export interface ResultOptions extends Omit<CacheOptions<unknown, unknown>, 'sizeOf' | 'onRemove'> {
   sizeOf?: (value: unknown) => number;
+  shareFor?: number;
 }
 
 /** What a call returned. */
 interface Outcome {
-  readonly returned: unknown;
+  returned: unknown;
   /** The same, or what it was fulfilled with if it is a promise. */
   value: unknown;
   /** Held for as long as this is pending or stored. */
   path: Path | undefined;
+  /** While it is pending: when other calls stop sharing it. */
+  sharedUntil: number | undefined;
 }
 
 /**
  * The outcomes of a function's calls. The key of a plain call with one argument is that argument.
  * Any other call has a `Path`, and its key is that path's id, a negative integer: integers are what
  * the cache finds fastest. Pending promises are kept apart, safe from eviction and expiry.
+ *
+ * A promise that has been pending for `shareFor` may never settle, so the next call runs the function
+ * again. It may also just be slow, so whichever of the two is fulfilled first is stored.
  */
 export class Results {
   readonly #cache: Cache<unknown, Outcome>;
-  readonly #pending = new Map<unknown, Outcome>();
+  readonly #pending = new KeyMap<unknown, Outcome>();
   readonly #root = new Path();
-  readonly #onError: (error: unknown) => void;
+  readonly #keyspace: Keyspace<unknown, Outcome>;
+  readonly #slides: boolean;
+  readonly #shareFor: number;
+  #pruneAt = MANY_PENDING;
   #lastId = 0;
   #hits = 0;
   #misses = 0;
 
-  constructor({ sizeOf = createSizeEstimator(), ...options }: ResultOptions) {
-    this.#onError = new Settings(options, 'noeviction').onError;
+  constructor({ sizeOf = createSizeEstimator(), shareFor = 60_000, ...options }: ResultOptions) {
+    this.#shareFor = shareFor;
     this.#cache = new Cache({
       ...options,
       maxEntries: options.maxEntries ?? (options.maxMemory ? Infinity : 10_000),
       sizeOf: ({ value, path }) => OUTCOME_BYTES + sizeOf(value) + (path ? Path.bytes(path) : 0),
       onRemove: (_key, outcome) => release(outcome),
     });
+    this.#keyspace = this.#cache[INTERNALS].keyspace;
+    this.#slides = options.sliding === true;
   }
 
   /**
@@ -56,7 +71,7 @@ export class Results {
       let path: Path | undefined = this.#root;
       for (let i = 0; path !== undefined && i < steps.length; i++) path = path.child(steps[i]);
       if (receiver !== undefined) path = path?.child(RECEIVER)?.child(receiver);
-      if (path !== undefined && path.id !== 0) outcome = this.#get(path.id);
+      if (path !== undefined && path.id !== 0) outcome = this.#getAt(path);
     }
     if (outcome === undefined) this.#misses++;
     else this.#hits++;
@@ -71,10 +86,15 @@ export class Results {
     const path =
       steps.length === 1 && isOwnKey(steps[0]) ? undefined : Path.hold(this.#root, steps);
     const key = path ? (path.id ||= --this.#lastId) : steps[0];
-    const outcome = { returned: promise ?? returned, value: returned, path };
-    if (promise) void this.#await(key, outcome);
+    const outcome = {
+      returned: promise ?? returned,
+      value: returned,
+      path,
+      sharedUntil: undefined,
+    };
+    if (promise) this.#await(key, outcome, promise);
     else this.#store(key, outcome);
-    return outcome.returned;
+    return promise ?? returned;
   }
 
   /** Forgets the calls with these arguments, on every object, and says whether there were any. */
@@ -84,13 +104,11 @@ export class Results {
     const keys: unknown[] = paths.map(({ id }) => id).filter(Boolean);
     if (steps.length === 1 && isOwnKey(steps[0])) keys.push(steps[0]);
     // A call that re-entered itself may be both pending and stored.
-    return keys
-      .flatMap((key) => [this.#pending.delete(key), this.#cache.delete(key)])
-      .includes(true);
+    return keys.flatMap((key) => [this.#abandon(key), this.#cache.delete(key)]).includes(true);
   }
 
   clear(): void {
-    this.#pending.clear();
+    this.#pending.forEach((_, key) => this.#abandon(key));
     this.#cache.clear();
   }
 
@@ -99,34 +117,70 @@ export class Results {
   }
 
   #get(key: unknown): Outcome | undefined {
-    return this.#cache.get(key) ?? this.#join(key);
+    return this.#cache.get(key) ?? (this.#pending.values.length > 0 ? this.#join(key) : undefined);
   }
 
-  /**
-   * When the request that made a call ends, an edge runtime drops its `#await`, and rejects those
-   * who join from other requests. So each of them looks out for that, or the key would fail for ever.
-   */
+  /** A path remembers its slot, so that walking it is the only lookup. */
+  #getAt(path: Path): Outcome | undefined {
+    const keyspace = this.#keyspace;
+    const { slot } = path;
+    const outcome = slot >= 0 && slot < keyspace.size ? keyspace.valueAt(slot) : undefined;
+    if (outcome !== undefined && outcome.path === path && !keyspace.isExpired(slot)) {
+      keyspace.touch(slot);
+      return outcome;
+    }
+    // A sliding TTL is restarted only by the cache's own read.
+    if (!this.#slides) path.slot = keyspace.find(path.id, -Infinity);
+    return this.#get(path.id);
+  }
+
   #join(key: unknown): Outcome | undefined {
     const outcome = this.#pending.get(key);
-    (outcome?.returned as Promise<unknown> | undefined)?.catch(() => {
-      if (this.#pending.get(key) === outcome) this.#pending.delete(key);
-      release(outcome!);
-    });
+    if (!outcome || outcome.sharedUntil! <= this.#keyspace.settings.clock.now()) return undefined;
+    // When the request that made a call ends, an edge runtime drops its reactions, and rejects those
+    // who join from other requests. So each of them looks out for that.
+    const promise = outcome.returned as Promise<unknown>;
+    promise.catch(() => this.#rejected(key, promise));
     return outcome;
   }
 
   /** Stores the outcome once its promise is fulfilled, unless it has been forgotten by then. */
-  async #await(key: unknown, outcome: Outcome): Promise<void> {
-    this.#pending.set(key, outcome);
-    let fulfilled = true;
-    try {
-      outcome.value = await outcome.returned;
-    } catch {
-      fulfilled = false;
-    }
-    const current = this.#pending.get(key) === outcome && this.#pending.delete(key);
-    if (current && fulfilled) this.#store(key, outcome);
-    else release(outcome);
+  #await(key: unknown, latest: Outcome, promise: Promise<unknown>): void {
+    const pending = this.#pending;
+    const now = this.#keyspace.settings.clock.now();
+    if (pending.values.length >= this.#pruneAt) this.#prune(now);
+    const outcome = pending.get(key) ?? latest;
+    if (outcome === latest) pending.set(key, outcome);
+    else release(latest);
+    outcome.returned = promise;
+    outcome.sharedUntil = now + this.#shareFor;
+    promise.then(
+      (value) => {
+        if (pending.get(key) !== outcome) return;
+        pending.delete(key);
+        outcome.returned = promise;
+        outcome.value = value;
+        outcome.sharedUntil = undefined;
+        this.#store(key, outcome);
+      },
+      () => this.#rejected(key, promise),
+    );
+  }
+
+  #rejected(key: unknown, promise: Promise<unknown>): void {
+    if (this.#pending.get(key)?.returned === promise) this.#abandon(key);
+  }
+
+  #prune(now: number): void {
+    this.#pending.forEach(({ sharedUntil }, key) => sharedUntil! <= now && this.#abandon(key));
+    this.#pruneAt = Math.max(MANY_PENDING, 2 * this.#pending.values.length);
+  }
+
+  /** Forgets the key's pending call, and says whether there was one. */
+  #abandon(key: unknown): boolean {
+    const outcome = this.#pending.get(key);
+    if (outcome) release(outcome);
+    return this.#pending.delete(key);
   }
 
   /** A result that there is no room for is still the right answer, so the call does not fail. */
@@ -135,14 +189,14 @@ export class Results {
       this.#cache.set(key, outcome);
     } catch (error) {
       release(outcome);
-      this.#onError(error);
+      this.#keyspace.settings.onError(error);
     }
   }
 }
 
 /** Whether an argument could be taken neither for an id nor, as -0, for 0. */
 function isOwnKey(step: unknown): boolean {
-  return typeof step !== 'number' || step > 0 || Object.is(step, 0);
+  return typeof step !== 'number' || step > 0 || !Number.isInteger(step) || Object.is(step, 0);
 }
 
 function release(outcome: Outcome): void {

@@ -1,4 +1,4 @@
-import { callback, check, checkOptions, flag, type Rules } from '../core/options.js';
+import { callback, check, checkOptions, duration, flag, type Rules } from '../core/options.js';
 import type { KeyspaceOptions } from '../core/settings.js';
 import type { CacheStats } from './cache.js';
 import { Results, type ResultOptions } from './memoize-results.js';
@@ -14,6 +14,8 @@ export interface MemoizeOptions<F extends Callable> extends KeyspaceOptions, Lif
   key?: (this: ThisParameterType<F>, ...args: Parameters<F>) => unknown;
   /** Compares arguments, or the result of `key`, by their contents instead of their identity. */
   structural?: boolean;
+  /** How long calls share a pending promise before the next tries again. Defaults to a minute. */
+  shareFor?: number;
   /** The bytes that a result holds, in place of the estimate. A promise is weighed by its value. */
   sizeOf?: (result: Awaited<ReturnType<F>>) => number;
 }
@@ -39,7 +41,12 @@ export type Memoized<F extends Callable> = F & MemoizeControls<F>;
 export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = {}): Memoized<F> {
   check('fn', fn, callback);
   const { onRemove: _onRemove, ...inherited } = cacheRules;
-  const rules: Rules<MemoizeOptions<F>> = { ...inherited, key: callback, structural: flag };
+  const rules: Rules<MemoizeOptions<F>> = {
+    ...inherited,
+    key: callback,
+    structural: flag,
+    shareFor: duration,
+  };
   checkOptions(options, rules);
   const { key: keyOf, structural, ...cacheOptions } = options;
   const results = new Results(cacheOptions as ResultOptions);

@@ -1,4 +1,5 @@
 import type { Clock } from './clock.js';
+import { KeyMap } from './key-map.js';
 import { type Rule, duration, positiveInteger } from './options.js';
 
 /** At most `limit` units in any span of `window` milliseconds. */
@@ -30,7 +31,7 @@ export const rate: Rule = [
 
 /** One key's grants, oldest first, as pairs of a time and a count. Those before `head` are spent. */
 interface Log {
-  readonly grants: number[];
+  grants: number[];
   head: number;
   used: number;
 }
@@ -48,8 +49,8 @@ export class RateLimiter<Key = void> {
   readonly #limit: number;
   readonly #window: number;
   readonly #clock: Clock;
-  #young = new Map<Key, Log>();
-  #old = new Map<Key, Log>();
+  #young = new KeyMap<Key, Log>();
+  #old = new KeyMap<Key, Log>();
   #generationEnd = -Infinity;
   #latest = -Infinity;
   #setBack = 0;
@@ -64,7 +65,8 @@ export class RateLimiter<Key = void> {
   /** Takes `cost` units of the key's quota if they all fit. With `dryRun`, it only asks. */
   take(key: Key, cost = 1, dryRun = false): RateDecision {
     const now = this.#now();
-    const log = this.#young.get(key) ?? this.#old.get(key) ?? { grants: [], head: 0, used: 0 };
+    const recent = this.#young.get(key);
+    const log = recent ?? this.#old.get(key) ?? { grants: [], head: 0, used: 0 };
     const { grants } = log;
     while (log.head < grants.length && grants[log.head] + this.#window <= now) {
       log.used -= grants[log.head + 1];
@@ -84,9 +86,11 @@ export class RateLimiter<Key = void> {
     if (dryRun) return { allowed: true, remaining, retryAfter: 0 };
 
     if (grants.at(-2) === now) grants[grants.length - 1] += cost;
+    // A first `push` would make room for many grants, and most keys of a flood get only one.
+    else if (grants.length === 0) log.grants = [now, cost];
     else grants.push(now, cost);
     log.used += cost;
-    this.#young.set(key, log);
+    if (!recent) this.#young.set(key, log);
     return { allowed: true, remaining: remaining - cost, retryAfter: 0 };
   }
 
@@ -103,7 +107,7 @@ export class RateLimiter<Key = void> {
     this.#setBack += now - reading;
     if (now >= this.#generationEnd) {
       this.#old = this.#young;
-      this.#young = new Map();
+      this.#young = new KeyMap();
       this.#generationEnd = now + this.#window;
     }
     return now;

@@ -118,6 +118,13 @@ describe('memoize', () => {
     expect(next.stats()).toMatchObject({ hits: 1, misses: 3, expirations: 1, size: 1 });
   });
 
+  it('restarts a sliding TTL at each call', () => {
+    const clock = new ManualClock();
+    const next = counter({ ttl: 10, sliding: true, clock });
+    const callAfter = (pause: number) => (clock.advance(pause), next(1, 2));
+    expect([0, 6, 6, 6, 6, 10].map(callAfter)).toEqual([1, 1, 1, 1, 1, 2]);
+  });
+
   it('still answers when there is no room for the result', () => {
     const onError = vi.fn();
     const next = counter({ maxEntries: 1, policy: 'noeviction', onError });
@@ -202,6 +209,36 @@ describe('memoize, with promises', () => {
     again('a');
     again.invalidate('a');
     expect(again('a')).toBe(3);
+  });
+
+  it('tries again when a call has hung, and stores whichever is fulfilled first', async () => {
+    const clock = new ManualClock();
+    const resolvers: ((value: string) => void)[] = [];
+    const slow = memoize(
+      (_a: number, _b: number) => new Promise((resolve) => resolvers.push(resolve)),
+      { clock },
+    );
+    const first = slow(1, 2);
+    clock.advance(59_999);
+    expect(slow(1, 2)).toBe(first);
+    clock.advance(1);
+    const second = slow(1, 2);
+    expect([second === first, slow(1, 2) === second]).toEqual([false, true]);
+    resolvers[0]('first');
+    resolvers[1]('second');
+    expect([await first, await second, await slow(1, 2)]).toEqual(['first', 'second', 'first']);
+  });
+
+  it.each(['are many', 'are cleared'])('lets go of hung calls when they %s', async (how) => {
+    const clock = new ManualClock();
+    const hang = memoize((_a: unknown, _b: unknown) => new Promise(() => {}), { clock });
+    const argument = ((held) => (void hang(held, 0), new WeakRef(held)))({});
+    clock.advance(60_000);
+    if (how === 'are cleared') hang.clear();
+    else for (let n = 0; n < 10_000; n++) void hang(n, 0);
+    await new Promise(setImmediate);
+    gc!();
+    expect([argument.deref(), hang.stats().size]).toEqual([undefined, 0]);
   });
 
   it('runs a lazy thenable once', async () => {
