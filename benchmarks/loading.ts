@@ -1,9 +1,10 @@
 // Hits and misses of LoadingCache, against async-cache-dedupe and lru-cache's fetch. Each has a
 // TTL and otherwise its defaults, so only keyloft also times out every load and jitters its TTL.
-// The column with no timeout shows what that costs; the ratios are for the defaults.
+// In the second table only keyloft has the feature on. An argument selects rows by their label.
 import { createCache } from 'async-cache-dedupe';
-import { LoadingCache } from 'keyloft';
+import { LoadingCache, type LoadingCacheOptions } from 'keyloft';
 import { LRUCache } from 'lru-cache';
+import { flat, keyKinds } from './loading/keys.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';
@@ -11,59 +12,123 @@ import { printTable, times } from './support/report.js';
 const TTL = 600_000;
 const READS = 1000;
 
-type Read = (key: string) => Promise<unknown>;
+type Key = string | number | object;
+type Read = (key: Key) => Promise<unknown>;
+
+interface Cell {
+  label: string;
+  entries: number;
+  hits?: boolean;
+  /** Whether keys are read 100 at a time, and if so, whether keyloft has them in one `getMany`. */
+  together?: 'get' | 'getMany';
+  /** Whether a load waits for the event loop. */
+  waits?: boolean;
+  keys?: keyof typeof keyKinds;
+  options?: (load: Read) => LoadingCacheOptions<Key, unknown>;
+}
+
+const sized = (sizes: number[], cells: Omit<Cell, 'entries'>[]): Cell[] =>
+  cells.flatMap((cell) => sizes.map((entries) => ({ ...cell, entries })));
+
+const basics = sized(
+  [1000, 100_000],
+  [
+    { label: 'hits', hits: true },
+    { label: 'misses, one at a time' },
+    { label: 'misses, 100 at a time', together: 'get' },
+    { label: 'misses that wait for I/O, one at a time', waits: true },
+    { label: 'misses that wait for I/O, 100 at a time', waits: true, together: 'get' },
+  ],
+);
+
+const features = [
+  ...sized([10, 1_000_000], [{ label: 'hits, integer keys', hits: true, keys: 'integer' }]),
+  ...sized([10], [{ label: 'misses, integer keys', keys: 'integer' }]),
+  ...sized(
+    [10_000],
+    [
+      { label: 'hits, UUIDs', hits: true, keys: 'uuid' },
+      { label: 'hits, object keys', hits: true, keys: 'object' },
+      { label: 'hits, `getMany`', hits: true, together: 'getMany' },
+      {
+        label: 'hits, `refreshAhead`, non-ASCII keys',
+        hits: true,
+        keys: 'nonAscii',
+        options: () => ({ refreshAhead: 0.2 }),
+      },
+      { label: 'misses, URLs', keys: 'url' },
+      { label: 'misses, `maxMemory`', options: () => ({ maxMemory: '2mb' }) },
+      { label: 'misses, `staleIfError`', options: () => ({ staleIfError: TTL }) },
+      {
+        label: 'misses, two tags',
+        options: (load) => ({
+          load(key, context) {
+            context.tags = ['all', 'some'];
+            return load(key);
+          },
+        }),
+      },
+      {
+        label: 'misses, `getMany` and `loadMany`',
+        together: 'getMany',
+        options: (load) => ({
+          async loadMany(keys) {
+            const values = await Promise.all(keys.map(load));
+            return new Map(keys.map((key, position) => [key, values[position]]));
+          },
+        }),
+      },
+    ],
+  ),
+];
+
+const cells = [...basics, ...features];
+
+interface Reader {
+  get: Read;
+  getMany?: (keys: Key[]) => Promise<unknown>;
+}
 
 const contestants = {
-  keyloft(load: Read, maxEntries: number): Read {
-    const cache = new LoadingCache({ load, maxEntries, ttl: TTL });
-    return (key: string) => cache.get(key);
+  keyloft(load: Read, { entries, options }: Cell): Reader {
+    const cache = new LoadingCache({ load, maxEntries: entries, ttl: TTL, ...options?.(load) });
+    return { get: (key) => cache.get(key), getMany: (keys) => cache.getMany(keys) };
   },
-  'keyloft, no timeout'(load: Read, maxEntries: number): Read {
-    const cache = new LoadingCache({ load, maxEntries, ttl: TTL, timeout: Infinity });
-    return (key: string) => cache.get(key);
-  },
-  'async-cache-dedupe'(load: Read, size: number): Read {
-    const storage = { type: 'memory', options: { size } } as const;
+  'async-cache-dedupe'(load: Read, { entries }: Cell): Reader {
+    const storage = { type: 'memory', options: { size: entries } } as const;
     const cache = createCache({ ttl: TTL / 1000, storage }).define('read', load);
-    return (key) => cache.read(key);
+    return { get: (key) => cache.read(key) };
   },
-  'lru-cache'(load: Read, max: number): Read {
-    const fetchMethod = load as (key: string) => Promise<object>;
-    const cache = new LRUCache({ fetchMethod, max, ttl: TTL, ttlResolution: 0 });
-    return (key) => cache.fetch(key);
+  'lru-cache'(load: Read, { entries }: Cell): Reader {
+    const fetchMethod = load as (key: Key) => Promise<object>;
+    const cache = new LRUCache({ fetchMethod, max: entries, ttl: TTL, ttlResolution: 0 });
+    return { get: (key) => cache.fetch(key) };
   },
-};
-
-const workloads = {
-  hits: { hits: true, together: 1, waits: false },
-  'misses, one at a time': { hits: false, together: 1, waits: false },
-  'misses, 100 at a time': { hits: false, together: 100, waits: false },
-  'misses that wait for I/O, one at a time': { hits: false, together: 1, waits: true },
-  'misses that wait for I/O, 100 at a time': { hits: false, together: 100, waits: true },
 };
 
 interface Job {
   contestant: keyof typeof contestants;
-  workload: keyof typeof workloads;
-  entries: number;
+  cell: number;
 }
 
-const run = await isolated(async ({ contestant, workload, entries }: Job) => {
-  const { hits, together, waits } = workloads[workload];
+const run = await isolated(async ({ contestant, cell }: Job) => {
+  const { entries, hits, together, waits, keys = 'short' } = cells[cell];
   let loads = 0;
   const load: Read = waits
     ? (key) => new Promise((resolve) => setImmediate(resolve, { key, version: ++loads }))
     : async (key) => ({ key, version: ++loads });
-  const read = contestants[contestant](load, entries);
-  const stored = Array.from({ length: entries }, (_, n) => ['user', n].join(':'));
-  await Promise.all(stored.map((key) => read(key)));
+  const { get, getMany } = contestants[contestant](load, cells[cell]);
+  const getEach = (some: Key[]): Promise<unknown> => Promise.all(some.map((key) => get(key)));
+  const readAll = (together === 'getMany' && getMany) || getEach;
+  const keyAt = keyKinds[keys];
+  const stored = Array.from({ length: entries }, (_, n) => flat(keyAt(n)));
+  for (let from = 0; from < entries; from += 100) await getEach(stored.slice(from, from + 100));
 
   let reads = 0;
-  const nextKey = hits ? () => stored[(++reads * 7919) % entries] : () => `new:${++reads}`;
+  const nextKey = hits ? () => stored[(++reads * 7919) % entries] : () => keyAt(entries + ++reads);
   const nanos = await nanosPerOperation(READS, async () => {
-    for (let done = 0; done < READS; done += together) {
-      if (together === 1) await read(nextKey());
-      else await Promise.all(Array.from({ length: together }, () => read(nextKey())));
+    for (let done = 0; done < READS; done += together ? 100 : 1) {
+      await (together ? readAll(Array.from({ length: 100 }, nextKey)) : get(nextKey()));
     }
   });
   if (loads !== entries + (hits ? 0 : reads)) throw new Error(`${contestant} made ${loads} loads`);
@@ -71,16 +136,22 @@ const run = await isolated(async ({ contestant, workload, entries }: Job) => {
 });
 
 const names = Object.keys(contestants) as Job['contestant'][];
-const rows = (Object.keys(workloads) as Job['workload'][]).flatMap((workload) =>
-  [1000, 100_000].map((entries) => {
-    const [ours, untimed, ...peers] = names.map((contestant) =>
-      run({ contestant, workload, entries }),
-    );
-    return [workload, entries, ours, untimed, ...peers, ...peers.map((peer) => times(peer / ours))];
-  }),
-);
-printTable(
-  'LoadingCache, ns per read',
-  ['Work', 'Entries', ...names, ...names.slice(2).map((name) => `Against ${name}`)],
-  rows,
-);
+const only = new RegExp(process.argv[2] ?? '');
+for (const [title, table] of [
+  ['LoadingCache, ns per read', basics],
+  ['LoadingCache with other keys, sizes and features, ns per read', features],
+] as const) {
+  const rows = table
+    .filter(({ label }) => only.test(label))
+    .map((cell) => {
+      const [ours, ...peers] = names.map((name) =>
+        run({ contestant: name, cell: cells.indexOf(cell) }),
+      );
+      return [cell.label, cell.entries, ours, ...peers, ...peers.map((peer) => times(peer / ours))];
+    });
+  printTable(
+    title,
+    ['Work', 'Entries', ...names, ...names.slice(1).map((name) => `Against ${name}`)],
+    rows,
+  );
+}

@@ -11,8 +11,6 @@ export class Flight<K, V> {
   reject!: (error: unknown) => void;
   /** The call to the origin that is to answer it. */
   call!: Call<K, V>;
-  /** Its place in the `FlightTable`. */
-  slot = 0;
   /** What the loader has said about the entry so far. */
   choices: WriteOptions | undefined;
   /** The one that opened it, and those that have joined, less those that have aborted. */

@@ -1,10 +1,10 @@
 import { KeyloftError } from '../core/error.js';
+import { KeyMap } from '../core/key-map.js';
 import { check, type Rule } from '../core/options.js';
 import { abortable } from './abort.js';
 import { Call } from './call.js';
 import { Context } from './context.js';
 import { OverloadError } from './errors.js';
-import { FlightTable } from './flight-table.js';
 import { Flight } from './flight.js';
 import type { LocalCache } from './local-cache.js';
 import { type Awaitable, hasMethod, type LoadingCacheOptions, writeRules } from './options.js';
@@ -42,9 +42,9 @@ export class Flights<K, V> {
   readonly origin: Origin<K, V>;
   /** Where a tier has new flights go first. It must `answer`, `send` or drop each. */
   detour?: (flights: Flight<K, V>[], waiter: Waiter<K, V>) => void;
-  readonly #table = new FlightTable<K, V>();
+  readonly #table = new KeyMap<K, Flight<K, V>>();
   /** The flights that may still store their answers. */
-  readonly all: readonly Flight<K, V>[] = this.#table.all;
+  readonly all: readonly Flight<K, V>[] = this.#table.values;
   readonly #options: LoadingCacheOptions<K, V>;
   readonly #store: Store<K, V>;
   readonly #cache: LocalCache<K, V>;
@@ -100,7 +100,7 @@ export class Flights<K, V> {
     const flight = this.#table.get(key);
     if (!flight) return;
     flight.revoked = true;
-    this.#table.delete(flight);
+    this.#table.delete(key);
     // A refresh that nobody has joined is now of no use, so it need not trouble the origin.
     if (flight.refreshes && flight.waiters === 1 && flight.call.deadline === undefined) {
       flight.reported = true;
@@ -110,7 +110,7 @@ export class Flights<K, V> {
 
   #open(key: K): Flight<K, V> {
     const flight = new Flight<K, V>(key, this.#store.tags.epoch);
-    this.#table.add(flight);
+    this.#table.set(key, flight);
     return flight;
   }
 
@@ -207,7 +207,7 @@ export class Flights<K, V> {
 
   #close(flight: Flight<K, V>): void {
     flight.settled = true;
-    if (!flight.revoked) this.#table.delete(flight);
+    if (!flight.revoked) this.#table.delete(flight.key);
     flight.revoked ||= this.#lostItsTag(flight);
   }
 

@@ -1,3 +1,5 @@
+import { KeyMap } from '../core/key-map.js';
+
 /**
  * Counts keys in bounded memory, by the method of Misra and Gries. When a new key finds every
  * counter taken, all counts drop by one and those at zero are freed. Each drop undoes an earlier
@@ -5,7 +7,7 @@
  * the number of keys seen divided by the number of counters.
  */
 export class FrequentKeys<K> {
-  readonly #counts = new Map<K, number>();
+  readonly #counts = new KeyMap<K, number>();
   readonly #counters: number;
 
   constructor(counters: number) {
@@ -16,7 +18,7 @@ export class FrequentKeys<K> {
   add(key: K): number {
     const counts = this.#counts;
     const count = (counts.get(key) ?? 0) + 1;
-    if (count > 1 || counts.size < this.#counters) {
+    if (count > 1 || counts.values.length < this.#counters) {
       counts.set(key, count);
       return count;
     }
@@ -30,8 +32,10 @@ export class FrequentKeys<K> {
 
   /** Up to `limit` keys that were counted at least `least` times, the most frequent first. */
   top(limit: number, least = 1): K[] {
-    return [...this.#counts]
-      .filter(([, count]) => count >= least)
+    const counted: [K, number][] = [];
+    this.#counts.forEach((count, key) => count >= least && counted.push([key, count]));
+    return counted
+      .reverse()
       .sort((a, b) => b[1] - a[1])
       .slice(0, limit)
       .map(([key]) => key);

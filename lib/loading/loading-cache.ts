@@ -52,20 +52,26 @@ type TierOption<T> = { tier: T } | { tier?: T };
  *
  * `T` is the type of its `tier`. With one, a write takes effect in this process at once, and returns
  * a promise that resolves when the tier has taken it, or rejects with the code `UNREACHABLE`.
+ * Leave `Seen` unset: it lets `V` be inferred from a loader that takes a context.
  */
-export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefined = undefined> {
-  /** For this package's own use. */
-  readonly [INTERNALS]: LocalCache<K, V>;
+export class LoadingCache<
+  K = unknown,
+  V = unknown,
+  out T extends Tier | undefined = undefined,
+  Seen = NoInfer<V>,
+> {
   readonly #local: LocalCache<K, V>;
   /** Those of this process, or a tier's, which reach the other processes too. */
   readonly #writes: Writes<K, V>;
 
   /** Throws a `TypeError` if an option is unknown or invalid, or a loader or a bound is missing. */
-  constructor(options: LoadingCacheOptions<K, V, T> & TierOption<T>) {
-    checkOptions<LoadingCacheOptions<K, V, T>>(options, loadingRules);
-    if (!options.load && !options.loadMany) throw new TypeError('A cache needs load or loadMany');
-    const local = new LocalCache({ ...options, tier: undefined, jitter: options.jitter ?? 0.1 });
-    this[INTERNALS] = this.#local = local;
+  constructor(options: LoadingCacheOptions<K, V, T, Seen> & TierOption<T>) {
+    checkOptions<LoadingCacheOptions<K, V, T, Seen>>(options, loadingRules);
+    if (!options.load && !options.loadMany)
+      throw new TypeError('A LoadingCache needs load or loadMany');
+    const own = { ...options, jitter: options.jitter ?? 0.1 };
+    const local = new LocalCache(own as LoadingCacheOptions<K, V>);
+    this.#local = local;
     this.#writes = (options.tier?.attach(local) ?? local) as Writes<K, V>;
   }
 
@@ -74,7 +80,7 @@ export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefin
     return this.#local.store.values.size;
   }
 
-  /** The key's value, loaded if need be; `undefined` if it does not exist. */
+  /** The key's value, loaded if need be; `undefined` if it does not exist. Keys compare as in a `Map`, so an object by identity. */
   get(key: K, options?: ReadOptions): Promise<V | undefined> {
     return this.#local.get(key, options);
   }
@@ -136,5 +142,10 @@ export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefin
   /** The same as `close`. */
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  /** For this package's own use. */
+  get [INTERNALS](): LocalCache<K, V> {
+    return this.#local;
   }
 }

@@ -113,24 +113,23 @@ export class LocalCache<K, V> implements Writes<K, V> {
   /** Counts a read, and answers it if no load is needed. A key to refresh goes to `due`, if given. */
   #lookUp(key: K, due?: K[]): { value: V | undefined } | undefined {
     const { counts } = this;
-    const entry = this.store.get(key);
+    const now = this.#checksAge ? this.settings.clock.now() : undefined;
+    const entry = this.store.get(key, now);
     if (!entry && !this.mayExist(key)) {
       counts.hits++;
       counts.guarded++;
       return RULED_OUT;
     }
     for (const observer of this.observers) observer.read?.(key);
-    if (entry && (!this.#checksAge || this.#mayServe(entry, due))) {
+    if (entry && (now === undefined || now < entry.refreshAt || this.#mayServe(entry, now, due))) {
       counts.hits++;
       return entry;
     }
     counts.misses++;
   }
 
-  /** Whether the entry may be served as it is. If it should also be refreshed, sees to that. */
-  #mayServe(entry: Entry<K, V>, due?: K[]): boolean {
-    const now = this.settings.clock.now();
-    if (now < entry.refreshAt) return true;
+  /** Whether an entry that is due may still be served. If it should be refreshed, sees to that. */
+  #mayServe(entry: Entry<K, V>, now: number, due?: K[]): boolean {
     const { refreshAhead, staleWhileRevalidate } = this.options;
     if (!entry.isWithin(now, staleWhileRevalidate)) return false;
     if (!entry.isWithin(now)) this.counts.staleHits++;

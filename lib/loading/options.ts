@@ -55,14 +55,19 @@ export interface OriginOptions {
 }
 
 /** Options for a `LoadingCache`. It needs `load` or `loadMany`, and `maxEntries` or `maxMemory`. */
-export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefined> extends Omit<
-  CacheOptions<K, V>,
-  'sliding' | 'maxAge'
-> {
+export interface LoadingCacheOptions<
+  K,
+  V,
+  T extends Tier | undefined = undefined,
+  Seen = V,
+> extends Omit<CacheOptions<K, V>, 'sliding' | 'maxAge'> {
   /** Asks the origin for one key. `undefined` means "does not exist". */
-  load?: (key: K, context: LoadContext<K, V>) => Awaitable<V | undefined>;
+  load?: (key: K, context: LoadContext<K, Seen>) => Awaitable<V | undefined>;
   /** Asks the origin for several keys. One that is left out of the map does not exist. */
-  loadMany?: (keys: K[], context: BatchContext<K, V>) => Awaitable<ReadonlyMap<K, V | undefined>>;
+  loadMany?: (
+    keys: K[],
+    context: BatchContext<K, Seen>,
+  ) => Awaitable<ReadonlyMap<K, V | undefined>>;
   /** The most keys for one call of `loadMany`. Defaults to `Infinity`. */
   maxBatchSize?: number;
   /** How long a value stays fresh, from the moment its load is fulfilled. Defaults to `Infinity`. */

@@ -9,9 +9,6 @@ import type { Flights } from './flights.js';
 import { type LoadingCacheOptions, originRules } from './options.js';
 import { Watchdog } from './watchdog.js';
 
-/** The timer that waits for a gate may die with its request, so waiters look this often too. */
-const GATE_RECHECK = 1000;
-
 /** A limit that is imported apart, such as a rate. Each of its methods may shed flights. */
 export interface Gate<K, V> {
   /** A call has joined the queue. */
@@ -37,9 +34,9 @@ export class Origin<K, V> {
   readonly gates: Gate<K, V>[] = [];
   readonly queue = new Chain<Call<K, V>>();
   readonly counts = { loads: 0, loadFailures: 0, shed: 0, active: 0, queued: 0 };
-  readonly watchdog: Watchdog<K, V>;
+  readonly watchdog: Watchdog<K, V> = new Watchdog(this);
+  readonly timeout: number;
   readonly #flights: Flights<K, V>;
-  readonly #timeout: number;
   readonly #concurrency: number;
   readonly #maxQueue: number;
   /** In order of starting, and so of deadline. */
@@ -57,18 +54,9 @@ export class Origin<K, V> {
     checkOptions(origin, originRules);
     this.#flights = flights;
     this.clock = clock;
-    this.#timeout = timeout;
+    this.timeout = timeout;
     this.#concurrency = origin.concurrency ?? Infinity;
     this.#maxQueue = origin.maxQueue ?? 10_000;
-    this.watchdog = new Watchdog(
-      clock,
-      timeout,
-      origin.limits ? GATE_RECHECK : timeout,
-      (overdue) => {
-        for (const call of overdue) this.#timeOut(call);
-        this.catchUp();
-      },
-    );
     for (const limit of origin.limits ?? []) limit.attach(this);
   }
 
@@ -123,6 +111,11 @@ export class Origin<K, V> {
     } catch {
       // An edge runtime refuses to abort a signal that belongs to another request.
     }
+  }
+
+  /** Fails a running call, and aborts its loader. */
+  timeOut(call: Call<K, V>): void {
+    this.#fail(call, new KeyloftError(`TIMEOUT the loader took over ${this.timeout} ms`), false);
   }
 
   /** Refuses flights on behalf of a limit. */
@@ -192,7 +185,7 @@ export class Origin<K, V> {
     this.#running.add(call);
     this.#holdSlot(call, true);
     this.counts.loads++;
-    call.deadline = now + this.#timeout;
+    call.deadline = now + this.timeout;
     if (call.giveTurn) call.giveTurn();
     else this.#run(call);
   }
@@ -228,12 +221,8 @@ export class Origin<K, V> {
   #timeOutOldest(now: number): boolean {
     const oldest = this.#running.first;
     const overdue = oldest !== undefined && oldest.deadline! <= now;
-    if (overdue) this.#timeOut(oldest);
+    if (overdue) this.timeOut(oldest);
     return overdue;
-  }
-
-  #timeOut(call: Call<K, V>): void {
-    this.#fail(call, new KeyloftError(`TIMEOUT the loader took over ${this.#timeout} ms`), false);
   }
 
   #fail(call: Call<K, V>, error: unknown, loaderHasStopped: boolean): void {

@@ -84,7 +84,7 @@ class RefreshQueue<K, V> implements Observer<K> {
     const { store, settings } = this.#cache;
     const now = settings.clock.now();
     const refreshAt = store.peek(key)?.refreshAt ?? now;
-    const left = store.values.ttl(key) ?? store.absences.ttl(key) ?? 0;
+    const left = store.values.ttl(key) ?? store.absences?.ttl(key) ?? 0;
     return refreshAt < Infinity ? refreshAt : now + left * store.refreshShare;
   }
 

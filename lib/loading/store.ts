@@ -1,6 +1,8 @@
 import { Cache } from '../cache/cache.js';
 import { createSizeEstimator, estimateSize } from '../cache/estimate-size.js';
 import { cacheRules } from '../cache/options.js';
+import { INTERNALS } from '../core/internals.js';
+import type { Keyspace } from '../core/keyspace.js';
 import { checkOptions } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import { type LoadingCacheOptions, notFoundRules, type WriteOptions } from './options.js';
@@ -10,8 +12,6 @@ import { type Tagging, Tags } from './tags.js';
 const ENTRY_BYTES = 96;
 /** One tag's place in the entry and in the index. */
 const TAG_BYTES = 80;
-
-const NONE = {};
 
 /**
  * An answer from the origin. Its times are `Infinity` if it is fresh for as long as it is held,
@@ -51,17 +51,16 @@ export class Store<K, V> {
   readonly tags = new Tags<K>();
   /** Whether values are given times. If not, their `Cache` applies the TTL and the jitter. */
   readonly timed: boolean;
-  readonly absences: Cache<K, Entry<K, V>>;
-  /** The same, once a key has been found missing. Until then there is no need to look. */
-  #usedAbsences: Cache<K, Entry<K, V>> | undefined;
+  /** Made when a key is first found missing. Until then there is no need to look. */
+  absences: Cache<K, Entry<K, V>> | undefined;
+  readonly #createAbsences: () => Cache<K, Entry<K, V>>;
   readonly #settings: Settings;
+  readonly #keyspace: Keyspace<K, Entry<K, V>>;
   readonly ttl: number;
   readonly absenceTtl: number;
   /** For how long after its TTL a value is kept. */
   readonly grace: number;
   readonly refreshShare: number;
-  /** The key of the latest read, if it found no value and none has been stored since. */
-  #missed: unknown = NONE;
 
   constructor(options: LoadingCacheOptions<K, V>, settings: Settings) {
     const { ttl = Infinity, notFound = {}, sizeOf = createSizeEstimator(), onRemove } = options;
@@ -95,30 +94,32 @@ export class Store<K, V> {
         },
       });
     this.values = createCache(this.timed ? { ttl: Infinity, jitter: 0 } : {});
-    this.absences = createCache({
-      maxEntries: absences.maxEntries ?? 10_000,
-      maxMemory: absences.maxMemory ?? '4mb',
-      policy: undefined,
-    });
+    this.#keyspace = this.values[INTERNALS].keyspace;
+    this.#createAbsences = () =>
+      createCache({
+        maxEntries: absences.maxEntries ?? 10_000,
+        maxMemory: absences.maxMemory ?? '4mb',
+        policy: undefined,
+      });
   }
 
-  /** The key's entry, fresh or stale. This counts as a use. */
-  get(key: K): Entry<K, V> | undefined {
-    // Noted first, because the read may call a listener that stores the key.
-    this.#missed = key;
-    const entry = this.values.get(key);
-    if (entry) this.#missed = NONE;
-    return entry ?? this.#usedAbsences?.get(key);
+  /** The key's entry, fresh or stale. This counts as a use. Giving `now` saves asking the clock. */
+  get(key: K, now?: number): Entry<K, V> | undefined {
+    const slot = now === undefined ? -1 : this.#keyspace.find(key, now);
+    if (slot < 0) return this.values.get(key) ?? this.absences?.get(key);
+    this.#keyspace.touch(slot);
+    return this.#keyspace.valueAt(slot);
   }
 
   /** The key's value, however stale. A load usually asks just after a miss, which saves looking. */
   previous(key: K): V | undefined {
-    return key === this.#missed ? undefined : this.values.peek(key)?.value;
+    const isHeld = this.#keyspace.findForWrite(key, -Infinity) >= 0;
+    return isHeld ? this.values.peek(key)?.value : undefined;
   }
 
   /** The key's entry if it is fresh, or has been stale for less than `grace`. */
   peek(key: K, grace?: number): Entry<K, V> | undefined {
-    const entry = this.values.peek(key) ?? this.#usedAbsences?.peek(key);
+    const entry = this.values.peek(key) ?? this.absences?.peek(key);
     return entry?.isWithin(this.#settings.clock.now(), grace) ? entry : undefined;
   }
 
@@ -138,12 +139,11 @@ export class Store<K, V> {
       entry.staleAt = now + ttl;
       ttl += this.grace;
     }
-    this.#missed = NONE;
-    if (exists) this.#usedAbsences?.delete(key);
+    if (exists) this.absences?.delete(key);
     this.tags.link(entry);
     try {
       if (exists) this.values.set(key, entry, ttl === undefined ? undefined : { ttl });
-      else (this.#usedAbsences = this.absences).set(key, entry, { ttl });
+      else (this.absences ??= this.#createAbsences()).set(key, entry, { ttl });
     } catch (error) {
       this.tags.unlink(entry);
       throw error;
@@ -154,7 +154,7 @@ export class Store<K, V> {
 
   /** Ends the freshness of a value, which stays for stale serving and as `previous`. */
   markStale(key: K): void {
-    this.#usedAbsences?.delete(key);
+    this.absences?.delete(key);
     const entry = this.values.peek(key);
     if (!entry) return;
     entry.refreshAt = -Infinity;
@@ -163,12 +163,12 @@ export class Store<K, V> {
 
   /** Removes the key's entry, and tells whether it held a value. */
   delete(key: K): boolean {
-    this.#usedAbsences?.delete(key);
+    this.absences?.delete(key);
     return this.values.delete(key);
   }
 
   clear(): void {
-    this.absences.clear();
+    this.absences?.clear();
     this.values.clear();
   }
 }

@@ -1,3 +1,4 @@
+import { KeyMap } from '../core/key-map.js';
 import { Chain, type Linked } from './chain.js';
 
 /** One key's place under one tag. */
@@ -23,8 +24,8 @@ interface Tagged<K> {
 export class Tags<K> {
   /** The number of deletions so far. */
   epoch = 0;
-  readonly #chains = new Map<string, Chain<Tagging<K>>>();
-  readonly #deletedAt = new Map<string, number>();
+  readonly #chains = new KeyMap<string, Chain<Tagging<K>>>();
+  readonly #deletedAt = new KeyMap<string, number>();
   #pruneAt = 0;
 
   link(entry: Tagged<K>): void {
@@ -47,12 +48,13 @@ export class Tags<K> {
 
   /** Notes a deletion, for the sake of the `loads` in progress, and returns the tag's keys. */
   delete(tag: string, loads: readonly { epoch: number }[]): K[] {
-    const deletedAt = this.#deletedAt.set(tag, ++this.epoch);
-    if (deletedAt.size > this.#pruneAt) {
+    const deletedAt = this.#deletedAt;
+    deletedAt.set(tag, ++this.epoch);
+    if (deletedAt.values.length > this.#pruneAt) {
       const oldest = loads.reduce((least, { epoch }) => Math.min(least, epoch), Infinity);
-      for (const [oldTag, epoch] of deletedAt) if (epoch <= oldest) deletedAt.delete(oldTag);
+      deletedAt.forEach((epoch, oldTag) => epoch <= oldest && deletedAt.delete(oldTag));
       // Far enough off that the deletions until then pay for the next pruning.
-      this.#pruneAt = 2 * deletedAt.size + loads.length;
+      this.#pruneAt = 2 * deletedAt.values.length + loads.length;
     }
     const keys: K[] = [];
     for (let at = this.#chains.get(tag)?.first; at; at = at.next) keys.push(at.key);

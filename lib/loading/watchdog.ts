@@ -1,6 +1,8 @@
-import type { Clock } from '../core/clock.js';
-import type { Call } from './call.js';
 import type { Flight } from './flight.js';
+import type { Origin } from './origin.js';
+
+/** The timer that waits for a gate may die with its request, so waiters look this often too. */
+const GATE_RECHECK = 1000;
 
 const SOON = /* @__PURE__ */ Promise.resolve();
 
@@ -12,31 +14,17 @@ const SOON = /* @__PURE__ */ Promise.resolve();
  * the next promise job, share one, and if their loaders answer at once they get none.
  */
 export class Watchdog<K, V> {
-  readonly #clock: Clock;
-  readonly #timeout: number;
-  readonly #queuedWait: number;
-  readonly #wake: (overdue: Call<K, V>[]) => void;
+  readonly #origin: Origin<K, V>;
   readonly #arrivals: Flight<K, V>[] = [];
 
-  /**
-   * `wake` is called whenever a timer fires, with the calls whose time is up. While a call is
-   * queued, one fires at least every `queuedWait`.
-   */
-  constructor(
-    clock: Clock,
-    timeout: number,
-    queuedWait: number,
-    wake: (overdue: Call<K, V>[]) => void,
-  ) {
-    this.#clock = clock;
-    this.#timeout = timeout;
-    this.#queuedWait = queuedWait;
-    this.#wake = wake;
+  constructor(origin: Origin<K, V>) {
+    this.#origin = origin;
   }
 
   /** Sees to it that the flight settles in time, on behalf of a new waiter. */
   watch(flight: Flight<K, V>): void {
-    if (this.#timeout < Infinity && this.#arrivals.push(flight) === 1) void SOON.then(this.#gather);
+    if (this.#origin.timeout < Infinity && this.#arrivals.push(flight) === 1)
+      void SOON.then(this.#gather);
   }
 
   readonly #gather = (): void => {
@@ -44,24 +32,31 @@ export class Watchdog<K, V> {
   };
 
   #setTimer(flights: Flight<K, V>[]): void {
-    const now = this.#clock.now();
-    let due = now + this.#timeout;
-    for (const { call, settled } of flights)
-      if (!settled) due = Math.min(due, call.deadline ?? now + this.#queuedWait);
+    const origin = this.#origin;
+    const now = origin.clock.now();
+    let due = now + origin.timeout;
+    for (const { call, settled } of flights) {
+      if (!settled)
+        due = Math.min(due, call.deadline ?? (origin.gates.length > 0 ? now + GATE_RECHECK : due));
+    }
     const fire = (): void => {
       const waiting = flights.splice(0).filter(({ settled }) => !settled);
       // The timer is believed over the clock, which may lag or have been set back.
-      this.#wake(waiting.map(({ call }) => call).filter(({ deadline }) => deadline! <= due));
+      for (const { call } of waiting) if (call.deadline! <= due) origin.timeOut(call);
+      origin.catchUp();
       for (const flight of waiting) this.watch(flight);
     };
     if (due <= now) return fire();
-    const cancel = this.#clock.setTimer(fire, due - now, true);
+    const cancel = origin.clock.setTimer(fire, due - now, true);
     const cancelWhenDone = (): void => {
       const flight = dropSettled(flights);
       if (!flight) return cancel();
       flight.promise.then(cancelWhenDone, () => {
         // workerd itself rejects a promise whose request has ended. That load will never answer.
-        if (!flight.settled && flights.pop()) this.#wake([flight.call]);
+        if (!flight.settled && flights.pop()) {
+          origin.timeOut(flight.call);
+          origin.catchUp();
+        }
         cancelWhenDone();
       });
     };

@@ -37,6 +37,14 @@ scheduleWarmUp(users, () => [1], { every: 1 });
 // @ts-expect-error: the wrong kind of value
 users.set('ada', 'Ada');
 
+const signalled = new LoadingCache({
+  maxEntries: 1,
+  load: (id: string, { signal }) => findUser(id, signal),
+});
+signalled satisfies LoadingCache<string, User>;
+expectTypeOf(signalled.get('ada')).toEqualTypeOf<Promise<User | undefined>>();
+keepFresh(signalled, 'ada');
+
 new LoadingCache<string, User>({
   maxEntries: 1,
   guard: new BloomGuard({ capacity: 1 }),

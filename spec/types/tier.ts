@@ -6,8 +6,7 @@ import {
   type Lease,
   LoadingCache,
   type LoadingCacheOptions,
-  type Tier,
-  type TieredCache,
+  TieredCache,
 } from 'keyloft';
 import { RedisLock, redisTier } from 'keyloft/redis-tier';
 import { createClient, createCluster } from 'redis';
@@ -32,7 +31,7 @@ expectTypeOf(shared.set('a', 1)).toEqualTypeOf<Promise<void>>();
 keepFresh(shared, 'a');
 expectTypeOf(new HotKeys(shared).list()).toEqualTypeOf<string[]>();
 
-const annotated = new LoadingCache<string, number, Tier>({
+const annotated = new TieredCache<string, number>({
   maxEntries: 1,
   load: (id) => id.length,
   tier,
@@ -41,6 +40,9 @@ expectTypeOf(annotated.deleteTag('t')).toEqualTypeOf<Promise<number>>();
 
 // @ts-expect-error Its writes would be typed as if they gave no promise.
 new LoadingCache<string, number>({ ...options, tier });
+
+// @ts-expect-error Its writes would be typed as promises.
+new TieredCache<string, number>(options);
 
 const optional = new LoadingCache({ ...options, tier: process.env.REDIS_URL ? tier : undefined });
 expectTypeOf(optional.delete('a')).toEqualTypeOf<boolean | Promise<boolean>>();
@@ -58,7 +60,7 @@ class Local<V> extends LoadingCache<string, V> {
 }
 expectTypeOf(new Local(options).get('a')).toEqualTypeOf<Promise<number | undefined>>();
 
-class Shared extends LoadingCache<string, number, Tier> {
+class Shared extends TieredCache<string, number> {
   override delete(key: string): Promise<boolean> {
     return super.delete(key.trim());
   }
