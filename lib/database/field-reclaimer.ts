@@ -1,4 +1,5 @@
 import type { Clock } from '../core/clock.js';
+import { KeyMap } from '../core/key-map.js';
 import { Keyspace } from '../core/keyspace.js';
 import { Settings } from '../core/settings.js';
 
@@ -13,13 +14,13 @@ export class FieldReclaimer {
   /** Removes up to `limit` expired fields of `key`, and schedules the key again. */
   reclaim: (key: string, limit: number) => void;
   readonly #reminders: Keyspace<string, undefined>;
-  readonly #due = new Set<string>();
+  #due = new KeyMap<string, string>();
 
   constructor(clock: Clock, reclaim: (key: string, limit: number) => void) {
     this.reclaim = reclaim;
     this.#reminders = new Keyspace(new Settings({ clock }, 'noeviction'), {
       weigh: () => 0,
-      removed: (key) => this.#due.add(key),
+      removed: (key) => this.#due.set(key, key),
       settled: () => this.#visitDueKeys(CYCLE_BUDGET),
     });
   }
@@ -45,12 +46,17 @@ export class FieldReclaimer {
   /** Forgets every key, and stops the timer. */
   clear(): void {
     this.#reminders.clear();
-    this.#due.clear();
+    this.#takeDueKeys();
+  }
+
+  #takeDueKeys(): string[] {
+    const keys = this.#due.values;
+    if (keys.length > 0) this.#due = new KeyMap();
+    return keys;
   }
 
   #visitDueKeys(budget: number): void {
-    const keys = [...this.#due];
-    this.#due.clear();
+    const keys = this.#takeDueKeys();
     for (const key of keys) this.reclaim(key, Math.ceil(budget / keys.length));
   }
 }

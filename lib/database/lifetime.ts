@@ -72,18 +72,28 @@ export function deadlineIn(store: Store, amount: Int64, unit: 1 | 1000, command:
 }
 
 /**
- * The deadline that `options` ask for, if any. At most one may be set, and none if `excluded`,
- * which stands for a rival flag such as KEEPTTL.
+ * The time in `options`, if any. It fails with `conflict` if there are several, or if there is one
+ * beside a `rival` flag such as KEEPTTL.
  */
+export function loneLifetime(
+  { ex, px, exAt, pxAt }: LifetimeOptions,
+  rival: boolean | undefined,
+  conflict: string,
+): number | bigint | undefined {
+  if (count(ex) + count(px) + count(exAt) + count(pxAt) > (rival ? 0 : 1)) fail(conflict);
+  return ex ?? px ?? exAt ?? pxAt;
+}
+
+/** The deadline that `options` ask for, if any. `rival` is as for `loneLifetime`. */
 export function deadlineFrom(
   store: Store,
-  { ex, px, exAt, pxAt }: LifetimeOptions,
-  excluded: boolean | undefined,
+  options: LifetimeOptions,
+  rival: boolean | undefined,
   command: string,
 ): Int64 | undefined {
-  const given = ex ?? px ?? exAt ?? pxAt;
+  const given = loneLifetime(options, rival, SYNTAX);
   if (given === undefined) return undefined;
-  if (excluded || count(ex) + count(px) + count(exAt) + count(pxAt) > 1) fail(SYNTAX);
+  const { ex, px, exAt } = options;
   const amount = toExactInteger(given);
   if (amount <= 0) fail(invalidExpiry(command));
   const unit = (ex ?? exAt) === undefined ? 1 : 1000;

@@ -13,6 +13,7 @@ import {
   BLOCK_WORDS,
   type FilterState,
   type Layer,
+  checkLayers,
   decodeFilter,
   encodeFilter,
 } from './bloom-format.js';
@@ -91,8 +92,9 @@ export class BloomFilter {
     return BloomFilter.fromState(decodeFilter(bytes));
   }
 
-  /** @internal A filter that takes the layers as its own. */
+  /** @internal A filter that takes the layers as its own. Throws a `TypeError` if they are wrong. */
   static fromState({ layers, size, ...options }: FilterState): BloomFilter {
+    checkLayers(layers, size);
     const filter = new BloomFilter({ ...options, capacity: 1 });
     filter.#layers.length = filter.#capacity = filter.#layerBytes = 0;
     filter.#size = size;
@@ -203,11 +205,16 @@ function hashItem(item: BloomItem, seed: number): void {
   let low = seed ^ 0x243f6a88;
   let high = 0x13198a2e;
   let before = 0;
-  for (let end = text.length; end > 0 || digits > 0; end -= 2) {
-    const last = digits > 0 ? ZERO + (digits % 10) : text.charCodeAt(end - 1);
-    if (digits > 9) before = ZERO + (((digits / 10) | 0) % 10);
-    else before = end > 1 ? text.charCodeAt(end - 2) : -1;
-    digits = (digits / 100) | 0;
+  for (let end = text.length; end > 0 || digits > 0;) {
+    let last;
+    if (end > 0) {
+      last = text.charCodeAt(--end);
+      before = end > 0 ? text.charCodeAt(--end) : -1;
+    } else {
+      last = ZERO + (digits % 10);
+      before = digits > 9 ? ZERO + (((digits / 10) | 0) % 10) : -1;
+      digits = (digits / 100) | 0;
+    }
     low = Math.imul(low ^ last ^ (before << 16), 0x21f0aaad);
     low ^= low >>> 15;
     high = Math.imul(high + low, 0x735a2d97);

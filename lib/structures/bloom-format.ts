@@ -61,7 +61,7 @@ export function encodeFilter({
   return new Uint8Array(view.buffer);
 }
 
-/** Reads a filter, and never allocates more than the input's own length. */
+/** Reads a filter for `checkLayers` to judge, and never allocates more than the input's own length. */
 export function decodeFilter(bytes: Uint8Array): FilterState {
   check('bytes', bytes, ['a Uint8Array', (value) => ArrayBuffer.isView(value)]);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -75,23 +75,31 @@ export function decodeFilter(bytes: Uint8Array): FilterState {
   const read = (): number => view.getFloat64((offset += 8) - 8, true);
   const [errorRate, expansion, seed, size] = [read(), read(), read(), read()];
   const layers: Layer[] = [];
-  let total = 0;
-  do {
+  while (offset < end) {
     demand(offset + LAYER_HEADER_BYTES <= end, 'bad layer');
     const [capacity, probes, length] = [read(), read(), read()];
-    demand(
-      within(length / BLOCK_WORDS, 1, (end - offset) / 4 / BLOCK_WORDS) &&
-        within(capacity, 1, length * 32) &&
-        within(probes, 1, MOST_PROBES),
-      'bad layer',
-    );
+    demand(within(length, 0, (end - offset) / 4), 'bad layer');
     const words = new Int32Array(length);
     for (let i = 0; i < length; i++, offset += 4) words[i] = view.getInt32(offset, true);
     layers.push({ capacity, probes, words });
-    total += capacity;
-  } while (offset < end);
-  demand(within(size, total - layers[layers.length - 1].capacity, total), 'bad size');
+  }
   return { errorRate, expansion, seed, size, layers };
+}
+
+/** Throws a `TypeError` unless a filter could have these layers, with this many items in them. */
+export function checkLayers(layers: readonly Layer[], size: number): void {
+  demand(layers.length > 0, 'bad layer');
+  let total = 0;
+  for (const { capacity, probes, words } of layers) {
+    demand(
+      words.length % BLOCK_WORDS === 0 &&
+        within(capacity, 1, words.length * 32) &&
+        within(probes, 1, MOST_PROBES),
+      'bad layer',
+    );
+    total += capacity;
+  }
+  demand(within(size, total - layers[layers.length - 1].capacity, total), 'bad size');
 }
 
 function checksum(view: DataView, end: number): number {

@@ -1,9 +1,14 @@
+import { KeyMap } from '../core/key-map.js';
+
+/** A `Map` is the smaller for a few keys, but keys can be chosen to make a large one slow. */
+const MOST_MAP_KEYS = 64;
+
 /**
  * Keys by deadline: a binary min-heap with an index, so that the earliest is known in O(1) and any
  * key can be moved or removed in O(log n).
  */
 export class DeadlineQueue<Key> {
-  readonly #positions = new Map<Key, number>();
+  #positions: Map<Key, number> | KeyMap<Key, number> = new Map();
   readonly #keys: Key[] = [];
   readonly #deadlines: number[] = [];
 
@@ -28,6 +33,10 @@ export class DeadlineQueue<Key> {
   }
 
   set(key: Key, deadline: number): void {
+    if (this.size === MOST_MAP_KEYS && this.#positions instanceof Map) {
+      this.#positions = new KeyMap();
+      this.#keys.forEach((each, position) => this.#positions.set(each, position));
+    }
     this.#settle(this.#positions.get(key) ?? this.size, key, deadline);
   }
 

@@ -3,8 +3,11 @@ import { KeyIndex } from '../core/key-index.js';
 import { OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
 import { OrderedIndex, pushedArrayBytes } from './ordered-index.js';
 
-/** Beyond this a `KeyIndex` is the faster and the smaller. Redis keeps no order past 512 rows. */
-const MOST_ORDERED_ROWS = 16_384;
+/**
+ * Redis keeps no order past this many rows. The bound also contains a `Map`'s worst case: V8 hashes
+ * short integers by their value and very long text by its length, so either can collide at will.
+ */
+const MOST_ORDERED_ROWS = 512;
 
 const EMPTY_BYTES = OBJECT_BYTES + 4 * POINTER_BYTES;
 
@@ -17,6 +20,14 @@ export class IndexedRows {
   /** Absent while every value is empty, as in a set. */
   #values: string[] | undefined;
   #textBytes = 0;
+
+  /** Rows of `members`, which may repeat, and of their `values`. */
+  static from(members: string[], values?: string[]): IndexedRows {
+    const rows = new IndexedRows();
+    if (members.length > MOST_ORDERED_ROWS) rows.#index = rows.#toKeyIndex(members.length);
+    for (let i = 0; i < members.length; i++) rows.put(members[i], values ? values[i] : '');
+    return rows;
+  }
 
   get size(): number {
     return this.#index.size;
@@ -42,12 +53,18 @@ export class IndexedRows {
 
   /** Every member: in the order in which they were added, unless very many or very long. */
   members(): string[] {
-    return this.#column((position) => this.memberAt(position));
+    const index = this.#index;
+    if (index instanceof OrderedIndex) return index.keys();
+    const members: string[] = [];
+    while (members.length < index.size) members.push(index.keyAt(members.length));
+    return members;
   }
 
   /** Every value, in the order of `members`. */
   values(): string[] {
-    return this.#column((position) => this.valueAt(position));
+    const index = this.#index;
+    if (index instanceof OrderedIndex) return index.slots().map((slot) => this.valueAt(slot));
+    return this.#values?.slice() ?? new Array<string>(index.size).fill('');
   }
 
   /** Gives `member` a value, and tells whether the member is new. */
@@ -91,21 +108,10 @@ export class IndexedRows {
     return this.#index.push(member);
   }
 
-  #column(read: (position: number) => string): string[] {
-    const index = this.#index;
-    const column: string[] = [];
-    if (index instanceof OrderedIndex) {
-      for (const position of index.slots()) column.push(read(position));
-    } else {
-      while (column.length < index.size) column.push(read(column.length));
-    }
-    return column;
-  }
-
   /** Positions stay as they are, so a scan in progress is not disturbed. */
-  #toKeyIndex(): KeyIndex<string> {
+  #toKeyIndex(capacity = this.size): KeyIndex<string> {
     const index = new KeyIndex<string>();
-    index.reserve(this.size);
+    index.reserve(capacity);
     while (index.size < this.size) index.push(this.memberAt(index.size));
     return index;
   }

@@ -94,11 +94,11 @@ export class MemberTable {
     return typeof this.#rows === 'string';
   }
 
-  /** The table's own string for `member` if it has one, which spares a copy, or else `member`. */
+  /** The table's own string for `member` if it has one, or else a copy that is fit to keep. */
   protected shared(member: string): string {
     const rows = this.#rows;
     const position = typeof rows === 'string' ? -1 : rows.find(member);
-    return position < 0 ? member : this.memberAt(position);
+    return position < 0 ? detach(member) : this.memberAt(position);
   }
 
   /** Gives `member` a value, and tells whether the member is new. */
@@ -120,7 +120,7 @@ export class MemberTable {
         if (isNew) this.#size++;
         return isNew;
       }
-      this.#rows = rows = toIndexedRows(this.members().map(detach), this.values().map(detach));
+      this.#rows = rows = IndexedRows.from(this.members().map(detach), this.values().map(detach));
     }
     const isNew = rows.put(member, value);
     this.#size = rows.size;
@@ -137,7 +137,7 @@ export class MemberTable {
     }
     const packed = small ? packRows(members, values) : undefined;
     if (packed === undefined || packed.length > LONGEST_PACKED) {
-      this.#rows = toIndexedRows(members, values);
+      this.#rows = IndexedRows.from(members, values);
       this.#size = this.#rows.size;
     } else {
       this.#rows = packed;
@@ -151,10 +151,4 @@ export class MemberTable {
     this.#rows = typeof rows === 'string' ? rows : rows.clone();
     this.#size = source.#size;
   }
-}
-
-function toIndexedRows(members: string[], values?: string[]): IndexedRows {
-  const rows = new IndexedRows();
-  for (let i = 0; i < members.length; i++) rows.put(members[i], values ? values[i] : '');
-  return rows;
 }

@@ -10,7 +10,7 @@ export function pushedArrayBytes(length: number): number {
 
 /**
  * Strings in dense slots, like a `KeyIndex`. It is cheaper to make and to grow, and it remembers
- * the order in which the keys came, but it is slower and larger once it has many.
+ * the order in which the keys came, but it is only for a few hundred.
  */
 export class OrderedIndex {
   /** The most keys that the array has held, and so still has room for. */
@@ -44,9 +44,14 @@ export class OrderedIndex {
     return this.#slots.get(key) ?? -1;
   }
 
-  /** The slots in use, oldest key first. */
-  slots(): Iterable<number> {
-    return this.#slots.values();
+  /** The keys, oldest first. */
+  keys(): string[] {
+    return [...this.#slots.keys()];
+  }
+
+  /** The slots of `keys`. */
+  slots(): number[] {
+    return [...this.#slots.values()];
   }
 
   clone(): OrderedIndex {

@@ -1,4 +1,5 @@
 import type { Random } from '../core/random.js';
+import { detach } from '../encoding/heap.js';
 import { parseInt64 } from '../encoding/int64.js';
 import { fitsListpack } from './listpack.js';
 import { MemberTable } from './member-table.js';
@@ -65,6 +66,12 @@ export class MemberSet extends MemberTable {
       for (const member of members) this.add(member);
     }
     return this.size - before;
+  }
+
+  /** Adds the members of `other`. */
+  absorb(other: MemberSet): void {
+    // A packed member is a slice, which would keep all of its fellows alive.
+    for (const member of other.members()) this.add(other.isPacked ? detach(member) : member);
   }
 
   /** Removes and returns up to `count` random members. */

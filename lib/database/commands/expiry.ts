@@ -20,23 +20,23 @@ export class ExpiryCommands<M extends Mode> extends Commands<M> {
   /** Makes `key` expire after `seconds`. Says whether the key exists and met the conditions. */
   expire(key: Key, seconds: number | bigint, options?: ExpireOptions): boolean {
     const deadline = deadlineIn(this.store, toExactInteger(seconds), 1000, 'expire');
-    return expireAt(this.store, key, deadline, options);
+    return expireIf(this.store, key, deadline, options);
   }
 
   /** `expire`, in milliseconds. */
   pexpire(key: Key, milliseconds: number | bigint, options?: ExpireOptions): boolean {
     const deadline = deadlineIn(this.store, toExactInteger(milliseconds), 1, 'pexpire');
-    return expireAt(this.store, key, deadline, options);
+    return expireIf(this.store, key, deadline, options);
   }
 
   /** `expire`, at a Unix time in seconds. */
   expireat(key: Key, time: number | bigint, options?: ExpireOptions): boolean {
-    return expireAt(this.store, key, timeAfter(0, toExactInteger(time), 1000, 'expireat'), options);
+    return expireIf(this.store, key, timeAfter(0, toExactInteger(time), 1000, 'expireat'), options);
   }
 
   /** `expire`, at a Unix time in milliseconds. */
   pexpireat(key: Key, time: number | bigint, options?: ExpireOptions): boolean {
-    return expireAt(this.store, key, toExactInteger(time), options);
+    return expireIf(this.store, key, toExactInteger(time), options);
   }
 
   /** Takes away the deadline of `key`, and says whether it had one. */
@@ -65,23 +65,22 @@ export class ExpiryCommands<M extends Mode> extends Commands<M> {
   }
 }
 
-/** Gives `key` a deadline if it exists and meets the conditions, and says whether it did. */
-export function expireAt(
-  store: Store,
-  key: Key,
-  deadline: Int64,
-  conditions?: ExpireOptions,
-): boolean {
+function expireIf(store: Store, key: Key, deadline: Int64, conditions?: ExpireOptions): boolean {
   if (conditions !== undefined) {
     checkOptions(conditions, expireRules);
     checkConditions(conditions);
   }
   if (store.editAny(key) === undefined) return false;
   if (conditions && !meetsConditions(conditions, store.deadlineOf(key), deadline)) return false;
-  if (deadline <= store.now()) return store.delete(key);
+  expireAt(store, key, deadline);
+  return true;
+}
+
+/** Gives `key`, which must exist, a deadline. */
+export function expireAt(store: Store, key: Key, deadline: Int64): void {
+  if (deadline <= store.now()) return void store.delete(key);
   store.setDeadline(key, deadline);
   store.changed(key, 'expire', 'g');
-  return true;
 }
 
 /** Takes away the deadline of `key`, which must exist, and says whether it had one. */

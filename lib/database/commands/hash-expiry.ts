@@ -18,6 +18,7 @@ import {
   expireRules,
   type LifetimeOptions,
   lifetimeRules,
+  loneLifetime,
   meetsConditions,
 } from '../lifetime.js';
 import type { Store } from '../store.js';
@@ -52,7 +53,6 @@ export const CONFLICTING_EXPIRIES =
 const LATEST_DEADLINE = 2 ** 46 - 1;
 const NO_FIELD = -2;
 const NO_DEADLINE = -1;
-const TIME_UNITS = ['ex', 'px', 'exAt', 'pxAt'] as const;
 
 const hgetexRules: Rules<HgetexOptions> = /* @__PURE__ */ Object.assign(
   { persist: flag },
@@ -202,10 +202,11 @@ function chosenDeadline(
   alternative: boolean | undefined,
   conflict: string,
 ): number | undefined {
-  const units = TIME_UNITS.filter((unit) => options[unit] !== undefined);
-  if (units.length > (alternative ? 0 : 1)) fail(conflict);
-  const [unit] = units;
-  return unit && toFieldDeadline(command, unit, options[unit]!, store.now());
+  const { ex, px, exAt } = options;
+  const time = loneLifetime(options, alternative, conflict);
+  if (time === undefined) return undefined;
+  const unit = time === ex ? 'ex' : time === px ? 'px' : time === exAt ? 'exAt' : 'pxAt';
+  return toFieldDeadline(command, unit, time, store.now());
 }
 
 /** Gives a field its deadline, or deletes it if that has passed. Returns the event for this. */
@@ -214,7 +215,7 @@ function applyDeadline(store: Store, hash: Hash, field: string, deadline: number
     hash.delete(field);
     return 'hdel';
   }
-  hash.setDeadline(store.keep(field), deadline);
+  hash.setDeadline(field, deadline);
   return 'hexpire';
 }
 

@@ -132,7 +132,7 @@ export class KeyCommands<M extends Mode> extends Commands<M> {
     const { store } = this;
     const slot = store.findToRead(key, false);
     if (slot < 0) return null;
-    if (!store.engine.settings.policy.endsWith('lfu')) {
+    if (!countsUses(store)) {
       fail(
         `ERR An LFU maxmemory policy is not selected, access frequency not tracked. ${POLICY_NOTE}`,
       );
@@ -143,13 +143,13 @@ export class KeyCommands<M extends Mode> extends Commands<M> {
   /** The whole seconds since `key` was used, or `null`. It needs the `trackIdleTime` option. */
   objectIdletime(key: Key): number | null {
     const { store } = this;
-    const { policy, tracksIdleTime } = store.engine.settings;
     const slot = store.findToRead(key, false);
     if (slot < 0) return null;
-    if (policy.endsWith('lfu')) {
+    if (countsUses(store)) {
       fail(`ERR An LFU maxmemory policy is selected, idle time not tracked. ${POLICY_NOTE}`);
     }
-    if (!tracksIdleTime) fail('ERR idle time is not tracked; set the trackIdleTime option');
+    if (!store.engine.settings.tracksIdleTime)
+      fail('ERR idle time is not tracked; set the trackIdleTime option');
     return Math.floor(store.keyspace.usage.idleTime(slot) / 1000);
   }
 
@@ -206,12 +206,17 @@ function transfer(
   to.engine.countAs(0);
 }
 
-/** Puts `value` at the destination, as a new key with the source's deadline. */
+/** Puts `value` at the destination, as a new key that has only the source's deadline. */
 function place(from: Store, source: string, to: Store, destination: string, value: Stored): void {
   const deadline = from.deadlineOf(source);
   if (to.find(destination) >= 0) to.notify(destination, 'new', 'n');
   to.overwrite(destination, value);
   to.setDeadline(destination, deadline);
+  to.keyspace.usage.restore(to.find(destination), 0);
+}
+
+function countsUses({ engine }: Store): boolean {
+  return engine.settings.policy.endsWith('lfu');
 }
 
 /** A read that does not count as a use of the key. */

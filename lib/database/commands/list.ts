@@ -232,9 +232,7 @@ export class ListCommands<M extends Mode> extends Commands<M> {
     keys: OneOrMany<Key>,
     options?: BlockOptions,
   ): Promise<PoppedElement<StringOf<M>> | null> {
-    const names = toTextList(keys, 'blpop');
-    const wait = waitForList(names, () => firstOf(this.lmpop(names, 'left')));
-    return this.store.waiters.block(wait, options);
+    return this.store.waiters.block(waitForElement(this, keys, 'left', 'blpop'), options);
   }
 
   /** Pops the tail of the first of these lists that exists, waiting for one if need be. */
@@ -242,9 +240,7 @@ export class ListCommands<M extends Mode> extends Commands<M> {
     keys: OneOrMany<Key>,
     options?: BlockOptions,
   ): Promise<PoppedElement<StringOf<M>> | null> {
-    const names = toTextList(keys, 'brpop');
-    const wait = waitForList(names, () => firstOf(this.lmpop(names, 'right')));
-    return this.store.waiters.block(wait, options);
+    return this.store.waiters.block(waitForElement(this, keys, 'right', 'brpop'), options);
   }
 
   /** `lmpop`, waiting for one of the lists to exist if need be. */
@@ -279,8 +275,17 @@ export function waitForList<Result>(keys: string[], attempt: () => Result | null
   return { keys, type: 'list', attempt };
 }
 
-function firstOf<Text>(popped: PoppedElements<Text> | null): PoppedElement<Text> | null {
-  return popped && { key: popped.key, element: popped.elements[0] };
+function waitForElement<M extends Mode>(
+  lists: ListCommands<M>,
+  keys: OneOrMany<Key>,
+  end: ListEnd,
+  command: string,
+): Wait<PoppedElement<StringOf<M>>> {
+  const names = toTextList(keys, command);
+  return waitForList(names, () => {
+    const popped = lists.lmpop(names, end);
+    return popped && { key: popped.key, element: popped.elements[0] };
+  });
 }
 
 function push(store: Store, key: Key, end: ListEnd, elements: string[], creates: boolean): number {

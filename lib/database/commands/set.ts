@@ -112,7 +112,7 @@ export class SetCommands<M extends Mode> extends Commands<M> {
 
   /** The members that are in any of the sets. */
   sunion(...keys: Many<Key>): StringOf<M>[] {
-    return this.asStrings(union(this.store, readSets(this.store, keys, 'sunion')).members());
+    return this.asStrings(union(readSets(this.store, keys, 'sunion')).members());
   }
 
   /** The members of the first set that are in none of the others. */
@@ -134,19 +134,19 @@ export class SetCommands<M extends Mode> extends Commands<M> {
   /** Overwrites `destination` with the result of `sinter`, and returns its size. */
   sinterstore(destination: Key, ...keys: Many<Key>): number {
     const members = intersection(readSets(this.store, keys, 'sinterstore'));
-    return storeSet(this.store, destination, gather(this.store, members), 'sinterstore');
+    return storeSet(this.store, destination, MemberSet.from(members), 'sinterstore');
   }
 
   /** Overwrites `destination` with the result of `sunion`, and returns its size. */
   sunionstore(destination: Key, ...keys: Many<Key>): number {
-    const result = union(this.store, readSets(this.store, keys, 'sunionstore'));
+    const result = union(readSets(this.store, keys, 'sunionstore'));
     return storeSet(this.store, destination, result, 'sunionstore');
   }
 
   /** Overwrites `destination` with the result of `sdiff`, and returns its size. */
   sdiffstore(destination: Key, ...keys: Many<Key>): number {
     const members = difference(readSets(this.store, keys, 'sdiffstore'));
-    return storeSet(this.store, destination, gather(this.store, members), 'sdiffstore');
+    return storeSet(this.store, destination, MemberSet.from(members), 'sdiffstore');
   }
 }
 
@@ -157,11 +157,6 @@ function readSets(store: Store, keys: Many<Key>, command: string): MemberSet[] {
 function storeSet(store: Store, destination: Key, result: MemberSet, event: string): number {
   store.storeResult(destination, result, event);
   return result.size;
-}
-
-/** A set of `members`, which are all different. */
-function gather(store: Store, members: string[]): MemberSet {
-  return MemberSet.from(keepAll(store, members));
 }
 
 function bySize(a: MemberSet, b: MemberSet): number {
@@ -178,9 +173,9 @@ function intersection(sets: MemberSet[]): string[] {
   return smallest.members().filter((member) => isInAll(member, others));
 }
 
-function union(store: Store, [first, ...others]: MemberSet[]): MemberSet {
-  const result = gather(store, first.members());
-  for (const set of others) for (const member of set.members()) result.add(store.keep(member));
+function union([first, ...others]: MemberSet[]): MemberSet {
+  const result = MemberSet.from(first.members());
+  for (const set of others) result.absorb(set);
   return result;
 }
 

@@ -6,6 +6,7 @@ import {
 } from '../../database/commands/hash-expiry.js';
 import { fail, wrongArity } from '../../database/errors.js';
 import type { LifetimeOptions } from '../../database/lifetime.js';
+import { upToNul } from '../../encoding/bytes.js';
 import { Hash } from '../../structures/hash.js';
 import { Arguments, integer, integerIn, keyword } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
@@ -65,7 +66,7 @@ export const hashExpiryHandlers: Handlers = {
         if (options.fnx || options.fxx) fail(CONFLICTING_CONDITIONS);
         options[word === 'FNX' ? 'fnx' : 'fxx'] = true;
       } else {
-        fail(`ERR unknown argument: ${option}`);
+        fail(`ERR unknown argument: ${upToNul(option)}`);
       }
     }
     if (rest.remaining < 3) fail(wrongArity('hsetex'));

@@ -38,12 +38,12 @@ export const hashHandlers: Handlers = {
   hscan: (db, args) =>
     scanKey(
       args,
-      (start, { noValues, ...options }) => {
+      (start, { match, count, noValues }) => {
         if (noValues) {
-          const { cursor, fields } = db.hscan(args[0], start, { ...options, noValues });
+          const { cursor, fields } = db.hscan(args[0], start, { match, count, noValues });
           return [cursor, fields];
         }
-        const { cursor, entries } = db.hscan(args[0], start, options);
+        const { cursor, entries } = db.hscan(args[0], start, { match, count });
         return [cursor, inTurn(entries)];
       },
       'NOVALUES',

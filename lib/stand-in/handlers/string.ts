@@ -6,6 +6,7 @@ import { parseInt64 } from '../../encoding/int64.js';
 import { Arguments, int64, integer } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
 import { OK, record } from '../reply.js';
+import { fieldPairs } from './hash.js';
 
 type Flag = keyof SetOptions | keyof GetexOptions;
 
@@ -16,7 +17,11 @@ const GETEX_FLAGS = /* @__PURE__ */ byKeyword('persist');
 const getrange: Handler = (db, [key, start, end]) => db.getrange(key, integer(start), integer(end));
 
 export const stringHandlers: Handlers = {
-  get: (db, [key]) => db.get(key),
+  get(_db, [key], { store }) {
+    const value = store.readString(key) ?? null;
+    // A buffer goes out as bytes, rather than being decoded only to be encoded again.
+    return typeof value === 'string' ? value : value && value.data.slice(0, value.size);
+  },
   getdel: (db, [key]) => db.getdel(key),
   getex: (db, args) => db.getex(args[0], parseOptions(new Arguments(args, 1), GETEX_FLAGS)),
   getset: (db, [key, value]) => db.set(key, value, { get: true }),
@@ -31,10 +36,10 @@ export const stringHandlers: Handlers = {
   setex: /* @__PURE__ */ setWithLifetime('setex', 'ex'),
   psetex: /* @__PURE__ */ setWithLifetime('psetex', 'px'),
   mset(db, args) {
-    db.mset(inPairs(args, 'mset'));
+    db.mset(keyPairs(args, 'mset'));
     return OK;
   },
-  msetnx: (db, args) => db.msetnx(inPairs(args, 'msetnx')),
+  msetnx: (db, args) => db.msetnx(keyPairs(args, 'msetnx')),
 
   strlen: (db, [key]) => db.strlen(key),
   append: (db, [key, value]) => db.append(key, value),
@@ -105,7 +110,6 @@ function setWithLifetime(command: string, option: 'ex' | 'px'): Handler {
   };
 }
 
-function* inPairs(args: readonly string[], command: string): Iterable<[string, string]> {
-  if (args.length % 2 === 1) fail(wrongArity(command));
-  for (let i = 0; i < args.length; i += 2) yield [args[i], args[i + 1]];
+function keyPairs(args: string[], command: string): [string, string][] {
+  return args.length % 2 === 0 ? fieldPairs(args, 0) : fail(wrongArity(command));
 }

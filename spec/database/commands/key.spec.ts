@@ -95,3 +95,18 @@ it('reports frequency under an LFU policy', () => {
   for (let i = 0; i < 10; i++) db.get('k');
   expect(db.objectFreq('k')).toBe(15);
 });
+
+describe('the access counter', () => {
+  // The counts are those of Redis 8.0.
+  it('starts anew for a renamed or copied value, and rises once for getex', () => {
+    const db = new Database({ policy: 'allkeys-lfu', lfuLogFactor: 0, lfuDecayTime: 0 });
+    db.mset({ hot: 'a', other: 'b' });
+    for (let i = 0; i < 10; i++) db.mget('hot', 'other');
+    db.rename('hot', 'renamed');
+    expect(db.objectFreq('renamed')).toBe(5);
+    db.copy('renamed', 'other', { replace: true });
+    expect(db.objectFreq('other')).toBe(5);
+    db.getex('other', { ex: 60 });
+    expect(db.objectFreq('other')).toBe(6);
+  });
+});

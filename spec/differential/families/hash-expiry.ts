@@ -106,6 +106,7 @@ export const family: Family = {
         ];
       },
     ),
+    'an unknown option is quoted up to its NUL': [['HSETEX', 'k', 'a\0b', 'FIELDS', 1, 'a', 'b']],
     'HGETEX counts its arguments again after a time': [
       ['HGETEX', 'expiring-hash1', 'PX', 5_000_000, 'FIELDS'],
       ['HGETEX', 'expiring-hash1', 'PX', 'x', 'FIELDS'],

@@ -64,6 +64,13 @@ export const family: Family = {
       ['SET', 'k\udcff', 'v', 'EXAT', 1, 'GET'],
       ['EXISTS', 'k\udcff'],
     ],
+    'a buffer is read as it was, though the transaction goes on to change it': [
+      ['SETRANGE', 'k', 0, 'a\udcff'],
+      ['MULTI'],
+      ['GET', 'k'],
+      ['SETRANGE', 'k', 0, 'b'],
+      ['EXEC'],
+    ],
     'halves of a character join up': [
       ['SET', 'k', '\udcc3'],
       ['APPEND', 'k', '\udca9'],
