@@ -5,10 +5,10 @@
 
 import { Database } from 'keyloft';
 import { startRedis } from '../spec/support/redis-server.js';
-import { type Command, Pipeline } from './families/pipeline.js';
 import { isolated } from './support/isolate.js';
 import { liveBytes } from './support/measure.js';
 import { printTable, times } from './support/report.js';
+import { type Command, Pipeline } from './wide/pipeline.js';
 
 const COUNT = 100_000;
 

@@ -82,6 +82,50 @@ const bfExists = step(
   (db, e) => db.bfExists(e.key, e.name),
   (e) => ['BF.EXISTS', e.key, e.name],
 );
+const incr = step(
+  (db, e) => db.incr(e.name),
+  (e) => ['INCR', e.name],
+);
+const expire = step(
+  (db, e) => db.expire(e.name, 3600),
+  (e) => ['EXPIRE', e.name, 3600],
+);
+const ttl = step(
+  (db, e) => db.ttl(e.name),
+  (e) => ['TTL', e.name],
+);
+const lindex = step(
+  (db, e) => db.lindex(e.key, e.i),
+  (e) => ['LINDEX', e.key, e.i],
+);
+const lrange = step(
+  (db, e) => db.lrange(e.key, 0, -1),
+  (e) => ['LRANGE', e.key, 0, -1],
+);
+const sort = step(
+  (db, e) => db.sort(e.key, { alpha: true }),
+  (e) => ['SORT', e.key, 'ALPHA'],
+);
+const hgetall = step(
+  (db, e) => db.hgetall(e.key),
+  (e) => ['HGETALL', e.key],
+);
+const hsetex = step(
+  (db, e) => db.hsetex(e.key, [[e.name, e.value]], { ex: 3600 + e.i }),
+  (e) => ['HSETEX', e.key, 'EX', 3600 + e.i, 'FIELDS', 1, e.name, e.value],
+);
+const httl = step(
+  (db, e) => db.httl(e.key, e.name),
+  (e) => ['HTTL', e.key, 'FIELDS', 1, e.name],
+);
+const srem = step(
+  (db, e) => db.srem(e.key, e.name),
+  (e) => ['SREM', e.key, e.name],
+);
+const bitfield = step(
+  (db, e) => db.bitfield(e.key, { type: 'u8', offset: 8 * e.i, incrby: 1 }),
+  (e) => ['BITFIELD', e.key, 'INCRBY', 'u8', 8 * e.i, 1],
+);
 const subscribe = step(
   (db, e) => db.subscribe(e.name, ignore),
   (e) => ['SUBSCRIBE', e.name],
@@ -93,15 +137,23 @@ const publish = step(
 
 export const collections: Record<string, Family> = {
   string: { fill: [set], cases: { 'SET, GET': ['O(1)', set, get], GET: ['O(1)', get] } },
-  list: { fill: [rpush], cases: { 'RPUSH, LPOP': ['O(1)', rpush, lpop] } },
+  counter: { fill: [incr], cases: { 'INCR, EXPIRE, TTL': ['O(1)', incr, expire, ttl] } },
+  list: { fill: [rpush], cases: { 'RPUSH, LPOP, LINDEX': ['O(1)', rpush, lpop, lindex] } },
+  'whole list': {
+    sizes: BULK_SIZES,
+    fill: [rpush],
+    cases: { LRANGE: ['O(n)', lrange], 'SORT ALPHA': ['O(n)', sort] },
+  },
   hash: { fill: [hset], cases: { 'HSET, HGET': ['O(1)', hset, hget] } },
-  set: { fill: [sadd], cases: { SISMEMBER: ['O(1)', sismember] } },
+  'whole hash': { sizes: [10, 10_000], fill: [hset], cases: { HGETALL: ['O(n)', hgetall] } },
+  'field expiry': { fill: [hsetex], cases: { 'HSETEX, HTTL': ['O(log n)', hsetex, httl] } },
+  set: { fill: [sadd], cases: { 'SREM, SADD, SISMEMBER': ['O(1)', srem, sadd, sismember] } },
   'set algebra': {
     sizes: BULK_SIZES,
     fill: [sadd, saddOther],
     cases: { SINTER: ['O(n)', sinter], SUNIONSTORE: ['O(n)', sunionstore] },
   },
-  bitmap: { fill: [], cases: { SETBIT: ['O(1)', setbit('key', 1)] } },
+  bitmap: { fill: [], cases: { SETBIT: ['O(1)', setbit('key', 1)], BITFIELD: ['O(1)', bitfield] } },
   'whole bitmap': {
     sizes: BULK_SIZES,
     fill: [setbit('key', 80), setbit('otherKey', 79)],
