@@ -1,7 +1,7 @@
+import { KeyMap } from '../core/key-map.js';
 import {
   ARRAY_BYTES,
   BOXED_NUMBER_BYTES,
-  MAP_BYTES,
   MAP_ENTRY_BYTES,
   OBJECT_BYTES,
   POINTER_BYTES,
@@ -32,17 +32,20 @@ export interface Consumer {
   activeAt: number | null;
 }
 
+/** A `KeyMap` with its first few slots. */
+const KEY_MAP_BYTES = 1200;
 const ID_LIST_BYTES = 2 * (OBJECT_BYTES + ARRAY_BYTES) + 8 * POINTER_BYTES;
 const PENDING_BYTES = OBJECT_BYTES + 7 * POINTER_BYTES + 2 * BOXED_NUMBER_BYTES;
 const CONSUMER_BYTES = MAP_ENTRY_BYTES + OBJECT_BYTES + 6 * POINTER_BYTES + ID_LIST_BYTES;
-const GROUP_BYTES = MAP_ENTRY_BYTES + OBJECT_BYTES + 20 * POINTER_BYTES + MAP_BYTES + ID_LIST_BYTES;
+const GROUP_BYTES =
+  MAP_ENTRY_BYTES + OBJECT_BYTES + 20 * POINTER_BYTES + KEY_MAP_BYTES + ID_LIST_BYTES;
 
 /** The consumer groups of one stream. */
 export class ConsumerGroups {
   /** An estimate of the heap that the groups hold, which each of them keeps up to date. */
-  bytes = OBJECT_BYTES + 2 * MAP_BYTES;
+  bytes = OBJECT_BYTES + KEY_MAP_BYTES;
   readonly stream: Stream;
-  readonly #groups = new Map<string, ConsumerGroup>();
+  readonly #groups = new KeyMap<string, ConsumerGroup>();
 
   constructor(stream: Stream) {
     this.stream = stream;
@@ -50,7 +53,7 @@ export class ConsumerGroups {
 
   /** The number of groups. */
   get size(): number {
-    return this.#groups.size;
+    return this.#groups.values.length;
   }
 
   /** The group called `name`. */
@@ -76,15 +79,16 @@ export class ConsumerGroups {
     const group = this.#groups.get(name);
     if (!group) return false;
     this.bytes -= GROUP_BYTES + stringBytes(name) + group.pending.size * PENDING_BYTES;
-    for (const other of group.consumers.keys()) this.bytes -= CONSUMER_BYTES + stringBytes(other);
+    for (const other of group.consumers.values)
+      this.bytes -= CONSUMER_BYTES + stringBytes(other.name);
     return this.#groups.delete(name);
   }
 
   /** Adds a copy of each group to `target`. */
   copyTo(target: ConsumerGroups): void {
-    for (const { name, lastId, entriesRead, consumers, pending } of this.#groups.values()) {
+    for (const { name, lastId, entriesRead, consumers, pending } of this.#groups.values) {
       const group = target.create(name, lastId, entriesRead);
-      for (const consumer of consumers.values()) {
+      for (const consumer of consumers.values) {
         group.addConsumer(consumer.name, consumer.seenAt).activeAt = consumer.activeAt;
       }
       for (const entry of pending.range(MIN_ID, MAX_ID, Infinity)) {
@@ -105,7 +109,7 @@ export class ConsumerGroup {
   /** Every consumer's pending entries. Change it through `assign` and `acknowledge`. */
   readonly pending = new IdList<Pending>();
   /** Change it through `addConsumer` and `deleteConsumer`. */
-  readonly consumers = new Map<string, Consumer>();
+  readonly consumers = new KeyMap<string, Consumer>();
   readonly #owner: ConsumerGroups;
 
   constructor(owner: ConsumerGroups, name: string, lastId: StreamId, entriesRead: Int64 | null) {
@@ -198,6 +202,6 @@ export class ConsumerGroup {
   }
 }
 
-function sortedByName<Item extends { name: string }>(items: Map<string, Item>): Item[] {
-  return [...items.values()].sort((a, b) => compareBytes(a.name, b.name));
+function sortedByName<Item extends { name: string }>(items: KeyMap<string, Item>): Item[] {
+  return [...items.values].sort((a, b) => compareBytes(a.name, b.name));
 }

@@ -7,8 +7,7 @@ import {
   stringBytes,
 } from '../encoding/heap.js';
 import { EMPTY_LISTPACK_BYTES, packedInteger, packedText } from './listpack.js';
-import type { IdPart, StreamId } from './stream-id.js';
-import { packedDifference } from './stream-layout.js';
+import { type IdPart, partToBigInt, type StreamId } from './stream-id.js';
 
 /** An entry of a stream. `fields` is name, value, name, value… and may repeat a name. */
 export interface StoredEntry extends StreamId {
@@ -217,4 +216,12 @@ export class StreamNode implements StreamId {
     for (let i = 0; i < names.length; i++) if (fields[2 * i] !== names[i]) return false;
     return true;
   }
+}
+
+/** What the difference between two parts of IDs takes in a listpack. */
+function packedDifference(part: IdPart, base: IdPart): number {
+  if (typeof part === 'number' && typeof base === 'number' && part + base < Infinity) {
+    return packedInteger(part - base);
+  }
+  return packedInteger(BigInt.asIntN(64, partToBigInt(part) - partToBigInt(base)));
 }

@@ -4,7 +4,6 @@ import { addCount } from './stream-counter.js';
 import { ConsumerGroups } from './stream-group.js';
 import { IdList } from './stream-id-list.js';
 import { MAX_ID, MIN_ID, nextId, precedes, sameId, type StreamId } from './stream-id.js';
-import { countRadixNodes } from './stream-layout.js';
 import { type NodeLimits, type StoredEntry, StreamNode } from './stream-node.js';
 
 /** What to trim from the start of a stream. */
@@ -17,7 +16,7 @@ export interface Trim {
   readonly limit: number;
 }
 
-const STREAM_BYTES = OBJECT_BYTES + 10 * POINTER_BYTES + OBJECT_BYTES + ARRAY_BYTES;
+const STREAM_BYTES = OBJECT_BYTES + 9 * POINTER_BYTES + OBJECT_BYTES + ARRAY_BYTES;
 
 /** The last ID, and the room for growth in the list of nodes and in the last node's arrays. */
 const GROWTH_BYTES = OBJECT_BYTES + 56 * POINTER_BYTES;
@@ -35,8 +34,6 @@ export class Stream {
   /** The runs of entries, which are also linked to one another. Only `Stream` changes them. */
   readonly nodes = new IdList<StreamNode>();
   #nodeBytes = 0;
-  /** Worked out when asked for, and forgotten when a node comes or goes. */
-  #radixNodes: number | undefined;
   #groups: ConsumerGroups | undefined;
 
   /** The name that TYPE reports. */
@@ -53,11 +50,6 @@ export class Stream {
   get bytes(): number {
     const entries = this.nodes.size > 0 ? GROWTH_BYTES + this.#nodeBytes : 0;
     return STREAM_BYTES + entries + (this.#groups?.bytes ?? 0);
-  }
-
-  /** The number of nodes in the tree that Redis would keep the runs in. */
-  get radixNodes(): number {
-    return (this.#radixNodes ??= countRadixNodes(this.nodes.range(MIN_ID, MAX_ID, Infinity)));
   }
 
   /** The consumer groups, if there has ever been one. */
@@ -218,7 +210,6 @@ export class Stream {
     if (node.previous) node.previous.next = node;
     this.nodes.add(node);
     this.#nodeBytes += node.bytes;
-    this.#radixNodes = undefined;
   }
 
   #dropNode(node: StreamNode): void {
@@ -227,6 +218,5 @@ export class Stream {
     this.nodes.delete(node);
     this.size -= node.size;
     this.#nodeBytes -= node.bytes;
-    this.#radixNodes = undefined;
   }
 }

@@ -240,9 +240,9 @@ describe('ConsumerGroup', () => {
               .map((entry) => [rankOf(entry), entry.consumer.name]);
           const expected = [...owners].sort(([a], [b]) => a - b);
           expect([lag, entriesRead, listed(pending)]).toEqual([40 - read, read || null, expected]);
-          for (const [name, consumer] of consumers) {
+          for (const consumer of consumers.values) {
             expect(listed(consumer.pending)).toEqual(
-              expected.filter(([, owner]) => owner === name),
+              expected.filter(([, owner]) => owner === consumer.name),
             );
           }
         }

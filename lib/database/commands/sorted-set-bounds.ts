@@ -1,6 +1,7 @@
 // The three ways to name a range of a sorted set. Each is checked first, and later turned into ranks.
 
 import { parseLaxDouble } from '../../encoding/float.js';
+import { parseInt64 } from '../../encoding/int64.js';
 import { type Boundary, boundary } from '../../structures/score-boundary.js';
 import type { SortedSet } from '../../structures/sorted-set.js';
 import { type Key, toInteger, toText } from '../arguments.js';
@@ -20,7 +21,7 @@ export type Range = (set: SortedSet) => [start: number, end: number];
 const NOT_SCORE_BOUND = 'ERR min or max is not a float';
 
 /** Redis takes a score in hexadecimal, but not a bound. */
-const HEXADECIMAL = /^\(?[+-]?0x/i;
+const HEXADECIMAL = /^[+-]?0x/i;
 
 /** The places from `first` to `last`, where -1 is the final one, counted from either end. */
 export function byRank(first: number, last: number, reversed = false): Range {
@@ -63,13 +64,19 @@ function between(lower: Boundary, upper: Boundary): Range {
 }
 
 function scoreBoundary(bound: ScoreBound, isUpper: boolean): Boundary {
-  const isText = typeof bound === 'string';
-  const isExclusive = isText && bound.startsWith('(');
-  if (isText && HEXADECIMAL.test(bound)) fail(NOT_SCORE_BOUND);
-  const score = isText
-    ? (parseLaxDouble(isExclusive ? bound.slice(1) : bound) ?? fail(NOT_SCORE_BOUND))
-    : toScore(bound, NOT_SCORE_BOUND);
+  if (typeof bound !== 'string') return boundary(toScore(bound, NOT_SCORE_BOUND), isUpper);
+  const isExclusive = bound[0] === '(';
+  const score = parseBound(isExclusive ? bound.slice(1) : bound) ?? fail(NOT_SCORE_BOUND);
   return boundary(score, isUpper !== isExclusive);
+}
+
+/** Nearly every bound is an open end or an integer, which are read without a regular expression. */
+function parseBound(text: string): number | undefined {
+  if (text === '+inf') return Infinity;
+  if (text === '-inf') return -Infinity;
+  const integer = parseInt64(text);
+  if (integer !== undefined) return Number(integer);
+  return HEXADECIMAL.test(text) ? undefined : parseLaxDouble(text);
 }
 
 function lexBoundary(bound: string, isUpper: boolean): Boundary {

@@ -75,20 +75,22 @@ function isExclusive(id: EntryId): id is `(${string}` {
   return typeof id === 'string' && id[0] === '(';
 }
 
-/** Stored entries as a view returns them. It takes their arrays, which `Stream` gives as copies. */
+/**
+ * Stored entries as a view returns them, with `null` fields for an ID alone. It takes their arrays,
+ * which `Stream` gives as copies.
+ */
 export function asEntries<Entry>(
-  entries: readonly StoredEntry[],
+  entries: readonly (StreamId & Partial<StoredEntry>)[],
   asBytes: boolean,
   options: StreamEntryOptions | undefined,
 ): Entry[] {
-  const flat = options?.flat ?? false;
-  return entries.map(
-    (entry) => ({ id: formatId(entry), fields: asFields(entry.fields, asBytes, flat) }) as Entry,
-  );
+  return entries.map((entry) => {
+    const fields = entry.fields ? asFields(entry.fields, asBytes, options?.flat) : null;
+    return { id: formatId(entry), fields } as Entry;
+  });
 }
 
-/** The fields of one stored entry as a view returns them. */
-export function asFields(texts: string[], asBytes: boolean, flat: boolean): object {
+function asFields(texts: string[], asBytes: boolean, flat: boolean | undefined): object {
   const values = asBytes ? texts.map((text) => toBytes(text)) : texts;
   if (flat) return values;
   const record: Record<string, unknown> = {};

@@ -122,7 +122,7 @@ export class StreamGroupCommands<M extends Mode> extends Commands<M> {
   xgroupCreateconsumer(key: Key, group: Value, consumer: Value): boolean {
     const found = editGroup(this.store, key, group);
     const name = toText(consumer);
-    if (found.consumers.has(name)) return false;
+    if (found.consumers.get(name)) return false;
     admit(this.store, key, found, name);
     return true;
   }

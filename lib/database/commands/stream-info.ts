@@ -24,8 +24,6 @@ export interface StreamCounters<M extends Mode = DefaultMode> {
   length: number;
   /** The number of blocks of entries. */
   radixTreeKeys: number;
-  /** The size of the tree in which Redis would keep those blocks. */
-  radixTreeNodes: number;
   lastGeneratedId: string;
   maxDeletedEntryId: string;
   /** How many entries have ever been added. */
@@ -116,7 +114,6 @@ export class StreamInfoCommands<M extends Mode> extends Commands<M> {
     const counters: StreamCounters<M> = {
       length: stream.size,
       radixTreeKeys: stream.nodes.size,
-      radixTreeNodes: stream.radixNodes,
       lastGeneratedId: formatId(stream.lastId),
       maxDeletedEntryId: formatId(stream.maxDeletedId),
       entriesAdded: this.asInteger(stream.entriesAdded),
@@ -141,7 +138,7 @@ export class StreamInfoCommands<M extends Mode> extends Commands<M> {
     const view = { text: this.asString.bind(this), integer: this.asInteger.bind(this) };
     return (readStream(this.store, key).groups?.list() ?? []).map((group) => ({
       ...progressOf<M>(group, view),
-      consumers: group.consumers.size,
+      consumers: group.consumers.values.length,
       pending: group.pending.size,
     }));
   }

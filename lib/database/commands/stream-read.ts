@@ -2,14 +2,7 @@ import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { addCount } from '../../structures/stream-counter.js';
 import type { Consumer, ConsumerGroup } from '../../structures/stream-group.js';
-import {
-  formatId,
-  MAX_ID,
-  MIN_ID,
-  nextId,
-  sameId,
-  type StreamId,
-} from '../../structures/stream-id.js';
+import { MAX_ID, MIN_ID, nextId, sameId, type StreamId } from '../../structures/stream-id.js';
 import type { StoredEntry } from '../../structures/stream-node.js';
 import { Stream } from '../../structures/stream.js';
 import {
@@ -26,7 +19,7 @@ import { Commands, type Mode, type StringOf } from '../family.js';
 import type { Store } from '../store.js';
 import { blockRules, type Wait } from '../waiters.js';
 import {
-  asFields,
+  asEntries,
   type EntryId,
   type StreamEntryOptions,
   type FieldsOf,
@@ -179,10 +172,7 @@ function read(
     return waitForEntries(store, keys, ids, options, reader, (found) =>
       found.map(([key, entries]) => ({
         key: asBytes ? toBytes(key) : key,
-        entries: entries.map((entry) => ({
-          id: formatId(entry),
-          fields: 'fields' in entry ? asFields(entry.fields, asBytes, options.flat ?? false) : null,
-        })),
+        entries: asEntries(entries, asBytes, options),
       })),
     );
   };

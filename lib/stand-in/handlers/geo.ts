@@ -14,6 +14,7 @@ import {
 import type { GeoaddOptions, GeoDetails, GeoMember } from '../../database/commands/geo.js';
 import { storeOf } from '../../database/database.js';
 import { fail, SYNTAX, WRONG_TYPE } from '../../database/errors.js';
+import { isAscii, upToNul } from '../../encoding/bytes.js';
 import type { Coordinates } from '../../structures/geohash.js';
 import { SortedSet } from '../../structures/sorted-set.js';
 import { Arguments, integer } from '../arguments.js';
@@ -23,11 +24,11 @@ import { floatOrNaN, leadingFlags } from './sorted-set.js';
 
 type Query = GeoQueryOptions & GeoDetails & { storeDist?: boolean };
 
-const ADD_FLAG = /^(?:nx|xx|ch)$/i;
+const ADD_FLAGS = ['NX', 'XX', 'CH'];
 
 export const geoHandlers: Handlers = {
   geoadd(db, args) {
-    const [options, rest] = leadingFlags<GeoaddOptions>(args, ADD_FLAG);
+    const [options, rest] = leadingFlags<GeoaddOptions>(args, ADD_FLAGS);
     if (rest === args.length || (args.length - rest) % 3 !== 0) fail(SYNTAX);
     const members: GeoMember[] = [];
     for (let at = rest; at < args.length; at += 3) {
@@ -151,7 +152,7 @@ function readRadius(query: Query, args: Arguments): void {
 }
 
 function toUnit(text: string): GeoUnit {
-  const unit = /^[a-z]+$/i.test(text) ? text.toLowerCase() : text;
+  const unit = isAscii(text) ? upToNul(text).toLowerCase() : text;
   metresIn(unit);
   return unit as GeoUnit;
 }

@@ -3,20 +3,23 @@ import type { ZaddOneOptions } from '../../database/commands/sorted-set.js';
 import { fail, SYNTAX, wrongArity } from '../../database/errors.js';
 import { storeOf } from '../../database/database.js';
 import { formatDouble, parseDouble } from '../../encoding/float.js';
+import { parseInt64 } from '../../encoding/int64.js';
 import { formatGeneral } from '../../encoding/printf.js';
 import type { SortedSet } from '../../structures/sorted-set.js';
-import { float, oneOf } from '../arguments.js';
+import { keyword, oneOf } from '../arguments.js';
 import { sampleArguments } from '../count-arguments.js';
 import type { ExactDatabase, Handlers } from '../handler.js';
 import { double, NULL_ARRAY, pairs, type Reply } from '../reply.js';
 import { scanKey } from '../scan-arguments.js';
 
-const ADD_FLAG = /^(?:nx|xx|gt|lt|ch|incr)$/i;
+const ADD_FLAGS = ['NX', 'XX', 'GT', 'LT', 'CH', 'INCR'];
+const FIRST_LETTER = 0x41;
 
 export const sortedSetHandlers: Handlers = {
   zadd(db, args) {
-    const [options, rest] = leadingFlags<ZaddOneOptions>(args, ADD_FLAG);
+    const [options, rest] = leadingFlags<ZaddOneOptions>(args, ADD_FLAGS);
     if (rest === args.length || (args.length - rest) % 2 !== 0) fail(SYNTAX);
+    if (args.length === 3) return db.zadd(args[0], floatOrNaN(args[1]), args[2]);
     const members: ScoredMember[] = [];
     for (let at = rest; at < args.length; at += 2) {
       members.push({ member: args[at + 1], score: floatOrNaN(args[at]) });
@@ -27,8 +30,8 @@ export const sortedSetHandlers: Handlers = {
 
   zincrby(db, [key, amount, member]) {
     // Redis reads this command as it reads ZADD, so a flag in place of the amount is taken as one.
-    if (ADD_FLAG.test(amount)) fail(SYNTAX);
-    return double(db.zincrby(key, float(amount), member));
+    if (flagIn(ADD_FLAGS, amount)) fail(SYNTAX);
+    return double(db.zincrby(key, floatOrNaN(amount), member));
   },
 
   zrem: (db, args) => db.zrem(args[0], args.slice(1)),
@@ -70,16 +73,27 @@ export function inTurn(members: readonly ScoredMember[]): Reply[] {
 
 /** A double, or NaN for the typed method to refuse when its turn comes among the errors. */
 export function floatOrNaN(text: string): number {
-  return parseDouble(text) ?? NaN;
+  return Number(parseInt64(text) ?? parseDouble(text));
 }
 
 /** The flags that follow the key, as options if there are any, and where the other arguments start. */
-export function leadingFlags<Options>(args: string[], flag: RegExp): [Options | undefined, number] {
+export function leadingFlags<Options>(
+  args: string[],
+  flags: string[],
+): [Options | undefined, number] {
   let options: Record<string, true> | undefined;
   let at = 1;
-  for (; at < args.length && flag.test(args[at]); at++)
-    (options ??= {})[args[at].toLowerCase()] = true;
+  for (let flag; at < args.length && (flag = flagIn(flags, args[at])); at++) {
+    (options ??= {})[flag.toLowerCase()] = true;
+  }
   return [options as Options | undefined, at];
+}
+
+/** Which of `flags` an argument is. It is usually a number, which its first character shows. */
+function flagIn(flags: string[], text: string): string | undefined {
+  if (text.charCodeAt(0) < FIRST_LETTER) return undefined;
+  const word = keyword(text);
+  return flags.includes(word) ? word : undefined;
 }
 
 function rank(db: ExactDatabase, command: 'zrank' | 'zrevrank', args: string[]): Reply {

@@ -15,7 +15,7 @@ import { Arguments, int64, integer, integerIn, tooManyFor } from '../arguments.j
 import type { Handlers } from '../handler.js';
 import { NULL_ARRAY, OK, type Reply } from '../reply.js';
 import type { Session } from '../session.js';
-import { entryReply, parseAfter } from './stream.js';
+import { entryReply, idText, parseAfter } from './stream.js';
 
 /** The highest COUNT that Redis parses, and the highest for which it could find the memory. */
 const LARGEST_CLAIM_COUNT = 0x07ff_ffff_ffff_ffffn;
@@ -30,7 +30,7 @@ export const streamGroupHandlers: Handlers = {
       else editStream(session.store, key);
       tooManyFor('XGROUP', session);
     }
-    db.xgroupCreate(key, group, id, options);
+    db.xgroupCreate(key, group, idText(id), options);
     return OK;
   },
 
@@ -41,14 +41,14 @@ export const streamGroupHandlers: Handlers = {
       editGroup(session.store, key, group);
       tooManyFor('XGROUP', session);
     }
-    db.xgroupSetid(key, group, id, options);
+    db.xgroupSetid(key, group, idText(id), options);
     return OK;
   },
 
   'xgroup|destroy': (db, [key, group]) => db.xgroupDestroy(key, group),
   'xgroup|createconsumer': (db, [key, group, name]) => db.xgroupCreateconsumer(key, group, name),
   'xgroup|delconsumer': (db, [key, group, name]) => db.xgroupDelconsumer(key, group, name),
-  xack: (db, args) => db.xack(args[0], args[1], args.slice(2)),
+  xack: (db, args) => db.xack(args[0], args[1], args.slice(2).map(idText)),
 
   xpending(db, args) {
     const [key, group] = args;
@@ -63,7 +63,13 @@ export const streamGroupHandlers: Handlers = {
     const [start, end, count] = rest.take(3);
     const [consumer] = rest.take();
     return db
-      .xpending(key, group, { idle, start, end, count: integer(count), consumer })
+      .xpending(key, group, {
+        idle,
+        start: idText(start),
+        end: idText(end),
+        count: integer(count),
+        consumer,
+      })
       .map((entry) => [entry.id, entry.consumer, entry.idle, entry.deliveries]);
   },
 
@@ -77,7 +83,8 @@ export const streamGroupHandlers: Handlers = {
   },
 
   xautoclaim(db, args, session) {
-    const [key, group, consumer, idle, start] = args;
+    const [key, group, consumer, idle] = args;
+    const start = idText(args[4]);
     const minIdle = integer(idle, 'ERR Invalid min-idle-time argument for XAUTOCLAIM');
     toStart(start);
     let count = 100;
@@ -118,7 +125,7 @@ function claimArguments(args: string[]): {
 } {
   const minIdle = integer(args[3], 'ERR Invalid min-idle-time argument for XCLAIM');
   let end = 4;
-  while (end < args.length && parseId(args[end])) end++;
+  while (end < args.length && parseId(idText(args[end]))) end++;
   const rest = new Arguments(args, end);
   const value = (name: string): number | bigint =>
     int64(rest.next(), `ERR Invalid ${name} option argument for XCLAIM`);
@@ -130,10 +137,10 @@ function claimArguments(args: string[]): {
       [options.idle, options.time] = [Number(value('IDLE')), undefined];
     else if (rest.accept('TIME', 1)) options.time = Number(value('TIME'));
     else if (rest.accept('RETRYCOUNT', 1)) options.retryCount = value('RETRYCOUNT');
-    else if (rest.accept('LASTID', 1)) toId((options.lastId = rest.next()));
+    else if (rest.accept('LASTID', 1)) toId((options.lastId = idText(rest.next())));
     else fail(`ERR Unrecognized XCLAIM option '${upToNul(rest.next())}'`);
   }
-  return { minIdle, ids: args.slice(4, end), options };
+  return { minIdle, ids: args.slice(4, end).map(idText), options };
 }
 
 function claimedReply(claimed: (string | StreamEntry<string[]>)[]): Reply {

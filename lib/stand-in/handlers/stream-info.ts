@@ -3,8 +3,10 @@ import {
   readStream,
   type StreamCounters,
 } from '../../database/commands/stream-info.js';
+import type { Stream } from '../../structures/stream.js';
 import { Arguments, integer, tooManyFor } from '../arguments.js';
 import type { Handlers } from '../handler.js';
+import { radixNodesOf } from '../radix-nodes.js';
 import { record, type Reply } from '../reply.js';
 import { entryReply, parseAfter } from './stream.js';
 
@@ -16,7 +18,7 @@ export const streamInfoHandlers: Handlers = {
     if (args.length === 1) {
       const info = db.xinfoStream(key, { flat: true });
       return record({
-        ...counterFields(info),
+        ...counterFields(info, session.store.peek(key) as Stream),
         groups: info.groups,
         'first-entry': info.firstEntry && entryReply(info.firstEntry),
         'last-entry': info.lastEntry && entryReply(info.lastEntry),
@@ -34,7 +36,7 @@ export const streamInfoHandlers: Handlers = {
     );
     const info = db.xinfoStream(key, { full: true, count, flat: true });
     return record({
-      ...counterFields(info),
+      ...counterFields(info, session.store.peek(key) as Stream),
       entries: info.entries.map(entryReply),
       groups: info.groups.map(fullGroupReply),
     });
@@ -60,11 +62,11 @@ export const streamInfoHandlers: Handlers = {
       ),
 };
 
-function counterFields(info: StreamCounters<Exact>): Record<string, Reply> {
+function counterFields(info: StreamCounters<Exact>, stream: Stream): Record<string, Reply> {
   return {
     length: info.length,
     'radix-tree-keys': info.radixTreeKeys,
-    'radix-tree-nodes': info.radixTreeNodes,
+    'radix-tree-nodes': radixNodesOf(stream),
     'last-generated-id': info.lastGeneratedId,
     'max-deleted-entry-id': info.maxDeletedEntryId,
     'entries-added': info.entriesAdded,

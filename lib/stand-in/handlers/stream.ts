@@ -19,12 +19,16 @@ import {
   type XsetidOptions,
 } from '../../database/commands/stream.js';
 import { fail, SYNTAX } from '../../database/errors.js';
+import { upToNul } from '../../encoding/bytes.js';
 import { formatId } from '../../structures/stream-id.js';
 import { Arguments, int64, integer, timeoutInMilliseconds } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
 import { map, NULL_ARRAY, OK, type Reply } from '../reply.js';
 import type { Session } from '../session.js';
 import { fieldPairs } from './hash.js';
+
+/** An argument that is an ID, which like a flag ends at a NUL. */
+export const idText = upToNul;
 
 export const streamHandlers: Handlers = {
   xadd(db, args) {
@@ -34,7 +38,7 @@ export const streamHandlers: Handlers = {
       if (rest.accept('NOMKSTREAM')) options.noMkStream = true;
       else if (!acceptTrimOption(rest, options)) break;
     }
-    const id = rest.remaining > 0 ? rest.next() : '*';
+    const id = rest.remaining > 0 ? idText(rest.next()) : '*';
     // With no fields, the typed method reports the arity, after any fault that comes before it.
     const fields = rest.remaining % 2 === 0 ? fieldPairs(args, args.length - rest.remaining) : [];
     return db.xadd(args[0], id, fields, options);
@@ -48,26 +52,27 @@ export const streamHandlers: Handlers = {
   },
 
   xlen: (db, [key]) => db.xlen(key),
-  xdel: (db, args) => db.xdel(args[0], args.slice(1)),
+  xdel: (db, args) => db.xdel(args[0], args.slice(1).map(idText)),
   xrange: /* @__PURE__ */ rangeHandler('xrange'),
   xrevrange: /* @__PURE__ */ rangeHandler('xrevrange'),
   xread: (_db, args, session) => read(args, session, 'xread'),
   xreadgroup: (_db, args, session) => read(args, session, 'xreadgroup'),
 
   xsetid(db, args) {
-    const lastId = toId(args[1]);
+    const id = idText(args[1]);
+    const lastId = toId(id);
     const options: XsetidOptions = {};
     for (const rest = new Arguments(args, 2); rest.remaining > 0;) {
       if (rest.accept('ENTRIESADDED', 1)) {
         options.entriesAdded = int64(rest.next());
         if (options.entriesAdded < 0) fail(NEGATIVE_ENTRIES_ADDED);
       } else if (rest.accept('MAXDELETEDID', 1)) {
-        toMaxDeletedId((options.maxDeletedId = rest.next()), lastId);
+        toMaxDeletedId((options.maxDeletedId = idText(rest.next())), lastId);
       } else {
         fail(SYNTAX);
       }
     }
-    db.xsetid(args[0], args[1], options);
+    db.xsetid(args[0], id, options);
     return OK;
   },
 };
@@ -99,13 +104,13 @@ function acceptTrimOption(rest: Arguments, options: XaddOptions): boolean {
   options.approximate = rest.accept('~', 1);
   if (!options.approximate) rest.accept('=', 1);
   if (byLength) options.maxLen = toTrimCount(integer(rest.next()), 'MAXLEN');
-  else toId((options.minId = rest.next()));
+  else toId((options.minId = idText(rest.next())));
   return true;
 }
 
 function rangeHandler(command: 'xrange' | 'xrevrange'): Handler {
   return (db, args, session) => {
-    const [key, from, to] = args;
+    const [key, from, to] = [args[0], idText(args[1]), idText(args[2])];
     const [start, end] = command === 'xrange' ? [from, to] : [to, from];
     const count = parseAfter(
       () => [toStart(start), toEnd(end)],
@@ -159,7 +164,8 @@ function read(
   if (command === 'xreadgroup' && !reader) fail('ERR Missing GROUP option for XREADGROUP');
 
   const keys = rest.take(rest.remaining / 2);
-  const wait = waitForEntries(session.store, keys, rest.take(), options, reader, (found) => {
+  const ids = rest.take().map(idText);
+  const wait = waitForEntries(session.store, keys, ids, options, reader, (found) => {
     const streams = found.map(streamReply);
     return session.protocol === 2 ? streams : map(streams.flat());
   });

@@ -79,7 +79,6 @@ describe('stream commands', () => {
     expect(db.xinfoStream('s')).toEqual({
       length: 2,
       radixTreeKeys: 1,
-      radixTreeNodes: 2,
       lastGeneratedId: '9-9',
       maxDeletedEntryId: '5-0',
       entriesAdded: 7,

@@ -12,7 +12,7 @@ export const geoCorners = {
     GEOADD g 0 85.05112879 c; GEOADD g -0 -0 c 0x10 1e1 d; GEOADD g inf 0 e; GEOADD g nan 0 e
     GEOADD g 1 1 a 2; GEOPOS g; GEOHASH g; GEOPOS missing a; GEOHASH missing a; GEOPOS a-string
     GEODIST g a a; GEODIST g a c FT; GEODIST g a c m m; GEODIST missing a b yd; GEODIST a-string a b yd
-    GEOADD g -170 -2 far 10 2 near; GEODIST g far near`),
+    GEOADD g -170 -2 far 10 2 near; GEODIST g far near; GEODIST g a c km\0x; GEOADD g XX\0x 1 1 z`),
   'an unsorted search goes block by block, and ANY stops early': lines(`
     ${towns}; GEOSEARCH g ${around}; GEOSEARCH g ${around} COUNT 2 ANY
     GEOSEARCH g ${around} ANY COUNT 3 DESC; GEOSEARCH g ${around} COUNT 2 DESC

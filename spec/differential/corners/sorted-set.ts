@@ -15,7 +15,8 @@ export const sortedSetCorners = {
     ZADD z LT INCR -inf a; ZINCRBY z -inf a; ZADD z GT INCR inf a; ZADD z CH 1 b 2 b 2 b 1 b
     ZADD z NX CH 1 c 2 c; ZADD z GT CH 1 d 3 d 2 d; ZADD z 1e308 e; ZINCRBY z 1e308 e
     ZADD z 1 f x g; ZADD z nx NX nX 1 nx; ZADD z NX XX; ZADD z NX XX x y; ZADD z INCR 1 a x b
-    ZADD a-string x a; ZADD a-string XX 1 a; ZINCRBY z nan a; ZINCRBY z -0 zero; ZINCRBY z INCR a`),
+    ZADD a-string x a; ZADD a-string XX 1 a; ZINCRBY z nan a; ZINCRBY z -0 zero; ZINCRBY z INCR a
+    ZADD z XX\0x CH\0 7 b; ZINCRBY z nx\0 a; ZRANK z b WITHSCORE\0x; ZRANGE z 0 0 REV\0x`),
   'ZADD: spellings of a score': lines(`
     ZADD z .5 a 5. b +5 c 1E2 d INFINITY e -Inf f 0x1p-2 g 0x.8 h 4.9e-324 i 00012 j 1e+0 k
     ZADD z infinit a; ZADD z 1e400 a; ZADD z 1e-400 a; ZADD z 0x a; ZADD z . a; ZADD z +-1 a

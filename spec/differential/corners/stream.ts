@@ -15,6 +15,11 @@ export const streamCorners = {
     XADD s NOMKSTREAM NOMKSTREAM NOMKSTREAM; XADD s 9-* f v; XADD s 8-* f v; XADD t 0-* f v
     XADD s *-1 f v; XADD s *-* f v; XADD s MINID - 10 f v; XADD s MINID 1-* 10 f v
     XADD s 10-18446744073709551615 f v; XADD s 10-* f v; XADD a-string 0-0 f v`),
+  'an ID ends at a NUL': lines(`
+    XADD s MINID ~\0x 0\0x 1\0-1 f v; XADD s 2-*\0 f v; XRANGE s -\0 (2-0\0; XREAD STREAMS s $\0x
+    XGROUP CREATE s g $\0; XGROUP SETID s g 0\0; XREADGROUP GROUP g c STREAMS s >\0; XACK s g 1\0
+    XPENDING s g -\0 +\0 9; XCLAIM s g d 0 2\0 LASTID 3\0; XAUTOCLAIM s g c 0 -\0; XDEL s 1\0x
+    XSETID s 9\0 MAXDELETEDID 2\0`),
   'XTRIM and XSETID: strategies and counters': lines(`
     ${three}; XTRIM s MAXLEN ~; XTRIM s MAXLEN =; XTRIM s MAXLEN 9 NOMKSTREAM; XTRIM missing MAXLEN x
     XTRIM s MAXLEN ~ 0 LIMIT 0 LIMIT 1; XTRIM s MAXLEN ${MAX}; XTRIM s MINID +; XTRIM s LIMIT 0

@@ -1,27 +1,34 @@
-// Redis keeps a stream in a radix tree of listpacks. We do not, but that layout shows from outside:
-// approximate trimming drops whole listpacks, and XINFO counts the tree's nodes. These functions
-// reckon what Redis's layout would be.
+// Redis keeps a stream's blocks in a radix tree. We do not, but XINFO counts that tree's nodes.
 
-import { packedInteger } from './listpack.js';
-import { type IdPart, partToBigInt, type StreamId } from './stream-id.js';
-
-export { packedText } from './listpack.js';
+import {
+  type IdPart,
+  MAX_ID,
+  MIN_ID,
+  partToBigInt,
+  type StreamId,
+} from '../structures/stream-id.js';
+import type { Stream } from '../structures/stream.js';
 
 const ID_BYTES = 16;
 
-/** What the difference between two parts of IDs takes in a listpack. */
-export function packedDifference(part: IdPart, base: IdPart): number {
-  if (typeof part === 'number' && typeof base === 'number' && part + base < Infinity) {
-    return packedInteger(part - base);
+/** Counts by last block. Blocks are only added at the end, so those before it can only get fewer. */
+const counted = /* @__PURE__ */ new WeakMap<object, { blocks: number; nodes: number }>();
+
+/** The number of nodes in the tree that Redis would keep `stream` in. */
+export function radixNodesOf({ nodes: blocks }: Stream): number {
+  const { last, size } = blocks;
+  if (!last) return 1;
+  if (counted.get(last)?.blocks !== size) {
+    counted.set(last, { blocks: size, nodes: countNodes(blocks.range(MIN_ID, MAX_ID, Infinity)) });
   }
-  return packedInteger(BigInt.asIntN(64, partToBigInt(part) - partToBigInt(base)));
+  return counted.get(last)!.nodes;
 }
 
 /**
  * The number of nodes in a radix tree of the sorted `ids`, as 16-byte keys. There is one for each
  * key, one for each fork, and one for each stretch of bytes that leads to either.
  */
-export function countRadixNodes(ids: readonly StreamId[]): number {
+function countNodes(ids: readonly StreamId[]): number {
   // How many leading bytes each key shares with the next.
   const shared = ids.slice(1).map(({ ms, seq }, i) => {
     return ms === ids[i].ms ? 8 + sharedBytes(seq, ids[i].seq) : sharedBytes(ms, ids[i].ms);
@@ -38,7 +45,7 @@ export function countRadixNodes(ids: readonly StreamId[]): number {
     }
     return nodes;
   };
-  return ids.length === 0 ? 1 : count(0, ids.length - 1, 0);
+  return count(0, ids.length - 1, 0);
 }
 
 /** How many of their eight big-endian bytes two different parts share before they differ. */
