@@ -1,5 +1,6 @@
 import type { Attributes, BatchObservableResult, Meter, Observable } from '@opentelemetry/api';
 import type { CacheStats } from '../cache/cache.js';
+import type { KeyloftError } from '../core/error.js';
 import { callback, check, checkOptions, object, type Rules } from '../core/options.js';
 import type { LoadingCacheStats } from '../loading/loading-cache.js';
 
@@ -120,7 +121,7 @@ class Group {
 
   /** Takes a new reading, or retires a source that has gone. Says whether it is still there. */
   #read(source: WeakRef<StatsSource>): boolean {
-    const reading: Reading | undefined = source.deref()?.stats();
+    const reading = statsOf(source.deref());
     const last = this.#latest.get(source)!;
     const wasReset = [...this.#instruments.keys()].some(
       (field) => isTotal(field) && (reading?.[field] ?? 0) < (last[field] ?? 0),
@@ -138,6 +139,16 @@ class Group {
       const left = isTotal(field) ? last[field] : 0;
       this.#departed[field] = (this.#departed[field] ?? 0) + left;
     }
+  }
+}
+
+/** A durable database that has been closed has gone, like a source that has been collected. */
+function statsOf(source: StatsSource | undefined): Reading | undefined {
+  try {
+    return source?.stats();
+  } catch (error) {
+    if ((error as KeyloftError).code === 'CLOSED') return undefined;
+    throw error;
   }
 }
 

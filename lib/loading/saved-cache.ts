@@ -1,6 +1,7 @@
 // The saved form of a cache, version 1. It holds nothing of its own that JSON would change, so
 // "never" is `null`. Its fields are described for users in docs/warm-restart.md.
 import { KeyloftError } from '../core/error.js';
+import { KeyIndex } from '../core/key-index.js';
 import { finiteNumber, flag, numberRule, object, type Rule } from '../core/options.js';
 import { writeRules } from './options.js';
 
@@ -100,13 +101,12 @@ export function checkSaved(saved: SavedCache, format: SavedCache['format']): voi
           slidesUntil: finiteNumber,
         }
       : { tags: writeRules.tags, refreshAt: finiteNumber };
-  const keys = new Set<unknown>();
+  const keys = new KeyIndex<unknown>();
   for (const entry of found.entries) {
-    const position = keys.size;
     const fault =
-      findFault(entry, required, optional) ??
-      (keys.add(entry.key).size === position && 'its key is repeated');
-    if (fault) throw corrupt(`in entry ${position}, ${fault}`);
+      findFault(entry, required, optional) ?? (keys.find(entry.key) >= 0 && 'its key is repeated');
+    if (fault) throw corrupt(`in entry ${keys.size}, ${fault}`);
+    keys.push(entry.key);
   }
 }
 

@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { AggregationTemporality, MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
-import { Cache, Database, LoadingCache, memoize } from 'keyloft';
+import { Cache, Database, DurableDatabase, LoadingCache, memoize } from 'keyloft';
 import { exportStats } from 'keyloft/opentelemetry';
 import { expect, it, vi } from 'vitest';
+import { MemoryStore } from '../persistence/support.js';
 
 class Reader extends MetricReader {
   protected async onShutdown() {}
@@ -142,4 +143,16 @@ it('refuses a source without statistics', () => {
   expect(() => exportStats(new Map() as never, setUp().options)).toThrow(
     /stats must be a function/,
   );
+});
+
+it('ends the export of a durable database that has been closed', async () => {
+  const { read, options } = setUp();
+  const db = await DurableDatabase.open(new MemoryStore());
+  const stop = exportStats(db, options);
+  db.set('k', 'v');
+  db.get('k');
+  expect(await read()).toMatchObject({ hits: 1, entries: 1 });
+  await db.close();
+  stop();
+  expect(await read()).toMatchObject({ hits: 1, entries: 0 });
 });

@@ -367,3 +367,18 @@ describe('closing', () => {
     expect([(await survivors(storage)).length, storage.isOpen]).toEqual([30_000, false]);
   });
 });
+
+it('cannot be made in a way that would not be durable', () => {
+  expect(() => Reflect.construct(DurableDatabase, [])).toThrow('DurableDatabase.open');
+  expect(() => DurableDatabase.fromSnapshot()).toThrow('DurableDatabase.open');
+});
+
+it('records a key once, however often a large transaction writes it', async () => {
+  const storage = new MemoryStore();
+  await using db = await open(storage);
+  const keys = members(100);
+  db.transaction(() => [...keys, ...keys].forEach((key) => db.set(key, 'v')));
+  await db.flush();
+  expect(storage.bytes.toString().split('m99')).toHaveLength(2);
+  expect(await survivors(storage)).toEqual(keys.sort());
+});

@@ -1,3 +1,4 @@
+import { KeyIndex } from '../../core/key-index.js';
 import { positionsOf } from '../../persistence/journal/kinds/kind.js';
 import type { Entry, Recorder } from '../../persistence/journal/recorder.js';
 import type { AnyValue } from '../../persistence/rdb/write-value.js';
@@ -5,6 +6,9 @@ import type { KeyObserver } from '../engine.js';
 import { deadlineAt } from '../snapshot.js';
 import type { Store } from '../store.js';
 import type { DurableStore } from './engine.js';
+
+/** A `Set` is quicker to make than an index, but chosen keys can make a large one quadratic. */
+const MOST_IN_SET = 64;
 
 /** Notes the keys that a command changes, and records what they hold once it has ended. */
 export class Changes implements KeyObserver {
@@ -51,7 +55,7 @@ export class Changes implements KeyObserver {
       }
       this.#deadlines = [];
     }
-    for (const key of this.#keys.length > 1 ? new Set(this.#keys) : this.#keys) {
+    for (const key of distinct(this.#keys)) {
       const slot = store.find(key);
       if (slot < 0) recorder.delete(key);
       else recorder.put(key, store.keyspace.valueAt(slot) as AnyValue, deadlineAt(store, slot));
@@ -60,6 +64,12 @@ export class Changes implements KeyObserver {
     this.isAwaitingEnd = false;
     this.#settled();
   };
+}
+
+function distinct(keys: string[]): Iterable<string> {
+  if (keys.length <= MOST_IN_SET) return keys.length > 1 ? new Set(keys) : keys;
+  const seen = new KeyIndex<string>();
+  return keys.filter((key) => seen.find(key) < 0 && seen.push(key) >= 0);
 }
 
 /** The keys of `store`, which may change as they are walked. None that stays is missed. */

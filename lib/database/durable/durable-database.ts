@@ -15,6 +15,8 @@ const storeRule: Rule = [
   (store) => ['open', 'create', 'close'].every((name) => typeof Object(store)[name] === 'function'),
 ];
 
+const USE_OPEN = 'A DurableDatabase comes only from await DurableDatabase.open(store)';
+
 /**
  * A `Database` that outlives its process. Commands are as synchronous as ever, and their changes go
  * to a journal in the background. A crash loses at most the last second of them.
@@ -26,6 +28,7 @@ export class DurableDatabase extends Database {
   #closing: Promise<void> | undefined;
 
   private constructor(engine: DurableEngine, journal: Journal, droppedBytes: number) {
+    if (!(engine instanceof DurableEngine)) throw new TypeError(USE_OPEN);
     // Database's constructor also takes a store, which its public signature leaves out.
     super(engine.store(0) as DatabaseOptions);
     this.#journal = journal;
@@ -65,6 +68,11 @@ export class DurableDatabase extends Database {
       await storage.close();
       throw error;
     }
+  }
+
+  /** Throws, since the result would not be durable. Copy keys in with `dump` and `restore`. */
+  static override fromSnapshot(): never {
+    throw new TypeError(`${USE_OPEN}; copy a snapshot's keys into it with dump and restore`);
   }
 
   /** Resolves once every change so far would survive a crash. Rejects if they cannot be stored. */

@@ -167,7 +167,7 @@ function readConsumers(input: Reader, group: ConsumerGroup, hasActiveTimes: bool
   input.repeat(() => unowned.set(formatId(readId(input)), [time(), input.counter()]));
   input.repeat(() => {
     const name = input.text();
-    if (group.consumers.has(name)) malformed();
+    if (group.consumers.get(name)) malformed();
     const consumer = group.addConsumer(name, time());
     const activeAt = hasActiveTimes ? time() : consumer.seenAt;
     if (activeAt !== -1) consumer.activeAt = activeAt;

@@ -105,7 +105,7 @@ export function trackGroups(groups: ConsumerGroups, trail: Trail<Change>): void 
 export function* copyGroups(groups: ConsumerGroup[]): Generator<Change> {
   for (const group of groups) {
     yield cursorOf(group);
-    for (const consumer of group.consumers.values()) yield timesOf(group, consumer);
+    for (const consumer of group.listConsumers()) yield timesOf(group, consumer);
     // Entries that become pending from now on have steps of their own.
     const end = group.pending.last ?? MAX_ID;
     for (let start: StreamId | undefined = MIN_ID; start;) {
@@ -121,7 +121,7 @@ export function* copyGroups(groups: ConsumerGroup[]): Generator<Change> {
 function trackGroup(group: ConsumerGroup, trail: Trail<Change>): void {
   adopt(group, RecordedGroup, { trail });
   watchFields(group, ['lastId', 'entriesRead'], () => trail.add(cursorOf(group)));
-  for (const consumer of group.consumers.values()) trackConsumer(group, consumer, trail);
+  for (const consumer of group.listConsumers()) trackConsumer(group, consumer, trail);
 }
 
 function trackConsumer(group: ConsumerGroup, consumer: Consumer, trail: Trail<Change>): void {
