@@ -12,8 +12,9 @@ export interface TraceOptions {
 /** The largest log that is read, measured after decompression. */
 export const MAX_MEGABYTES = 128;
 
-/** The first of these that the first request has divides the columns. */
+/** The first of these that the opening requests all have divides the columns. */
 const SEPARATORS = ['\t', ';', ',', '|', ' '];
+const OPENING_REQUESTS = 20;
 const COLUMN_NAME = /^"?(?:\w+[_ ])?(?:key|id|url|uri|path|name|request)s?"?$/i;
 const WORDS = /^[\p{L}_" #:-]+$/u;
 
@@ -77,12 +78,13 @@ function decode(bytes: ArrayBuffer): string {
 
 /** Each line's cell in `column`. Every row must be as wide as the first, or keys could be mixed up. */
 function pickColumn(lines: string[], column: number): string[] {
-  const first = lines.find((line) => line.trim())?.replace(/"[^"]*"/g, '"') ?? '';
-  const delimiter = SEPARATORS.find((separator) => first.trim().includes(separator)) ?? ',';
+  const delimiter = findDelimiter(lines);
+  // Apache's logs escape a quotation mark with a backslash, where CSV doubles it.
+  const escapeChar = delimiter === ' ' ? '\\' : '"';
   let width: number | undefined;
   return lines.map((line, index) => {
     const row = delimiter === ' ' ? line.trim().replace(/ +/g, ' ') : line;
-    const { data, errors } = new Papa.Parser({ delimiter }).parse(row, 0, false);
+    const { data, errors } = new Papa.Parser({ delimiter, escapeChar }).parse(row, 0, false);
     if (errors.length > 0) throw lineError(lines, index, 'has a misplaced quotation mark');
     const cells: string[] = data[0] ?? [];
     if (cells.every((cell) => !cell.trim())) return '';
@@ -94,6 +96,16 @@ function pickColumn(lines: string[], column: number): string[] {
     const fix = 'Check "column", and set "skip" to leave out a title';
     throw lineError(lines, index, `has nothing in column ${column}. ${fix}`);
   });
+}
+
+function findDelimiter(lines: string[]): string {
+  const opening = lines
+    .filter((line) => line.trim())
+    .slice(0, OPENING_REQUESTS)
+    .map((line) => line.trim().replace(/"(?:[^"\\]|\\.)*"/g, '"'));
+  const inFirst = SEPARATORS.filter((separator) => opening[0]?.includes(separator));
+  const inAll = inFirst.find((separator) => opening.every((line) => line.includes(separator)));
+  return inAll ?? inFirst[0] ?? ',';
 }
 
 /** Whether the first key is words that come only once, among keys that are not words. */

@@ -15,7 +15,7 @@ const directory = process.argv[2];
 function print(label: string, { database, load, reads, failedReads }: Outcome): void {
   console.log(`\n  ${label}\n  |${sparkline(load)}|`);
   console.log(
-    `  ${count(database.arrivals.length)} queries, at most ${count(Math.max(...load))} a second` +
+    `  ${count(database.arrivals.length)} queries, peaking at ${count(Math.max(...load))} a second` +
       ` and ${database.peakOpen} at once; ${count(failedReads)} of ${count(reads)} reads failed`,
   );
 }

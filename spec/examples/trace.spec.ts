@@ -16,6 +16,8 @@ describe('readTrace', () => {
     ['commas and quotes', rows((key) => `"Jan 1, 12:00","${key}"`), { column: 2 }],
     ['semicolons', `${rows((key) => `1,5; ${key}`)}\n;\n`, { column: 2 }],
     ['tabs and an empty cell', rows((key) => `\t${key}\ta b`), { column: 2 }],
+    ['a stray separator', rows((key) => `x,${key}`).replace('x', 'a;b'), { column: 2 }],
+    ["Apache's escapes", rows((key) => `- "${key}" "A \\"b; c\\" d"`), { column: 2 }],
     ['aligned columns', rows((key) => `  GET   ${key} "A (b; c)"`), { column: 2 }],
   ])('reads %s as text, bytes or gzip', async (_, text, options) => {
     for (const source of [text, Buffer.from(text), gzipSync(text)]) {

@@ -82,7 +82,12 @@ function createChart(): ReturnType<typeof lineChart> {
       x: {
         type: 'logarithmic',
         title: { display: true, text: 'Capacity in entries' },
-        ticks: { maxRotation: 0, maxTicksLimit: 10 },
+        // Labels between the powers of ten would run together on a narrow screen.
+        ticks: {
+          maxRotation: 0,
+          autoSkip: false,
+          callback: (size) => (/^10*$/.test(`${size}`) ? count(+size) : null),
+        },
       },
       y: {
         min: 0,

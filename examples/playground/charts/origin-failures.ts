@@ -41,7 +41,7 @@ function play(card: HTMLElement, scenario: number): void {
     setText(
       summary,
       `${count(failedReads)} of ${count(reads)} reads failed. ` +
-        `${count(queries)} queries, at most ${count(Math.max(...load))} a second.`,
+        `${count(queries)} queries, peaking at ${count(Math.max(...load))} a second.`,
     );
   }
 
