@@ -1,5 +1,6 @@
 import { type Key, toText } from './arguments.js';
 import type { Engine } from './engine.js';
+import { Multimap } from './multimap.js';
 import { EVENT_CLASSES, type EventClass } from './notifications.js';
 import type { Store } from './store.js';
 import { type Stored, typeOf } from './stored.js';
@@ -9,7 +10,7 @@ import type { KeyWatch } from './watch.js';
 /** Whoever hears of a database's keys: blocked commands, watches, subscribers and the observer. */
 export class Audience {
   readonly waiters: Waiters;
-  readonly watches = new Map<string, Set<KeyWatch>>();
+  readonly watches = new Multimap<KeyWatch>();
   readonly #store: Store;
   readonly #engine: Engine;
 
@@ -43,17 +44,20 @@ export class Audience {
   /** Tells everyone but subscribers that `key` has changed. */
   signal(key: string): void {
     this.waiters.signal(key);
-    if (this.watches.size > 0) this.watches.get(key)?.forEach((watch) => watch.trip());
+    if (this.watches.size > 0) this.#trip(key);
     this.#engine.observer?.changed?.(this.#store, key);
   }
 
   /** Tells that all the keys are about to give way to those of `successor`, or to none. */
   tellOfReplacement(successor?: Store): void {
-    for (const [key, watches] of this.watches) {
-      const exists = this.#store.find(key) >= 0 || successor?.peek(key) !== undefined;
-      if (exists) watches.forEach((watch) => watch.trip());
+    for (const key of this.watches.names()) {
+      if ((this.#store.peek(key) ?? successor?.peek(key)) !== undefined) this.#trip(key);
     }
     for (const key of this.waiters.keys()) this.waiters.signal(key);
     this.#engine.wrote();
+  }
+
+  #trip(key: string): void {
+    for (const watch of this.watches.get(key)) watch.trip();
   }
 }

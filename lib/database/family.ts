@@ -97,7 +97,13 @@ export function mergeFamilies(families: readonly Family[]): typeof Commands {
       Object.defineProperty(Merged.prototype, name, { ...descriptor, value });
     }
   }
+  // Without this, Node's `console.log` prints the whole engine.
+  Reflect.set(Merged.prototype, Symbol.for('nodejs.util.inspect.custom'), describe);
   return Merged as typeof Commands;
+}
+
+function describe(this: { store: Store }): string {
+  return `Database(${this.store.keyspace.size} keys)`;
 }
 
 function withinBoundary(command: Command, grows: boolean): Command {

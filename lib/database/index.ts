@@ -28,7 +28,7 @@ export type { Overflow } from '../structures/bitfield.js';
 export type { BitOperation } from '../structures/bitmap.js';
 export type { Bitfield, BitfieldOperation, BitRangeOptions } from './commands/bitmap.js';
 export type { BfInsertOptions, BfReserveOptions, BloomChunk, BloomInfo } from './commands/bloom.js';
-export type { EntryId, EntryOptions, StreamEntry } from './commands/stream-arguments.js';
+export type { EntryId, StreamEntry, StreamEntryOptions } from './commands/stream-arguments.js';
 export type { AutoclaimResult, XautoclaimOptions, XclaimOptions } from './commands/stream-claim.js';
 export type {
   PendingEntry,

@@ -1,5 +1,7 @@
+import { KeyMap } from '../core/key-map.js';
 import { compileChannelGlob } from '../encoding/glob.js';
 import type { Engine } from './engine.js';
+import { Multimap } from './multimap.js';
 
 /** What a subscription names. Shard channels are apart from the rest, and no pattern sees them. */
 export type TopicKind = 'channel' | 'pattern' | 'shard';
@@ -12,13 +14,12 @@ export class PubSub {
   /** What to call when the database is closed. */
   readonly onClose = new Set<() => void>();
   readonly #engine: Engine;
-  readonly #matchers = new Map<string, (channel: string) => boolean>();
-  /** Most topics have one receiver, and a set would be most of their memory and lookup time. */
-  readonly #topics: Record<TopicKind, Map<string, Receiver | Set<Receiver>>> = {
-    channel: new Map(),
-    pattern: new Map(),
-    shard: new Map(),
+  readonly #topics: Record<TopicKind, Multimap<Receiver>> = {
+    channel: new Multimap(),
+    pattern: new Multimap(),
+    shard: new Multimap(),
   };
+  #patterns: KeyMap<string, { pattern: string; matches: (channel: string) => boolean }> | undefined;
 
   /** Messages are delivered, in order, once the current command of `engine` has ended. */
   constructor(engine: Engine) {
@@ -27,32 +28,24 @@ export class PubSub {
 
   /** Adds a subscription, and says whether it is new. */
   subscribe(kind: TopicKind, topic: string, receiver: Receiver): boolean {
-    if (kind === 'pattern' && !this.#matchers.has(topic)) {
-      this.#matchers.set(topic, compileChannelGlob(topic));
+    if (kind === 'pattern' && this.subscribers(kind, topic) === 0) {
+      const matcher = { pattern: topic, matches: compileChannelGlob(topic) };
+      (this.#patterns ??= new KeyMap()).set(topic, matcher);
     }
-    const topics = this.#topics[kind];
-    const others = topics.get(topic);
-    if (others instanceof Set ? others.has(receiver) : others === receiver) return false;
-    if (others instanceof Set) others.add(receiver);
-    else topics.set(topic, others ? new Set([others, receiver]) : receiver);
-    return true;
+    return this.#topics[kind].add(topic, receiver);
   }
 
-  /** Removes a subscription, and says whether it existed. */
-  unsubscribe(kind: TopicKind, topic: string, receiver: Receiver): boolean {
-    const receivers = this.#topics[kind].get(topic);
-    if (receivers instanceof Set ? !receivers.delete(receiver) : receivers !== receiver)
-      return false;
-    if (receivers instanceof Set && receivers.size > 0) return true;
-    if (kind === 'pattern') this.#matchers.delete(topic);
-    return this.#topics[kind].delete(topic);
+  /** Removes a subscription, if it exists. */
+  unsubscribe(kind: TopicKind, topic: string, receiver: Receiver): void {
+    this.#topics[kind].remove(topic, receiver);
+    if (kind === 'pattern' && this.subscribers(kind, topic) === 0) this.#patterns?.delete(topic);
   }
 
   /** Sends `message`, and counts the subscriptions that it reaches. */
   publish(kind: 'channel' | 'shard', channel: string, message: string): number {
     let reached = this.#deliver(kind, channel, channel, message);
-    if (kind === 'shard' || this.#matchers.size === 0) return reached;
-    for (const [pattern, matches] of this.#matchers) {
+    if (kind === 'shard' || this.#patterns === undefined) return reached;
+    for (const { pattern, matches } of this.#patterns.values) {
       if (matches(channel)) reached += this.#deliver('pattern', pattern, channel, message);
     }
     return reached;
@@ -60,24 +53,18 @@ export class PubSub {
 
   /** The topics that have a subscriber and match `pattern`, if it is given. */
   topics(kind: TopicKind, pattern?: string): string[] {
-    const topics = [...this.#topics[kind].keys()];
+    const topics = this.#topics[kind].names();
     return pattern === undefined ? topics : topics.filter(compileChannelGlob(pattern));
   }
 
   /** The number of subscribers to `topic`. */
   subscribers(kind: TopicKind, topic: string): number {
-    const receivers = this.#topics[kind].get(topic);
-    return receivers instanceof Set ? receivers.size : receivers ? 1 : 0;
+    return this.#topics[kind].count(topic);
   }
 
   #deliver(kind: TopicKind, topic: string, channel: string, message: string): number {
     const receivers = this.#topics[kind].get(topic);
-    if (!receivers) return 0;
-    if (typeof receivers === 'function') {
-      this.#engine.afterLeaving(receivers, message, channel, topic);
-      return 1;
-    }
     for (const receiver of receivers) this.#engine.afterLeaving(receiver, message, channel, topic);
-    return receivers.size;
+    return receivers.length;
   }
 }

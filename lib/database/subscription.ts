@@ -1,4 +1,5 @@
 import Denque from 'denque';
+import { onAbort } from '../core/abort.js';
 import { KeyloftError } from '../core/error.js';
 import { limit, oneOf, type Rules } from '../core/options.js';
 import { toBytes } from '../encoding/bytes.js';
@@ -87,7 +88,7 @@ export class MessageStream<Text = string>
   readonly #unread = new Denque<Message<Text>>();
   readonly #readers = new Denque<(read: Read<Text>) => void>();
   readonly #options: SubscribeOptions;
-  readonly #abort = (): void => this.unsubscribe();
+  #stopListening: (() => void) | undefined;
   #failure: KeyloftError | undefined;
   #dropped = 0;
 
@@ -102,7 +103,7 @@ export class MessageStream<Text = string>
     super(pubSub, kind, topics, (message, channel) => this.#receive({ message, channel }), asBytes);
     this.#options = { ...options };
     if (options.signal?.aborted) this.unsubscribe();
-    else options.signal?.addEventListener('abort', this.#abort);
+    else this.#stopListening = options.signal && onAbort(options.signal, () => this.unsubscribe());
   }
 
   /** How many messages `'drop-oldest'` has dropped. */
@@ -113,7 +114,7 @@ export class MessageStream<Text = string>
   /** Ends the subscription. The messages that have arrived can still be read. */
   override unsubscribe(): void {
     super.unsubscribe();
-    this.#options.signal?.removeEventListener('abort', this.#abort);
+    this.#stopListening?.();
     while (this.#readers.length > 0) this.#readers.shift()!({ done: true, value: undefined });
   }
 

@@ -1,5 +1,4 @@
 import { type Key, toText } from './arguments.js';
-import { addTo, removeFrom } from './multimap.js';
 import type { Store } from './store.js';
 
 /** Notices whether any of some keys changes: by a write, expiry, eviction or a flush. */
@@ -23,14 +22,12 @@ export class KeyWatch {
   add(store: Store, key: Key): void {
     const name = toText(key);
     store.peek(name);
-    if (!this.#changed && addTo(store.audience.watches, name, this))
-      this.#watched.push([store, name]);
+    if (!this.#changed && store.audience.watches.add(name, this)) this.#watched.push([store, name]);
   }
 
   /** Forgets every key and any change. */
   reset(): void {
-    for (const [store, key] of this.#watched.splice(0))
-      removeFrom(store.audience.watches, key, this);
+    for (const [store, key] of this.#watched.splice(0)) store.audience.watches.remove(key, this);
     this.#changed = false;
   }
 

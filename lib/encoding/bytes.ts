@@ -11,6 +11,9 @@ const NON_ASCII = /[\u0080-\uffff]/;
 /** Up to this length, a loop in JS is quicker than a call into the engine. */
 const SHORT = 24;
 
+/** Up to this length, a string is never a rope, and a loop is quicker than a regular expression. */
+const TINY = 12;
+
 /** How many bytes are looked at to guess whether the engine's UTF-8 decoder is worth a try. */
 const SAMPLE = 128;
 
@@ -33,7 +36,10 @@ let wideDecoder: typeof decoder;
 
 /** Whether each character of `text` is one byte, so that string offsets are byte offsets. */
 export function isAscii(text: string): boolean {
-  return !NON_ASCII.test(text);
+  if (text.length > TINY) return !NON_ASCII.test(text);
+  let allBits = 0;
+  for (let i = 0; i < text.length; i++) allBits |= text.charCodeAt(i);
+  return allBits < 0x80;
 }
 
 /** The number of bytes that `text` stands for. */

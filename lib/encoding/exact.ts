@@ -36,7 +36,8 @@ export function decompose(value: number): [significand: bigint, exponent: number
 
 /** Multiplies by `base` to the power of `exponent`. */
 export function scale([numerator, denominator]: Ratio, base: bigint, exponent: number): Ratio {
-  const factor = base ** BigInt(Math.abs(exponent));
+  const power = BigInt(Math.abs(exponent));
+  const factor = base === 2n ? 1n << power : base ** power;
   return exponent < 0 ? [numerator, denominator * factor] : [numerator * factor, denominator];
 }
 
@@ -51,9 +52,14 @@ export function round([numerator, denominator]: Ratio): bigint {
 /** The integer part of the base-2 logarithm of a non-zero ratio's magnitude. */
 export function log2([numerator, denominator]: Ratio): number {
   const magnitude = numerator < 0n ? -numerator : numerator;
-  const estimate = magnitude.toString(2).length - denominator.toString(2).length;
+  const estimate = bitLength(magnitude) - bitLength(denominator);
   const [top, bottom] = scale([magnitude, denominator], 2n, -estimate);
   return top < bottom ? estimate - 1 : estimate;
+}
+
+function bitLength(positive: bigint): number {
+  const digits = positive.toString(16);
+  return 4 * digits.length + 28 - Math.clz32(parseInt(digits[0], 16));
 }
 
 /** The nearest binary float of `precision` bits whose last bit is worth at least 2^`lowest`. */

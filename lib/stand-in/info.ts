@@ -88,7 +88,7 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
       pubsub_patterns: engine.pubSub.topics('pattern').length,
       pubsubshard_channels: engine.pubSub.topics('shard').length,
       tracking_total_keys: tracking.readers.size,
-      tracking_total_items: sum([...tracking.readers.values()], ({ size }) => size),
+      tracking_total_items: sum(tracking.readers.names(), (key) => tracking.readers.count(key)),
       tracking_total_prefixes: new Set(prefixes).size,
       total_error_replies: stats.errors,
     };

@@ -1,4 +1,5 @@
 import { fail, SYNTAX } from '../database/errors.js';
+import { upToNul } from '../encoding/bytes.js';
 import { parseInt64 } from '../encoding/int64.js';
 import { Arguments, integer } from './arguments.js';
 
@@ -16,7 +17,7 @@ interface AnyScanOptions {
  */
 export function scanCursor(text: string): number {
   const strict = parseInt64(text);
-  const [, sign, digits] = /^[ \t-\r]*([+-]?)0*(\d{1,20})$/.exec(text) ?? [];
+  const [, sign, digits] = /^[ \t-\r]*([+-]?)0*(\d{1,20})$/.exec(upToNul(text)) ?? [];
   const invalid = strict === undefined ? !digits || BigInt(digits) >= 2n ** 64n : strict < 0;
   return invalid ? fail('ERR invalid cursor') : Number(BigInt.asUintN(64, BigInt(sign + digits)));
 }

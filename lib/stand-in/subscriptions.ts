@@ -1,3 +1,4 @@
+import { KeyMap } from '../core/key-map.js';
 import type { Receiver, TopicKind } from '../database/pub-sub.js';
 import { push } from './reply.js';
 import type { Session } from './session.js';
@@ -7,27 +8,29 @@ export class Subscriptions {
   /** The number of subscriptions of all kinds. */
   size = 0;
   readonly #session: Session;
-  readonly #kinds: { [Kind in TopicKind]?: { topics: Set<string>; receiver: Receiver } } = {};
+  readonly #kinds: {
+    [Kind in TopicKind]?: { topics: KeyMap<string, string>; receiver: Receiver };
+  } = {};
 
   constructor(session: Session) {
     this.#session = session;
   }
 
-  /** The topics of one kind, in order of subscription. */
+  /** The topics of one kind. */
   topics(kind: TopicKind): string[] {
-    return [...(this.#kinds[kind]?.topics ?? [])];
+    return [...(this.#kinds[kind]?.topics.values ?? [])];
   }
 
   /** The number of subscriptions of one kind. */
   count(kind: TopicKind): number {
-    return this.#kinds[kind]?.topics.size ?? 0;
+    return this.#kinds[kind]?.topics.values.length ?? 0;
   }
 
   /** Subscribes, unless that has been done. */
   add(kind: TopicKind, topic: string): void {
-    const ofKind = (this.#kinds[kind] ??= { topics: new Set(), receiver: this.#receiver(kind) });
+    const ofKind = (this.#kinds[kind] ??= { topics: new KeyMap(), receiver: this.#receiver(kind) });
     if (!this.#session.server.engine.pubSub.subscribe(kind, topic, ofKind.receiver)) return;
-    ofKind.topics.add(topic);
+    ofKind.topics.set(topic, topic);
     this.size++;
   }
 

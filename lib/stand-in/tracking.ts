@@ -1,5 +1,6 @@
+import { KeyMap } from '../core/key-map.js';
 import type { Engine, KeyObserver } from '../database/engine.js';
-import { addTo } from '../database/multimap.js';
+import { Multimap } from '../database/multimap.js';
 import type { Store } from '../database/store.js';
 import { toByteString } from '../encoding/bytes.js';
 import { compareBytes } from '../encoding/order.js';
@@ -30,14 +31,14 @@ export function hasPrefix(key: string, prefix: string): boolean {
  */
 export class Tracking implements KeyObserver {
   /** The ids of the clients that have read each key. */
-  readonly readers = new Map<string, Set<number>>();
+  readers = new Multimap<number>();
   readonly #engine: Engine;
   readonly #clients: ReadonlyMap<number, Session>;
   readonly #sessions = new Set<Session>();
   /** The keys that the current command has changed, for each client in broadcast mode. */
-  readonly #broadcasts = new Map<Session, Set<string>>();
+  readonly #broadcasts = new Map<Session, string[]>();
   /** The keys of the write that is running, if its client does not want to hear of its own. */
-  #ownWrite: { session: Session; keys: Set<string> } | undefined;
+  #ownWrite: { session: Session; keys: KeyMap<string, true> } | undefined;
   /** The tracking client whose command is running, outside any transaction or script. */
   #running: Session | undefined;
   #flushPending = false;
@@ -57,14 +58,15 @@ export class Tracking implements KeyObserver {
     session.tracker = this.#running = undefined;
     if (!this.#sessions.delete(session) || this.#sessions.size > 0) return;
     this.#engine.observer = undefined;
-    this.readers.clear();
+    this.readers = new Multimap();
   }
 
   /** Called before each command of a client that tracks. */
   before(session: Session, command: Command, args: readonly string[]): void {
     this.#running = session.canBlock ? session : undefined;
     if (session.tracker!.noLoop && command.writes) {
-      this.#ownWrite = { session, keys: new Set(command.keysIn(args)) };
+      this.#ownWrite = { session, keys: new KeyMap() };
+      for (const key of command.keysIn(args) ?? []) this.#ownWrite.keys.set(key, true);
     }
   }
 
@@ -79,29 +81,29 @@ export class Tracking implements KeyObserver {
     const { mode, caching } = session.tracker!;
     const wanted = mode === 'optin' ? caching : mode !== 'bcast' && !caching;
     if (!wanted || !command.has('readonly') || command.group === 'scripting') return;
-    for (const key of command.keysIn(args) ?? []) addTo(this.readers, key, session.id);
+    for (const key of command.keysIn(args) ?? []) this.readers.add(key, session.id);
     const most = session.server.limits.trackedKeys;
     if (most === 0 || this.readers.size <= most) return;
-    // The oldest are invalidated early. Finding those in a large Map is slow, so many go at once.
+    // Some keys are invalidated early. Listing them is slow in a large table, so many go at once.
     const kept = most < 1000 ? most : 0.9 * most;
-    for (const key of this.readers.keys()) {
+    for (const key of this.readers.names()) {
       if (this.readers.size <= kept) break;
       this.#tellReaders(key);
     }
   }
 
   changed(_: Store, key: string): void {
-    const author = this.#ownWrite?.keys.has(key) ? this.#ownWrite.session : undefined;
+    const author = this.#ownWrite?.keys.get(key) ? this.#ownWrite.session : undefined;
     this.#tellReaders(key, author);
     for (const session of this.#sessions) {
       if (session.tracker!.mode !== 'bcast' || session === author) continue;
       if (this.#broadcasts.size === 0) this.#engine.afterLeaving(() => this.#broadcast());
-      this.#broadcasts.set(session, (this.#broadcasts.get(session) ?? new Set<string>()).add(key));
+      if (!this.#broadcasts.get(session)?.push(key)) this.#broadcasts.set(session, [key]);
     }
   }
 
   flushed(): void {
-    this.readers.clear();
+    this.readers = new Multimap();
     // FLUSHALL empties each database in turn, and is announced once.
     if (this.#flushPending) return;
     this.#flushPending = true;
@@ -115,7 +117,7 @@ export class Tracking implements KeyObserver {
   }
 
   #tellReaders(key: string, except?: Session): void {
-    for (const id of this.readers.get(key) ?? []) {
+    for (const id of this.readers.get(key)) {
       const session = this.#clients.get(id);
       if (!session || session === except || session.tracker?.mode === 'bcast') continue;
       this.#engine.afterLeaving(() => this.#invalidate(session, [key]));
@@ -127,9 +129,10 @@ export class Tracking implements KeyObserver {
     const broadcasts = [...this.#broadcasts];
     this.#broadcasts.clear();
     for (const [session, changed] of broadcasts) {
+      const distinct = changed.sort(compareBytes).filter((key, i) => key !== changed[i - 1]);
       for (const prefix of session.tracker?.prefixes ?? []) {
-        const keys = [...changed].filter((key) => hasPrefix(key, prefix));
-        if (keys.length > 0) this.#invalidate(session, keys.sort(compareBytes));
+        const keys = distinct.filter((key) => hasPrefix(key, prefix));
+        if (keys.length > 0) this.#invalidate(session, keys);
       }
     }
   }

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { describe, expect, it, vi } from 'vitest';
 import { viewOf } from '../../lib/database/database.js';
 import { Engine } from '../../lib/database/engine.js';
@@ -15,6 +16,12 @@ it("fails with Redis's text and a code", () => {
   db.sadd('k', 'x');
   expect(() => db.get('k')).toThrow(KeyloftError);
   expect(() => db.get('k')).toThrow(expect.objectContaining({ code: 'WRONGTYPE' }));
+});
+
+it('is logged as one line', () => {
+  const db = new Database();
+  db.mset({ a: 1, b: 2 });
+  expect(inspect(db)).toBe('Database(2 keys)');
 });
 
 it('has views that share data and build on each other', () => {

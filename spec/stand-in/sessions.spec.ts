@@ -270,6 +270,49 @@ describe('CONFIG SET', () => {
   });
 });
 
+describe('the limits of a server', () => {
+  it('turn away one client too many', () => {
+    a.send('CONFIG', 'SET', 'maxclients', 3);
+    const late = new WireClient(redis);
+    expect([late.read(), late.closed]).toEqual(['-"ERR max number of clients reached"', true]);
+    b.link.close();
+    expect(new WireClient(redis).send('PING')).toBe('+PONG');
+    expect(redis.call('INFO', 'stats')).toContain('rejected_connections:1');
+  });
+
+  it('close idle clients, but none that blocks or subscribes', () => {
+    b.send('BLPOP', 'q', 0);
+    c.send('SUBSCRIBE', 'news');
+    redis.call('CONFIG', 'SET', 'timeout', 2);
+    clock.advance(1999);
+    a.send('PING');
+    clock.advance(1999);
+    expect(a.closed).toBe(false);
+    clock.advance(1);
+    expect([a.closed, b.closed, c.closed]).toEqual([true, false, false]);
+  });
+
+  it('close nobody once the timeout is lifted', () => {
+    redis.call('CONFIG', 'SET', 'timeout', 2);
+    redis.reset();
+    clock.advance(5000);
+    expect(a.closed).toBe(false);
+  });
+
+  it('invalidate keys early when too many are tracked', () => {
+    a.write('HELLO 3\nCLIENT TRACKING ON\nCONFIG SET tracking-table-max-keys 2\nMGET x y\n');
+    expect(a.send('GET', 'z')).toBe('_ >[$invalidate *[$x]]');
+  });
+
+  it('time every call while the threshold of the slow log is lowered', () => {
+    for (let i = 0; i < 1100; i++) redis.call('PING');
+    redis.call('CONFIG', 'SET', 'slowlog-log-slower-than', 0);
+    redis.call('SLOWLOG', 'RESET');
+    for (let i = 0; i < 20; i++) redis.call('PING');
+    expect(redis.call('SLOWLOG', 'LEN')).toBe(21);
+  });
+});
+
 describe('a pause of writes', () => {
   beforeEach(() => void a.send('CLIENT', 'PAUSE', 1000, 'WRITE'));
 
