@@ -57,9 +57,13 @@ const timeRows = await isolated(async ({ rows, thorough, server }: Job) => {
     if (row.size !== rows[index - 1]?.size || row.input !== rows[index - 1].input) {
       await contestant?.close();
       await load((contestant = server ? redis(server) : keyloft()), row, e);
+      // Otherwise the first cells pay for collecting what a large fill has left behind.
+      if (row.size > USUAL_SIZE) gc!();
     }
-    const isNew = rows.findIndex(({ title }) => title === row.title) === index;
-    const effort = { time: thorough ? 100 : 12, warmupTime: isNew ? FIRST_WARMUP : 0 };
+    // A new case is new code for keyloft, but Redis's client runs the same code for all.
+    const isNew = index === (server ? 0 : rows.findIndex(({ title }) => title === row.title));
+    const time = thorough ? 100 : row.size > USUAL_SIZE ? 25 : 12;
+    const effort = { time, warmupTime: isNew ? FIRST_WARMUP : 0 };
     timings.push(await timeRoutes(contestant!, batchesOf(row, e), effort));
   }
   await contestant?.close();
