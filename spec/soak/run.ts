@@ -12,8 +12,7 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
-import { parts } from './parts.js';
-import { type Order, repeatCommand, secondsAllowed } from './support/part.js';
+import { type Order, type Part, repeatCommand, secondsAllowed } from './support/part.js';
 
 /** Caps are on CPU time. This many times as long on the wall catches a part that waits for ever. */
 const PATIENCE = 20;
@@ -34,17 +33,20 @@ if (!Number.isSafeInteger(seed) || seed < 0) refuse('--seed must be a whole numb
 if (!(scale > 0 && scale < Infinity)) refuse('--scale must be a number above 0');
 if (only !== undefined && !Number.isSafeInteger(only)) refuse('--case must be a whole number');
 
+const folder = await bundle();
+const { parts }: { parts: Record<string, Part> } = await import(
+  pathToFileURL(join(folder, 'parts.mjs')).href
+);
 const names = Object.keys(parts);
 for (const filter of filters) {
   if (!names.some((name) => name.includes(filter))) refuse(`No part matches ${filter}; see --list`);
 }
 const chosen = names.filter((name) => !filters.length || filters.some((f) => name.includes(f)));
 if (options.list) console.log(chosen.join('\n'));
-else await runAll();
+else runAll();
 
-async function runAll(): Promise<void> {
+function runAll(): void {
   console.log(`Seed ${seed}, scale ${scale}`);
-  const program = await bundle();
   const failed: Order[] = [];
   let skipped = 0;
   for (const name of chosen) {
@@ -53,7 +55,7 @@ async function runAll(): Promise<void> {
     if (needs && !process.env[needs]) {
       console.log(`SKIP ${name}: not run, because ${needs} is not set`);
       skipped++;
-    } else if (!passes(program, order)) {
+    } else if (!passes(order)) {
       failed.push(order);
     }
   }
@@ -63,7 +65,7 @@ async function runAll(): Promise<void> {
   if (failed.length > 0) process.exitCode = 1;
 }
 
-function passes(program: string, order: Order): boolean {
+function passes(order: Order): boolean {
   const part = parts[order.name];
   const flags = [
     '--expose-gc',
@@ -74,7 +76,7 @@ function passes(program: string, order: Order): boolean {
   ];
   const { status, signal, error } = spawnSync(
     process.execPath,
-    [...flags, program, JSON.stringify(order)],
+    [...flags, join(folder, 'child.mjs'), JSON.stringify(order)],
     {
       stdio: 'inherit',
       timeout: Math.ceil(1000 * PATIENCE * secondsAllowed(part, scale)),
@@ -86,14 +88,15 @@ function passes(program: string, order: Order): boolean {
   return status === 0;
 }
 
-/** One file starts much faster than hundreds, and edits made during a run don't reach it. */
+/** A bundle of the sources starts fast, and edits made during a run don't reach it. */
 async function bundle(): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), 'keyloft-soak-'));
   process.once('exit', () => rmSync(folder, { recursive: true }));
-  const outfile = join(folder, 'child.mjs');
   await build({
-    entryPoints: [fileURLToPath(new URL('support/child.ts', import.meta.url))],
-    outfile,
+    absWorkingDir: fileURLToPath(new URL('.', import.meta.url)),
+    entryPoints: { parts: 'parts.ts', child: 'support/child.ts' },
+    outdir: folder,
+    outExtension: { '.js': '.mjs' },
     bundle: true,
     platform: 'node',
     format: 'esm',
@@ -110,7 +113,7 @@ async function bundle(): Promise<string> {
       },
     ],
   });
-  return outfile;
+  return folder;
 }
 
 function refuse(problem: string): never {
