@@ -64,10 +64,11 @@ function objectKey(object: object, depth: number): string {
 
 /** The name of the built-in class that made `object`, unless a subclass did. */
 function kindOf(object: object, prototype: object | null): string | undefined {
-  if (prototype === Object.prototype) return 'Object';
-  if (prototype === Array.prototype && Array.isArray(object)) return 'Array';
   // Names, unlike `instanceof`, also know objects from another realm, such as a Jest sandbox.
-  const kind = Object.prototype.toString.call(object).slice(8, -1);
+  const tag = Object.prototype.toString.call(object);
+  if (tag === '[object Object]' && prototype === Object.prototype) return 'Object';
+  if (tag === '[object Array]' && prototype === Array.prototype) return 'Array';
+  const kind = tag.slice(8, -1);
   const isDirect =
     prototype === null ||
     (Object.hasOwn(prototype, 'constructor') && prototype.constructor.name === kind);

@@ -1,5 +1,8 @@
 import { KeyIndex } from './key-index.js';
 
+/** Keys come in waves, and the storage should not shrink and regrow with each. */
+const KEPT_CAPACITY = 1024;
+
 /**
  * A map for keys that users choose, or that come and go quickly. V8's own `Map` takes quadratic time
  * on some strings, such as long ones of one length. Under turnover it also rehashes all the time,
@@ -11,8 +14,7 @@ export class KeyMap<K, V> {
   readonly #index = new KeyIndex<K>();
 
   constructor() {
-    // Keys come in waves, and the index should not shrink and regrow with each.
-    this.#index.keptCapacity = 1024;
+    this.#index.keptCapacity = KEPT_CAPACITY;
   }
 
   get(key: K): V | undefined {
@@ -30,9 +32,15 @@ export class KeyMap<K, V> {
   delete(key: K): boolean {
     const slot = this.#index.find(key);
     if (slot < 0) return false;
-    const last = this.values.pop()!;
-    if (slot < this.values.length) this.values[slot] = last;
+    const { values } = this;
+    const last = values.length - 1;
+    values[slot] = values[last];
+    // `pop` is much the quicker, but only a change of `length` is sure to give memory back.
+    if (last % KEPT_CAPACITY === KEPT_CAPACITY - 1) values.length = last;
+    else values.pop();
     this.#index.remove(slot);
+    // Optimised code never gives back what `pop` has freed, but setting the length does.
+    if (this.#index.capacity < capacity) this.values.length = this.#index.size;
     return true;
   }
 

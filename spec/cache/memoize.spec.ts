@@ -67,6 +67,14 @@ describe('memoize', () => {
     expect([callAll(), callAll()]).toEqual([renewed, renewed]);
   });
 
+  it('keeps its results when it meets many arguments that the engine hashes alike', () => {
+    const next = counter();
+    const callAll = () => Array.from({ length: 200 }, (_, n) => next('first', String(n * 2 ** 17)));
+    const results = callAll();
+    expect([new Set(results).size, callAll()]).toEqual([200, results]);
+    expect([next.invalidate('first', '0'), next('first', '0')]).toEqual([true, 201]);
+  });
+
   it('remembers undefined, but not a throw', () => {
     const fn = vi.fn<() => void>().mockImplementationOnce(() => {
       throw new Error('once');

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { KeyMap } from '../../lib/core/key-map.js';
+import { liveBytes } from '../support/heap.js';
 
 it('agrees with a Map', () => {
   const key = fc.constantFrom<unknown>(0, -0, 1, 1.5, NaN, '', '1', 'a', 'b', null, undefined, {});
@@ -21,4 +22,13 @@ it('agrees with a Map', () => {
       expect(entries).toEqual(model);
     }),
   );
+});
+
+it('gives its memory back as it empties', () => {
+  const map = new KeyMap<number, number>();
+  const before = liveBytes();
+  for (let key = 0; key < 200_000; key++) map.set(key, key);
+  for (let key = 0; key < 200_000; key++) map.delete(key);
+  expect(liveBytes() - before).toBeLessThan(500_000);
+  expect(map.values).toEqual([]);
 });

@@ -30,7 +30,7 @@ export const defaultCodec: Codec = {
 };
 
 /** The first character of a stored value says what follows it. */
-export const ABSENT = '-';
+const ABSENT = '-';
 const TEXT = 't';
 const BYTES = 'b';
 

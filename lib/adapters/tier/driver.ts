@@ -9,7 +9,7 @@ export interface RedisClient {
 }
 
 /** Is told what happens to a subscription. */
-export interface Listener {
+interface Listener {
   message(text: string): void;
   /** Messages may have been lost. */
   broken(cause?: unknown): void;

@@ -18,7 +18,7 @@ export interface Shared {
 }
 
 /** What a `Link` works for. */
-export interface LinkOwner {
+interface LinkOwner {
   readonly clock: Clock;
   report(error: unknown): void;
   /** Another process has written. */

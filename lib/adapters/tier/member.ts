@@ -45,16 +45,7 @@ export class Member {
     });
     const outbox = new Outbox(link, remote);
     const copies = new Copies(cache, config);
-    this.#parts = {
-      ...shared,
-      cache,
-      copies,
-      guard,
-      link,
-      outbox,
-      remote,
-      report,
-    };
+    this.#parts = { ...shared, cache, copies, guard, link, outbox, remote, report };
     const reads = new Reads(this.#parts);
 
     flights.detour = (opened, waiter) => reads.start(opened, waiter);
