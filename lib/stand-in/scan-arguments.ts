@@ -15,9 +15,10 @@ interface AnyScanOptions {
  * A cursor. What is not a strict integer is left to C's `strtoull`, which wraps a negative number.
  * Any cursor beyond 2^53 is past the end of every collection, so rounding it does no harm.
  */
-export function scanCursor(text: string): number {
+export function scanCursor(argument: string): number {
+  const text = upToNul(argument);
   const strict = parseInt64(text);
-  const [, sign, digits] = /^[ \t-\r]*([+-]?)0*(\d{1,20})$/.exec(upToNul(text)) ?? [];
+  const [, sign, digits] = /^[ \t-\r]*([+-]?)0*(\d{1,20})$/.exec(text) ?? [];
   const invalid = strict === undefined ? !digits || BigInt(digits) >= 2n ** 64n : strict < 0;
   return invalid ? fail('ERR invalid cursor') : Number(BigInt.asUintN(64, BigInt(sign + digits)));
 }

@@ -2,7 +2,7 @@
 
 import type { Arbitrary } from 'fast-check';
 import type { Argv } from '../support/resp.js';
-import { sequence } from './arbitraries.js';
+import { exactly, sequence } from './arbitraries.js';
 import type { Step } from './family.js';
 
 export const CONNECTIONS = 7;
@@ -16,6 +16,13 @@ export const from = (number: number, ...steps: Arbitrary<Step>[]): Arbitrary<Ste
 
 /** In place of an argument: the client id that each server has given connection `number`. */
 export const idOf = (number: number): string => `@id${number}`;
+
+/** The connections on which the generators leave commands blocked. */
+export const BLOCKERS = [5, 6];
+
+/** A SWAPDB with one blocked client at most, because Redis would wake several in no fixed order. */
+export const swapping = (step: Arbitrary<Step>): Arbitrary<Step> =>
+  sequence(exactly('CLIENT', 'UNBLOCK', idOf(BLOCKERS[0])), step);
 
 /** The connection that `argv` switches to, if it was made by {@link on}. */
 export function switchIn(argv: Argv): number | undefined {

@@ -35,6 +35,9 @@ const { values: options, positionals } = parseArgs({
 const names = positionals.length > 0 ? positionals : familyNames;
 const jobs = options.record ? 1 : Number(options.jobs);
 
+// Many commands fail on purpose, and a stack trace costs more than the rest of one.
+Error.stackTraceLimit = 1;
+
 interface Outcome {
   commands: number;
   differing: number;
@@ -43,6 +46,7 @@ interface Outcome {
 if (cluster.isWorker) {
   process.send!(await explore(names, cluster.worker!.id - 1), () => process.disconnect());
 } else if (jobs > 1) {
+  cluster.setupPrimary({ execArgv: [...process.execArgv, '--max-semi-space-size=64'] });
   conclude(names, await Promise.all(Array.from({ length: jobs }, exploreInWorker)));
 } else {
   for (const group of options.record ? names.map((name) => [name]) : [names]) {

@@ -13,10 +13,10 @@ import {
   some,
   type Part,
 } from '../arbitraries.js';
-import { from, idOf } from '../connections.js';
+import { BLOCKERS, from, idOf } from '../connections.js';
 import { loadFamilies, type Family, type Step } from '../family.js';
 
-const [SECOND, WATCHER, CACHE, LISTENER, ...BLOCKERS] = [1, 2, 3, 4, 5, 6];
+const [SECOND, WATCHER, CACHE, LISTENER] = [1, 2, 3, 4];
 
 /** Each data family's steps, and the keys that they mostly use. */
 const subjects = await Promise.all(

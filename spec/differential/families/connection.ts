@@ -56,7 +56,13 @@ export const family: Family = {
     command('CLIENT', 'SETNAME', text),
     command('CLIENT', pick('GETNAME', 'GETREDIR', 'TRACKINGINFO', 'INFO', 'ID', 'UNPAUSE')),
     command('CLIENT', 'SETINFO', mostly(pick('LIB-NAME', 'LIB-VER'), 'x'), text),
-    command('CLIENT', pick('NO-TOUCH', 'NO-EVICT'), onOrOff),
+    command('CLIENT', 'NO-EVICT', onOrOff),
+    // NO-TOUCH does not stay on: Redis 8.0 crashes if such a client wakes a blocked one.
+    sequence(
+      command('CLIENT', 'NO-TOUCH', onOrOff),
+      exactly('CLIENT', 'INFO'),
+      exactly('CLIENT', 'NO-TOUCH', 'OFF'),
+    ),
     command('CLIENT', 'UNBLOCK', nobody, optional(pick('TIMEOUT', 'ERROR', 'x'))),
     command('CLIENT', 'PAUSE', pick(-1, 'x', '9223372036854775807'), optional(pick('ALL', 'x'))),
     command('CLIENT', 'LIST', pick(['TYPE', pick('MASTER', 'PUBSUB', 'x')], ['ID', nobody])),
@@ -162,6 +168,7 @@ export const family: Family = {
     'a flag ends at a NUL, and the name of a command does not': [
       ['SET', 'k', 'v', 'nx\0x'],
       ['CLIENT', 'NO-TOUCH', 'OFF\0x'],
+      ...['0\0x', '-1\0'].map((cursor) => ['SCAN', cursor, 'MATCH', 'k', 'COUNT', 1000]),
       ['PING\0x'],
       ['CLIENT', 'GETNAME\0x'],
     ],

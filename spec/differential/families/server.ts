@@ -14,6 +14,7 @@ import {
   sequence,
 } from '../arbitraries.js';
 import { normalised, sameShape, sorted, unordered } from '../comparisons.js';
+import { swapping } from '../connections.js';
 import type { Family } from '../family.js';
 import { DATABASES } from '../final-state.js';
 
@@ -95,7 +96,7 @@ export const family: Family = {
       pick('DBSIZE', 'TIME', 'LASTSAVE', 'READONLY', ['ACL', 'WHOAMI'], ['CONFIG', 'REWRITE']),
     ),
     command(mostly('DBSIZE', 'FLUSHDB', 'FLUSHALL'), flags('SYNC', 'ASYNC')),
-    command('SWAPDB', database, database),
+    swapping(command('SWAPDB', database, database)),
     command('WAIT', pick(0, -1, 'x'), integer),
     command('WAITAOF', integer, pick(0, -1, 'x'), integer),
     command('MEMORY', 'USAGE', keyOf('string'), flags(['SAMPLES', integer], 'x')),

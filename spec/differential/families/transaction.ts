@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { command, exactly, keyOf, pick, repeat, sequence, text } from '../arbitraries.js';
-import { on } from '../connections.js';
+import { on, swapping } from '../connections.js';
 import type { Family } from '../family.js';
 
 const key = keyOf('watched');
@@ -20,7 +20,7 @@ const trouble = fc.oneof(
   command(pick('MULTI', 'UNWATCH', 'NOSUCH', 'FLUSHDB')),
   command('WATCH', key),
   command('SELECT', pick(0, 1)),
-  command('SWAPDB', 0, 1),
+  swapping(command('SWAPDB', 0, 1)),
   exactly('WAIT', 1, 1),
 );
 
