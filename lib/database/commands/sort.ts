@@ -95,7 +95,8 @@ function sortedRange(
   end: number,
 ): string[] {
   const { size } = source;
-  let { alpha, desc } = options;
+  const { desc } = options;
+  let { alpha } = options;
   let by = toText(options.by ?? '#');
   end = Math.min(end, size);
   if (options.by !== undefined && starIn(by) < 0) {
