@@ -1,16 +1,33 @@
 import { type SortOptions, starIn } from '../../database/commands/sort.js';
 import { fail, SYNTAX } from '../../database/errors.js';
+import { MemberSet } from '../../structures/set.js';
 import { Arguments, integer } from '../arguments.js';
-import type { Handlers } from '../handler.js';
+import type { Handler, Handlers } from '../handler.js';
+
+type Options = SortOptions & { by?: string };
 
 export const sortHandlers: Handlers = {
-  sort: (db, args) => db.sort(args[0], parseOptions(args, true)),
-  sort_ro: (db, args) => db.sort(args[0], parseOptions(args, false)),
+  sort: /* @__PURE__ */ sorting(true),
+  sort_ro: /* @__PURE__ */ sorting(false),
 };
 
-function parseOptions(args: readonly string[], mayStore: boolean): SortOptions {
+function sorting(mayStore: boolean): Handler {
+  return (db, args, session) => {
+    const options = parseOptions(args, mayStore);
+    // What a script sees must not depend on chance, so a set is sorted even if BY says not to.
+    const isUnsortedInScript = session.caller !== session && !sorts(options);
+    const isSet = isUnsortedInScript && session.store.peek(args[0]) instanceof MemberSet;
+    return db.sort(args[0], isSet ? { ...options, by: undefined, alpha: true } : options);
+  };
+}
+
+function sorts({ by = '*' }: Options): boolean {
+  return starIn(by) >= 0;
+}
+
+function parseOptions(args: readonly string[], mayStore: boolean): Options {
   const get: string[] = [];
-  const options: SortOptions & { by?: string } = { get };
+  const options: Options = { get };
   for (const rest = new Arguments(args, 1); rest.remaining > 0;) {
     if (rest.accept('ASC')) options.desc = false;
     else if (rest.accept('DESC')) options.desc = true;
@@ -22,7 +39,7 @@ function parseOptions(args: readonly string[], mayStore: boolean): SortOptions {
     } else if (rest.accept('BY')) {
       const pattern = rest.next();
       // Once one BY has turned sorting off, no later one turns it on again.
-      if (starIn(options.by ?? '*') >= 0) options.by = pattern;
+      if (sorts(options)) options.by = pattern;
     } else fail(SYNTAX);
   }
   return options;

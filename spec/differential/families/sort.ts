@@ -47,6 +47,14 @@ export const family: Family = {
       ['SORT_RO', 'sort-zset', 'BY', 'nosort'],
       ['OBJECT', 'ENCODING', 'sort-zset'],
     ],
+    'a script gets a set in order, even unsorted': [
+      ['SADD', 'sort-set', 'c', 'a', 'b'],
+      ['RPUSH', 'sort-list1', 'c', 'a', 'b'],
+      ...['sort-set', 'sort-list1'].flatMap((key) => [
+        ['EVAL', "return redis.call('sort', KEYS[1], 'by', 'nosort')", 1, key],
+        ['EVAL', "return redis.call('sort_ro', KEYS[1], 'by', 'nosort', 'desc')", 1, key],
+      ]),
+    ],
     'a short page of a long list': [
       ['RPUSH', 'sort-list1', ...Array.from({ length: 200 }, (_, i) => (i * 37) % 101)],
       ...[[], ['DESC'], ['ALPHA'], ['BY', 'nosort', 'DESC']].map((options) => [
