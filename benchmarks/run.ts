@@ -7,7 +7,6 @@ import { fileURLToPath } from 'node:url';
 /** The environment variable that a suite can't run without. */
 const NEEDS: Record<string, string | undefined> = {
   'hit-ratio': 'TRACES',
-  families: 'REDIS_SERVER',
   footprint: 'REDIS_SERVER',
   persistence: 'REDIS_SERVER',
   scripting: 'REDIS_SERVER',

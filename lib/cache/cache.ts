@@ -16,6 +16,9 @@ import { type CacheOptions, cacheRules, checkEntryOptions, type EntryOptions } f
 import { checkRoomUnder, evictAround, evictToFit, victimIfFull, victimToFit } from './room.js';
 import { SlidingTtls } from './sliding.js';
 
+/** Without `maxMemory`, statistics weigh no more entries than this, which keeps them quick. */
+const MOST_TO_WEIGH_AT_ONCE = 4096;
+
 /** A cache's counts since it was made, and its present size. */
 export interface CacheStats {
   /** Reads that found a value. `has` and `peek` are not counted. */
@@ -77,7 +80,10 @@ export class Cache<K = unknown, V = unknown> {
     return slot >= 0 ? this.#hit(slot) : this.#miss();
   }
 
-  /** The value for `key`, or else the result of `compute`, which is stored unless it throws. */
+  /**
+   * The value for `key`, or else the result of `compute`, which is stored unless it throws. A promise
+   * is removed again if it is rejected.
+   */
   getOrCompute(key: K, compute: (key: K) => V, options?: EntryOptions): V {
     const slot = this.#keyspace.find(key);
     if (slot >= 0) return this.#hit(slot);
@@ -85,6 +91,7 @@ export class Cache<K = unknown, V = unknown> {
     this.#miss();
     const value = compute(key);
     this.set(key, value, options);
+    if (value instanceof Promise) this.#dropIfRejected(key, value);
     return value;
   }
 
@@ -175,7 +182,8 @@ export class Cache<K = unknown, V = unknown> {
   /** The counts so far, and the present size. */
   stats(): CacheStats {
     const { size } = this;
-    const { evictions, expirations, memory } = this.#keyspace;
+    const { evictions, expirations } = this.#keyspace;
+    const memory = this.#keyspace.estimateMemory(MOST_TO_WEIGH_AT_ONCE);
     return { hits: this.#hits, misses: this.#misses, evictions, expirations, size, memory };
   }
 
@@ -246,6 +254,10 @@ export class Cache<K = unknown, V = unknown> {
     const slot = this.#keyspace.find(key);
     if (slot < 0) this.#events?.flush();
     return slot;
+  }
+
+  #dropIfRejected(key: K, promise: V & Promise<unknown>): void {
+    promise.catch(() => this.peek(key) === promise && this.delete(key));
   }
 
   #setPinned(key: K, pinned: boolean): boolean {

@@ -12,6 +12,10 @@ import {
 type Visit = (item: unknown) => void;
 
 const DATE_BYTES = 112;
+/** `{}` is made with room for four fields. */
+const EMPTY_OBJECT_BYTES = 56;
+/** A guess for an instance that shows no field, such as a `URL`, an `Error` or a promise. */
+const OPAQUE_BYTES = 512;
 /** One field of an object that is a hash table, without its name and value. */
 const TABLE_FIELD_BYTES = 50;
 /** One field with a name of its own, in an object that is too small to have become a table. */
@@ -97,22 +101,26 @@ function fieldsSize(object: object, add: Visit, seen?: Set<string>): number {
   const names = Object.keys(object);
   for (const name of names) add(Object.getOwnPropertyDescriptor(object, name)?.value);
   const count = names.length;
+  const prototype: object | null = Object.getPrototypeOf(object);
+  // A plain object's prototype, in any realm, has none of its own.
+  if (count === 0)
+    return prototype && Object.getPrototypeOf(prototype) ? OPAQUE_BYTES : EMPTY_OBJECT_BYTES;
   const last = names[count - 1];
-  const isLarge = count > MOST_SHAPED_FIELDS;
-  const hasOwnNames = isLarge || (count > 0 && looksLikeData(names[0], last, seen));
-  if (!hasOwnNames && Object.getPrototypeOf(object) !== null) {
-    return OBJECT_BYTES + POINTER_BYTES * count;
-  }
   // Indexes come first and in order. If the last name is one, so are all, and none is stored.
   if (+last < 2 * count) return ARRAY_BYTES + POINTER_BYTES * count;
-  if (!hasOwnNames || +last >= 0) return MAP_BYTES + count * TABLE_FIELD_BYTES;
+  const isLarge = count > MOST_SHAPED_FIELDS;
+  const isIndexed = +last >= 0;
+  if (isIndexed || !(isLarge || looksLikeData(names[0], last, seen))) {
+    const isTable = isIndexed || prototype === null;
+    return isTable ? MAP_BYTES + count * TABLE_FIELD_BYTES : OBJECT_BYTES + POINTER_BYTES * count;
+  }
   names.forEach(add);
   return MAP_BYTES + count * (isLarge ? TABLE_FIELD_BYTES : UNSHARED_FIELD_BYTES);
 }
 
 function looksLikeData(first: string, last: string, seen?: Set<string>): boolean {
   if (!DATA_NAME.test(first) || !DATA_NAME.test(last)) return false;
-  if (seen === undefined || +last >= 0) return true;
+  if (seen === undefined) return true;
   if (seen.size === MOST_REMEMBERED_NAMES) seen.clear();
   return seen.size < seen.add(first + last).size;
 }

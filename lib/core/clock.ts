@@ -25,6 +25,10 @@ export const systemClock: Clock = {
       if (!keepAlive) timeout.unref?.();
     };
     wait(delay);
-    return () => clearTimeout(timeout);
+    return () => {
+      // Node rebuilds its list of timers of one duration, unless the last to be cleared is unref'd.
+      timeout.unref?.();
+      clearTimeout(timeout);
+    };
   },
 };

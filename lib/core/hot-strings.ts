@@ -19,25 +19,25 @@ const MISS_COST = 16;
 export class HotStrings {
   /** The shortcut. It may lack a key that is present. */
   slots: Record<string, number | undefined> | undefined;
-  readonly #index: KeyIndex<unknown>;
-  readonly #settings: Settings;
-  #credit = 0;
+  declare private readonly index: KeyIndex<unknown>;
+  declare private readonly settings: Settings;
+  private credit = 0;
   /** Hits on the shortcut are not counted, to keep them short; logical time tells how many. */
-  #creditedAt = 0;
+  private creditedAt = 0;
 
   constructor(index: KeyIndex<unknown>, settings: Settings) {
-    this.#index = index;
-    this.#settings = settings;
+    this.index = index;
+    this.settings = settings;
   }
 
   /** The slot of a `key` that is not in `slots`, or -1. */
   find(key: string): number {
-    const slot = this.#index.find(key);
+    const slot = this.index.find(key);
     if (this.slots !== undefined) {
-      this.#learn(this.slots, key, slot);
+      this.learn(this.slots, key, slot);
     } else {
-      this.#credit = (this.#credit + 1) & ~(slot >> 31);
-      if (this.#credit === FULL_CREDIT) this.#start();
+      this.credit = (this.credit + 1) & ~(slot >> 31);
+      if (this.credit === FULL_CREDIT) this.start();
     }
     return slot;
   }
@@ -45,24 +45,24 @@ export class HotStrings {
   /** Must be called before a key leaves `slot`. */
   forget(slot: number): void {
     if (this.slots === undefined) return;
-    const key = this.#index.keyAt(slot);
+    const key = this.index.keyAt(slot);
     if (typeof key === 'string') delete this.slots[key];
   }
 
-  #start(): void {
-    this.#creditedAt = this.#settings.tick;
-    if (this.#index.size > MOST_KEYS) this.#credit = 0;
+  private start(): void {
+    this.creditedAt = this.settings.tick;
+    if (this.index.size > MOST_KEYS) this.credit = 0;
     else this.slots = Object.create(null) as Record<string, number>;
   }
 
-  #learn(slots: Record<string, number | undefined>, key: string, slot: number): void {
-    const { tick } = this.#settings;
-    this.#credit = Math.min(this.#credit + Math.abs(tick - this.#creditedAt), FULL_CREDIT);
-    this.#creditedAt = tick;
+  private learn(slots: Record<string, number | undefined>, key: string, slot: number): void {
+    const { tick } = this.settings;
+    this.credit = Math.min(this.credit + Math.abs(tick - this.creditedAt), FULL_CREDIT);
+    this.creditedAt = tick;
     if (slot >= 0 && key.length <= LONGEST_ENGINE_KEY) slots[key] = slot;
-    else this.#credit -= MISS_COST;
-    if (this.#credit < 0 || this.#index.size > MOST_KEYS) {
-      this.#credit = 0;
+    else this.credit -= MISS_COST;
+    if (this.credit < 0 || this.index.size > MOST_KEYS) {
+      this.credit = 0;
       this.slots = undefined;
     }
   }

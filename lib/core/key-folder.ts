@@ -20,23 +20,26 @@ const { imul, min } = Math;
  * read. The window starts empty, and widens whenever two keys turn out to differ only outside it.
  */
 export class KeyFolder {
-  readonly #seed: number;
-  #start = ENDLESS;
-  #end = 0;
-  #widenings = 0;
+  declare private readonly seed: number;
+  private start = ENDLESS;
+  private end = 0;
+  private widenings = 0;
 
   constructor(seed: number) {
-    this.#seed = seed;
+    this.seed = seed;
   }
 
   /** The key's 32 bits, or 0 if it is better left to a `Map`. */
   fold(key: unknown): number {
-    if (typeof key !== 'string') return this.#foldInteger(key);
-    let at = this.#start;
-    let bits = this.#seed ^ (key.length << 16);
-    const end = min(key.length, this.#end);
+    if (typeof key !== 'string') return this.foldInteger(key);
+    let at = this.start;
+    let bits = this.seed ^ (key.length << 16);
+    const end = min(key.length, this.end);
     if (end - at > WIDEST && key.length <= LONGEST_ENGINE_KEY) return 0;
-    for (; at < end; at++) bits = imul(bits ^ key.charCodeAt(at), MULTIPLIER);
+    for (; at < end; at++) {
+      // Without the shift, low bits would depend on low bits alone, and collide under any seed.
+      bits = imul(bits ^ (bits >>> 15) ^ key.charCodeAt(at), MULTIPLIER);
+    }
     return bits;
   }
 
@@ -45,17 +48,17 @@ export class KeyFolder {
     if (typeof key !== 'string' || typeof twin !== 'string' || key.length !== twin.length) {
       return false;
     }
-    if (key.slice(this.#start, this.#end) !== twin.slice(this.#start, this.#end)) return false;
+    if (key.slice(this.start, this.end) !== twin.slice(this.start, this.end)) return false;
     let at = 0;
     while (key[at] === twin[at]) at++;
-    const isLast = ++this.#widenings === MOST_WIDENINGS;
-    this.#start = isLast ? 0 : min(this.#start, at);
-    this.#end = isLast ? ENDLESS : Math.max(this.#end, at + MARGIN);
+    const isLast = ++this.widenings === MOST_WIDENINGS;
+    this.start = isLast ? 0 : min(this.start, at);
+    this.end = isLast ? ENDLESS : Math.max(this.end, at + MARGIN);
     return true;
   }
 
-  #foldInteger(key: unknown): number {
+  private foldInteger(key: unknown): number {
     if (!Number.isSafeInteger(key)) return 0;
-    return imul(this.#seed ^ ((key as number) / 2 ** 32), MULTIPLIER) ^ (key as number);
+    return imul(this.seed ^ ((key as number) / 2 ** 32), MULTIPLIER) ^ (key as number);
   }
 }

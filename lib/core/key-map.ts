@@ -39,8 +39,6 @@ export class KeyMap<K, V> {
     if (last % KEPT_CAPACITY === KEPT_CAPACITY - 1) values.length = last;
     else values.pop();
     this.#index.remove(slot);
-    // Optimised code never gives back what `pop` has freed, but setting the length does.
-    if (this.#index.capacity < capacity) this.values.length = this.#index.size;
     return true;
   }
 

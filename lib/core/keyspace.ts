@@ -45,76 +45,83 @@ export interface KeyspaceOwner<K, V> {
  * the guarantee that SCAN needs.
  */
 export class Keyspace<K, V> {
-  readonly settings: Settings;
-  readonly usage: Usage;
+  declare readonly settings: Settings;
+  declare readonly usage: Usage;
   /** How many entries have been evicted. */
   evictions = 0;
   /** How many entries have expired. */
   expirations = 0;
 
-  readonly #owner: KeyspaceOwner<K, V>;
-  #index!: KeyIndex<K>;
-  #hotStrings!: HotStrings;
-  #values!: (V | undefined)[];
-  #policy!: Policy;
-  #policyName!: EvictionPolicy;
-  #scope!: Scope;
+  declare private readonly owner: KeyspaceOwner<K, V>;
+  declare private index: KeyIndex<K>;
+  declare private hotStrings: HotStrings;
+  declare private values: (V | undefined)[];
+  declare private policy: Policy;
+  declare private policyName: EvictionPolicy;
+  declare private scope: Scope;
   /** The bytes that the policy adds to each entry. */
-  #overhead!: number;
-  #candidates!: number;
-  #deadlines: Deadlines | undefined;
-  #weights: Weights | undefined;
-  #pins: SlotSet | undefined;
-  #attached: Columns | undefined;
-  #timer: ExpiryTimer | undefined;
+  declare private overhead: number;
+  declare private candidates: number;
+  private deadlines: Deadlines | undefined;
+  private weights: Weights | undefined;
+  private pins: SlotSet | undefined;
+  private attached: Columns | undefined;
+  private timer: ExpiryTimer | undefined;
   /** The time of the latest sweep. */
-  #sweptAt = -Infinity;
-  #isInCycle = false;
+  private sweptAt = -Infinity;
+  private isInCycle = false;
 
   constructor(settings: Settings, owner: KeyspaceOwner<K, V>) {
     this.settings = settings;
     this.usage = new Usage(settings);
-    this.#owner = owner;
-    this.#reset();
+    this.owner = owner;
+    this.reset();
   }
 
   /** The number of entries, counting expired ones until `purge` or an access removes them. */
   get size(): number {
-    return this.#index.size;
+    return this.index.size;
   }
 
   /** The number of entries that have a deadline. */
   get expiringCount(): number {
-    return this.#deadlines?.count ?? 0;
+    return this.deadlines?.count ?? 0;
   }
 
   /** The number of entries that the policy may evict. */
   get evictableCount(): number {
-    return this.#candidates;
+    return this.candidates;
   }
 
   /** The bytes that all entries hold. Without `maxMemory`, entries are weighed only when asked. */
   get memory(): number {
-    return this.#weighAll().total + this.size * this.#overhead;
+    return this.weighAll().total + this.size * this.overhead;
   }
 
   /** The part of `memory` that eviction can free. */
   get evictableMemory(): number {
-    return this.#weighAll().evictable + this.#candidates * this.#overhead;
+    return this.weighAll().evictable + this.candidates * this.overhead;
+  }
+
+  /** `memory`, or if that could mean weighing over `most` entries, an estimate from so many. */
+  estimateMemory(most: number): number {
+    if (this.size <= most || this.weights?.incomplete === false) return this.memory;
+    // An odd step is unlikely to be in time with a pattern among the entries.
+    return Math.round((this.weighEvery((this.size / most + 1) | 1) + this.overhead) * this.size);
   }
 
   /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. */
   find(key: K, now?: number): number {
     const slot =
       typeof key === 'string'
-        ? (this.#hotStrings.slots?.[key] ?? this.#hotStrings.find(key))
-        : this.#index.find(key);
-    return this.#deadlines === undefined || slot < 0 ? slot : this.#unlessExpired(slot, now);
+        ? (this.hotStrings.slots?.[key] ?? this.hotStrings.find(key))
+        : this.index.find(key);
+    return this.deadlines === undefined || slot < 0 ? slot : this.unlessExpired(slot, now);
   }
 
   /** Like `find`, for a write. It is quicker when a read has just missed the same key. */
   findForWrite(key: K, now?: number): number {
-    return this.#index.justMissed(key) ? -1 : this.find(key, now);
+    return this.index.justMissed(key) ? -1 : this.find(key, now);
   }
 
   /** Records an access to the entry. */
@@ -123,11 +130,11 @@ export class Keyspace<K, V> {
   }
 
   keyAt(slot: number): K {
-    return this.#index.keyAt(slot);
+    return this.index.keyAt(slot);
   }
 
   valueAt(slot: number): V {
-    return this.#values[slot] as V;
+    return this.values[slot] as V;
   }
 
   /**
@@ -135,30 +142,30 @@ export class Keyspace<K, V> {
    * given, that entry is evicted and its slot reused. `bytes` saves a call to the owner's `weigh`.
    */
   insert(key: K, value: V, victim = -1, bytes?: number): number {
-    const slot = victim < 0 ? this.#append(key) : this.#takeOver(victim, key);
-    this.#values[slot] = value;
-    if (this.#weights !== undefined) this.reweigh(slot, bytes);
+    const slot = victim < 0 ? this.append(key) : this.takeOver(victim, key);
+    this.values[slot] = value;
+    if (this.weights !== undefined) this.reweigh(slot, bytes);
     return slot;
   }
 
   /** Makes room for `count` entries in one step, ahead of inserting them. */
   reserve(count: number): void {
-    this.#index.reserve(count);
-    this.#followCapacity();
+    this.index.reserve(count);
+    this.followCapacity();
   }
 
   /** Changes the entry's value. It keeps its deadline and pin, and reports no removal. */
   setValue(slot: number, value: V, bytes?: number): void {
-    this.#values[slot] = value;
-    if (this.#weights !== undefined) this.reweigh(slot, bytes);
+    this.values[slot] = value;
+    if (this.weights !== undefined) this.reweigh(slot, bytes);
   }
 
   /** Takes note that the entry's value has changed size. */
   reweigh(slot: number, bytes?: number): void {
-    const weights = this.#weights;
+    const weights = this.weights;
     if (weights === undefined) return;
     if (this.settings.maxMemory < Infinity) {
-      this.#weigh(weights, slot, bytes);
+      this.weigh(weights, slot, bytes);
     } else {
       weights.set(slot, 0, this.isEvictable(slot));
       weights.incomplete = true;
@@ -167,70 +174,70 @@ export class Keyspace<K, V> {
 
   /** The entry's share of `memory`. */
   memoryAt(slot: number): number {
-    const weight = this.#weights?.at(slot);
-    return weight ? weight + this.#overhead : this.memoryOf(this.keyAt(slot), this.valueAt(slot));
+    const weight = this.weights?.at(slot);
+    return weight ? weight + this.overhead : this.memoryOf(this.keyAt(slot), this.valueAt(slot));
   }
 
   /** What an entry would add to `memory`. */
   memoryOf(key: K, value: V): number {
-    return this.memoryFor(this.#owner.weigh(key, value));
+    return this.memoryFor(this.owner.weigh(key, value));
   }
 
   /** What an entry would add to `memory` if its key and value held `bytes`. */
   memoryFor(bytes: number): number {
-    return bytes + ENTRY_BYTES + this.#overhead;
+    return bytes + ENTRY_BYTES + this.overhead;
   }
 
   /** Removes the entry, and moves the last one into its slot. */
   remove(slot: number, reason: RemovalReason): void {
-    const index = this.#index;
+    const index = this.index;
     const last = index.size - 1;
     const wasCandidate = this.isEvictable(slot);
     if (wasCandidate) {
-      this.#candidates--;
-      this.#policy.delete(slot, reason === 'evicted');
+      this.candidates--;
+      this.policy.delete(slot, reason === 'evicted');
     } else if (this.isPinned(slot)) {
-      this.#pins!.delete(slot);
+      this.pins!.delete(slot);
     }
-    this.#vacate(slot, reason, wasCandidate);
+    this.vacate(slot, reason, wasCandidate);
     if (slot !== last) {
-      this.#hotStrings.forget(last);
-      this.#values[slot] = this.#values[last];
+      this.hotStrings.forget(last);
+      this.values[slot] = this.values[last];
       this.usage.move(last, slot);
-      this.#policy.move(last, slot);
-      this.#deadlines?.move(last, slot);
-      this.#weights?.move(last, slot);
-      this.#pins?.move(last, slot);
-      this.#attached?.move(last, slot);
+      this.policy.move(last, slot);
+      this.deadlines?.move(last, slot);
+      this.weights?.move(last, slot);
+      this.pins?.move(last, slot);
+      this.attached?.move(last, slot);
     }
-    this.#values[last] = undefined;
-    if (this.#isInCycle && last > MOST_TO_SHRINK_IN_CYCLE) index.remove(slot, 0);
+    this.values[last] = undefined;
+    if (this.isInCycle && last > MOST_TO_SHRINK_IN_CYCLE) index.remove(slot, 0);
     else index.remove(slot, reason === 'evicted' ? SPARSE_WHEN_FULL : undefined);
-    this.#followCapacity();
+    this.followCapacity();
   }
 
   /** Drops every entry, with all storage and the timer. It reports no removals. */
   clear(): void {
-    this.#timer?.stop();
-    this.#deadlines = this.#weights = this.#pins = undefined;
-    this.#reset();
+    this.timer?.stop();
+    this.deadlines = this.weights = this.pins = undefined;
+    this.reset();
   }
 
   /** When the entry expires, or `Infinity` if it does not. */
   deadlineAt(slot: number): number {
-    return this.#deadlines === undefined ? Infinity : this.#deadlines.at(slot);
+    return this.deadlines === undefined ? Infinity : this.deadlines.at(slot);
   }
 
   /** Makes the entry expire once the clock reaches `deadline`; `Infinity` is never. */
   setDeadline(slot: number, deadline: number, now?: number): void {
-    if (deadline === Infinity && this.#deadlines === undefined) return;
-    const mattersToPolicy = this.#scope === 'expiring';
+    if (deadline === Infinity && this.deadlines === undefined) return;
+    const mattersToPolicy = this.scope === 'expiring';
     const wasCandidate = mattersToPolicy && this.isEvictable(slot);
-    (this.#deadlines ??= this.#sized(new Deadlines())).set(slot, deadline);
-    if (mattersToPolicy) this.#updateCandidacy(slot, wasCandidate);
+    (this.deadlines ??= this.sized(new Deadlines())).set(slot, deadline);
+    if (mattersToPolicy) this.updateCandidacy(slot, wasCandidate);
     if (deadline === Infinity) return;
     const { clock } = this.settings;
-    (this.#timer ??= new ExpiryTimer(this, clock)).watch(deadline, now ?? clock.now());
+    (this.timer ??= new ExpiryTimer(this, clock)).watch(deadline, now ?? clock.now());
   }
 
   /** Whether the entry's deadline has come. The clock is asked only if it has one. */
@@ -241,10 +248,10 @@ export class Keyspace<K, V> {
 
   /** Does a write's share of removing expired entries, so that nothing depends on the timer. */
   reclaim(now?: number, budget = WRITE_BUDGET): void {
-    const deadlines = this.#deadlines;
+    const deadlines = this.deadlines;
     if (deadlines === undefined || deadlines.count === 0) return;
-    this.#sweptAt = now ??= this.settings.clock.now();
-    if (deadlines.soonest <= now) deadlines.sweep(now, budget, this.#expire);
+    this.sweptAt = now ??= this.settings.clock.now();
+    if (deadlines.soonest <= now) deadlines.sweep(now, budget, this.expire);
   }
 
   /** Removes every expired entry. It costs next to nothing when there are none. */
@@ -254,29 +261,29 @@ export class Keyspace<K, V> {
 
   /** The timer's entry point. */
   runExpiryCycle(): number {
-    this.#isInCycle = true;
+    this.isInCycle = true;
     this.reclaim(undefined, CYCLE_BUDGET);
-    this.#isInCycle = false;
-    this.#owner.settled?.();
-    return this.#deadlines?.count ? this.#deadlines.soonest : Infinity;
+    this.isInCycle = false;
+    this.owner.settled?.();
+    return this.deadlines?.count ? this.deadlines.soonest : Infinity;
   }
 
   isPinned(slot: number): boolean {
-    return this.#pins !== undefined && this.#pins.has(slot);
+    return this.pins !== undefined && this.pins.has(slot);
   }
 
   /** A pinned entry is never evicted. It can still expire or be deleted. */
   setPinned(slot: number, pinned: boolean): void {
     if (pinned === this.isPinned(slot)) return;
     const wasCandidate = this.isEvictable(slot);
-    this.#pins ??= this.#sized(new SlotSet());
-    if (pinned) this.#pins.add(slot);
-    else this.#pins.delete(slot);
-    this.#updateCandidacy(slot, wasCandidate);
+    this.pins ??= this.sized(new SlotSet());
+    if (pinned) this.pins.add(slot);
+    else this.pins.delete(slot);
+    this.updateCandidacy(slot, wasCandidate);
   }
 
   /** Whether the policy, or one with another `scope`, may evict the entry. */
-  isEvictable(slot: number, scope = this.#scope): boolean {
+  isEvictable(slot: number, scope = this.scope): boolean {
     const isInScope = scope === 'all' || (scope === 'expiring' && this.deadlineAt(slot) < Infinity);
     return isInScope && !this.isPinned(slot);
   }
@@ -286,153 +293,153 @@ export class Keyspace<K, V> {
    * first, since evicting the others could never make room for it.
    */
   victim(): number {
-    if (this.#candidates === 0) return -1;
-    const oversized = this.#weights === undefined ? -1 : this.#findOversized(this.#weights);
-    return oversized >= 0 ? oversized : this.#policy.victim();
+    if (this.candidates === 0) return -1;
+    const oversized = this.weights === undefined ? -1 : this.findOversized(this.weights);
+    return oversized >= 0 ? oversized : this.policy.victim();
   }
 
   /** How much a victim deserves eviction, beside those of keyspaces with the same settings. */
   evictionScore(slot: number): number {
-    if (this.#weights && this.memoryAt(slot) > this.settings.maxMemory) return Infinity;
+    if (this.weights && this.memoryAt(slot) > this.settings.maxMemory) return Infinity;
     return scoreFor(this)?.(slot) ?? this.usage.age(slot);
   }
 
   /** Keeps the owner's own columns in step with the entries from now on. */
   attach<Attached extends Columns>(columns: Attached): Attached {
-    return (this.#attached = this.#sized(columns));
+    return (this.attached = this.sized(columns));
   }
 
   /** Follows a change of settings. The owner then evicts whatever no longer fits. */
   reconfigure(): void {
     const { settings } = this;
-    this.#index.expectedSize = settings.maxEntries;
+    this.index.expectedSize = settings.maxEntries;
     this.usage.reconfigure();
-    this.#overhead = overheadOf(settings.policy, settings.tracksIdleTime);
-    if (settings.policy !== this.#policyName) this.#startPolicy();
-    if (settings.maxMemory < Infinity) this.#weighAll();
+    this.overhead = overheadOf(settings.policy, settings.tracksIdleTime);
+    if (settings.policy !== this.policyName) this.startPolicy();
+    if (settings.maxMemory < Infinity) this.weighAll();
   }
 
-  readonly #expire = (slot: number): void => this.remove(slot, 'expired');
+  private readonly expire = (slot: number): void => this.remove(slot, 'expired');
 
-  #unlessExpired(slot: number, now: number | undefined): number {
+  private unlessExpired(slot: number, now: number | undefined): number {
     if (!this.isExpired(slot, now)) return slot;
     this.remove(slot, 'expired');
     return -1;
   }
 
-  #reset(): void {
-    this.#index = new KeyIndex(this.settings.random() * 2 ** 32);
-    this.#hotStrings = new HotStrings(this.#index, this.settings);
-    this.#values = [];
-    this.#startPolicy();
-    this.#resize();
+  private reset(): void {
+    this.index = new KeyIndex(this.settings.random() * 2 ** 32);
+    this.hotStrings = new HotStrings(this.index, this.settings);
+    this.values = [];
+    this.startPolicy();
+    this.resize();
     this.reconfigure();
   }
 
-  #startPolicy(): void {
-    this.#policyName = this.settings.policy;
-    this.#scope = scopeOf(this.#policyName);
-    this.#policy = this.#sized(createPolicy(this, this.#index));
-    this.#candidates = 0;
-    if (this.#weights) this.#weights.evictable = 0;
+  private startPolicy(): void {
+    this.policyName = this.settings.policy;
+    this.scope = scopeOf(this.policyName);
+    this.policy = this.sized(createPolicy(this, this.index));
+    this.candidates = 0;
+    if (this.weights) this.weights.evictable = 0;
     // The queueing policies take their order from this, so the least recently used goes first.
     Array.from({ length: this.size }, (_, slot) => slot)
       .sort((a, b) => this.usage.age(b) - this.usage.age(a))
-      .forEach((slot) => this.#updateCandidacy(slot, false));
+      .forEach((slot) => this.updateCandidacy(slot, false));
   }
 
-  #updateCandidacy(slot: number, wasCandidate: boolean): void {
+  private updateCandidacy(slot: number, wasCandidate: boolean): void {
     if (wasCandidate === this.isEvictable(slot)) return;
     const change = wasCandidate ? -1 : 1;
-    this.#candidates += change;
-    this.#weights?.countAsEvictable(slot, change);
-    if (wasCandidate) this.#policy.delete(slot, false);
-    else this.#policy.add(slot);
+    this.candidates += change;
+    this.weights?.countAsEvictable(slot, change);
+    if (wasCandidate) this.policy.delete(slot, false);
+    else this.policy.add(slot);
   }
 
-  #append(key: K): number {
-    const slot = this.#index.push(key);
-    this.#followCapacity();
-    this.usage.begin(slot);
-    this.#updateCandidacy(slot, false);
+  private append(key: K): number {
+    const slot = this.index.push(key);
+    this.followCapacity();
+    this.usage.touch(slot, true);
+    this.updateCandidacy(slot, false);
     return slot;
   }
 
   /** Evicting in place spares the move and the append, which are most of a full cache's write. */
-  #takeOver(slot: number, key: K): number {
-    const hash = this.#index.hashAt(slot);
-    const stamp = this.usage.stampAt(slot);
-    this.#vacate(slot, 'evicted', true);
-    this.#index.replace(slot, key);
-    this.usage.begin(slot);
-    if (this.#scope === 'all') this.#policy.replace(slot, hash, stamp);
-    else this.#updateCandidacy(slot, true);
+  private takeOver(slot: number, key: K): number {
+    const hash = this.index.hashAt(slot);
+    const stamp = this.usage.stamps[slot];
+    this.vacate(slot, 'evicted', true);
+    this.index.replace(slot, key);
+    this.usage.touch(slot, true);
+    if (this.scope === 'all') this.policy.replace(slot, hash, stamp);
+    else this.updateCandidacy(slot, true);
     return slot;
   }
 
   /** Reports an entry that is leaving, and blanks its bookkeeping. */
-  #vacate(slot: number, reason: RemovalReason, wasCandidate: boolean): void {
-    if (reason === 'evicted' && this.deadlineAt(slot) <= this.#sweptAt) reason = 'expired';
+  private vacate(slot: number, reason: RemovalReason, wasCandidate: boolean): void {
+    this.hotStrings.forget(slot);
+    if (this.weights !== undefined) this.weights.set(slot, 0, wasCandidate);
+    if (this.deadlines !== undefined) {
+      if (reason === 'evicted' && this.deadlines.at(slot) <= this.sweptAt) reason = 'expired';
+      this.deadlines.set(slot, Infinity);
+    }
     if (reason === 'evicted') this.evictions++;
     else if (reason === 'expired') this.expirations++;
-    if (this.#owner.removed !== undefined) {
-      this.#owner.removed(this.keyAt(slot), this.valueAt(slot), reason);
-    }
-    this.#hotStrings.forget(slot);
-    if (this.#deadlines !== undefined) this.#deadlines.set(slot, Infinity);
-    if (this.#weights !== undefined) this.#weights.set(slot, 0, wasCandidate);
+    this.owner.removed?.(this.keyAt(slot), this.valueAt(slot), reason);
   }
 
-  #weigh(weights: Weights, slot: number, bytes?: number): void {
-    bytes ??= this.#owner.weigh(this.keyAt(slot), this.valueAt(slot));
+  private weigh(weights: Weights, slot: number, bytes?: number): void {
+    bytes ??= this.owner.weigh(this.keyAt(slot), this.valueAt(slot));
     weights.set(slot, bytes + ENTRY_BYTES, this.isEvictable(slot));
   }
 
-  #findOversized(weights: Weights): number {
-    const limit = this.settings.maxMemory - this.#overhead;
+  private findOversized(weights: Weights): number {
+    const limit = this.settings.maxMemory - this.overhead;
     if (weights.heaviest <= limit) return -1;
     return weights.findHeavierThan(Math.max(0, limit), (slot) => this.isEvictable(slot));
   }
 
-  #weighAll(): Weights {
-    const weights = this.#weights;
-    return weights === undefined || weights.incomplete ? this.#weighTheRest() : weights;
+  private weighAll(): Weights {
+    if (this.weights === undefined || this.weights.incomplete) this.weighEvery(1);
+    return this.weights!;
   }
 
-  #weighTheRest(): Weights {
-    const weights = (this.#weights ??= this.#sized(new Weights()));
+  /** Weighs every `step`th entry that has no weight yet, and returns the mean weight of those met. */
+  private weighEvery(step: number): number {
+    const weights = (this.weights ??= this.sized(new Weights()));
+    let sum = 0;
+    let count = 0;
     // The owner's `weigh` may run a user's code, and even a read there can remove an entry.
-    for (let slot = this.size; (slot = Math.min(slot, this.size) - 1) >= 0;) {
-      if (weights.at(slot) !== 0) continue;
-      const key = this.keyAt(slot);
-      const bytes = this.#owner.weigh(key, this.valueAt(slot));
-      if (slot < this.size && Object.is(this.keyAt(slot), key)) this.#weigh(weights, slot, bytes);
-      else slot++;
+    for (let slot = this.size - 1; (slot = Math.min(slot, this.size - 1)) >= 0;) {
+      if (weights.at(slot) === 0) {
+        const key = this.keyAt(slot);
+        const bytes = this.owner.weigh(key, this.valueAt(slot));
+        if (slot >= this.size || !Object.is(this.keyAt(slot), key)) continue;
+        this.weigh(weights, slot, bytes);
+      }
+      sum += weights.at(slot);
+      count++;
+      slot -= step;
     }
-    weights.incomplete = false;
-    return weights;
+    if (step === 1) weights.incomplete = false;
+    return sum / (count || 1);
   }
 
-  #sized<Sized extends Columns>(columns: Sized): Sized {
-    columns.resize(this.#index.capacity);
+  private sized<Sized extends Columns>(columns: Sized): Sized {
+    columns.resize(this.index.capacity);
     return columns;
   }
 
-  #followCapacity(): void {
-    if (this.#index.capacity !== this.#values.length) this.#resize();
+  private followCapacity(): void {
+    if (this.index.capacity !== this.values.length) this.resize();
   }
 
-  #resize(): void {
-    const { capacity } = this.#index;
-    this.#values = resizedArray(this.#values, capacity);
-    const all = [
-      this.usage,
-      this.#policy,
-      this.#deadlines,
-      this.#weights,
-      this.#pins,
-      this.#attached,
-    ];
+  private resize(): void {
+    const { capacity } = this.index;
+    this.values = resizedArray(this.values, capacity);
+    const all = [this.usage, this.policy, this.deadlines, this.weights, this.pins, this.attached];
     for (const columns of all) columns?.resize(capacity);
   }
 }

@@ -1,16 +1,20 @@
+import Denque from 'denque';
 import type { Clock } from './clock.js';
 import { check, finiteNumber, nonNegativeNumber } from './options.js';
 
 interface Timer {
   readonly due: number;
+  /** Timers that are due together fire in the order in which they were set. */
+  readonly serial: number;
   readonly callback: () => void;
 }
 
 /** A clock for tests: time stands still, and timers fire, only as you move it. */
 export class ManualClock implements Clock {
   #now: number;
-  /** Latest first, so that the next timer to fire is popped from the end. */
-  readonly #timers: Timer[] = [];
+  /** In firing order. Timers mostly come and go near the ends, where a deque is quick. */
+  readonly #timers = new Denque<Timer>();
+  #serial = 0;
 
   /** Starts at `start` milliseconds since the epoch. */
   constructor(start = 0) {
@@ -26,11 +30,11 @@ export class ManualClock implements Clock {
   /** Calls `callback` when the clock has moved on by `delay`. Returns a function that cancels it. */
   setTimer(callback: () => void, delay: number): () => void {
     const timers = this.#timers;
-    const timer = { due: this.#now + Math.max(delay, 0), callback };
-    timers.splice(this.#countDueAfter(timer.due), 0, timer);
+    const timer = { due: this.#now + Math.max(delay, 0), serial: this.#serial++, callback };
+    timers.splice(this.#countBefore(timer), 0, timer);
     return () => {
-      const position = timers.indexOf(timer, this.#countDueAfter(timer.due));
-      if (position >= 0) timers.splice(position, 1);
+      const position = this.#countBefore(timer);
+      if (timers.peekAt(position) === timer) timers.removeOne(position);
     };
   }
 
@@ -44,8 +48,8 @@ export class ManualClock implements Clock {
   set(time: number): void {
     check('time', time, finiteNumber);
     const forward = time >= this.#now;
-    while ((this.#timers.at(-1)?.due ?? Infinity) <= time) {
-      const { due, callback } = this.#timers.pop()!;
+    while ((this.#timers.peekFront()?.due ?? Infinity) <= time) {
+      const { due, callback } = this.#timers.shift()!;
       this.#now = Math.max(this.#now, due);
       callback();
     }
@@ -53,11 +57,12 @@ export class ManualClock implements Clock {
     this.#now = forward ? Math.max(this.#now, time) : time;
   }
 
-  #countDueAfter(time: number): number {
+  #countBefore({ due, serial }: Timer): number {
     let low = 0;
     for (let high = this.#timers.length; low < high;) {
       const middle = (low + high) >>> 1;
-      if (this.#timers[middle].due > time) low = middle + 1;
+      const other = this.#timers.peekAt(middle)!;
+      if (other.due < due || (other.due === due && other.serial < serial)) low = middle + 1;
       else high = middle;
     }
     return low;

@@ -66,17 +66,24 @@ export function checkOptions<Options extends object>(
   options: Options,
   rules: Rules<NoInfer<Options>>,
 ): void {
-  check('options', options, object);
+  if (!object[1](options))
+    check('options', options, [`an object with any of ${namesOf(rules)}`, object[1]]);
   for (const name in options) {
     if (!Object.hasOwn(rules, name)) {
-      throw new TypeError(`Unknown option ${name}; expected ${Object.keys(rules).join(', ')}`);
+      throw new TypeError(`Unknown option ${name}; expected ${namesOf(rules)}`);
     }
     if (options[name] !== undefined) check(name, options[name], rules[name]);
   }
 }
 
+function namesOf(rules: object): string {
+  return Object.keys(rules).join(', ');
+}
+
 function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 80));
   if (typeof value === 'bigint') return `${value}n`;
+  if (Array.isArray(value)) return 'an array';
+  if (value instanceof Promise) return 'a promise';
   return Object(value) === value ? typeof value : String(value);
 }

@@ -108,6 +108,8 @@ export class Settings {
   tracksIdleTime = false;
   /** Logical time: it counts accesses, so recency needs no clock. */
   tick = 0;
+  /** The clock's time at the latest access that asked it. */
+  accessedAt = 0;
   clock: Clock;
   readonly random: Random;
   readonly onError: (error: unknown) => void;

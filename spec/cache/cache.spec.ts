@@ -29,6 +29,16 @@ describe('Cache as a map', () => {
     expect(cache.has(-1)).toBe(false);
   });
 
+  it('forgets a computed promise that is rejected, but not what has replaced it', async () => {
+    const cache = new Cache<string, Promise<number>>({ maxEntries: 10 });
+    const failures = ['a', 'b'].map((key) =>
+      cache.getOrCompute(key, () => Promise.reject(new Error())),
+    );
+    cache.set('b', Promise.resolve(1));
+    await Promise.allSettled(failures);
+    expect([...cache.keys()]).toEqual(['b']);
+  });
+
   it('visits each surviving key once, whatever changes during iteration', () => {
     const cache = new Cache<number, number>({ maxEntries: 100 });
     for (let key = 0; key < 10; key++) cache.set(key, -key);

@@ -37,6 +37,20 @@ describe('the memory estimate is within 25% of the heap', () => {
       'parsed JSON',
       (id) => [id, JSON.parse(JSON.stringify(many(9, (n) => ({ n, s: text(id, 30) }))))],
     ],
+    ['empty objects', (id) => [id, many(20, () => ({}))]],
+    [
+      'objects with a few integer keys',
+      (id) => [
+        id,
+        many(9, (n) =>
+          Object.fromEntries([
+            [5, n],
+            [7, id],
+            [9, n],
+          ]),
+        ),
+      ],
+    ],
     ['maps', (id) => [id, new Map(many(50, (n) => [n, text(id, 20)]))]],
     ['sets', (id) => [id, new Set(many(50, (n) => text(n, 20)))]],
     [
@@ -74,6 +88,25 @@ describe('memory', () => {
     });
     expect(memories[1]).toEqual(memories[0]);
     expect(memories[0][1] - memories[0][0]).toBe(800);
+  });
+
+  it('is estimated from a sample when many entries have never been weighed', () => {
+    let weighings = 0;
+    const cache = new Cache<number, number>({
+      maxEntries: 1e6,
+      sizeOf: (value) => (weighings++, value),
+    });
+    for (let key = 0; key < 50_000; key++) cache.set(key, key % 2 ? 1000 : 10);
+    const { memory } = cache.stats();
+    expect(weighings).toBeLessThanOrEqual(4096);
+    cache.configure({ maxMemory: '1gb' });
+    expect(memory / cache.stats().memory).toBeCloseTo(1, 1);
+  });
+
+  it('charges for an instance whose fields are all hidden', () => {
+    const cache = new Cache({ maxMemory: '100kb' });
+    for (let id = 0; id < 1000; id++) cache.set(id, new URL(`https://example.com/${id}`));
+    expect(cache.size).toBeLessThan(200);
   });
 
   it('is estimated for cycles and for any depth', () => {

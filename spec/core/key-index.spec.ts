@@ -81,7 +81,7 @@ describe('KeyIndex', () => {
     const colliding: number[] = [];
     for (let key = 1; colliding.length < 200; key++) {
       probe.replace(0, key);
-      if (probe.hashAt(0) >>> 20 === 7) colliding.push(key);
+      if (probe.hashAt(0) >>> 18 === 7) colliding.push(key);
     }
     const index = indexOf(colliding);
     expect(longestChain(index)).toBe(0);

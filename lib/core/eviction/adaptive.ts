@@ -1,7 +1,7 @@
 import { resized } from '../columns.js';
 import type { KeyIndex } from '../key-index.js';
 import type { Settings } from '../settings.js';
-import { FORGOTTEN, Ghosts } from './ghosts.js';
+import { Ghosts } from './ghosts.js';
 import type { Entries, Policy } from './policy.js';
 import { SlotSet } from './slot-set.js';
 import type { Usage } from './usage.js';
@@ -26,130 +26,123 @@ const GROWTH = 4;
  * only just evicted grows that region.
  */
 export class AdaptivePolicy implements Policy {
-  readonly #settings: Settings;
-  readonly #usage: Usage;
-  readonly #index: KeyIndex<unknown>;
-  readonly #window = new SlotSet();
-  readonly #main = new SlotSet();
-  #windowShare = INITIAL_WINDOW_SHARE;
+  declare private readonly settings: Settings;
+  declare private readonly usage: Usage;
+  declare private readonly index: KeyIndex<unknown>;
+  private readonly window = new SlotSet();
+  private readonly main = new SlotSet();
+  private windowShare = INITIAL_WINDOW_SHARE;
+  /** The share, in entries. */
+  private windowQuota = 1;
   /**
    * Two stamps for each entry in the window: its latest when the hand passed, and the one before
-   * that. Until the hand first passes, the former is the complement of the stamp it arrived with.
+   * that, or -1. Until the hand first passes, the former is the complement of its first stamp.
    */
-  #history = new Int32Array(0);
+  private history = new Int32Array(0);
   /** The slot that the hand has just passed. An entry put there has a whole lap ahead of it. */
-  #leaver = -1;
-  /** Made at the first eviction. */
-  #ghosts: Ghosts | undefined;
+  private leaver = -1;
+  declare private readonly ghosts: Ghosts;
 
   constructor(entries: Entries, index: KeyIndex<unknown>) {
-    this.#settings = entries.settings;
-    this.#usage = entries.usage;
-    this.#index = index;
+    this.settings = entries.settings;
+    this.usage = entries.usage;
+    this.index = index;
+    this.ghosts = new Ghosts(index, (region) =>
+      this.apportion(region === WINDOW ? GROWTH : -GROWTH),
+    );
   }
 
   add(slot: number): void {
-    this.#window.add(slot);
-    this.#welcome(slot);
+    this.window.add(slot);
+    this.apportion(0);
+    this.welcome(slot);
   }
 
   delete(slot: number, evicted: boolean): void {
-    const region = this.#window.has(slot) ? WINDOW : MAIN;
-    (region === WINDOW ? this.#window : this.#main).delete(slot);
-    if (evicted) this.#remember(this.#index.hashAt(slot), this.#usage.stampAt(slot), region);
+    const region = this.window.has(slot) ? WINDOW : MAIN;
+    (region === WINDOW ? this.window : this.main).delete(slot);
+    this.apportion(0);
+    if (evicted) this.ghosts.remember(this.index.hashAt(slot), this.usage.stamps[slot], region);
   }
 
   replace(slot: number, hash: number, stamp: number): void {
-    const region = this.#window.has(slot) ? WINDOW : MAIN;
+    const region = this.window.has(slot) ? WINDOW : MAIN;
     if (region === MAIN) {
-      this.#main.delete(slot);
-      this.#window.add(slot);
+      this.main.delete(slot);
+      this.window.add(slot);
     }
-    this.#remember(hash, stamp, region);
-    this.#welcome(slot);
+    this.ghosts.remember(hash, stamp, region);
+    this.welcome(slot);
   }
 
   victim(): number {
-    if (this.#windowExcess() < 0) return this.#mainVictim();
-    const slot = (this.#leaver = this.#nextToLeaveWindow());
-    const earlierUse = this.#history[2 * slot + 1];
-    if (earlierUse === FORGOTTEN || this.#main.size === 0) return slot;
-    const rival = this.#mainVictim();
-    if (this.#usage.ageOf(earlierUse) >= this.#usage.age(rival)) return slot;
-    this.#promote(slot);
-    return rival;
+    const window = this.window;
+    if (window.size < this.windowQuota) return this.mainVictim();
+    const history = this.history;
+    const { stamps } = this.usage;
+    let slot;
+    for (;;) {
+      slot = window.next();
+      const stamp = stamps[slot];
+      const seen = history[slot << 1];
+      if (seen === stamp) break;
+      history[slot << 1] = stamp;
+      if (seen !== ~stamp) history[(slot << 1) | 1] = seen ^ (seen >> 31);
+    }
+    const earlierUse = history[(slot << 1) | 1];
+    this.leaver = slot;
+    return earlierUse < 0 ? slot : this.loserOf(slot, earlierUse);
   }
 
   move(from: number, to: number): void {
-    this.#window.move(from, to);
-    this.#main.move(from, to);
-    this.#history[2 * to] = this.#history[2 * from];
-    this.#history[2 * to + 1] = this.#history[2 * from + 1];
+    this.window.move(from, to);
+    this.main.move(from, to);
+    this.history[2 * to] = this.history[2 * from];
+    this.history[2 * to + 1] = this.history[2 * from + 1];
   }
 
   resize(capacity: number): void {
-    this.#window.resize(capacity);
-    this.#main.resize(capacity);
-    this.#history = resized(this.#history, 2 * capacity);
-    this.#ghosts = undefined;
+    this.window.resize(capacity);
+    this.main.resize(capacity);
+    this.history = resized(this.history, 2 * capacity);
+    this.ghosts.resize(capacity);
   }
 
   /** Starts the history of an entry that has joined the window. */
-  #welcome(slot: number): void {
-    const hash = this.#index.hashAt(slot);
-    const stamp = this.#usage.stampAt(slot);
-    this.#history[2 * slot] = slot === this.#leaver ? stamp : ~stamp;
+  private welcome(slot: number): void {
+    const hash = this.index.hashAt(slot);
+    const stamp = this.usage.stamps[slot];
+    const history = this.history;
+    const window = this.window;
+    history[slot << 1] = slot === this.leaver ? stamp : ~stamp;
     // A key without a hash can leave no ghost, so it gets the benefit of the doubt, as under LRU.
-    this.#history[2 * slot + 1] = hash === 0 ? stamp : this.#recall(hash);
-    while (this.#windowExcess() > 1) this.#promote(this.#window.next());
+    history[(slot << 1) | 1] = hash === 0 ? stamp : this.ghosts.recall(hash);
+    while (window.size > this.windowQuota) this.promote(window.next());
   }
 
-  #remember(hash: number, stamp: number, region: number): void {
-    (this.#ghosts ??= new Ghosts(this.#index, this.#count())).remember(hash, stamp, region);
+  /** Of an entry that is leaving the window and its rival in the main region, the one to evict. */
+  private loserOf(slot: number, earlierUse: number): number {
+    if (this.main.size === 0) return slot;
+    const rival = this.mainVictim();
+    if (this.usage.ageOf(earlierUse) >= this.usage.age(rival)) return slot;
+    this.promote(slot);
+    return rival;
   }
 
-  #count(): number {
-    return this.#window.size + this.#main.size;
+  private mainVictim(): number {
+    return this.main.oldestOfNext(this.settings.samples ?? 8, this.usage);
   }
 
-  /** How many entries the window holds beyond its share. */
-  #windowExcess(): number {
-    return this.#window.size - this.#windowShare * this.#count();
+  private promote(slot: number): void {
+    this.window.delete(slot);
+    this.main.add(slot);
   }
 
-  #nextToLeaveWindow(): number {
-    const history = this.#history;
-    for (;;) {
-      const slot = this.#window.next();
-      const stamp = this.#usage.stampAt(slot);
-      const seen = history[2 * slot];
-      if (seen === stamp) return slot;
-      history[2 * slot] = stamp;
-      if (seen !== ~stamp) history[2 * slot + 1] = seen ^ (seen >> 31);
-    }
-  }
-
-  #mainVictim(): number {
-    return this.#main.oldestOfNext(this.#settings.samples ?? 8, this.#usage);
-  }
-
-  #promote(slot: number): void {
-    this.#window.delete(slot);
-    this.#main.add(slot);
-  }
-
-  /** The key's last stamp before it was evicted, if it is remembered. */
-  #recall(hash: number): number {
-    const ghosts = this.#ghosts;
-    if (ghosts === undefined) return FORGOTTEN;
-    const stamp = ghosts.recall(hash, this.#count());
-    if (stamp !== FORGOTTEN && ghosts.recentRegion >= 0) this.#grow(ghosts.recentRegion);
-    return stamp;
-  }
-
-  #grow(region: number): void {
-    const step = (region === WINDOW ? GROWTH : -GROWTH) / this.#count();
-    const share = Math.max(this.#windowShare + step, SMALLEST_WINDOW_SHARE);
-    this.#windowShare = Math.min(share, LARGEST_WINDOW_SHARE);
+  /** Sizes the window for the entries that there are now, after it gains or loses some room. */
+  private apportion(gain: number): void {
+    const count = this.window.size + this.main.size;
+    const share = Math.max(this.windowShare + gain / (count || 1), SMALLEST_WINDOW_SHARE);
+    this.windowShare = Math.min(share, LARGEST_WINDOW_SHARE);
+    this.windowQuota = (this.windowShare * count + 1) | 0;
   }
 }

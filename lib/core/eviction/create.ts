@@ -32,6 +32,6 @@ export function scoreFor(entries: Entries): Score | undefined {
   if (settings.policy.endsWith('random')) return settings.random;
   if (settings.policy.endsWith('ttl')) return (slot) => -entries.deadlineAt(slot);
   if (!settings.policy.endsWith('lfu')) return undefined;
-  // An age is below 2 ** 30, so it only breaks ties.
-  return (slot) => usage.age(slot) - usage.frequency(slot) * 2 ** 30;
+  // Asking the clock for each sample would take most of the time. An age only breaks ties.
+  return (slot) => usage.age(slot) - usage.frequency(slot, settings.accessedAt) * 2 ** 30;
 }

@@ -1,5 +1,7 @@
+import type { Settings } from '../settings.js';
 import type { Entries, Policy, Score } from './policy.js';
 import { SlotSet } from './slot-set.js';
+import type { Usage } from './usage.js';
 
 /**
  * LRU, LFU, TTL and random eviction: compare a few candidates, and evict the one that scores
@@ -7,26 +9,29 @@ import { SlotSet } from './slot-set.js';
  * line, and every candidate is looked at once a lap.
  */
 export class SampledPolicy extends SlotSet implements Policy {
-  readonly #entries: Entries;
-  readonly #score: Score | undefined;
+  declare private readonly settings: Settings;
+  declare private readonly usage: Usage;
+  declare private readonly score: Score | undefined;
 
   /** Without a `score`, it evicts the least recently used. */
   constructor(entries: Entries, score: Score | undefined) {
     super();
-    this.#entries = entries;
-    this.#score = score;
+    this.settings = entries.settings;
+    this.usage = entries.usage;
+    this.score = score;
   }
 
   replace(): void {}
 
   victim(): number {
-    const { settings, usage } = this.#entries;
+    const settings = this.settings,
+      usage = this.usage;
     const count = settings.samples ?? 5;
-    const score = this.#score;
-    return score === undefined ? this.oldestOfNext(count, usage) : this.#bestOfNext(count, score);
+    const score = this.score;
+    return score === undefined ? this.oldestOfNext(count, usage) : this.bestOfNext(count, score);
   }
 
-  #bestOfNext(count: number, score: Score): number {
+  private bestOfNext(count: number, score: Score): number {
     let best = 0;
     for (let highest = -Infinity; count > 0; count--) {
       const slot = this.next();

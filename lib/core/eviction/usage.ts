@@ -16,99 +16,88 @@ const HIGHEST_FREQUENCY = 255;
  * raises it with a chance that falls as it grows, and idle time lowers it again.
  */
 export class Usage implements Columns {
-  readonly #settings: Settings;
-  #stamps = new Int32Array(0);
+  /** The logical time of each entry's last access. */
+  stamps = new Int32Array(0);
+  declare private readonly settings: Settings;
   /** The clock's time at each entry's last access. Only LFU and idle times need it. */
-  #accessTimes: Float64Array | undefined;
-  #frequencies: Uint8Array | undefined;
+  private accessTimes: Float64Array | undefined;
+  private frequencies: Uint8Array | undefined;
 
   constructor(settings: Settings) {
-    this.#settings = settings;
+    this.settings = settings;
   }
 
   /** Keeps the columns that the settings need, and drops the others. */
   reconfigure(): void {
-    const { policy, tracksIdleTime, clock } = this.#settings;
-    const { length } = this.#stamps;
+    const { policy, tracksIdleTime, clock } = this.settings;
+    const { length } = this.stamps;
     const lfu = policy.endsWith('lfu');
-    this.#frequencies = lfu
-      ? (this.#frequencies ?? new Uint8Array(length).fill(INITIAL_FREQUENCY))
+    this.frequencies = lfu
+      ? (this.frequencies ?? new Uint8Array(length).fill(INITIAL_FREQUENCY))
       : undefined;
-    this.#accessTimes =
+    this.accessTimes =
       lfu || tracksIdleTime
-        ? (this.#accessTimes ?? new Float64Array(length).fill(clock.now()))
+        ? (this.accessTimes ?? new Float64Array(length).fill(clock.now()))
         : undefined;
   }
 
-  /** Records an access. */
-  touch(slot: number): void {
-    const settings = this.#settings;
-    this.#stamps[slot] = settings.tick = (settings.tick + 1) & TICK_MASK;
-    if (this.#accessTimes !== undefined) this.#touchInRealTime(slot);
-  }
-
-  /** Records a new entry. */
-  begin(slot: number): void {
-    this.touch(slot);
-    if (this.#accessTimes !== undefined) this.restore(slot, 0);
+  /** Records an access: to a new entry, if `isFirst`. */
+  touch(slot: number, isFirst?: boolean): void {
+    const { settings } = this;
+    this.stamps[slot] = settings.tick = (settings.tick + 1) & TICK_MASK;
+    if (this.accessTimes !== undefined) this.touchInRealTime(slot, isFirst);
   }
 
   /** Gives an entry a history, as far as one is tracked. */
   restore(slot: number, idleTime: number, frequency = INITIAL_FREQUENCY): void {
-    if (this.#accessTimes) this.#accessTimes[slot] = this.#settings.clock.now() - idleTime;
-    if (this.#frequencies) this.#frequencies[slot] = frequency;
-  }
-
-  /** The logical time of the entry's last access. */
-  stampAt(slot: number): number {
-    return this.#stamps[slot];
+    if (this.accessTimes) this.accessTimes[slot] = this.settings.clock.now() - idleTime;
+    if (this.frequencies) this.frequencies[slot] = frequency;
   }
 
   /** The number of accesses, to any entry, since `stamp`. */
   ageOf(stamp: number): number {
-    return (this.#settings.tick - stamp) & TICK_MASK;
+    return (this.settings.tick - stamp) & TICK_MASK;
   }
 
   /** The number of accesses, to any entry, since this one's last. */
   age(slot: number): number {
-    return this.ageOf(this.#stamps[slot]);
+    return this.ageOf(this.stamps[slot]);
   }
 
   /** The milliseconds since the entry's last access. Needs LFU or `tracksIdleTime`. */
-  idleTime(slot: number, now = this.#settings.clock.now()): number {
-    return Math.max(0, now - this.#accessTimes![slot]);
+  idleTime(slot: number, now = this.settings.clock.now()): number {
+    return Math.max(0, now - this.accessTimes![slot]);
   }
 
   /** The entry's logarithmic counter, after decay. Needs an LFU policy. */
-  frequency(slot: number, now = this.#settings.clock.now()): number {
-    const period = this.#settings.lfuDecayTime;
+  frequency(slot: number, now = this.settings.clock.now()): number {
+    const period = this.settings.lfuDecayTime;
     // Counting period boundaries, not whole idle periods, lets a key in steady use decay too.
-    const decay =
-      period && Math.floor(now / period) - Math.floor(this.#accessTimes![slot] / period);
-    return Math.max(0, this.#frequencies![slot] - Math.max(0, decay));
+    const decay = period && Math.floor(now / period) - Math.floor(this.accessTimes![slot] / period);
+    return Math.max(0, this.frequencies![slot] - Math.max(0, decay));
   }
 
   move(from: number, to: number): void {
-    this.#stamps[to] = this.#stamps[from];
-    if (this.#accessTimes) this.#accessTimes[to] = this.#accessTimes[from];
-    if (this.#frequencies) this.#frequencies[to] = this.#frequencies[from];
+    this.stamps[to] = this.stamps[from];
+    if (this.accessTimes) this.accessTimes[to] = this.accessTimes[from];
+    if (this.frequencies) this.frequencies[to] = this.frequencies[from];
   }
 
   resize(capacity: number): void {
-    this.#stamps = resized(this.#stamps, capacity);
-    this.#accessTimes &&= resized(this.#accessTimes, capacity);
-    this.#frequencies &&= resized(this.#frequencies, capacity);
+    this.stamps = resized(this.stamps, capacity);
+    this.accessTimes &&= resized(this.accessTimes, capacity);
+    this.frequencies &&= resized(this.frequencies, capacity);
   }
 
-  #touchInRealTime(slot: number): void {
-    const { clock, random, lfuLogFactor } = this.#settings;
-    const now = clock.now();
-    if (this.#frequencies !== undefined) {
-      const frequency = this.frequency(slot, now);
+  private touchInRealTime(slot: number, isFirst?: boolean): void {
+    const { clock, random, lfuLogFactor } = this.settings;
+    const now = (this.settings.accessedAt = clock.now());
+    if (this.frequencies !== undefined) {
+      let frequency = isFirst === true ? INITIAL_FREQUENCY : this.frequency(slot, now);
       const odds = Math.max(0, frequency - INITIAL_FREQUENCY) * lfuLogFactor + 1;
-      const rises = frequency < HIGHEST_FREQUENCY && random() * odds < 1;
-      this.#frequencies[slot] = frequency + Number(rises);
+      if (isFirst !== true && frequency < HIGHEST_FREQUENCY && random() * odds < 1) frequency++;
+      this.frequencies[slot] = frequency;
     }
-    this.#accessTimes![slot] = now;
+    this.accessTimes![slot] = now;
   }
 }
