@@ -22,8 +22,6 @@ class KeyvStore implements KeyvStoreAdapter {
   #namespace: string | undefined;
   /** Keyv's own prefix won't do: it is optional, and that of `a` also begins that of `a:b`. */
   #prefix = '""';
-  /** How many `Keyv`s have taken this store. Each listens for errors, then sets its namespace. */
-  #takers = 0;
 
   constructor(cache: Cache) {
     this.#cache = cache;
@@ -34,12 +32,6 @@ class KeyvStore implements KeyvStoreAdapter {
   }
 
   set namespace(namespace: string | undefined) {
-    // Keyv does not say whose call each one is, so one's `clear` would remove the other's entries.
-    if (this.#takers > 1 && this.#namespace !== undefined && namespace !== this.#namespace) {
-      throw new TypeError(
-        'Another Keyv has this store; give each namespace its own keyvStore(cache)',
-      );
-    }
     this.#namespace = namespace;
     this.#prefix = JSON.stringify(namespace ?? '');
   }
@@ -76,7 +68,6 @@ class KeyvStore implements KeyvStoreAdapter {
 
   /** There is no connection to fail, so there are no events. */
   on(): this {
-    this.#takers++;
     return this;
   }
 

@@ -52,13 +52,14 @@ describe('through Keyv', () => {
     expect(cache.has(7)).toBe(true);
   });
 
-  it('refuses to serve a second namespace from one store, but lets its own be renamed', async () => {
+  it('keeps values apart in a store that two namespaces share, and clears both', async () => {
     const store = keyvStore(setUp().cache);
-    const first = new Keyv({ store });
-    first.namespace = 'users';
-    await first.set('a', 1);
-    expect(() => new Keyv({ store, namespace: 'orders' })).toThrow('its own keyvStore');
-    expect(await new Keyv({ store, namespace: 'users' }).get('a')).toBe(1);
+    const both = ['users', 'orders'].map((namespace) => new Keyv({ store, namespace }));
+    const read = () => Promise.all(both.map((keyv) => keyv.get('a')));
+    for (const keyv of both) await keyv.set('a', keyv.namespace);
+    expect(await read()).toEqual(['users', 'orders']);
+    await both[0].clear();
+    expect(await read()).toEqual([undefined, undefined]);
   });
 
   it('holds values by reference if Keyv does not serialize', async () => {
