@@ -77,6 +77,7 @@ const subjects: Record<string, Subject> = {
     writes: {
       add: (set) => set.add('x'),
       addAll: (set) => set.addAll(['x', 'y']),
+      absorb: (set) => set.absorb(MemberSet.from(['a', 'x'])),
       delete: (set) => set.delete('a'),
       pop: (set) => set.pop(2, () => 0),
     },

@@ -8,7 +8,7 @@ import { number, safeInteger, text } from '../shapes.js';
 import { adopt, type Kind, positionsOf, type ShapesOf, type StepOf, type Trail } from './kind.js';
 
 /** A hash or set of up to this many members keeps their order, and so must its copy. */
-const MOST_ORDERED = 16_384;
+const MOST_ORDERED = 512;
 
 const hashSteps = {
   put: (hash: Hash, field: string, value: string) => hash.update(field, value),
