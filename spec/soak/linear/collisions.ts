@@ -114,22 +114,23 @@ for (const [family, [size, keyOf]] of Object.entries(families)) {
 }
 
 /** Someone who has learnt an index's seed can find keys that share a bucket by trying them. */
+const crowded = [0];
 jobs['keys found with the seed'] = [
-  32_000,
+  1600,
   (n) => {
     const probe = new KeyIndex<number>(1);
     probe.push(0);
-    const keys: number[] = [];
-    for (let key = 1; keys.length < n; key++) {
+    // The top bits choose the bucket, and an index of this size has no more than 13 of them.
+    const bucket = probe.hashAt(0) >>> 19;
+    for (let key = crowded.at(-1)! + 1; crowded.length < n; key++) {
       probe.replace(0, key);
-      // The top bits choose the bucket, so these keys crowd into a thousandth of them.
-      if (probe.hashAt(0) >>> 22 === 7) keys.push(key);
+      if (probe.hashAt(0) >>> 19 === bucket) crowded.push(key);
     }
     return () => {
       const index = new KeyIndex<number>(1);
-      for (const key of keys) index.push(key);
-      for (let round = 0; round < 20; round++)
-        assert(keys.every((key, slot) => index.find(key) === slot));
+      for (const key of crowded.slice(0, n)) index.push(key);
+      for (let read = 0; read < 2000 * n; read++)
+        assert(index.find(crowded[read % n]) === read % n);
     };
   },
 ];
