@@ -8,7 +8,7 @@ import type { Key } from './workloads.js';
 /** What every contestant has in common. */
 export interface Contestant {
   get(key: Key): unknown;
-  set(key: Key, value: number): unknown;
+  set(key: Key, value: {}): unknown;
 }
 
 const ttl = 3_600_000;
@@ -17,17 +17,17 @@ const ttl = 3_600_000;
 export const contestants = {
   'keyloft LRU': (max) => new Cache({ maxEntries: max, policy: 'allkeys-lru' }),
   'keyloft default': (max) => new Cache({ maxEntries: max }),
-  'lru-cache': (max) => new LRUCache<Key, number>({ max }),
-  'mnemonist LRUCache': (max) => new MnemonistCache<Key, number>(max),
-  'mnemonist LRUMap': (max) => new MnemonistMap<Key, number>(max),
-  'lru.min': (max) => createLRU<Key, number>({ max }),
-  'toad-cache LruMap': (max) => new ToadMap<number>(max),
-  'toad-cache LruObject': (max) => new ToadObject<number>(max),
+  'lru-cache': (max) => new LRUCache<Key, {}>({ max }),
+  'mnemonist LRUCache': (max) => new MnemonistCache<Key, {}>(max),
+  'mnemonist LRUMap': (max) => new MnemonistMap<Key, {}>(max),
+  'lru.min': (max) => createLRU<Key, {}>({ max }),
+  'toad-cache LruMap': (max) => new ToadMap<{}>(max),
+  'toad-cache LruObject': (max) => new ToadObject<{}>(max),
 
   'keyloft, exact TTL': (max) => new Cache({ maxEntries: max, ttl }),
-  'lru-cache, exact TTL': (max) => new LRUCache<Key, number>({ max, ttl, ttlResolution: 0 }),
+  'lru-cache, exact TTL': (max) => new LRUCache<Key, {}>({ max, ttl, ttlResolution: 0 }),
   'keyloft, coarse TTL': (max) => new Cache({ maxEntries: max, ttl, clock: new CoarseClock() }),
-  'lru-cache, coarse TTL': (max) => new LRUCache<Key, number>({ max, ttl }),
+  'lru-cache, coarse TTL': (max) => new LRUCache<Key, {}>({ max, ttl }),
 } satisfies Record<string, (max: number) => Contestant>;
 
 export type ContestantName = keyof typeof contestants;

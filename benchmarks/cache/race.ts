@@ -1,5 +1,5 @@
 import { nanosPerOperation } from '../support/measure.js';
-import { type ContestantName, contestants } from './contestants.js';
+import { type Contestant, type ContestantName, contestants } from './contestants.js';
 import { requestsFor, type Workload } from './workloads.js';
 
 export interface Race extends Workload {
@@ -8,16 +8,24 @@ export interface Race extends Workload {
 
 const BATCH = 16_384;
 
-/** The nanoseconds for one get-or-insert, once the cache is full. */
-export async function race(job: Race): Promise<number> {
-  const cache = contestants[job.contestant](job.capacity);
+/** Times one of the named contestants. */
+export function race(job: Race): Promise<number> {
+  return timeGetOrInsert(contestants[job.contestant](job.capacity), job);
+}
+
+/** The nanoseconds for one get-or-insert, once the cache is full. Values are integers by default. */
+export async function timeGetOrInsert(
+  cache: Contestant,
+  job: Workload,
+  value?: {},
+): Promise<number> {
   const requests = requestsFor(job);
   const built = job.keys === 'built';
   let start = 0;
   const batch = (): void => {
     for (let at = start, end = start + BATCH; at < end; at++) {
-      const key = built ? `user:${requests[at]}` : requests[at];
-      if (cache.get(key) === undefined) cache.set(key, at);
+      const key = built ? `user:${requests[at] as number}` : requests[at];
+      if (cache.get(key) === undefined) cache.set(key, value ?? at);
     }
     start = (start + BATCH) % requests.length;
   };

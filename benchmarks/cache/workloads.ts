@@ -1,12 +1,29 @@
-export type Key = string | number;
+export type Key = string | number | object;
 
 export const KEY_KINDS = ['integer', 'short', 'built', 'long'] as const;
+
+/** `join` gives a flat string, as parsing a request does. */
+const KEY_MAKERS = {
+  integer: (id) => id,
+  short: (id) => ['user', id].join(':'),
+  /** The race builds the short string from this number, afresh for each call. */
+  built: (id) => id,
+  long: (id) => ['https://shop.example/api/v2/products', id, 'reviews?sort=newest'].join('/'),
+  uuid: (id) =>
+    [hex(id), hex(~id).slice(4), '4c1e', hex(id * 3).slice(4), hex(id * 7, 12)].join('-'),
+  'non-ASCII': (id) => ['利用者', id.toString(36), 'профиль'].join(':'),
+  'varied URL': (id) =>
+    ['https://example.org', 'catalogue/'.repeat(id % 5), id >> 8, `list?page=${id & 255}`].join(
+      '/',
+    ),
+  '1 kB': (id) => ['SELECT', 'column, '.repeat(125), 'WHERE id =', id].join(' '),
+  object: (id) => ({ id }),
+} satisfies Record<string, (id: number) => Key>;
 
 /** One cell of the comparison. */
 export interface Workload {
   capacity: number;
-  /** Integers; stored strings such as `user:123`; the same built for each call; stored URLs. */
-  keys: (typeof KEY_KINDS)[number];
+  keys: keyof typeof KEY_MAKERS;
   /** Uniform over keys that all fit; Zipf 0.9 over ten times as many; or a new key each time. */
   pattern: 'hits' | 'zipf' | 'churn';
 }
@@ -36,11 +53,10 @@ export function idOf(rank: number): number {
   return spread ^ (spread >>> 15);
 }
 
-/** `join` gives a flat string, as parsing a request does. */
 export function keyFor(id: number, kind: Workload['keys']): Key {
-  if (kind === 'short') return ['user', id].join(':');
-  if (kind === 'long') {
-    return ['https://shop.example/api/v2/products', id, 'reviews?sort=newest'].join('/');
-  }
-  return id;
+  return KEY_MAKERS[kind](id);
+}
+
+function hex(bits: number, digits = 8): string {
+  return (bits >>> 0).toString(16).padStart(digits, '0');
 }
