@@ -11,6 +11,9 @@ const NON_ASCII = /[\u0080-\uffff]/;
 /** Up to this length, a loop in JS is quicker than a call into the engine. */
 const SHORT = 24;
 
+/** Beyond this length, the engine's measuring and encoding is worth an array of its own. */
+export const LONG = 4096;
+
 /** Up to this length, a string is never a rope, and a loop is quicker than a regular expression. */
 const TINY = 12;
 
@@ -77,6 +80,8 @@ export function offsetAfterBytes(text: string, start: number, count: number): nu
 
 /** The bytes that `text` stands for, in a new array. */
 export function toBytes(text: string): Uint8Array<ArrayBuffer> {
+  if (text.length > LONG && text.isWellFormed())
+    return (encoder ??= new TextEncoder()).encode(text);
   const bytes = new Uint8Array(byteLength(text));
   writeBytes(text, bytes, 0);
   return bytes;

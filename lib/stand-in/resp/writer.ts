@@ -1,4 +1,4 @@
-import { byteLength, writeBytes } from '../../encoding/bytes.js';
+import { byteLength, LONG, toBytes, writeBytes } from '../../encoding/bytes.js';
 import { flatten, isArray, type Protocol, type Reply, type Shape } from '../reply.js';
 
 const SLAB_BYTES = 16 * 1024;
@@ -116,6 +116,7 @@ export class ReplyWriter {
 
   #text(type: Type, text: string): void {
     if (text.length <= SHORT && this.#copyIfAscii(type, text)) return;
+    if (text.length > LONG && type === Type.Bulk) return this.#bytes(toBytes(text));
     const length = byteLength(text);
     this.#reserve(length);
     this.#header(type, length);
