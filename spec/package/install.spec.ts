@@ -1,6 +1,6 @@
 // Installs the package as its users do, from the last commit. It needs the npm registry.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -94,6 +94,34 @@ describe.each([
     const program = `${REQUIRES} try { new keyloft.Cache({}) } catch (error) { console.log(error.stack) }`;
     expect(run(project, 'node', '--enable-source-maps', write('trace.cjs', program))).toMatch(
       /lib.cache.cache\.ts:\d+/,
+    );
+  });
+});
+
+describe("a user's project", () => {
+  const project = join(scratch, 'journeys');
+  const npx = (command: string) => run(project, 'npx', ...command.split(' '));
+
+  beforeAll(() => {
+    cpSync(join(import.meta.dirname, 'journeys'), project, { recursive: true });
+    run(project, 'npm', 'install', '--silent', tarball);
+  }, 300_000);
+
+  it("caches an HTTP API's queries", () => {
+    npx('tsc --strict --module node16 --target es2022 --types node api/main.mts');
+    expect(run(project, 'node', 'api/main.mjs')).toBe('done\n');
+  });
+
+  it('runs Jest without ioredis-mock: in TypeScript, in ES modules and in jsdom', () => {
+    const jest = ['--experimental-vm-modules', '../node_modules/jest/bin/jest.js', '-i', '--json'];
+    const report = run(join(project, 'jest'), 'node', ...jest, '--config', 'jest.config.cjs');
+    expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 4 });
+  });
+
+  it('limits a rate in a Worker', () => {
+    npx('esbuild worker/worker.mts --bundle --format=esm --outfile=worker/worker.js');
+    expect(npx('workerd test worker/config.capnp callers')).toContain(
+      'ada 200, ada 200, ada 429 1, bo 200, ada 200',
     );
   });
 });

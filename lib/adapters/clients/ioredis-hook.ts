@@ -82,7 +82,7 @@ function keepEventsUnfaked({ prototype }: IoredisClass): void {
   const { setStatus } = prototype;
   prototype[UNFAKED] = true;
   prototype.setStatus = function (status: string, detail: unknown): void {
-    const isFaked = 'clock' in process.nextTick;
+    const isFaked = 'clock' in Reflect.get(process, 'nextTick');
     if (!isFaked || !isStandInConnector(this.options.Connector)) {
       return setStatus.call(this, status, detail);
     }

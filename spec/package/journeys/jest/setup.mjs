@@ -1,0 +1,3 @@
+import { redirect } from 'keyloft/mock';
+
+redirect(await import('ioredis'));
