@@ -34,7 +34,7 @@ export interface Turn {
   readonly connection: number;
   /** A command has no `bytes` if they depend on the server's client ids. */
   readonly commands: { argv: Argv; bytes?: Buffer }[];
-  needsOthers: boolean;
+  readonly needsOthers: boolean;
   /** How many replies the connection has had by the end of the turn. */
   framesSoFar: number;
   /** Whether the last command got a reply. */
@@ -108,6 +108,7 @@ export class Trial {
   }
 
   #connect(): void {
+    this.#turn = undefined;
     const replies: Client['replies'] = [];
     const onData = (bytes: Uint8Array): void => {
       const wire = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
@@ -130,14 +131,13 @@ export class Trial {
       this.#turn = {
         connection,
         commands: [],
-        needsOthers: false,
+        needsOthers: this.#clients.length > 1,
         framesSoFar: 0,
         isAnswered: false,
       };
       this.turns.push(this.#turn);
     }
     this.#turn.commands.push({ argv, bytes: hasIds ? undefined : bytes });
-    this.#turn.needsOthers = this.#clients.length > 1;
     this.#turn.framesSoFar = replies.length;
     this.#turn.isAnswered = replies.length > before;
   }

@@ -66,9 +66,18 @@ export async function* sequences(
       `Seed ${seed}, round ${round}`,
       2 + (turn % 2),
       chosen.flatMap((name) => families.get(name)!.setup),
-      fc.sample(anyStep, { ...random, numRuns: STEPS_PER_SEQUENCE }),
+      fc.sample(anyStep, { ...random, numRuns: STEPS_PER_SEQUENCE }).map(withCleanSort),
     );
     count += sequence.length;
     yield sequence;
   }
+}
+
+/**
+ * Once Redis has met a number that is out of range, its numeric SORT fails until it has parsed a
+ * score. This ZADD has it do that, and changes nothing.
+ */
+function withCleanSort(step: Step): Step {
+  const sorts = step.some(([name]) => /^sort/i.test(String(name)));
+  return sorts ? [['ZADD', 'never-set', 'XX', 1, 'a'], ...step] : step;
 }

@@ -3,7 +3,7 @@ import { areEventFlags, expandEventFlags } from '../../database/notifications.js
 import { defaultTuning, type DatabaseSettings, type Tuning } from '../../database/options.js';
 import { INT64_MAX, type Int64 } from '../../encoding/int64.js';
 import { defaultLimits, type Server } from '../server.js';
-import { choice, INT_MAX, integer, memory, text, UINT64_MAX, type Setting } from './setting.js';
+import { choice, INT_MAX, integer, memory, UINT64_MAX, type Setting } from './setting.js';
 
 /** A setting that takes effect. Its value is the engine's, so the typed API sees the same. */
 export interface LiveSetting extends Setting {
@@ -75,7 +75,8 @@ export function liveSettings(): Record<string, LiveSetting> {
       },
     },
     requirepass: {
-      ...text(''),
+      initial: '',
+      parse: (password) => password,
       read: ({ password }) => password,
       write: (server, password) => void (server.password = password),
     },

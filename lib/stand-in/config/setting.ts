@@ -1,4 +1,5 @@
 import { parseMemorySize } from '../../core/settings.js';
+import { upToNul } from '../../encoding/bytes.js';
 import { INT64_MAX, parseInt64, type Int64 } from '../../encoding/int64.js';
 
 /** The largest value of C's `int`, which bounds many settings. */
@@ -17,9 +18,9 @@ export interface Setting {
   readonly parse: (value: string, refuse: Refuse, current: string) => string;
 }
 
-/** Any text. */
+/** Any text, as far as a NUL. */
 export function text(initial: string): Setting {
-  return { initial, parse: (value) => value };
+  return { initial, parse: upToNul };
 }
 
 /** One of some names, which `choices` separates by commas. */
@@ -62,7 +63,7 @@ export function memory(initial: number, min = 0, max: Int64 = INT64_MAX): Settin
 
 /** The exact number of bytes in such as `64mb`. Like C, it reads too many digits as the most. */
 export function parseBytes(value: string): bigint | undefined {
-  const [, digits, unit] = /^(\d{0,127})([kmg]?b?)$/i.exec(value) ?? [];
+  const [, digits, unit] = /^(\d{0,127})([kmg]?b?)$/i.exec(upToNul(value)) ?? [];
   if (digits === undefined) return undefined;
   const amount = BigInt(digits) < UINT64_MAX ? BigInt(digits) : UINT64_MAX;
   return BigInt.asUintN(64, amount * BigInt(parseMemorySize(`1${unit}`)));

@@ -65,6 +65,7 @@ export const family: Family = {
     ),
     command('CLIENT', 'UNBLOCK', nobody, optional(pick('TIMEOUT', 'ERROR', 'x'))),
     command('CLIENT', 'PAUSE', pick(-1, 'x', '9223372036854775807'), optional(pick('ALL', 'x'))),
+    exactly('CLIENT', 'LIST'),
     command('CLIENT', 'LIST', pick(['TYPE', pick('MASTER', 'PUBSUB', 'x')], ['ID', nobody])),
     command(
       'CLIENT',

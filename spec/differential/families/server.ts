@@ -101,7 +101,7 @@ export const family: Family = {
     command('WAITAOF', integer, pick(0, -1, 'x'), integer),
     command('MEMORY', 'USAGE', keyOf('string'), flags(['SAMPLES', integer], 'x')),
     command('CONFIG', 'SET', repeat(change, 1, 2)),
-    command('LATENCY', pick('LATEST', ['HISTORY', 'x'], ['GRAPH', 'x'], ['RESET', 'x'])),
+    command('LATENCY', pick('LATEST', ['HISTORY', 'x'], ['GRAPH', 'x'], ['RESET', 'x'], 'x')),
     command('CONFIG', 'GET', repeat(named, 1, 2)),
     sequence(
       exactly(
@@ -169,6 +169,8 @@ export const family: Family = {
         'slave 256mb 64mb 60 pubsub 32mb 8mb 60',
       ),
       ...trying('maxmemory-clients', '1gb', '10%', '101%', 'x', 0),
+      ...trying('active-defrag-ignore-bytes', '1\0x', '100mb'),
+      ...trying('ignore-warnings', 'a\0b', ''),
       ...trying('hz', 0, -1, 1000),
       ...trying('latency-tracking-info-percentiles', 'x', '101', '', '50.0 99 99.9'),
       ...trying('shutdown-on-sigint', 'now NOSAVE', 'x', 'default'),
