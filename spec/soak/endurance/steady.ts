@@ -41,7 +41,6 @@ export async function runSteadily(subject: Subject, operations: number): Promise
     heaps.push(await settledBytes());
   }
   const growth = Math.min(...heaps.slice(-2)) - Math.max(...heaps.slice(0, ROUNDS / 2));
-  if (process.env.SOAK_TRACE) console.log(growth, heaps.map((h) => h >> 10).join(' '));
   assert(growth < MOST_GROWTH, `The heap keeps growing: ${heaps.join(', ')} bytes`);
   subject.drain();
 }

@@ -149,10 +149,10 @@ export const journalFrames = fuzzer(
 );
 
 const ODD_ITEMS: Item[] = [
-  ...EDGE_NUMBERS,
-  ...[null, '', 'k', 'g', 'left', 'put', 'del', 'trim', '__proto__', 'constructor', 'list', 'hash'],
-  ...[2n ** 64n, -1n, [], [[]], ['a'], new Uint8Array(0), new Uint8Array(9)],
-];
+  EDGE_NUMBERS,
+  [null, '', 'k', 'g', 'left', 'put', 'del', 'trim', '__proto__', 'constructor', 'list', 'hash'],
+  [2n ** 64n, -1n, [], [[]], ['a'], new Uint8Array(0), new Uint8Array(9)],
+].flat();
 const TAGS = [
   ...'\0\x01\x02\x03\x04\x05\x06\x07\x10\x11\x12\x19\x1a'.split(''),
   '\x07\x01',

@@ -6,21 +6,21 @@ export const toText = (bytes: Uint8Array) => Buffer.from(bytes).toString('latin1
 export const toBytes = (text: string) => Buffer.from(text, 'latin1');
 
 export const EDGE_NUMBERS = [
-  ...[0, -0, 1, -1, 0.5, 2, 127, 128, 255, 256, 65_535, 65_536, 2 ** 31 - 1, 2 ** 31, -(2 ** 31)],
-  ...[2 ** 32 - 1, 2 ** 32, 2 ** 53, 2 ** 63, 2 ** 64, 1e308, 5e-324, Infinity, -Infinity, NaN],
-];
+  [0, -0, 1, -1, 0.5, 2, 127, 128, 255, 256, 65_535, 65_536, 2 ** 31 - 1, 2 ** 31, -(2 ** 31)],
+  [2 ** 32 - 1, 2 ** 32, 2 ** 53, 2 ** 63, 2 ** 64, 1e308, 5e-324, Infinity, -Infinity, NaN],
+].flat();
 
 export const EDGE_DIGITS = [
-  ...EDGE_NUMBERS.map(String),
-  ...['9223372036854775807', '-9223372036854775808', '18446744073709551615', '00', '+1', '0x10'],
-];
+  EDGE_NUMBERS.map(String),
+  ['9223372036854775807', '-9223372036854775808', '18446744073709551615', '00', '+1', '0x10'],
+].flat();
 
 const EDGE_WORDS = [
-  ...'\x00\x01\x02\x3f\x40\x7f\x80\x81\xc0\xc3\xe0\xf0\xf4\xfe\xff'.split(''),
-  ...['\xff\xff', '\xff\xff\xff\x7f', '\x7f\xff\xff\xff', '\0\0\0\x80', '\0\0\0\0'],
-  ...['\xff'.repeat(4), '\xff'.repeat(8), '\0'.repeat(8), `${'\xff'.repeat(7)}\x7f`],
-  ...EDGE_NUMBERS.map((number) => toText(new Uint8Array(Float64Array.of(number).buffer))),
-];
+  '\x00\x01\x02\x3f\x40\x7f\x80\x81\xc0\xc3\xe0\xf0\xf4\xfe\xff'.split(''),
+  ['\xff\xff', '\xff\xff\xff\x7f', '\x7f\xff\xff\xff', '\0\0\0\x80', '\0\0\0\0'],
+  ['\xff'.repeat(4), '\xff'.repeat(8), '\0'.repeat(8), `${'\xff'.repeat(7)}\x7f`],
+  EDGE_NUMBERS.map((number) => toText(new Uint8Array(Float64Array.of(number).buffer))),
+].flat();
 
 /** `text` with a few changes. `tokens` are pieces that mean something in its format. */
 export function mutate(dice: Dice, text: string, tokens: readonly string[] = []): string {
@@ -71,8 +71,9 @@ export function mutateTree(dice: Dice, tree: unknown, odd: readonly unknown[]): 
     return typeof tree === 'number' && dice.oneIn(2) ? tree + dice.below(7) - 3 : dice.pick(odd);
   }
   const at = dice.below(entries.length);
-  if (dice.oneIn(12)) entries.splice(at, 1);
-  else if (dice.oneIn(12))
+  const change = dice.below(12);
+  if (change === 0) entries.splice(at, 1);
+  else if (change === 1)
     entries.splice(at, 0, [dice.pick(['__proto__', 'x']), dice.pick(entries)[1]]);
   else entries[at][1] = mutateTree(dice, entries[at][1], odd);
   return isList ? entries.map(([, value]) => value) : Object.fromEntries(entries);

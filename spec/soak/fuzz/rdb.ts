@@ -14,10 +14,10 @@ const VERSION = '\x0c\0';
 
 /** Types of record, and the marks of long lengths and of compressed strings. */
 const TOKENS = [
-  ...[0, 2, 4, 5, 7, 11, 16, 17, 18, 19, 20, 21, 24, 25].map((type) => String.fromCharCode(type)),
-  ...'\x01\xf4\xf5\xf8\xf9\xfa\xfb\xfc\xfe\xff\xc0\xc1\xc2\xc3'.split(''),
-  ...['\x01a', '\x80\x7f\xff\xff\xff', '\x80\x03\xff\xff\xff', `\x81${'\xff'.repeat(8)}`],
-];
+  [0, 2, 4, 5, 7, 11, 16, 17, 18, 19, 20, 21, 24, 25].map((type) => String.fromCharCode(type)),
+  '\x01\xf4\xf5\xf8\xf9\xfa\xfb\xfc\xfe\xff\xc0\xc1\xc2\xc3'.split(''),
+  ['\x01a', '\x80\x7f\xff\xff\xff', '\x80\x03\xff\xff\xff', `\x81${'\xff'.repeat(8)}`],
+].flat();
 
 /** Values in every encoding. The long ones are mostly filler, so small ones are added. */
 const samples = lazily(() => {

@@ -8,9 +8,9 @@ import { garble, toBytes, toText } from './mutate.js';
 import { frozen } from './soundness.js';
 
 const TOKENS = [
-  ...['*', '$', '\r\n', '\r', '\n', '*1\r\n', '*2\r\n', '*0\r\n', '*-1\r\n', '$-1\r\n', '$0\r\n'],
-  ...['$4\r\nPING\r\n', '$536870912\r\n', '*2147483647\r\n', '"', "'", '\\', '\\x4', ' ', 'SET k '],
-];
+  ['*', '$', '\r\n', '\r', '\n', '*1\r\n', '*2\r\n', '*0\r\n', '*-1\r\n', '$-1\r\n', '$0\r\n'],
+  ['$4\r\nPING\r\n', '$536870912\r\n', '*2147483647\r\n', '"', "'", '\\', '\\x4', ' ', 'SET k '],
+].flat();
 const WORDS = ['a', 'b', '', '12', 'é😀', '\udcff', '\r\n', '$1\r\n', '__proto__', 'x'.repeat(600)];
 const BAD_LENGTHS = ['', 'x', '1x', '+1', '01', ' 1', '1.0', '9'.repeat(20), '1'.repeat(70_000)];
 

@@ -5,10 +5,10 @@ import { EDGE_NUMBERS, mutateTree } from './mutate.js';
 import { frozen } from './soundness.js';
 
 const ODD_VALUES = [
-  ...EDGE_NUMBERS,
-  ...[-1e308, null, undefined, true, '', 'kept', 'a', 1n, Symbol('odd'), [], [1], ['t', 't'], {}],
-  ...[Object.create(null), 'keyloft/Cache', 'keyloft/LoadingCache'],
-];
+  EDGE_NUMBERS,
+  [-1e308, null, undefined, true, '', 'kept', 'a', 1n, Symbol('odd'), [], [1], ['t', 't'], {}],
+  [Object.create(null), 'keyloft/Cache', 'keyloft/LoadingCache'],
+].flat();
 
 const MOST_ENTRIES = 4;
 

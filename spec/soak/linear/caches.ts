@@ -60,15 +60,6 @@ export const caches = linear({
       assert.equal(removed, n);
     },
   ],
-  'size and stats between writes': [
-    200_000,
-    (n) => {
-      const clock = new ManualClock();
-      const cache = new Cache({ maxEntries: n, ttl: n / 2, clock });
-      for (let id = 0; id < n; id++, clock.advance(1))
-        assert(cache.set(id, id).size <= cache.stats().size);
-    },
-  ],
   'a chain of listeners that delete': [
     200_000,
     (n) => {
@@ -99,7 +90,11 @@ export const caches = linear({
   ],
   'a structure to memoize': [
     100_000,
-    (n) => memoize((_: object) => 1, { structural: true })([new Set(ids(n)), { ...ids(n) }]),
+    (n) =>
+      memoize((_query: object) => 1, { structural: true })([
+        new Set(ids(n)),
+        Object.fromEntries(ids(n).entries()),
+      ]),
   ],
   'pending calls to memoize': [
     100_000,

@@ -36,7 +36,7 @@ const tables: Record<string, (keys: string[]) => number | Promise<number>> = {
     return [...cache.keys()].filter((key) => cache.delete(key)).length;
   },
   async LoadingCache(keys) {
-    const cache = new LoadingCache({ maxEntries: keys.length, load: async (_: string) => 1 });
+    const cache = new LoadingCache({ maxEntries: keys.length, load: async (_key: string) => 1 });
     return (await cache.getMany(keys)).size;
   },
   tags(keys) {
@@ -97,7 +97,10 @@ const COUNT_DISTINCT = `
 
 function countCalls(keys: string[], options: object, argumentsOf: (key: string) => unknown[]) {
   let calls = 0;
-  const memoized = memoize((..._: unknown[]) => ++calls, { maxEntries: keys.length, ...options });
+  const memoized = memoize((..._args: unknown[]) => ++calls, {
+    maxEntries: keys.length,
+    ...options,
+  });
   for (const key of [...keys, ...keys]) memoized(...argumentsOf(key));
   return calls;
 }

@@ -31,16 +31,9 @@ async function assertLinear(job: Job, piece: number): Promise<void> {
   const ratios = [];
   while (ratios.length < ATTEMPTS) {
     const whole = await time(job, piece * PIECES);
-    if (process.env.SOAK_TRACE)
-      console.log(
-        '   ',
-        piece * PIECES,
-        whole.toFixed(3),
-        String(job).slice(0, 90).replace(/\s+/g, ' '),
-      );
+    if (whole < NOISE_SECONDS) return;
     // The pieces need only be timed until they have shown the ratio to be good enough.
     let pieces = 0;
-    if (whole < NOISE_SECONDS) return;
     for (let count = 0; count < PIECES; count++) {
       if ((pieces += await time(job, piece)) * WORST_RATIO >= whole) return;
     }

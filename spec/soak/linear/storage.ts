@@ -31,15 +31,26 @@ const writes: Record<
 
 const jobs: Record<string, readonly [number, Job]> = {};
 for (const [title, [size, write]] of Object.entries(writes)) {
-  jobs[`a snapshot and a dump of ${title}`] = [
+  const filled = (n: number) => {
+    const db = new Database();
+    times(n, (id) => write(db, id));
+    return db;
+  };
+  jobs[`a snapshot of ${title}`] = [
     size,
     (n) => {
-      const db = new Database();
-      times(n, (id) => write(db, id));
+      const db = filled(n);
+      return () => [db.snapshot(), db.dump('k')];
+    },
+  ];
+  jobs[`loading ${title}`] = [
+    size,
+    (n) => {
+      const db = filled(n);
+      const [snapshot, payload] = [db.snapshot(), db.dump('k')];
       return () => {
-        const copy = Database.fromSnapshot(db.snapshot());
-        for (const key of db.keys()) copy.restore(key, 0, db.dump(key)!, { replace: true });
-        assert.equal(copy.dbsize(), db.dbsize());
+        assert.equal(Database.fromSnapshot(snapshot).dbsize(), db.dbsize());
+        if (payload) db.restore('copy', 0, payload);
       };
     },
   ];
