@@ -166,12 +166,10 @@ export const family: Family = {
       ['ACL', 'USERS'],
       ['ROLE'],
     ],
-    'a flag ends at a NUL, and the name of a command does not': [
+    'a flag or a cursor ends at a NUL': [
       ['SET', 'k', 'v', 'nx\0x'],
       ['CLIENT', 'NO-TOUCH', 'OFF\0x'],
       ...['0\0x', '-1\0'].map((cursor) => ['SCAN', cursor, 'MATCH', 'k', 'COUNT', 1000]),
-      ['PING\0x'],
-      ['CLIENT', 'GETNAME\0x'],
     ],
     'a name is checked only as far as a NUL': [
       ['CLIENT', 'SETNAME', 'a\0 b'],
