@@ -28,6 +28,8 @@ export interface Site {
   readonly chunk: Chunk;
   readonly line: number;
   readonly operands: readonly (Naming | undefined)[];
+  /** What the host chooses to remember about the calls that are made here. */
+  note: unknown;
 }
 
 /** The `user_script:1: ` that begins a message, or nothing if there is no site to blame. */

@@ -1,7 +1,7 @@
 import { parseLaxDouble } from '../encoding/float.js';
 import { formatGeneral } from '../encoding/printf.js';
 
-const PLAIN_INTEGER = /^-?\d{1,15}$/;
+const PLAIN_DECIMAL = /^-?\d+(?:\.\d+)?$/;
 const PADDED_WORD = /^[ \t-\r]*([!-~]+)[ \t-\r]*(?:$|\0)/; // oxlint-disable-line no-control-regex
 
 /** A number as `tostring` and `..` write it: C's `%.14g`. */
@@ -16,7 +16,7 @@ export function numberToString(value: number): string {
 
 /** The number that `text` spells for C's `strtod`, with any space around it. */
 export function parseNumber(text: string): number | undefined {
-  if (PLAIN_INTEGER.test(text)) return Number(text);
+  if (PLAIN_DECIMAL.test(text)) return Number(text);
   const numeral = PADDED_WORD.exec(text)?.[1];
   if (numeral === undefined) return undefined;
   return /^[+-]?nan$/i.test(numeral) ? NaN : parseLaxDouble(numeral);
@@ -36,6 +36,8 @@ export function castToUint64(value: number): bigint {
 
 /** Lua's `%`, whose result has the sign of `b`. */
 export function modulo(a: number, b: number): number {
+  // Dividing integers is much quicker, and gives the same for positive ones.
+  if ((a | 0) === a && (b | 0) === b && a > 0 && b > 0) return (a | 0) % (b | 0);
   return a - Math.floor(a / b) * b;
 }
 

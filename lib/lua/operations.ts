@@ -61,7 +61,8 @@ export function assign(
   site: Site,
 ): undefined {
   if (target instanceof LuaTable && target.metatable === undefined) {
-    return void target.set(key, value, site);
+    target.set(key, value, site);
+    return;
   }
   for (let hops = 0; hops < LONGEST_CHAIN; hops++) {
     const handler = vm.metamethod(target, '__newindex');

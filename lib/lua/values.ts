@@ -34,7 +34,7 @@ const UPVALUES_SLOT = 0;
 const VARARGS_SLOT = 1;
 
 /** Where a frame's parameters, and after them its other locals, begin. */
-export const FIRST_LOCAL_SLOT = 2;
+export const FIRST_LOCAL_SLOT = VARARGS_SLOT + 1;
 
 /** Leaves the innermost loop. */
 export const BREAK = /* @__PURE__ */ Symbol('break');
@@ -83,7 +83,7 @@ export class Closure {
     const { parameters, variadic } = this.code;
     const frame = this.createFrame();
     const named = Math.min(parameters, args.length);
-    for (let i = 0; i < named; i++) frame[VARARGS_SLOT + 1 + i] = args[i];
+    for (let i = 0; i < named; i++) frame[FIRST_LOCAL_SLOT + i] = args[i];
     if (variadic) frame[VARARGS_SLOT] = named === 0 ? args : args.slice(named);
     return frame;
   }

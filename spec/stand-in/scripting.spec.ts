@@ -67,6 +67,19 @@ describe('a script', () => {
     expect(redis.call('INFO', 'errorstats')).toContain('errorstat_ERR:count=3\r\n');
   });
 
+  it('begins each run with new locals, even after one that failed', () => {
+    const redis = new StandIn();
+    const script = `local calls, last = 0
+      local function count() calls = calls + 1 return {calls, last or 'none'} end
+      local seen = count()
+      last = ARGV[1]
+      assert(last ~= 'fail')
+      return seen`;
+    expect(() => redis.call('EVAL', script, 0, 'fail')).toThrow('assertion failed');
+    expect(redis.call('EVAL', script, 0, 'a')).toEqual([1, 'none']);
+    expect(redis.call('EVAL', script, 0, 'b')).toEqual([1, 'none']);
+  });
+
   it('leaves nothing behind for another stand-in', () => {
     const [first, second] = [new StandIn(), new StandIn()];
     const digest = first.call('SCRIPT', 'LOAD', 'return 1') as string;

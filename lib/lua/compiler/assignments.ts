@@ -89,12 +89,13 @@ export function compileAssignment(
 function compileSingle(context: Context, target: Target, init: Expression[]): Execute {
   const variable = variableOf(context, target as Identifier);
   if (variable && isAppending([target], init)) return compileAppend(context, variable, init[0]);
-  const [base, key, operand] = compileLocation(context, target, init);
   if (variable) {
+    const operand = context.expression(init[0]);
     const place = new Place(context, variable);
     return (frame) => place.assign(frame, operand.read(frame));
   }
   const { vm } = context;
+  const [base, key, operand] = compileLocation(context, target, init);
   const site = siteOfStore(context, target, init[0]);
   return (frame) => assign(vm, base.read(frame), key.read(frame), operand.read(frame), site);
 }

@@ -55,6 +55,7 @@ export function siteOf(context: Context, node: Node, operands: readonly Expressi
     chunk: context.chunk,
     line: node.loc!.end.line,
     operands: operands.map((operand) => namingOf(context, operand)),
+    note: undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { intern } from '../hashing.js';
-import type { Frame, Value } from '../values.js';
+import { isTruthy, type Frame, type Value } from '../values.js';
 
 /** Computes an expression's value. */
 export type Evaluate = (frame: Frame) => Value;
@@ -12,7 +12,7 @@ export class Operand {
   /** The frame slot that holds the value, or 0. */
   declare readonly slot: number;
   declare readonly evaluate: Evaluate | undefined;
-  /** The value of a constant or a static local. Only a constant has one while code is compiled. */
+  /** The value of a constant or a static local. While code is compiled, only a constant has one. */
   declare value: Value;
 
   constructor(slot: number, evaluate: Evaluate | undefined, value: Value) {
@@ -30,8 +30,7 @@ export class Operand {
 
   /** Whether a condition accepts its value. */
   holds(frame: Frame): boolean {
-    const value = this.read(frame);
-    return value !== undefined && value !== false;
+    return isTruthy(this.read(frame));
   }
 }
 

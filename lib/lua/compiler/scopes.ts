@@ -143,7 +143,7 @@ export class Scopes {
         this.#expressions(node.iterators);
         return this.#repeated(node.body, node.variables);
       case 'FunctionDeclaration':
-        if (node.isLocal) share(this.#declare(node.identifier as Identifier), 'slot');
+        if (node.isLocal) this.#declareFunction(node.identifier as Identifier);
         else this.#target(node.identifier!);
         return this.#function(node);
     }
@@ -244,6 +244,12 @@ export class Scopes {
     return variable;
   }
 
+  /** A static function may be made just once, so it is static even if nothing captures it. */
+  #declareFunction(node: Identifier): void {
+    const variable = this.#declare(node);
+    if (variable.unique) variable.home = 'static';
+  }
+
   #use(node: Identifier): void {
     let variable: Variable | undefined;
     for (let scope: FunctionScope | undefined = this.#scope; scope; scope = scope.parent) {
@@ -253,7 +259,7 @@ export class Scopes {
     variable.used = true;
     this.variables.set(node, variable);
     for (let scope = this.#scope; scope !== variable.owner; scope = scope.parent!) {
-      share(variable, 'cell');
+      if (variable.home === 'slot') variable.home = variable.unique ? 'static' : 'cell';
       if (!scope.upvalues.includes(variable) && scope.upvalues.push(variable) > MOST_UPVALUES) {
         this.#refuse(scope, `${MOST_UPVALUES} upvalues`);
       }
@@ -268,11 +274,6 @@ export class Scopes {
     const subject = scope.parent ? `function at line ${scope.line}` : 'main function';
     throw new CompileError(this.#chunk, this.#line, `${subject} has more than ${limit}`);
   }
-}
-
-/** Makes `variable` static if it can be, and has no other home yet. */
-function share(variable: Variable, otherwise: Variable['home']): void {
-  if (variable.home === 'slot') variable.home = variable.unique ? 'static' : otherwise;
 }
 
 /** A call in any of its three spellings. */

@@ -11,6 +11,9 @@ import { surveyKeys } from './iteration.js';
 /** Tables nested deeper than this are packed as nil, which is also what ends a cycle. */
 const DEEPEST_NESTING = 16;
 
+/** Deeper input is refused, before it can overflow the engine's stack. */
+const DEEPEST_INPUT = 1000;
+
 /** What one value costs to pack or unpack. */
 const VALUE_STEPS = 8;
 
@@ -91,7 +94,7 @@ function unpack(vm: Machine, data: string, limit: number, offset: number): Value
   const reader = new Reader(vm, data, offset);
   const values: Value[] = [];
   while (reader.offset < data.length && (everything || values.length < limit)) {
-    if (values.push(reader.value()) >= MOST_VALUES) {
+    if (values.push(reader.value(0)) >= MOST_VALUES) {
       throw new LibraryError(
         'stack overflow (too many return values at once; use unpack_one or unpack_limit instead.)',
       );
@@ -107,12 +110,15 @@ class Reader {
     public offset: number,
   ) {}
 
-  value(): Value {
+  value(depth: number): Value {
+    if (depth > DEEPEST_INPUT) {
+      throw new LibraryError('stack overflow (in function mp_decode_to_lua_array)');
+    }
     this.vm.spend(VALUE_STEPS);
     const tag = this.data.charCodeAt(this.#advance(1));
     if (tag < 0x80) return tag;
-    if (tag < 0x90) return this.#map(tag - 0x80);
-    if (tag < 0xa0) return this.#list(tag - 0x90);
+    if (tag < 0x90) return this.#map(tag - 0x80, depth);
+    if (tag < 0xa0) return this.#list(tag - 0x90, depth);
     if (tag < 0xc0) return this.#string(tag - 0xa0);
     if (tag >= 0xe0) return tag - 0x100;
     if (tag === 0xc0) return undefined;
@@ -120,21 +126,21 @@ class Reader {
     if (tag === 0xca || tag === 0xcb) return decodeFloat(this.#take(4 << (tag - 0xca)));
     // Redis reads even an unsigned 64-bit integer as signed.
     if (tag >= 0xcc && tag <= 0xd3) return decodeInteger(this.#take(1 << (tag & 3)), tag >= 0xcf);
-    if (tag >= 0xde) return this.#map(this.#length(2 << (tag - 0xde)));
-    if (tag >= 0xdc) return this.#list(this.#length(2 << (tag - 0xdc)));
+    if (tag >= 0xde) return this.#map(this.#length(2 << (tag - 0xde)), depth);
+    if (tag >= 0xdc) return this.#list(this.#length(2 << (tag - 0xdc)), depth);
     if (tag >= 0xd9) return this.#string(this.#length(1 << (tag - 0xd9)));
     throw new LibraryError('Bad data format in input.');
   }
 
-  #list(length: number): LuaTable {
+  #list(length: number, depth: number): LuaTable {
     const values: Value[] = [];
-    while (values.length < length) values.push(this.value());
+    while (values.length < length) values.push(this.value(depth + 1));
     return this.vm.sequence(values);
   }
 
-  #map(size: number): LuaTable {
+  #map(size: number, depth: number): LuaTable {
     const table = this.vm.table();
-    for (let i = 0; i < size; i++) table.set(this.value(), this.value());
+    for (let i = 0; i < size; i++) table.set(this.value(depth + 1), this.value(depth + 1));
     return table;
   }
 

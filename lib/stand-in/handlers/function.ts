@@ -1,6 +1,6 @@
 import { fail } from '../../database/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
-import { Arguments, integer, keyword, oneOf } from '../arguments.js';
+import { Arguments, integer, oneOf, tooManyFor } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
 import { OK, record, set, status, type Reply } from '../reply.js';
 import { splitArguments } from '../scripting/interpreter.js';
@@ -19,16 +19,14 @@ export const functionHandlers: Handlers = {
   },
   'function|delete': (_, [name], { server }) =>
     server.state(Libraries).delete(name) ? OK : fail('ERR Library not found'),
-  'function|flush'(_, args, { server }) {
-    if (args.length > 1) {
-      fail("ERR unknown subcommand or wrong number of arguments for 'FLUSH'. Try FUNCTION HELP.");
-    }
+  'function|flush'(_, args, session) {
+    if (args.length > 1) tooManyFor('FUNCTION', session);
     oneOf(
       args[0] ?? 'SYNC',
       ['SYNC', 'ASYNC'],
       'ERR FUNCTION FLUSH only supports SYNC|ASYNC option',
     );
-    server.state(Libraries).flush();
+    session.server.state(Libraries).flush();
     return OK;
   },
   'function|list'(_, args, { server }) {
@@ -44,11 +42,11 @@ export const functionHandlers: Handlers = {
         fail(`ERR Unknown argument ${options.next()}`);
       }
     }
-    const matches = compileGlob(keyword(pattern ?? '*'));
+    const matches = compileGlob((pattern ?? '*').replace(/[A-Z]+/g, (run) => run.toLowerCase()));
     return server
       .state(Libraries)
       .list()
-      .filter(({ name }) => matches(keyword(name)))
+      .filter(({ name }) => matches(name.toLowerCase()))
       .map((library) => describe(library, withCode));
   },
   'function|stats'(_db, _args, { server }) {

@@ -59,10 +59,10 @@ export class Interpreter {
     }
   }
 
-  /** The table for the keys or the other arguments of the next run. */
+  /** The table for the keys or the other arguments of the next run, which it takes over. */
   tableOf(inputs: string[]): LuaTable {
-    const values: Value[] = [];
-    for (const text of inputs) values.push(this.#strings.toLua(text));
+    const values: Value[] = inputs;
+    for (let i = 0; i < inputs.length; i++) values[i] = this.#strings.toLua(inputs[i]);
     return this.vm.sequence(values);
   }
 

@@ -1,13 +1,12 @@
 import { KeyloftError } from '../../core/error.js';
-import { formatDouble } from '../../encoding/float.js';
 import type { Machine } from '../../lua/machine.js';
 import type { LuaTable } from '../../lua/table.js';
 import type { Value } from '../../lua/values.js';
 import type { Reply } from '../reply.js';
 import type { Session } from '../session.js';
 import type { Command } from '../table/command.js';
-import { findCommand } from '../table/commands.js';
 import { errorTable, toLua } from './conversions.js';
+import { readRequest } from './requests.js';
 import { sizesOfKeys, sum, tariffOf, type Tariff } from './tariffs.js';
 import type { Transcoder } from './transcoder.js';
 
@@ -52,10 +51,9 @@ export class Invocation {
     const { vm, strings, session } = this;
     this.failure = undefined;
     vm.spend(COMMAND_STEPS + ARGUMENT_STEPS * values.length);
-    const args = toArguments(strings, values);
-    if (typeof args === 'string') return (this.failure = vm.record({ err: args }));
-    const name = vm.toText(values[0])!;
-    const command = findCommand(name, args);
+    const request = readRequest(strings, values);
+    if (typeof request === 'string') return (this.failure = vm.record({ err: request }));
+    const { name, args, command } = request;
     if (!command) return this.#refuse('ERR Unknown Redis command called from script');
     if (!command.accepts(args.length)) {
       return this.#refuse('ERR Wrong number of args calling Redis command from script');
@@ -111,25 +109,6 @@ export class Invocation {
     this.vm.spend(ERROR_STEPS);
     return (this.failure = errorTable(this.vm, message));
   }
-}
-
-/** The arguments of `redis.call` that follow the command's name, or what is wrong with them all. */
-export function toArguments(strings: Transcoder, values: Value[]): string[] | string {
-  if (values.length === 0)
-    return 'ERR Please specify at least one argument for this redis lib call';
-  const args: string[] = [];
-  for (let i = 0; i < values.length; i++) {
-    const value = values[i];
-    if (typeof value === 'string') {
-      if (i > 0) args.push(strings.fromLua(value));
-      else strings.vm.spend(value.length);
-    } else if (typeof value !== 'number') {
-      return 'ERR Lua redis lib command arguments must be strings or integers';
-    } else if (i > 0) {
-      args.push(formatDouble(value + 0));
-    }
-  }
-  return args;
 }
 
 /** Overflows the stack now if it is nearly full, and not halfway through changing a key. */

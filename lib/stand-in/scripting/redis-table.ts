@@ -6,8 +6,8 @@ import type { Machine } from '../../lua/machine.js';
 import type { LuaTable } from '../../lua/table.js';
 import { NOTHING, type Fields, type Native, type Value } from '../../lua/values.js';
 import { REDIS_VERSION } from '../server.js';
-import { findCommand } from '../table/commands.js';
-import { toArguments, type Invocation } from './invocation.js';
+import type { Invocation } from './invocation.js';
+import { readRequest } from './requests.js';
 import { sha1 } from './sha1.js';
 
 const BAD_REPLY_ARGUMENTS = 'ERR wrong number or type of arguments';
@@ -85,10 +85,10 @@ export function runTimeFields(current: () => Invocation): Fields {
       }
       return NOTHING;
     },
-    acl_check_cmd(values, vm) {
-      const args = toArguments(current().strings, values);
-      if (typeof args === 'string') raise(args);
-      const command = findCommand(vm.toText(values[0])!, args);
+    acl_check_cmd(values) {
+      const request = readRequest(current().strings, values);
+      if (typeof request === 'string') raise(request);
+      const { command, args } = request;
       if (!command) raise('ERR Invalid command passed to redis.acl_check_cmd()');
       if (!command.accepts(args.length))
         raise('ERR Wrong number of args for redis.acl_check_cmd()');

@@ -17,6 +17,8 @@ const ARGV = /* @__PURE__ */ fieldOf('ARGV');
 interface Script extends Program {
   readonly release: () => void;
   readonly source: string;
+  /** When it last ran, by a count of all runs. */
+  ranAt: number;
 }
 
 /** The script cache. A script is hashed and compiled once, however it is called. */
@@ -25,8 +27,9 @@ export class Scripts {
   #interpreter: Interpreter | undefined;
   readonly #byDigest = new Map<string, Script>();
   readonly #bySource = new Map<string, Script>();
-  /** The scripts that may be dropped, least recently run first. */
+  /** The scripts that may be dropped. The least recently run goes first. */
   readonly #evictable = new Set<Script>();
+  #runs = 0;
 
   constructor(server: Server) {
     this.#server = server;
@@ -47,15 +50,14 @@ export class Scripts {
     const known = this.#bySource.get(source);
     if (known) return known;
     const { code, flags } = readScript(source);
-    this.#interpreter ??= new Interpreter(this.#server, evalFields);
-    this.#interpreter.vm.globalsAreFinal = true;
     const complaint = 'ERR Error compiling script (new function)';
-    const compiled = this.#interpreter.compile(code, '@user_script', complaint);
-    const script = { name: sha1(toByteString(source)), source, flags, ...compiled };
+    const compiled = this.#open().compile(code, '@user_script', complaint);
+    const name = sha1(toByteString(source));
+    const script = { name, source, flags, ranAt: ++this.#runs, ...compiled };
     this.#byDigest.set(script.name, script);
     this.#bySource.set(source, script);
     if (evictable && this.#evictable.add(script).size > MOST_EVALUATED) {
-      const [oldest] = this.#evictable;
+      const oldest = [...this.#evictable].reduce((a, b) => (b.ranAt < a.ranAt ? b : a));
       this.#evictable.delete(oldest);
       this.#byDigest.delete(oldest.name);
       this.#bySource.delete(oldest.source);
@@ -65,8 +67,8 @@ export class Scripts {
 
   /** Runs a script of this cache with KEYS and ARGV. */
   run(session: Session, script: Script, [keys, argv]: Inputs, readOnly: boolean): Reply {
-    if (this.#evictable.delete(script)) this.#evictable.add(script);
-    const interpreter = this.#interpreter!;
+    script.ranAt = ++this.#runs;
+    const interpreter = this.#open();
     const { vm } = interpreter;
     vm.globals.setField(KEYS, interpreter.tableOf(keys));
     vm.globals.setField(ARGV, interpreter.tableOf(argv));
@@ -90,5 +92,14 @@ export class Scripts {
     this.#byDigest.clear();
     this.#bySource.clear();
     this.#evictable.clear();
+  }
+
+  #open(): Interpreter {
+    if (this.#interpreter === undefined) {
+      this.#interpreter = new Interpreter(this.#server, evalFields);
+      // Unlike a library, which loads under globals of its own.
+      this.#interpreter.vm.globalsAreFinal = true;
+    }
+    return this.#interpreter;
   }
 }

@@ -12,15 +12,15 @@ const SHORTEST_REMEMBERED = 32;
  * conversions are remembered, which makes the way back free.
  */
 export class Transcoder {
-  readonly #texts: string[] = [];
-  readonly #byteStrings: string[] = [];
+  #texts: string[] = [];
+  #byteStrings: string[] = [];
   #next = 0;
 
   constructor(readonly vm: Machine) {}
 
   /** The Lua string for the stand-in's `text`. */
   toLua(text: string): string {
-    if (this.#passes(text)) return this.vm.string(text);
+    if (isAscii(text)) return this.vm.string(this.#looked(text));
     const known = this.#recall(text, this.#texts, this.#byteStrings);
     const bytes = this.vm.string(known ?? toByteString(text));
     if (known === undefined) this.#remember(text, bytes);
@@ -30,7 +30,7 @@ export class Transcoder {
 
   /** The stand-in's text for a Lua string. */
   fromLua(bytes: string): string {
-    if (this.#passes(bytes)) return bytes;
+    if (isAscii(bytes)) return this.#looked(bytes);
     this.vm.spend(bytes.length);
     const known = this.#recall(bytes, this.#byteStrings, this.#texts);
     const text = known ?? fromByteString(bytes);
@@ -40,12 +40,14 @@ export class Transcoder {
 
   /** Lets go of what it has remembered. */
   clear(): void {
-    if (this.#next > 0) this.#next = this.#texts.length = this.#byteStrings.length = 0;
+    this.#texts = [];
+    this.#byteStrings = [];
+    this.#next = 0;
   }
 
-  #passes(text: string): boolean {
-    this.vm.scan(text.length);
-    return isAscii(text);
+  #looked(ascii: string): string {
+    this.vm.scan(ascii.length);
+    return ascii;
   }
 
   #recall(known: string, from: string[], to: string[]): string | undefined {

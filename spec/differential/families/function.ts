@@ -91,6 +91,11 @@ export const family: Family = {
       ]),
       ['FUNCTION', 'STATS'],
     ],
+    'subcommands in lower case': [
+      ['FUNCTION', 'LOAD', libraries[3]],
+      ['FUNCTION', 'list', 'libraryname', '[_-z]WO'],
+      ['FUNCTION', 'flush', 'sync', 'sync'],
+    ],
     'a failed replacement keeps the old library': [
       ['FUNCTION', 'LOAD', libraries[0]],
       ['FUNCTION', 'LOAD', 'REPLACE', library('one', 'x = 1')],

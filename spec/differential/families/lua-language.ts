@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { between } from '../arbitraries.js';
 import type { Family } from '../family.js';
-import { corpus, evaluate, joined, lua, words } from '../lua/scripts.js';
+import { corpus, evaluate, joined, lua, SHOW, words } from '../lua/scripts.js';
 
 // Random programs over a few variables. Most operands are numbers, so that most programs run on.
 // They have no way to reach NaN or -0, which C prints differently from one machine to the next.
@@ -44,12 +44,20 @@ const { block } = fc.letrec<Record<string, string>>((tie) => {
   };
 });
 
-const program = lua`local a, b, c, t, log, later = 1, 2, 3, {6, k = 7}, {}, {}
+const program = (blocks: fc.Arbitrary<string>) =>
+  lua`local a, b, c, t, log, later = 1, 2, 3, {6, k = 7}, {}, {}
   local function pass(...) return ... end
   local function note(...) log[#log + 1] = {n = select('#', ...), ...} end
-  note(pcall(function(...) ${block} ${block} ${block} end, 4, 5))
-  for _, f in ipairs(later) do note(f()) end
-  return log, a, b, c, t`;
+  ${blocks}
+  for _, f in ipairs(later) do note(f()) end`;
+
+const inFunction = program(lua`note(pcall(function(...) ${block} ${block} ${block} end, 4, 5))`);
+
+// A script's outermost locals are compiled differently, and must begin each run afresh.
+const outermost = program(lua`${block} ${block}`).map((source) => {
+  const script = ['EVAL', `${SHOW}${source} return show(log, a, b, c, t)`, 0];
+  return [script, script];
+});
 
 // A table's history decides the order of `pairs`, and which border `#` picks.
 const key = fc.oneof(
@@ -77,6 +85,6 @@ const layout = lua`local t, seen = {${joined(item, 20, ', ')}}, {}
   return table.concat(seen, ' ')`;
 
 export const family: Family = {
-  steps: [evaluate(program), evaluate(layout)],
+  steps: [evaluate(lua`${inFunction} return log, a, b, c, t`), outermost, evaluate(layout)],
   regressions: corpus('language'),
 };

@@ -6,7 +6,7 @@ import type { Argv } from '../../support/resp.js';
 import { exactly, type Part } from '../arbitraries.js';
 
 /** Defines `show(...)`, which prints values in full, leaving out only what Lua leaves unspecified. */
-const SHOW = [
+export const SHOW = [
   'local function show(...) local out = {} for i = 1, select("#", ...) do',
   'local v = select(i, ...) local t = type(v)',
   'if t == "table" then local rows = {}',
