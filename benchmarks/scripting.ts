@@ -3,7 +3,7 @@
 import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import { createIoredis } from 'keyloft/ioredis';
-import { StandIn } from 'keyloft/stand-in';
+import { StandIn, type Link, type LinkListener } from 'keyloft/stand-in';
 import { createRequire } from 'node:module';
 import { startRedis } from '../spec/support/redis-server.js';
 import { isolated } from './support/isolate.js';
@@ -12,6 +12,21 @@ import { printTable, times } from './support/report.js';
 
 const require = createRequire(import.meta.url);
 const options = { maxRetriesPerRequest: null };
+
+/** Adds up the time that it spends serving, which leaves what the client itself costs. */
+class TimedStandIn extends StandIn {
+  static milliseconds = 0;
+
+  override connect(listener: LinkListener): Link {
+    const link = super.connect(listener);
+    const write: Link['write'] = (chunk) => {
+      const start = performance.now();
+      link.write(chunk);
+      TimedStandIn.milliseconds += performance.now() - start;
+    };
+    return { write, close: () => link.close() };
+  }
+}
 
 const contestants = {
   keyloft: () => createIoredis(new StandIn(), options),
@@ -41,9 +56,31 @@ const programs: Record<string, string> = {
   'redis.call': `for i = 1, 2000 do redis.call('hset', 'h', i, i) redis.call('hget', 'h', i) end return 1`,
 };
 
+const binary = (length: number) =>
+  Buffer.from(Array.from({ length }, (_, i) => Math.imul(i * i + 1, 0x9e3779b1) >>> 24));
+
+const FILL = `for i = 1, 10000 do
+  redis.call('rpush', 'list', 'item:' .. i) redis.call('rpush', 'accented', 'élément:' .. i)
+  redis.call('hset', 'hash', 'field:' .. i, i) redis.call('zadd', 'zset', i / 4, 'member:' .. i) end`;
+const RELAY = `redis.call('set', 'k', ARGV[1]) return #redis.call('get', 'k')`;
+const BUILD = `for i = 1, ARGV[2] do redis.call('set', 'k', ARGV[1] .. i) end`;
+
+/** Scripts whose time goes on moving data between Lua and commands, with their arguments. */
+const transfers: Record<string, [source: string, ...args: (string | number | Buffer)[]]> = {
+  'LRANGE of 10,000': [`return #redis.call('lrange', 'list', 0, -1)`],
+  'LRANGE of 10,000, non-ASCII': [`return #redis.call('lrange', 'accented', 0, -1)`],
+  'HGETALL of 10,000': [`return #redis.call('hgetall', 'hash')`],
+  'ZRANGE of 10,000 with scores': [`return #redis.call('zrange', 'zset', 0, -1, 'withscores')`],
+  '100 kB from ARGV and back, ASCII': [RELAY, 'x'.repeat(1e5)],
+  '100 kB from ARGV and back, non-ASCII': [RELAY, 'héllo 日本'.repeat(8000)],
+  '100 kB from ARGV and back, binary': [RELAY, binary(1e5)],
+  '1,000 new values of 100 B, non-ASCII': [BUILD, 'héllo 日本'.repeat(8), 1000],
+  '1,000 new values of 100 B, binary': [BUILD, binary(100), 1000],
+};
+
 interface Job {
   contestant: Contestant;
-  task: 'small' | 'programs' | 'bullmq';
+  task: 'small' | 'programs' | 'transfers' | 'bullmq';
   concurrency?: number;
 }
 
@@ -56,17 +93,20 @@ async function smallScript(client: Redis): Promise<number> {
   return (await nanosPerOperation(100, batch, { time: 1000, warmupTime: 1000 })) / 1000;
 }
 
-async function eachProgram(client: Redis): Promise<number[]> {
+async function timeEach(client: Redis, scripts: (typeof transfers)[string][]): Promise<number[]> {
   const milliseconds = [];
-  for (const source of Object.values(programs)) {
-    const run = async () => client.eval(source, 0);
+  for (const [source, ...args] of scripts) {
+    const run = async () => client.eval(source, 0, ...args);
     milliseconds.push((await nanosPerOperation(1, run, { warmupTime: 500 })) / 1e6);
   }
   return milliseconds;
 }
 
-/** Jobs are added by as many producers as the worker has lanes, while it takes them. */
-async function jobsPerSecond(connection: Redis, concurrency: number): Promise<number> {
+/**
+ * Jobs are added by as many producers as the worker has lanes, while it takes them. Returns the jobs
+ * a second, and how many there would be if a `TimedStandIn` took no time.
+ */
+async function jobsPerSecond(connection: Redis, concurrency: number): Promise<number[]> {
   const JOBS = 500;
   const queue = new Queue('jobs', { connection, defaultJobOptions: { removeOnComplete: 100 } });
   const worker = new Worker('jobs', async (job) => job.data.n, { connection, concurrency });
@@ -79,17 +119,45 @@ async function jobsPerSecond(connection: Redis, concurrency: number): Promise<nu
     await Promise.all([drained, ...Array.from({ length: concurrency }, produce)]);
     worker.removeAllListeners('completed');
   };
-  return 1e9 / (await nanosPerOperation(JOBS, batch, { time: 4000, warmupTime: 6000 }));
+  await nanosPerOperation(JOBS, batch, { time: 6000 });
+  const start = performance.now();
+  TimedStandIn.milliseconds = 0;
+  const rate = 1e9 / (await nanosPerOperation(JOBS, batch, { time: 4000 }));
+  return [rate, rate / (1 - TimedStandIn.milliseconds / (performance.now() - start))];
 }
 
 const measure = await isolated(async ({ contestant, task, concurrency = 1 }: Job) => {
+  if (task === 'bullmq' && contestant === 'keyloft') {
+    return jobsPerSecond(createIoredis(new TimedStandIn(), options), concurrency);
+  }
   const client = await contestants[contestant]();
-  if (task === 'programs') return eachProgram(client);
-  return [await (task === 'small' ? smallScript(client) : jobsPerSecond(client, concurrency))];
+  if (task === 'small') return [await smallScript(client)];
+  if (task === 'bullmq') return jobsPerSecond(client, concurrency);
+  if (task === 'programs')
+    return timeEach(
+      client,
+      Object.values(programs).map((source) => [source]),
+    );
+  await client.eval(FILL, 0);
+  return timeEach(client, Object.values(transfers));
 });
 
 const sideBySide = (job: Omit<Job, 'contestant'>) =>
   (['keyloft', 'Redis on loopback'] as const).map((contestant) => measure({ ...job, contestant }));
+
+function compareScripts(title: string, task: Job['task'], names: string[]): void {
+  const [ours, real] = sideBySide({ task });
+  printTable(
+    `${title}, in milliseconds`,
+    ['Script', 'keyloft', 'Redis on loopback', "keyloft's lead"],
+    names.map((name, i) => [
+      name,
+      ours[i].toFixed(2),
+      real[i].toFixed(2),
+      times(real[i] / ours[i]),
+    ]),
+  );
+}
 
 const sections = {
   small() {
@@ -104,21 +172,21 @@ const sections = {
   bullmq() {
     printTable(
       'BullMQ jobs added and completed each second',
-      ['Concurrency', 'keyloft', 'Redis on loopback', "keyloft's lead"],
+      [
+        'Concurrency',
+        'keyloft',
+        'Redis on loopback',
+        "keyloft's lead",
+        'Lead if the stand-in took no time',
+      ],
       [1, 20].map((concurrency) => {
-        const [[ours], [real]] = sideBySide({ task: 'bullmq', concurrency });
-        return [concurrency, ours, real, times(ours / real)];
+        const [[ours, ceiling], [real]] = sideBySide({ task: 'bullmq', concurrency });
+        return [concurrency, ours, real, times(ours / real), times(ceiling / real)];
       }),
     );
   },
-  programs() {
-    const [ours, real] = sideBySide({ task: 'programs' });
-    printTable(
-      'Long scripts, in milliseconds',
-      ['Script', 'keyloft', 'Redis on loopback', "keyloft's lead"],
-      Object.keys(programs).map((name, i) => [name, ours[i], real[i], times(real[i] / ours[i])]),
-    );
-  },
+  programs: () => compareScripts('Long scripts', 'programs', Object.keys(programs)),
+  transfers: () => compareScripts('Data through redis.call', 'transfers', Object.keys(transfers)),
 };
 
 const [only] = process.argv.slice(2);
