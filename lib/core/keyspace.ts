@@ -8,15 +8,12 @@ import { ExpiryTimer } from './expiry-timer.js';
 import { HotStrings } from './hot-strings.js';
 import { KeyIndex } from './key-index.js';
 import type { EvictionPolicy, Settings } from './settings.js';
-import { Weights } from './weights.js';
+import { ENTRY_BYTES, Weights } from './weights.js';
 
 /** The sweep's budget for one timer cycle: 500 removals, which is brief even in cold code. */
 const CYCLE_BUDGET = 4000;
 /** The sweep's budget for one write: three removals, or a few blocks searched. */
 const WRITE_BUDGET = 24;
-
-/** What an entry's cells typically cost (key, value, index, weight, deadline), with room to grow. */
-const ENTRY_BYTES = 52;
 
 /** Spare slots are not counted in `memory`, so a keyspace that is evicting keeps few of them. */
 const SPARSE_WHEN_FULL = 2 / 3;
@@ -105,9 +102,10 @@ export class Keyspace<K, V> {
 
   /** `memory`, or if that could mean weighing over `most` entries, an estimate from so many. */
   estimateMemory(most: number): number {
-    if (this.size <= most || this.weights?.incomplete === false) return this.memory;
+    const weights = this.ownWeights();
+    if (this.size <= most || !weights.incomplete) return this.memory;
     // An odd step is unlikely to be in time with a pattern among the entries.
-    return Math.round((this.weighEvery((this.size / most + 1) | 1) + this.overhead) * this.size);
+    return Math.round((weights.sample((this.size / most + 1) | 1) + this.overhead) * this.size);
   }
 
   /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. */
@@ -162,20 +160,20 @@ export class Keyspace<K, V> {
 
   /** Takes note that the entry's value has changed size. */
   reweigh(slot: number, bytes?: number): void {
-    const weights = this.weights;
-    if (weights === undefined) return;
-    if (this.settings.maxMemory < Infinity) {
-      this.weigh(weights, slot, bytes);
-    } else {
-      weights.set(slot, 0, this.isEvictable(slot));
-      weights.incomplete = true;
-    }
+    if (this.weights === undefined) return;
+    if (this.settings.maxMemory < Infinity) this.weights.weigh(slot, bytes);
+    else this.weights.postpone(slot);
+  }
+
+  /** The bytes that the entry's key and value hold, weighed afresh. */
+  bytesAt(slot: number): number {
+    return this.owner.weigh(this.keyAt(slot), this.valueAt(slot));
   }
 
   /** The entry's share of `memory`. */
   memoryAt(slot: number): number {
     const weight = this.weights?.at(slot);
-    return weight ? weight + this.overhead : this.memoryOf(this.keyAt(slot), this.valueAt(slot));
+    return weight ? weight + this.overhead : this.memoryFor(this.bytesAt(slot));
   }
 
   /** What an entry would add to `memory`. */
@@ -294,7 +292,8 @@ export class Keyspace<K, V> {
    */
   victim(): number {
     if (this.candidates === 0) return -1;
-    const oversized = this.weights === undefined ? -1 : this.findOversized(this.weights);
+    if (this.weights === undefined) return this.policy.victim();
+    const oversized = this.weights.findHeavierThan(this.settings.maxMemory - this.overhead);
     return oversized >= 0 ? oversized : this.policy.victim();
   }
 
@@ -390,41 +389,14 @@ export class Keyspace<K, V> {
     this.owner.removed?.(this.keyAt(slot), this.valueAt(slot), reason);
   }
 
-  private weigh(weights: Weights, slot: number, bytes?: number): void {
-    bytes ??= this.owner.weigh(this.keyAt(slot), this.valueAt(slot));
-    weights.set(slot, bytes + ENTRY_BYTES, this.isEvictable(slot));
-  }
-
-  private findOversized(weights: Weights): number {
-    const limit = this.settings.maxMemory - this.overhead;
-    if (weights.heaviest <= limit) return -1;
-    return weights.findHeavierThan(Math.max(0, limit), (slot) => this.isEvictable(slot));
+  private ownWeights(): Weights {
+    return (this.weights ??= this.sized(new Weights(this)));
   }
 
   private weighAll(): Weights {
-    if (this.weights === undefined || this.weights.incomplete) this.weighEvery(1);
-    return this.weights!;
-  }
-
-  /** Weighs every `step`th entry that has no weight yet, and returns the mean weight of those met. */
-  private weighEvery(step: number): number {
-    const weights = (this.weights ??= this.sized(new Weights()));
-    let sum = 0;
-    let count = 0;
-    // The owner's `weigh` may run a user's code, and even a read there can remove an entry.
-    for (let slot = this.size - 1; (slot = Math.min(slot, this.size - 1)) >= 0;) {
-      if (weights.at(slot) === 0) {
-        const key = this.keyAt(slot);
-        const bytes = this.owner.weigh(key, this.valueAt(slot));
-        if (slot >= this.size || !Object.is(this.keyAt(slot), key)) continue;
-        this.weigh(weights, slot, bytes);
-      }
-      sum += weights.at(slot);
-      count++;
-      slot -= step;
-    }
-    if (step === 1) weights.incomplete = false;
-    return sum / (count || 1);
+    const weights = this.ownWeights();
+    if (weights.incomplete === true) weights.sample(1);
+    return weights;
   }
 
   private sized<Sized extends Columns>(columns: Sized): Sized {

@@ -1,6 +1,21 @@
 import { type Columns, resized } from './columns.js';
 
-/** The bytes that each entry holds, and their sums. A weight of 0 means "not weighed yet". */
+/** What an entry's cells typically cost (key, value, index, weight, deadline), with room to grow. */
+export const ENTRY_BYTES = 52;
+
+/** The entries that are weighed. */
+export interface Weighed {
+  readonly size: number;
+  keyAt(slot: number): unknown;
+  /** The bytes that the entry's key and value hold. This may run a user's code. */
+  bytesAt(slot: number): number;
+  isEvictable(slot: number): boolean;
+}
+
+/**
+ * The bytes that each entry holds, and their sums. Weighing can be put off until someone asks, and
+ * a weight of 0 means "not weighed yet".
+ */
 export class Weights implements Columns {
   /** The sum of all weights. */
   total = 0;
@@ -9,15 +24,52 @@ export class Weights implements Columns {
   /** Whether any entry may be waiting to be weighed. */
   incomplete = true;
   /** No candidate weighs more than this. */
-  heaviest = 0;
+  private heaviest = 0;
   private weights = new Float64Array(0);
+  declare private readonly entries: Weighed;
+
+  constructor(entries: Weighed) {
+    this.entries = entries;
+  }
 
   at(slot: number): number {
     return this.weights[slot];
   }
 
+  /** Weighs the entry now. `bytes` are those of its key and value, if they are known. */
+  weigh(slot: number, bytes = this.entries.bytesAt(slot)): void {
+    this.set(slot, bytes + ENTRY_BYTES, this.entries.isEvictable(slot));
+  }
+
+  /** Leaves the entry to be weighed when someone asks. */
+  postpone(slot: number): void {
+    this.set(slot, 0, this.entries.isEvictable(slot));
+    this.incomplete = true;
+  }
+
+  /** The mean weight of every `step`th entry. Those that have none yet are weighed. */
+  sample(step: number): number {
+    const { entries } = this;
+    let sum = 0;
+    let count = 0;
+    // A user's code may use the cache, and even a read there can remove an entry.
+    for (let slot = Infinity; (slot = Math.min(slot, entries.size - 1)) >= 0;) {
+      if (this.at(slot) === 0) {
+        const key = entries.keyAt(slot);
+        const bytes = entries.bytesAt(slot);
+        if (slot >= entries.size || !Object.is(entries.keyAt(slot), key)) continue;
+        this.weigh(slot, bytes);
+      }
+      sum += this.at(slot);
+      count++;
+      slot -= step;
+    }
+    if (step === 1) this.incomplete = false;
+    return sum / (count || 1);
+  }
+
   set(slot: number, weight: number, isCandidate: boolean): void {
-    if (isCandidate) this.countAsEvictable(slot, -1);
+    if (isCandidate) this.evictable -= this.weights[slot];
     this.total += weight - this.weights[slot];
     this.weights[slot] = weight;
     if (isCandidate) this.countAsEvictable(slot, 1);
@@ -31,10 +83,8 @@ export class Weights implements Columns {
   }
 
   /** The first candidate that weighs more than `limit`, or -1. */
-  findHeavierThan(limit: number, isCandidate: (slot: number) => boolean): number {
-    const found = this.weights.findIndex((weight, slot) => weight > limit && isCandidate(slot));
-    if (found < 0) this.heaviest = limit;
-    return found;
+  findHeavierThan(limit: number): number {
+    return this.heaviest > limit ? this.search(Math.max(0, limit)) : -1;
   }
 
   move(from: number, to: number): void {
@@ -44,5 +94,13 @@ export class Weights implements Columns {
 
   resize(capacity: number): void {
     this.weights = resized(this.weights, capacity);
+  }
+
+  private search(limit: number): number {
+    const found = this.weights.findIndex(
+      (weight, slot) => weight > limit && this.entries.isEvictable(slot),
+    );
+    if (found < 0) this.heaviest = limit;
+    return found;
   }
 }
