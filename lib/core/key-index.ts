@@ -143,8 +143,18 @@ export class KeyIndex<K> {
 
   /** Puts a spare cell after each bucket from now on. They are blanked when the buckets change. */
   addSpareCells(): void {
+    if (this.spread === 1) return;
+    const old = this.cells;
+    const buckets = this.firstRow - ROW;
+    const cells = (this.cells = new Int32Array(old.length + buckets));
     this.spread = 1;
-    this.layOut();
+    this.firstRow += buckets;
+    // Chaining every key again would jump about in memory, and pause four times as long.
+    for (let at = 0; at < buckets; at++) cells[2 * at] = old[at];
+    cells.set(old.subarray(buckets), 2 * buckets);
+    for (let at = this.firstRow + BACK; at < cells.length; at += ROW) {
+      cells[at] += Math.min(cells[at], buckets);
+    }
   }
 
   private rowOf(slot: number): number {
@@ -222,12 +232,7 @@ export class KeyIndex<K> {
   private resize(capacity: number): void {
     this.capacity = capacity;
     this.keys = resizedArray(this.keys, capacity);
-    this.layOut();
-  }
-
-  private layOut(): void {
-    const { cells: old, capacity, size } = this;
-    const oldFirstRow = this.firstRow;
+    const { cells: old, firstRow: oldFirstRow, size } = this;
     this.shift = Math.clz32(Math.max(1, (capacity < SMALL ? 4 : 2) * capacity - 1)) - 2;
     this.firstRow = (1 << (30 - this.shift + this.spread)) + ROW;
     this.cells = new Int32Array(this.rowOf(capacity));
