@@ -3,6 +3,7 @@ import { Engine } from '../database/engine.js';
 import type { DatabaseOptions } from '../database/options.js';
 import type { Limits } from '../lua/machine.js';
 import { Config } from './config/config.js';
+import { defaultLimits } from './config/limits.js';
 import { Faults } from './faults.js';
 import type { ExactDatabase } from './handler.js';
 import { Monitors } from './monitors.js';
@@ -15,18 +16,6 @@ import { Tracking } from './tracking.js';
 
 /** The version of Redis that the stand-in follows, and reports as its own. */
 export const REDIS_VERSION = '8.0.2';
-
-/** The first values of the settings that only a server has. */
-export const defaultLimits = {
-  maxClients: 10_000,
-  /** After how many seconds an idle client is closed, or 0 for never. */
-  idleTimeout: 0,
-  /** How many keys are tracked for clients that cache, or 0 for any number. */
-  trackedKeys: 1_000_000,
-  /** In microseconds. A negative one turns the log off. */
-  slowLogThreshold: 10_000,
-  slowLogLength: 128,
-};
 
 /** What one stand-in's sessions share. */
 export class Server {

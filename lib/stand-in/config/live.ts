@@ -2,7 +2,8 @@ import { POLICIES, type EvictionPolicy } from '../../core/settings.js';
 import { areEventFlags, expandEventFlags } from '../../database/notifications.js';
 import { defaultTuning, type DatabaseSettings, type Tuning } from '../../database/options.js';
 import { INT64_MAX, type Int64 } from '../../encoding/int64.js';
-import { defaultLimits, type Server } from '../server.js';
+import type { Server } from '../server.js';
+import { defaultLimits } from './limits.js';
 import { choice, INT_MAX, integer, memory, UINT64_MAX, type Setting } from './setting.js';
 
 /** A setting that takes effect. Its value is the engine's, so the typed API sees the same. */

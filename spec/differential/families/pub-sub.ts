@@ -55,9 +55,16 @@ export const family: Family = {
     'a subscriber hears its own transaction and script after their replies': [
       ['HELLO', 3],
       ['SUBSCRIBE', 'a'],
-      ...[['MULTI'], ['PUBLISH', 'a', 1], ['UNSUBSCRIBE', 'b'], ['PING'], ['EXEC']],
+      ['MULTI'],
+      ['PUBLISH', 'a', 1],
+      ['UNSUBSCRIBE', 'b'],
+      ['PING'],
+      ['EXEC'],
       ['EVAL', 'return redis.call("publish", "a", 2)', 0],
-      ...[['MULTI'], ['PUBLISH', 'a', 3], ['UNSUBSCRIBE', 'a'], ['EXEC']],
+      ['MULTI'],
+      ['PUBLISH', 'a', 3],
+      ['UNSUBSCRIBE', 'a'],
+      ['EXEC'],
     ],
     'no wildcard matches the empty channel': [
       ['HELLO', 3],
