@@ -76,12 +76,15 @@ const change = fc.oneof(
   { weight: 1, arbitrary: lua`table.insert(t, ${between(1, 9)}, 5)` },
   { weight: 1, arbitrary: lua`table.remove(t, ${words('1 #t')})` },
 );
-const layout = lua`local t, seen = {${joined(item, 20, ', ')}}, {}
+// Redis's collector may retire a cleared key at any moment, which changes where it goes next.
+const layout = lua`collectgarbage('stop')
+  local t, seen = {${joined(item, 20, ', ')}}, {}
   for _, change in ipairs{${joined(lua`function() ${change} end`, 30, ', ')}} do
     change()
     seen[#seen + 1] = #t
   end
   for key in pairs(t) do seen[#seen + 1] = tostring(key) end
+  collectgarbage('restart')
   return table.concat(seen, ' ')`;
 
 export const family: Family = {
