@@ -1,6 +1,7 @@
 import { LONGEST_ENGINE_KEY } from './key-folder.js';
 import type { KeyIndex } from './key-index.js';
 import type { Settings } from './settings.js';
+import { createStringTable, type StringTable } from './string-table.js';
 
 /** Beyond this many keys a lookup waits on memory, and hashing is no longer what it costs. */
 const MOST_KEYS = 8192;
@@ -12,13 +13,12 @@ const MISS_COST = 16;
 /**
  * A shortcut to the slots of string keys, for a small index in which nearly every lookup hits.
  *
- * An engine remembers each string's hash, but only its own tables can use it, and a plain object is
- * the fastest of those. Its misses are slow, though. So hits earn credit and misses spend it, and
- * the object exists only while there is some.
+ * An engine remembers each string's hash, but only its own tables can use it. Their misses are slow,
+ * though. So hits earn credit and misses spend it, and the table exists only while there is some.
  */
 export class HotStrings {
   /** The shortcut. It may lack a key that is present. */
-  slots: Record<string, number | undefined> | undefined;
+  slots: StringTable | undefined;
   declare private readonly index: KeyIndex<unknown>;
   declare private readonly settings: Settings;
   private credit = 0;
@@ -46,20 +46,20 @@ export class HotStrings {
   forget(slot: number): void {
     if (this.slots === undefined) return;
     const key = this.index.keyAt(slot);
-    if (typeof key === 'string') delete this.slots[key];
+    if (typeof key === 'string') this.slots.delete(key);
   }
 
   private start(): void {
     this.creditedAt = this.settings.tick;
     if (this.index.size > MOST_KEYS) this.credit = 0;
-    else this.slots = Object.create(null) as Record<string, number>;
+    else this.slots = createStringTable();
   }
 
-  private learn(slots: Record<string, number | undefined>, key: string, slot: number): void {
+  private learn(slots: StringTable, key: string, slot: number): void {
     const { tick } = this.settings;
     this.credit = Math.min(this.credit + Math.abs(tick - this.creditedAt), FULL_CREDIT);
     this.creditedAt = tick;
-    if (slot >= 0 && key.length <= LONGEST_ENGINE_KEY) slots[key] = slot;
+    if (slot >= 0 && key.length <= LONGEST_ENGINE_KEY) slots.set(key, slot);
     else this.credit -= MISS_COST;
     if (this.credit < 0 || this.index.size > MOST_KEYS) {
       this.credit = 0;

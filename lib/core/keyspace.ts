@@ -112,7 +112,7 @@ export class Keyspace<K, V> {
   find(key: K, now?: number): number {
     const slot =
       typeof key === 'string'
-        ? (this.hotStrings.slots?.[key] ?? this.hotStrings.find(key))
+        ? (this.hotStrings.slots?.get(key) ?? this.hotStrings.find(key))
         : this.index.find(key);
     return this.deadlines === undefined || slot < 0 ? slot : this.unlessExpired(slot, now);
   }
