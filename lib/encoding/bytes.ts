@@ -201,7 +201,12 @@ export function toByteString(value: string | Uint8Array): string {
 
 /** The web has no decoder for Latin-1, whose label means Windows-1252, but UTF-16 does as well. */
 function widen(bytes: Uint8Array): string {
-  if (bytes.length <= CHUNK) return Reflect.apply(String.fromCharCode, undefined, bytes);
+  if (bytes.length <= CHUNK) {
+    // A plain array is quicker to spread than a typed one, even with the copy.
+    const units = new Array<number>(bytes.length);
+    for (let i = 0; i < bytes.length; i++) units[i] = bytes[i];
+    return String.fromCharCode(...units);
+  }
   wideDecoder ??= new TextDecoder(
     new Uint8Array(Uint16Array.of(1).buffer)[0] ? 'utf-16le' : 'utf-16be',
   );

@@ -48,6 +48,14 @@ describe('strings as bytes', () => {
     );
   });
 
+  it('encodes long text alike, with or without escapes', () => {
+    const text = 'aé日😀'.repeat(1000);
+    expect(Buffer.from(text).equals(toBytes(text))).toBe(true);
+    expect(
+      Buffer.concat([Buffer.from(text), Buffer.of(0xff)]).equals(toBytes(`${text}\udcff`)),
+    ).toBe(true);
+  });
+
   it('handles long binary input', () => {
     const bytes = Uint8Array.from({ length: 300_000 }, (_, i) => Math.imul(i, i) >> 3);
     expect(Buffer.compare(toBytes(fromByteString(toByteString(bytes))), bytes)).toBe(0);
