@@ -137,15 +137,16 @@ export class HashExpiryCommands<M extends Mode> extends Commands<M> {
     const deadline = chosenDeadline(store, 'hgetex', options, options.persist, conflict);
     const hash = store.edit(key, Hash);
     if (deadline !== undefined || options.persist) hash?.expectDeadlines();
-    let event: string | undefined;
+    let event = 'hpersist';
+    let changes = 0;
     const values = names.map((name) => {
       const value = hash?.get(name);
       if (!hash || value === undefined) return null;
       if (deadline !== undefined) event = applyDeadline(store, hash, name, deadline);
-      else if (options.persist && hash.persist(name)) event = 'hpersist';
+      if (deadline !== undefined || (options.persist && hash.persist(name))) changes++;
       return this.asString(value);
     });
-    if (event) store.changedElements(key, event, values.filter((value) => value !== null).length);
+    store.changedElements(key, event, changes);
     return values;
   }
 

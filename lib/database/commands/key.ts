@@ -87,7 +87,10 @@ export class KeyCommands<M extends Mode> extends Commands<M> {
     cursor = scan.step(store.keyspace.size, 0, (slot) => seen.push(store.keyspace.keyAt(slot)));
     const keys = seen.filter((key) => {
       const value = scan.matches(key) ? store.peek(key) : undefined;
-      return value !== undefined && (type === undefined || typeOf(value).toLowerCase() === type);
+      if (value === undefined || type === undefined) return value !== undefined;
+      // As in Redis, looking at a key's type counts as a hit.
+      store.engine.hits++;
+      return typeOf(value).toLowerCase() === type;
     });
     return { cursor, keys: this.asStrings(keys) };
   }
@@ -102,7 +105,7 @@ export class KeyCommands<M extends Mode> extends Commands<M> {
     return null;
   }
 
-  /** Gives `key` a new name, overwriting any key that has it. Throws if `key` is missing. */
+  /** Moves a value and its deadline to `newKey`, overwriting it. Throws if `key` is missing. */
   rename(key: Key, newKey: Key): void {
     rename(this.store, toText(key), toText(newKey), true);
   }

@@ -12,17 +12,20 @@ import {
   UNKNOWN_MEMBER,
 } from '../../database/commands/geo-search.js';
 import type { GeoaddOptions, GeoDetails, GeoMember } from '../../database/commands/geo.js';
-import { storeOf } from '../../database/database.js';
-import { fail, SYNTAX, WRONG_TYPE } from '../../database/errors.js';
+import { fail, SYNTAX } from '../../database/errors.js';
+import { ofKind } from '../../database/stored.js';
 import { isAscii, upToNul } from '../../encoding/bytes.js';
 import type { Coordinates } from '../../structures/geohash.js';
 import { SortedSet } from '../../structures/sorted-set.js';
 import { Arguments, integer } from '../arguments.js';
 import type { ExactDatabase, Handler, Handlers } from '../handler.js';
 import { double, NULL_ARRAY, type Reply } from '../reply.js';
+import type { Session } from '../session.js';
 import { floatOrNaN, leadingFlags } from './sorted-set.js';
+import { parseAfter } from './stream.js';
 
-type Query = GeoQueryOptions & GeoDetails & { storeDist?: boolean };
+type Query = GeoQueryOptions & GeoDetails & { storeDist?: boolean; destination?: string };
+type Centre = 'place' | 'member';
 
 const ADD_FLAGS = ['NX', 'XX', 'CH'];
 
@@ -47,15 +50,16 @@ export const geoHandlers: Handlers = {
   },
 
   geosearch(db, args, session) {
-    const query = searchQuery(peek(db, args[0]), new Arguments(args, 1), false);
-    checkComplete(query, session.commandAsTyped);
+    const query = parseQuery(session, args[0], (set) =>
+      searchQuery(set, new Arguments(args, 1), false),
+    );
     return searchReply(db, args[0], query);
   },
 
   geosearchstore(db, args, session) {
-    const query = searchQuery(peek(db, args[1]), new Arguments(args, 2), true);
-    refuseDetails(query, 'GEOSEARCHSTORE');
-    checkComplete(query, session.commandAsTyped);
+    const query = parseQuery(session, args[1], (set) =>
+      searchQuery(set, new Arguments(args, 2), true),
+    );
     return db.geosearchstore(args[0], args[1], query as GeoQuery);
   },
 
@@ -65,10 +69,20 @@ export const geoHandlers: Handlers = {
   georadiusbymember_ro: /* @__PURE__ */ radiusHandler('member', false),
 };
 
-/** Redis checks the key's type before any argument, and a member as soon as it reads one. */
-function peek(db: ExactDatabase, key: string): SortedSet | undefined {
-  const value = storeOf(db).peek(key);
-  return value === undefined || value instanceof SortedSet ? value : fail(WRONG_TYPE);
+/** Redis reads the key before any argument, and checks a member as soon as it comes to one. */
+function parseQuery(
+  { store, commandAsTyped }: Session,
+  key: string,
+  parse: (set: SortedSet | undefined) => Query,
+): Query {
+  return parseAfter(
+    () => store.read(key, SortedSet),
+    () => {
+      const query = parse(ofKind(store.peek(key), SortedSet));
+      checkComplete(query, commandAsTyped);
+      return query;
+    },
+  );
 }
 
 function searchQuery(set: SortedSet | undefined, args: Arguments, stores: boolean): Query {
@@ -89,39 +103,48 @@ function searchQuery(set: SortedSet | undefined, args: Arguments, stores: boolea
       readOption(query, args);
     }
   }
+  if (stores) refuseDetails(query, 'GEOSEARCHSTORE');
   return query;
 }
 
 /** The older searches, which take their centre and radius by position. */
-function radiusHandler(centre: 'place' | 'member', canStore: boolean): Handler {
-  return (db, argv) => {
-    const [key] = argv;
-    const set = peek(db, key);
-    const args = new Arguments(argv, 1);
-    const query: Query =
-      centre === 'place' ? { fromLonLat: readPlace(args) } : { fromMember: readMember(set, args) };
-    if (set || centre === 'place') {
-      readRadius(query, args);
-    } else {
-      // With no key to find the member in, Redis never looks at the radius.
-      args.take(2);
-      query.byRadius = 0;
-    }
-
-    let target: { destination: string; storeDist: boolean } | undefined;
-    while (args.remaining > 0) {
-      const storeDist = canStore && args.accept('STOREDIST', 1);
-      if (storeDist || (canStore && args.accept('STORE', 1))) {
-        target = { destination: args.next(), storeDist };
-      } else {
-        readOption(query, args);
-      }
-    }
-    if (!target) return searchReply(db, key, query);
-    refuseDetails(query, 'STORE option in GEORADIUS');
-    query.storeDist = target.storeDist;
-    return storeSearch(storeOf(db), target.destination, key, query, 'georadiusstore');
+function radiusHandler(centre: Centre, canStore: boolean): Handler {
+  return (db, args, session) => {
+    const [key] = args;
+    const query = parseQuery(session, key, (set) =>
+      radiusQuery(set, new Arguments(args, 1), centre, canStore),
+    );
+    if (query.destination === undefined) return searchReply(db, key, query);
+    return storeSearch(session.store, query.destination, key, query, 'georadiusstore');
   };
+}
+
+function radiusQuery(
+  set: SortedSet | undefined,
+  args: Arguments,
+  centre: Centre,
+  canStore: boolean,
+): Query {
+  const query: Query =
+    centre === 'place' ? { fromLonLat: readPlace(args) } : { fromMember: readMember(set, args) };
+  if (set || centre === 'place') {
+    readRadius(query, args);
+  } else {
+    // With no key to find the member in, Redis never looks at the radius.
+    args.take(2);
+    query.byRadius = 0;
+  }
+  while (args.remaining > 0) {
+    const storeDist = canStore && args.accept('STOREDIST', 1);
+    if (storeDist || (canStore && args.accept('STORE', 1))) {
+      query.destination = args.next();
+      query.storeDist = storeDist;
+    } else {
+      readOption(query, args);
+    }
+  }
+  if (query.destination !== undefined) refuseDetails(query, 'STORE option in GEORADIUS');
+  return query;
 }
 
 /** Reads one of the options that every search takes. */

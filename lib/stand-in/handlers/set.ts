@@ -37,9 +37,13 @@ export const setHandlers: Handlers = {
     return count === undefined ? db.srandmember(key) : db.srandmember(key, signedCount(count));
   },
 
-  spop(db, [key, count, extra]) {
+  spop(db, [key, count, extra], { store }) {
     if (extra !== undefined) fail(SYNTAX);
-    return count === undefined ? db.spop(key) : set(db.spop(key, nonNegative(count)));
+    if (count === undefined) return db.spop(key);
+    const members = db.spop(key, nonNegative(count));
+    // Redis counts it as a read when the whole set is taken.
+    if (members.length > 0 && store.peek(key) === undefined) store.engine.hits++;
+    return set(members);
   },
 
   sscan: (db, args) =>

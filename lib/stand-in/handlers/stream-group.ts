@@ -83,17 +83,11 @@ export const streamGroupHandlers: Handlers = {
   },
 
   xautoclaim(db, args, session) {
-    const [key, group, consumer, idle] = args;
-    const start = idText(args[4]);
-    const minIdle = integer(idle, 'ERR Invalid min-idle-time argument for XAUTOCLAIM');
-    toStart(start);
-    let count = 100;
-    let justId = false;
-    for (const rest = new Arguments(args, 5); rest.remaining > 0;) {
-      if (rest.accept('COUNT', 1))
-        count = integerIn(rest.next(), 1, LARGEST_CLAIM_COUNT, BAD_CLAIM_COUNT);
-      else justId = rest.accept('JUSTID') || fail(SYNTAX);
-    }
+    const [key, group, consumer] = args;
+    const { minIdle, start, count, justId } = parseAfter(
+      () => session.store.readAny(key),
+      () => autoclaimArguments(args),
+    );
     if (count > LARGEST_FEASIBLE_COUNT) {
       readGroup(session.store, key, group);
       fail('ERR Insufficient memory, failed allocating transient memory, COUNT too high.');
@@ -141,6 +135,25 @@ function claimArguments(args: string[]): {
     else fail(`ERR Unrecognized XCLAIM option '${upToNul(rest.next())}'`);
   }
   return { minIdle, ids: args.slice(4, end).map(idText), options };
+}
+
+function autoclaimArguments(args: string[]): {
+  minIdle: number;
+  start: string;
+  count: number;
+  justId: boolean;
+} {
+  const minIdle = integer(args[3], 'ERR Invalid min-idle-time argument for XAUTOCLAIM');
+  const start = idText(args[4]);
+  toStart(start);
+  let count = 100;
+  let justId = false;
+  for (const rest = new Arguments(args, 5); rest.remaining > 0;) {
+    if (rest.accept('COUNT', 1))
+      count = integerIn(rest.next(), 1, LARGEST_CLAIM_COUNT, BAD_CLAIM_COUNT);
+    else justId = rest.accept('JUSTID') || fail(SYNTAX);
+  }
+  return { minIdle, start, count, justId };
 }
 
 function claimedReply(claimed: (string | StreamEntry<string[]>)[]): Reply {

@@ -1,11 +1,18 @@
 // The corners of the geo commands' options, which random sequences seldom reach.
 
+import { withCounters } from './counters.js';
 import { lines } from './lines.js';
 
 const towns = 'GEOADD g 13.36 38.11 a 15.08 37.5 b 12.75 38.78 c 17.24 38.79 d 14 36.9 e';
 const around = 'FROMLONLAT 15 37.7 BYRADIUS 300 km';
 
 export const geoCorners = {
+  'a search reads its key before its arguments': withCounters(
+    lines(`
+      GEOADD g 1 1 a; GEOSEARCH g FROMMEMBER b BYRADIUS 1 m; GEOSEARCH missing FROMMEMBER a ASC ASC ASC
+      GEORADIUS g 1 1 1 m ANY; GEORADIUS a-string 1 1 1 m ANY; GEORADIUSBYMEMBER_RO g a 1 yd
+      GEOSEARCHSTORE d g FROMMEMBER a BYRADIUS 1 m WITHDIST; GEORADIUS g 1 1 1 km STORE d`),
+  ),
   'GEOADD: conditions, edges and spellings': lines(`
     GEOADD g XX 1 1 a; EXISTS g; GEOADD g NX XX 1 1 a; GEOADD g NX CH XX; GEOADD g GT 1 1 a
     GEOADD g CH 1 1 a 2 2 a 2 2 a; GEOADD g 1 1 b 181 0 c; GEOADD a-string 181 0 c

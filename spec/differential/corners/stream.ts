@@ -1,5 +1,6 @@
 // The corners of the stream commands' options, which random sequences seldom reach.
 
+import { withCounters } from './counters.js';
 import { lines } from './lines.js';
 
 const MAX = '9223372036854775807';
@@ -7,6 +8,11 @@ const three = 'XADD s 1 f a; XADD s 2 f b; XADD s 3 f c';
 const delivered = `${three}; XGROUP CREATE s g 0; XREADGROUP GROUP g ada STREAMS s >`;
 
 export const streamCorners = {
+  'XAUTOCLAIM reads its key before its arguments': withCounters(
+    lines(`
+      XGROUP CREATE s g 0 MKSTREAM; XAUTOCLAIM s g c x 0; XAUTOCLAIM missing g c 0 x
+      XAUTOCLAIM a-string g c 0 0 COUNT 0; XAUTOCLAIM s g c 0 0`),
+  ),
   'XADD: options that look like fields, and the reverse': lines(`
     XADD s NOMKSTREAM 1 f v; EXISTS s; XADD s NOMKSTREAM 0-0 f v; XADD s MAXLEN 0 1 f v; XLEN s
     XADD s MINID 9 2 f v; XADD s 3 MAXLEN 1; XADD s 4 f v f w "" ""; XADD s MAXLEN 1 5 f

@@ -13,6 +13,8 @@ import {
   text,
 } from '../arbitraries.js';
 import { deadline, duration, FAR_FUTURE } from '../comparisons.js';
+import { withCounters } from '../corners/counters.js';
+import { lines } from '../corners/lines.js';
 import type { Family } from '../family.js';
 import { family as hashFamily } from './hash.js';
 
@@ -87,6 +89,11 @@ export const family: Family = {
     hpexpiretime: deadline(),
   },
   regressions: {
+    'HGETEX counts a change for each deadline that it drops': withCounters(
+      lines(`
+        HSETEX h EX 5000 FIELDS 1 a 1; HSET h b 2; HGETEX h PERSIST FIELDS 4 a a b c
+        HGETEX h EX 5000 FIELDS 3 a a c; HGETEX h PXAT 1 FIELDS 2 a a`),
+    ),
     'HSETEX counts its fields in 32 bits': [2 ** 31 - 1, 2 ** 31].map((count) => [
       'HSETEX',
       'expiring-hash1',

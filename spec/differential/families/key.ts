@@ -19,6 +19,8 @@ import {
   sorted,
   unordered,
 } from '../comparisons.js';
+import { withCounters } from '../corners/counters.js';
+import { lines } from '../corners/lines.js';
 import type { Family } from '../family.js';
 
 const key = keyOf('key');
@@ -73,6 +75,10 @@ export const family: Family = {
     pexpiretime: deadline(),
   },
   regressions: {
+    'a scan by type counts a hit for each key that matches': withCounters(
+      lines(`
+        MSET k1 a k2 b; SADD k3 c; SCAN 0 MATCH k? COUNT 1000 TYPE set; SCAN 0 MATCH k1 COUNT 1000`),
+    ),
     'relative deadlines that are compared': ['EXPIRE', 'PEXPIRE'].flatMap((name) => [
       ['SET', 'k', 'v'],
       ...[5e6, 9e6, 1e6].flatMap((time) => [

@@ -13,6 +13,7 @@ import {
   repeat,
   text,
 } from '../arbitraries.js';
+import { listCorners } from '../corners/list.js';
 import type { Family } from '../family.js';
 
 const key = keyOf('list');
@@ -46,6 +47,7 @@ export const family: Family = {
     exactly('OBJECT', 'ENCODING', pick('list1', 'list2')),
   ],
   regressions: {
+    ...listCorners,
     'LSET wraps its index at 32 bits': [
       ['RPUSH', 'list1', 'a', 'b', 'c'],
       ['LSET', 'list1', '-9223372036854775808', 'x'],
