@@ -29,7 +29,7 @@ export interface BfInsertOptions extends BfReserveOptions {
   capacity?: number;
   /** The highest share of absent items that may be reported present. The default is 0.01. */
   errorRate?: number;
-  /** Fails instead of creating a filter. */
+  /** Fails instead of creating a filter. It excludes `capacity` and `errorRate`. */
   noCreate?: boolean;
 }
 
@@ -74,7 +74,10 @@ const insertRules: Rules<BfInsertOptions> = {
 export class BloomCommands<M extends Mode> extends Commands<M> {
   static override readonly growing = ['bfReserve', 'bfAdd', 'bfMadd', 'bfInsert', 'bfLoadchunk'];
 
-  /** Creates an empty filter that keeps to `errorRate`, with room for `capacity` items at first. */
+  /**
+   * Creates an empty filter that keeps to `errorRate`, with room for `capacity` items at first.
+   * Throws if `key` exists.
+   */
   bfReserve(key: Key, errorRate: number, capacity: number, options: BfReserveOptions = {}): void {
     const { store } = this;
     checkOptions(options, reserveRules);

@@ -81,7 +81,10 @@ const storeRules: Rules<GeoQueryOptions & { storeDist?: boolean }> = {
 export class GeoCommands<M extends Mode> extends Commands<M> {
   static override readonly growing = ['geoadd', 'geosearchstore'];
 
-  /** Adds a place or moves it. Returns 1 if it is new, and otherwise 0. */
+  /**
+   * Adds a place or moves it. Returns 1 if it is new, and otherwise 0. The latitude must be within
+   * 85.05112878 degrees of the equator.
+   */
   geoadd(
     key: Key,
     longitude: number,

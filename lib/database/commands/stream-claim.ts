@@ -85,7 +85,10 @@ const claimRules: Rules<XclaimOptions> = {
 
 /** Taking over the pending entries of a consumer that has failed. */
 export class StreamClaimCommands<M extends Mode> extends Commands<M> {
-  /** Gives `consumer` those of `ids` that have been pending for `minIdle` milliseconds or more. */
+  /**
+   * Delivers to `consumer` those pending `ids` that were last delivered `minIdle` milliseconds ago
+   * or more. One whose entry has left the stream is forgotten instead.
+   */
   xclaim<const Options extends XclaimOptions = {}>(
     key: Key,
     group: Value,

@@ -82,7 +82,10 @@ const pendingRules: Rules<XpendingOptions> = {
 export class StreamGroupCommands<M extends Mode> extends Commands<M> {
   static override readonly growing = ['xgroupCreate', 'xgroupCreateconsumer'];
 
-  /** Creates a group that will deliver the entries after `id`. `$` is the stream's last ID. */
+  /**
+   * Creates a group that will deliver the entries after `id`. `$` is the stream's last ID. Throws
+   * `BUSYGROUP` if the group exists.
+   */
   xgroupCreate(key: Key, group: Value, id: EntryId, options: XgroupCreateOptions = {}): void {
     const { store } = this;
     checkOptions(options, createRules);

@@ -98,7 +98,7 @@ export class StreamReadCommands<M extends Mode> extends Commands<M> {
   /**
    * Reads for a member of a group. The ID `>` delivers entries that no member has had, and they
    * stay pending until `xack`. Any other ID delivers the consumer's pending entries after it again,
-   * with `null` for the fields of those that have been deleted.
+   * with `null` for the fields of those that have been deleted, and never waits.
    */
   xreadgroup<const Options extends XreadgroupOptions = {}>(
     group: Value,

@@ -113,7 +113,7 @@ export class StringCommands<M extends Mode> extends Commands<M> {
     });
   }
 
-  /** Sets several keys. */
+  /** Sets several keys, whatever they held, and drops their deadlines. */
   mset(entries: Entries): void {
     writeAll(this.store, toPairs(entries, 'mset'));
   }
