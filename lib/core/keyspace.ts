@@ -103,9 +103,8 @@ export class Keyspace<K, V> {
   /** `memory`, or if that could mean weighing over `most` entries, an estimate from so many. */
   estimateMemory(most: number): number {
     const weights = this.ownWeights();
-    if (this.size <= most || !weights.incomplete) return this.memory;
-    // An odd step is unlikely to be in time with a pattern among the entries.
-    return Math.round((weights.sample((this.size / most + 1) | 1) + this.overhead) * this.size);
+    const unweighed = weights.incomplete ? weights.catchUp(most) : 0;
+    return weights.total + unweighed + this.size * this.overhead;
   }
 
   /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. */
@@ -395,7 +394,7 @@ export class Keyspace<K, V> {
 
   private weighAll(): Weights {
     const weights = this.ownWeights();
-    if (weights.incomplete === true) weights.sample(1);
+    if (weights.incomplete === true) weights.catchUp();
     return weights;
   }
 

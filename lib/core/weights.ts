@@ -47,25 +47,29 @@ export class Weights implements Columns {
     this.incomplete = true;
   }
 
-  /** The mean weight of every `step`th entry. Those that have none yet are weighed. */
-  sample(step: number): number {
+  /**
+   * Weighs the entries that are waiting, or if there are over `most`, an even sample of them. It
+   * returns an estimate of what those that are still waiting weigh.
+   */
+  catchUp(most = Infinity): number {
     const { entries } = this;
+    let waiting = 0;
+    for (let slot = 0; slot < entries.size; slot++) if (this.at(slot) === 0) waiting++;
+    // An odd step is unlikely to be in time with a pattern among the entries.
+    const step = Math.ceil(waiting / most) | 1;
+    let met = 0;
     let sum = 0;
-    let count = 0;
     // A user's code may use the cache, and even a read there can remove an entry.
-    for (let slot = Infinity; (slot = Math.min(slot, entries.size - 1)) >= 0;) {
-      if (this.at(slot) === 0) {
-        const key = entries.keyAt(slot);
-        const bytes = entries.bytesAt(slot);
-        if (slot >= entries.size || !Object.is(entries.keyAt(slot), key)) continue;
-        this.weigh(slot, bytes);
-      }
-      sum += this.at(slot);
-      count++;
-      slot -= step;
+    for (let slot = Infinity; (slot = Math.min(slot, entries.size) - 1) >= 0;) {
+      if (this.at(slot) !== 0 || met++ % step !== 0) continue;
+      const key = entries.keyAt(slot);
+      const bytes = entries.bytesAt(slot);
+      if (slot < entries.size && Object.is(entries.keyAt(slot), key)) this.weigh(slot, bytes);
+      else slot++;
+      sum += bytes + ENTRY_BYTES;
     }
-    if (step === 1) this.incomplete = false;
-    return sum / (count || 1);
+    this.incomplete = step > 1;
+    return sum * (step - 1);
   }
 
   set(slot: number, weight: number, isCandidate: boolean): void {

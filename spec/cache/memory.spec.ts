@@ -103,6 +103,13 @@ describe('memory', () => {
     expect(memory / cache.stats().memory).toBeCloseTo(1, 1);
   });
 
+  it('becomes exact as statistics are taken, and then counts one huge value once', () => {
+    const cache = new Cache<number, number>({ maxEntries: 1e6, sizeOf: (value) => value });
+    for (let key = 0; key < 20_000; key++) cache.set(key, 1);
+    const before = many(10, () => cache.stats().memory).at(-1)!;
+    expect(cache.set(7, 1e7 + 1).stats().memory).toBe(before + 1e7);
+  });
+
   it('charges for an instance whose fields are all hidden', () => {
     const cache = new Cache({ maxMemory: '100kb' });
     for (let id = 0; id < 1000; id++) cache.set(id, new URL(`https://example.com/${id}`));
