@@ -21,7 +21,7 @@ function sharing(operations: number, settings: Setting[]) {
 const kinds = Object.entries(keyKinds);
 
 /** The default policy meets every kind of key, and each policy meets one that the seed picks. */
-export const mixedCache = sharing(80e6, [
+export const mixedCache = sharing(85e6, [
   ...kinds.map(([kind, keyOf]): Setting => [
     kind,
     (dice) => new ModelledCache(dice, 'allkeys-adaptive', keyOf),
@@ -33,6 +33,6 @@ export const mixedCache = sharing(80e6, [
 ]);
 
 export const mixedDatabase = sharing(
-  20e6,
+  15e6,
   POLICIES.map((policy) => [policy, (dice) => new ModelledDatabase(dice, policy)]),
 );

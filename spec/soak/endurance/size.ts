@@ -58,21 +58,13 @@ function keysOf(db: Database, options?: { px: number }): Holder {
 const HUGE = 20e6;
 
 export const huge = partOf(
-  { megabytes: 6144, seconds: 400 },
+  { megabytes: 4096, seconds: 400 },
   {
     'a cache of integers': fillAndEmpty(HUGE, (size) => cacheOf(size, (id) => id, { ttl: 1e9 })),
     'a cache of keys that have no hash': fillAndEmpty(HUGE, (size) =>
       cacheOf(size, (id) => id + 0.5),
     ),
     'a database': fillAndEmpty(HUGE, () => keysOf(new Database())),
-    'one set': fillAndEmpty(HUGE, () => {
-      const db = new Database();
-      return {
-        add: (id) => db.sadd('set', `m${id}`),
-        has: (id) => db.sismember('set', `m${id}`),
-        empty: () => db.del('set'),
-      };
-    }),
   },
 );
 

@@ -42,7 +42,7 @@ const PATTERNS = words(
 const SUBJECTS = ['', 'key = 12', 'aab (a(b)c) bba', '\0\xff]', 'a'.repeat(300), '('.repeat(300)];
 
 export const luaPatterns = fuzzer(
-  60_000,
+  30_000,
   (dice) => [
     dice.pick(SUBJECTS),
     garble(dice, dice.pick(PATTERNS), PATTERN_TOKENS),

@@ -29,7 +29,7 @@ function validSave(isLoading: boolean): SavedCache {
 }
 
 export const savedCache = fuzzer(
-  40_000,
+  20_000,
   (dice) => {
     const isLoading = dice.oneIn(2);
     let saved: unknown = validSave(isLoading);

@@ -37,7 +37,9 @@ const tables: Record<string, (keys: string[]) => number | Promise<number>> = {
   },
   async LoadingCache(keys) {
     const cache = new LoadingCache({ maxEntries: keys.length, load: async (_key: string) => 1 });
-    return (await cache.getMany(keys)).size;
+    // Not `getMany`, whose result is the engine's own `Map`.
+    await Promise.all(keys.map((key) => cache.get(key)));
+    return cache.size;
   },
   tags(keys) {
     const cache = new LoadingCache({ maxEntries: keys.length, load: (id: number) => id });
