@@ -67,7 +67,15 @@ export class Server {
 
   /** Empties every database. */
   flushAll(): void {
-    this.engine.atomically(() => this.engine.stores.forEach((store) => store.flush()));
+    const { engine } = this;
+    const { observer } = engine;
+    engine.atomically(() => {
+      // Tracking clients hear of it once, and not for each database.
+      engine.observer = undefined;
+      for (const store of engine.stores) store.flush();
+      engine.observer = observer;
+      observer?.flushed?.(engine.store(0));
+    });
   }
 
   /** Clears the counts that INFO reports. */

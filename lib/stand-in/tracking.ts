@@ -41,7 +41,6 @@ export class Tracking implements KeyObserver {
   #ownWrite: { session: Session; keys: KeyMap<string, true> } | undefined;
   /** The tracking client whose command is running, outside any transaction or script. */
   #running: Session | undefined;
-  #flushPending = false;
 
   constructor(engine: Engine, clients: ReadonlyMap<number, Session>) {
     this.#engine = engine;
@@ -104,14 +103,10 @@ export class Tracking implements KeyObserver {
 
   flushed(): void {
     this.readers = new Multimap();
-    // FLUSHALL empties each database in turn, and is announced once.
-    if (this.#flushPending) return;
-    this.#flushPending = true;
     // As in Redis, the client that flushed hears of it before its reply.
     const author = this.#running;
     if (author) this.#invalidate(author, null);
     this.#engine.afterLeaving(() => {
-      this.#flushPending = false;
       for (const session of this.#sessions) if (session !== author) this.#invalidate(session, null);
     });
   }

@@ -76,10 +76,10 @@ export const serverHandlers: Handlers = {
     if (args.length > 1) tooManyFor('ACL', session);
     if (args.length === 0) return CATEGORIES;
     const category = args[0].toLowerCase();
-    if (!CATEGORIES.includes(category)) fail(`ERR Unknown category '${args[0]}'`);
-    return supportedCommands()
+    const names = supportedCommands()
       .filter((command) => categoriesOf(command).includes(category))
       .map(({ name }) => name);
+    return names.length > 0 ? names : fail(`ERR Unknown category '${args[0]}'`);
   },
 
   'acl|whoami': () => 'default',

@@ -1,6 +1,6 @@
 import type { Command } from './command.js';
 
-/** Every ACL category. */
+/** The ACL categories of a Redis with no modules. */
 export const CATEGORIES: readonly string[] = [
   'keyspace',
   'read',

@@ -228,15 +228,15 @@ export const dataSignatures = {
     xtrim: [-4, 'write', 1],
   },
   bloom: {
-    'bf.add': [3, 'write denyoom fast', 1],
+    'bf.add': [3, 'write denyoom', 1],
     'bf.card': [2, 'readonly fast', 1],
-    'bf.exists': [3, 'readonly fast', 1],
+    'bf.exists': [3, 'readonly', 1],
     'bf.info': [-2, 'readonly fast', 1],
     'bf.insert': [-4, 'write denyoom', 1],
     'bf.loadchunk': [4, 'write denyoom', 1],
     'bf.madd': [-3, 'write denyoom', 1],
     'bf.mexists': [-3, 'readonly', 1],
-    'bf.reserve': [-4, 'write denyoom', 1],
+    'bf.reserve': [-4, 'write denyoom fast', 1],
     'bf.scandump': [3, 'readonly', 1],
   },
 } as const satisfies Signatures;

@@ -28,7 +28,11 @@ const HARNESS = /id=[^\n]* name=control [^\n]*\n|cmd=(?:NULL|client\|id)/g;
 
 /** Redis lists its clients in no fixed order. */
 const sameClients = normalised((frame) => {
-  const text = frame.text.replace(HARNESS, '').replace(INCIDENTAL, '');
+  // A client that has just been served has the flag `u` until Redis's event loop turns.
+  const text = frame.text
+    .replace(HARNESS, '')
+    .replace(INCIDENTAL, '')
+    .replaceAll('flags=u ', 'flags=N ');
   return {
     ...frame,
     text: text

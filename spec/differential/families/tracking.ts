@@ -45,6 +45,17 @@ export const family: Family = {
     ),
   ],
   regressions: {
+    'each flush of a transaction is announced': [
+      on(1),
+      ['HELLO', 3],
+      ['CLIENT', 'TRACKING', 'ON'],
+      on(0),
+      ['MULTI'],
+      ['FLUSHDB'],
+      ['FLUSHDB'],
+      ['FLUSHALL'],
+      ['EXEC'],
+    ],
     'a redirection to a client that has gone': [
       ['CLIENT', 'TRACKING', 'ON', 'REDIRECT', idOf(1)],
       ['GET', 'k'],
