@@ -1,57 +1,96 @@
-// Sorted sets through `Database`, beside the skip list of the redis-sorted-set package.
+// Sorted sets beside the skip list of the redis-sorted-set package.
 //
 //   tsx benchmarks/sorted-set.ts [pattern]
 //
-// keyloft also finds the key and checks the arguments in each call; the peer is a bare structure.
+// The peer is a bare structure, so it is compared with ours, and then with `Database`, which in each
+// call also checks the arguments, finds the key, and does the bookkeeping of expiry and eviction.
 
 import { createRequire } from 'node:module';
 import { Database } from 'keyloft';
 import { createRandom } from '../lib/core/random.js';
+import { boundary } from '../lib/structures/score-boundary.js';
+import { SortedSet } from '../lib/structures/sorted-set.js';
 import { isolated } from './support/isolate.js';
 import { liveBytes, nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';
 
 interface Board {
+  /** What holds the members, without the functions below. */
+  stored: unknown;
   add(member: string, score: number): unknown;
   rank(member: string): unknown;
   byRank(start: number, stop: number): unknown;
   byScore(min: number, max: number): unknown;
   popLowest(): unknown;
+  removeUpTo(max: number): unknown;
+  count(): unknown;
 }
 
 const SkipList = createRequire(import.meta.url)('redis-sorted-set');
 
+const alone = (member: string) => member;
+const scored = (member: string, score: number) => ({ member, score });
+
 /** Each makes a function that makes boards. */
 const contestants = {
-  keyloft() {
+  database() {
     const db = new Database();
     let count = 0;
     return (): Board => {
       const key = String(count++);
       return {
+        stored: db,
         add: (member, score) => db.zadd(key, score, member),
         rank: (member) => db.zrank(key, member),
         byRank: (start, stop) => db.zrange(key, start, stop, { withScores: true }),
         byScore: (min, max) => db.zrange(key, min, max, { byScore: true }),
         popLowest: () => db.zpopmin(key),
+        removeUpTo: (max) => db.zremrangebyscore(key, 0, max),
+        count: () => db.zcard(key),
       };
+    };
+  },
+  structure: () => (): Board => {
+    const set = new SortedSet();
+    const countUpTo = (max: number) => set.countBelow(boundary(max, true));
+    return {
+      stored: set,
+      add: (member, score) => set.set(member, score),
+      rank: (member) => set.rank(member),
+      byRank: (start, stop) => set.range(start, Math.min(stop + 1, set.size), scored),
+      byScore: (min, max) => set.range(set.countBelow(boundary(min)), countUpTo(max), alone),
+      popLowest() {
+        const [lowest] = set.range(0, 1, scored);
+        set.deleteRange(0, 1);
+        return lowest;
+      },
+      removeUpTo: (max) => set.deleteRange(set.countBelow(boundary(0)), countUpTo(max)),
+      count: () => set.size,
     };
   },
   peer: () => (): Board => {
     const set = new SkipList();
     return {
+      stored: set,
       add: (member, score) => set.add(member, score),
       rank: (member) => set.rank(member),
       byRank: (start, stop) => set.range(start, stop, { withScores: true }),
       byScore: (min, max) => set.rangeByScore(min, max),
-      popLowest: () => set.rem(set.range(0, 0, { withScores: true })[0][0]),
+      popLowest() {
+        const [lowest] = set.range(0, 0, { withScores: true });
+        set.remRangeByRank(0, 1);
+        return lowest;
+      },
+      removeUpTo: (max) => set.remRangeByScore(0, max),
+      count: () => set.card(),
     };
   },
 };
 
 const random = createRandom(1);
 const below = (limit: number): number => Math.floor(random() * limit);
-let time = 1.8e12;
+const EPOCH = 1.8e12;
+let serial = 0;
 
 /** Steps on a full board. Its scores are spread from 0 to its size. */
 const steps: Record<string, (board: Board, members: string[]) => unknown> = {
@@ -67,8 +106,13 @@ const steps: Record<string, (board: Board, members: string[]) => unknown> = {
     return board.byScore(min, min + 10);
   },
   'zadd plus zpopmin, as a queue'(board) {
-    board.add(`job:${time % 1e7}`, time++);
+    board.add(`job:${++serial}`, EPOCH + serial);
     return board.popLowest();
+  },
+  'zadd, zremrangebyscore and zcard, as a sliding window'(board, { length }) {
+    board.add(`hit:${++serial}`, EPOCH + serial);
+    board.removeUpTo(EPOCH + serial - length);
+    return board.count();
   },
 };
 
@@ -80,6 +124,10 @@ const builds: Record<string, (size: number) => number> = {
 
 const SIZES = [5, 25, 1000, 150_000];
 const BATCH = 5000;
+const WEIGHED = 150_000;
+
+/** Keeping a result stops the compiler from skipping the work of making it. */
+const results: unknown[] = [];
 
 interface Job {
   contestant: keyof typeof contestants;
@@ -100,35 +148,53 @@ const run = await isolated(({ contestant, title, size }: Job) => {
       const create = contestants[contestant]();
       for (let i = 0; i < boards; i++) {
         const board = fill(create(), builds[title]);
-        for (const member of shuffled) board.rank(member);
+        for (const member of shuffled) results[0] = board.rank(member);
       }
     });
   }
-  const before = liveBytes();
-  const board = fill(contestants[contestant]()());
-  if (!(title in steps)) return (liveBytes() - before) / size;
+  const create = contestants[contestant]();
+  if (!(title in steps)) {
+    const before = liveBytes();
+    while (results.length * size < WEIGHED) results.push(fill(create()).stored);
+    return (liveBytes() - before) / (results.length * size);
+  }
+  const board = fill(create());
   const step = steps[title];
   return nanosPerOperation(BATCH, () => {
-    for (let i = 0; i < BATCH; i++) step(board, members);
+    for (let i = 0; i < BATCH; i++) results[0] = step(board, members);
   });
 });
 
-function compare(title: string, size: number): (string | number)[] {
-  const ours = run({ contestant: 'keyloft', title, size });
-  const theirs = run({ contestant: 'peer', title, size });
-  return [title, size, ours, theirs, times(theirs / ours)];
+const wanted = new RegExp(process.argv[2] ?? '', 'i');
+
+function compare(titles: string[]): (string | number)[][] {
+  return titles
+    .flatMap((title) => SIZES.map((size) => ({ title, size })))
+    .filter(({ title, size }) => wanted.test(`${title} ${size}`))
+    .map(({ title, size }) => {
+      const [peer, structure, database] = (['peer', 'structure', 'database'] as const).map(
+        (contestant) => run({ contestant, title, size }),
+      );
+      const ours = [structure, database].flatMap((figure) => [figure, times(peer / figure)]);
+      return [title, size, peer, ...ours];
+    });
 }
 
-const wanted = new RegExp(process.argv[2] ?? '', 'i');
-const rows = [...Object.keys(builds), ...Object.keys(steps)]
-  .flatMap((title) => SIZES.map((size) => [title, size] as const))
-  .filter((cell) => wanted.test(cell.join(' ')))
-  .map(([title, size]) => compare(title, size));
-
-const columns = ['Members', 'keyloft', 'redis-sorted-set', 'Gain'];
-printTable('Sorted sets, in ns for each member or step', ['Work', ...columns], rows);
+const columns = [
+  'Members',
+  'redis-sorted-set',
+  'Our structure',
+  'Gain',
+  'Through Database',
+  'Gain',
+];
+printTable(
+  'Sorted sets, in ns for each member or step',
+  ['Work', ...columns],
+  compare([...Object.keys(builds), ...Object.keys(steps)]),
+);
 printTable(
   'Sorted sets in memory',
   ['Measure', ...columns],
-  [compare('Bytes per member, without its text', 150_000)],
+  compare(['Bytes per member, without its text']),
 );

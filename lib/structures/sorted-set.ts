@@ -1,40 +1,41 @@
-import { detach, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
+import { OBJECT_BYTES, POINTER_BYTES } from '../encoding/heap.js';
 import { IndexedScores } from './indexed-scores.js';
+import { ListedScores, MOST_LISTED } from './listed-scores.js';
 import { fitsListpack } from './listpack.js';
-import {
-  findRow,
-  LONGEST_CELL,
-  LONGEST_PACKED,
-  MOST_PACKED_ROWS,
-  nextRow,
-  readCell,
-  removeCells,
-  replaceCells,
-  skipRows,
-} from './packed-rows.js';
-import { moveRow, rankAt, readScore, seek, toRow } from './packed-scores.js';
-import { type Boundary, boundary } from './score-boundary.js';
+import type { Boundary } from './score-boundary.js';
 
 /** Redis's default `zset-max-listpack-entries`. */
 const MOST_LISTPACK_MEMBERS = 128;
 
-const SET_BYTES = OBJECT_BYTES + 3 * POINTER_BYTES;
+const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
 
 /** Makes one result from a member and its score. */
 export type Convert<T> = (member: string, score: number) => T;
 
-/** The result that needs no score. */
-export const memberAlone: Convert<string> = (member) => member;
-
-const slotOf = (_member: string, _score: number, slot: number): number => slot;
+/** The storage of a sorted set. Members fill slots 0 to `size - 1`, and any write may move them. */
+export interface Scores extends Pick<
+  SortedSet,
+  'size' | 'bytes' | 'countBelow' | 'range' | 'select'
+> {
+  /** The slot of `member`, or -1. */
+  find(member: string): number;
+  memberAt(slot: number): string;
+  scoreAt(slot: number): number;
+  rankAt(slot: number): number;
+  /** Adds a member that is absent. */
+  add(member: string, score: number): void;
+  setScoreAt(slot: number, score: number): void;
+  removeAt(slot: number): void;
+  /** Removes the ranks from `start` up to but excluding `end`. */
+  removeRange(start: number, end: number): void;
+}
 
 /**
  * Distinct members in order of score, and of their bytes where scores tie. A rank is a place in that
- * order, from 0. A small set is one packed string. Once it outgrows that, it is indexed.
+ * order, from 0. A small set is a sorted list. Once it outgrows that, it is indexed.
  */
 export class SortedSet {
-  #rows: string | IndexedScores = '';
-  #size = 0;
+  #rows: Scores = new ListedScores();
   #encoding: 'listpack' | 'skiplist' = 'listpack';
 
   /** The name that TYPE reports. */
@@ -44,7 +45,7 @@ export class SortedSet {
 
   /** The number of members. */
   get size(): number {
-    return this.#size;
+    return this.#rows.size;
   }
 
   /** The encoding that Redis would use. It shows in the order of a scan and the sign of a zero. */
@@ -54,15 +55,13 @@ export class SortedSet {
 
   /** An estimate of the heap that the set holds. */
   get bytes(): number {
-    const rows = this.#rows;
-    return SET_BYTES + (typeof rows === 'string' ? stringBytes(rows) : rows.bytes);
+    return SET_BYTES + this.#rows.bytes;
   }
 
   /** A copy that shares nothing that can change. */
   clone(): SortedSet {
     const copy = new SortedSet();
-    copy.#rows = typeof this.#rows === 'string' ? this.#rows : this.#toIndexed();
-    copy.#size = this.#size;
+    copy.#rows = copyWithRoom(this.#rows, this.size);
     copy.#encoding = this.#encoding;
     return copy;
   }
@@ -74,91 +73,59 @@ export class SortedSet {
 
   /** The score of `member`, if it is there. */
   score(member: string): number | undefined {
-    const rows = this.#rows;
-    if (typeof rows === 'string') {
-      const offset = findRow(rows, member);
-      return offset < 0 ? undefined : readScore(rows, offset);
-    }
-    const slot = rows.members.find(member);
-    return slot < 0 ? undefined : rows.scoreAt(slot);
+    const slot = this.#rows.find(member);
+    return slot < 0 ? undefined : this.#rows.scoreAt(slot);
   }
 
   /** The rank of `member`, or -1. */
   rank(member: string): number {
-    const rows = this.#rows;
-    if (typeof rows === 'string') {
-      const offset = findRow(rows, member);
-      return offset < 0 ? -1 : rankAt(rows, offset);
-    }
-    const slot = rows.members.find(member);
-    return slot < 0 ? -1 : rows.order.rank(slot);
+    const slot = this.#rows.find(member);
+    return slot < 0 ? -1 : this.#rows.rankAt(slot);
   }
 
   /** Gives `member` a score, which must not be NaN, and returns the score that it had. */
   set(member: string, score: number): number | undefined {
+    const rows = this.#rows;
+    const slot = rows.find(member);
     if (this.#encoding === 'listpack') {
-      const isFull = this.#size === MOST_LISTPACK_MEMBERS && this.score(member) === undefined;
-      if (isFull || !fitsListpack(member)) this.#encoding = 'skiplist';
+      const outgrows = slot < 0 && (rows.size === MOST_LISTPACK_MEMBERS || !fitsListpack(member));
+      if (outgrows) this.#encoding = 'skiplist';
       // A listpack keeps a whole score as an integer, and so has no negative zero.
       else if (score === 0) score = 0;
     }
-    const rows = this.#rows;
-    return typeof rows === 'string'
-      ? this.#setPacked(rows, member, score)
-      : this.#setIndexed(rows, member, score);
+    if (slot >= 0) {
+      const previous = rows.scoreAt(slot);
+      if (previous !== score) rows.setScoreAt(slot, score);
+      return previous;
+    }
+    if (rows.size === MOST_LISTED && rows instanceof ListedScores) {
+      this.#rows = copyWithRoom(rows, MOST_LISTED + 1);
+    }
+    this.#rows.add(member, score);
+    return undefined;
   }
 
   /** Removes `member`, and tells whether it was there. */
   delete(member: string): boolean {
-    const rows = this.#rows;
-    if (typeof rows === 'string') {
-      const offset = findRow(rows, member);
-      if (offset < 0) return false;
-      this.#rows = removeCells(rows, offset, nextRow(rows, offset));
-    } else {
-      const slot = rows.members.find(member);
-      if (slot < 0) return false;
-      rows.removeAt(slot);
-    }
-    this.#size--;
-    return true;
+    const slot = this.#rows.find(member);
+    if (slot >= 0) this.#rows.removeAt(slot);
+    return slot >= 0;
   }
 
   /** Removes the ranks from `start` up to but excluding `end`, which lie within the set. */
   deleteRange(start: number, end: number): void {
-    const rows = this.#rows;
-    if (end - start === this.#size) {
-      this.#rows = '';
-    } else if (typeof rows === 'string') {
-      const offset = skipRows(rows, 0, start);
-      this.#rows = removeCells(rows, offset, skipRows(rows, offset, end - start));
-    } else {
-      // Highest first, so that a removal never moves a slot that is still to go.
-      const slots = rows.order.range(start, end, slotOf);
-      if (slots.length > 1) slots.sort((a, b) => b - a);
-      for (const slot of slots) rows.removeAt(slot);
-    }
-    this.#size -= end - start;
+    if (end - start === this.size) this.#rows = new ListedScores();
+    else this.#rows.removeRange(start, end);
   }
 
   /** How many members lie before a boundary. */
   countBelow(place: Boundary): number {
-    const rows = this.#rows;
-    return typeof rows === 'string' ? seek(rows, place).rank : rows.order.countBelow(place);
+    return this.#rows.countBelow(place);
   }
 
   /** Converts the ranks from `start` up to but excluding `end`, which lie within the set. */
   range<T>(start: number, end: number, convert: Convert<T>): T[] {
-    const rows = this.#rows;
-    if (typeof rows !== 'string') return rows.order.range(start, end, convert);
-    const results = new Array<T>(end - start);
-    // Decoding a score costs more than reading a member does.
-    const wantsScores = convert !== memberAlone;
-    for (let i = 0, offset = skipRows(rows, 0, start); i < results.length; i++) {
-      results[i] = convert(readCell(rows, offset), wantsScores ? readScore(rows, offset) : NaN);
-      offset = nextRow(rows, offset);
-    }
-    return results;
+    return this.#rows.range(start, end, convert);
   }
 
   /**
@@ -171,13 +138,7 @@ export class SortedSet {
     test: (score: number) => boolean,
     visit: Convert<boolean>,
   ): void {
-    const rows = this.#rows;
-    if (typeof rows !== 'string') return rows.order.select(min, end, test, visit);
-    for (let { offset } = seek(rows, boundary(min)); offset < rows.length;) {
-      const score = readScore(rows, offset);
-      if (score >= end || (test(score) && !visit(readCell(rows, offset), score))) return;
-      offset = nextRow(rows, offset);
-    }
+    this.#rows.select(min, end, test, visit);
   }
 
   /**
@@ -186,53 +147,20 @@ export class SortedSet {
    */
   at<T>(position: number, convert: Convert<T>): T {
     const rows = this.#rows;
-    return typeof rows === 'string' || this.isCompact
-      ? this.range(position, position + 1, convert)[0]
-      : convert(rows.members.keyAt(position), rows.scoreAt(position));
+    return this.isCompact
+      ? rows.range(position, position + 1, convert)[0]
+      : convert(rows.memberAt(position), rows.scoreAt(position));
   }
 
   /** Whether the set is small enough for positions to be ranks. A scan must then take it whole. */
   get isCompact(): boolean {
-    return typeof this.#rows === 'string' || this.#encoding === 'listpack';
+    return this.#rows instanceof ListedScores || this.#encoding === 'listpack';
   }
+}
 
-  #setPacked(rows: string, member: string, score: number): number | undefined {
-    const offset = findRow(rows, member);
-    const previous = offset < 0 ? undefined : readScore(rows, offset);
-    if (previous === score) return previous;
-    const hasRoom =
-      this.#size < MOST_PACKED_ROWS &&
-      member.length <= LONGEST_CELL &&
-      rows.length <= LONGEST_PACKED;
-    if ((offset < 0 && !hasRoom) || Object.is(score, -0)) {
-      return this.#setIndexed((this.#rows = this.#toIndexed()), member, score);
-    }
-    const place = seek(rows, boundary(score, false, member)).offset;
-    const row = toRow(member, score);
-    if (offset < 0) this.#size++;
-    this.#rows =
-      offset < 0 ? replaceCells(rows, place, place, row) : moveRow(rows, offset, place, row);
-    return previous;
-  }
-
-  #setIndexed(rows: IndexedScores, member: string, score: number): number | undefined {
-    const slot = rows.members.find(member);
-    if (slot < 0) {
-      rows.add(member, score);
-      this.#size++;
-      return undefined;
-    }
-    const previous = rows.scoreAt(slot);
-    if (previous !== score) rows.setScoreAt(slot, score);
-    return previous;
-  }
-
-  #toIndexed(): IndexedScores {
-    const isPacked = typeof this.#rows === 'string';
-    const rows = new IndexedScores();
-    this.range(0, this.#size, (member, score) =>
-      rows.add(isPacked ? detach(member) : member, score),
-    );
-    return rows;
-  }
+/** A copy of `rows`, in the form that suits `size` members. */
+function copyWithRoom(rows: Scores, size: number): Scores {
+  const copy = size > MOST_LISTED ? new IndexedScores() : new ListedScores();
+  rows.range(0, rows.size, (member, score) => copy.add(member, score));
+  return copy;
 }

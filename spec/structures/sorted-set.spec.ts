@@ -4,6 +4,7 @@ import { liveBytes } from '../../benchmarks/support/measure.js';
 import { createRandom } from '../../lib/core/random.js';
 import { toBytes } from '../../lib/encoding/bytes.js';
 import { detach } from '../../lib/encoding/heap.js';
+import { MOST_LISTED } from '../../lib/structures/listed-scores.js';
 import { boundary } from '../../lib/structures/score-boundary.js';
 import { SortedSet } from '../../lib/structures/sorted-set.js';
 
@@ -95,10 +96,20 @@ describe('SortedSet', () => {
     expect([set.rank('a'), set.rank('b'), set.countBelow(boundary(0, false))]).toEqual([1, 2, 1]);
   });
 
-  it('takes members that are too long to pack', () => {
-    const set = setOf(2);
-    set.set('x'.repeat(256), -1);
-    expect([set.size, set.rank('x'.repeat(256))]).toEqual([3, 0]);
+  it('keeps its order, and positions as ranks, on outgrowing a list', () => {
+    const set = setOf(MOST_LISTED);
+    const before = everything(set);
+    set.set('lowest', -1);
+    const after = [['lowest', -1], ...before];
+    expect(everything(set)).toEqual(after);
+    expect(after.map((_, position) => set.at(position, pair))).toEqual(after);
+  });
+
+  it('does not find a member that left the end of a list', () => {
+    const set = setOf(5);
+    const [last] = everything(set)[4];
+    set.deleteRange(3, 5);
+    expect([set.size, set.rank(last), set.score(last)]).toEqual([3, -1, undefined]);
   });
 
   it('leaves the listpack encoding for good past 128 members or 64 bytes', () => {
@@ -119,7 +130,8 @@ describe('SortedSet', () => {
   it.each<[string, number, () => SortedSet]>([
     ['sets of 5', 15_000, () => setOf(5)],
     ['sets of 40', 400, () => setOf(40)],
-    ['sets of one long member', 1000, () => setOf(1, 300)],
+    ['sets of 80', 200, () => setOf(80)],
+    ['sets of one long member', 3000, () => setOf(1, 300)],
     ['sets of 1,000', 20, () => setOf(1000)],
     ['a set of 30k', 1, () => setOf(30_000)],
     ['a set of 30k with rising scores', 1, () => setOf(30_000, 10, () => serial)],

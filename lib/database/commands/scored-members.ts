@@ -2,7 +2,7 @@
 
 import { toBytes } from '../../encoding/bytes.js';
 import { fitsListpack } from '../../structures/listpack.js';
-import { type Convert, memberAlone, SortedSet } from '../../structures/sorted-set.js';
+import { type Convert, SortedSet } from '../../structures/sorted-set.js';
 import type { Key } from '../arguments.js';
 import { fail, NOT_FLOAT } from '../errors.js';
 import type { Mode, StringOf } from '../family.js';
@@ -47,6 +47,7 @@ export function toScore(score: number, message = NOT_FLOAT): number {
 /** A member with its score. */
 export const scored: Convert<ScoredMember> = (member, score) => ({ member, score });
 
+const memberAlone: Convert<string> = (member) => member;
 const plainBytes: Convert<Uint8Array> = (member) => toBytes(member);
 const scoredBytes: Convert<unknown> = (member, score) => ({ member: toBytes(member), score });
 
