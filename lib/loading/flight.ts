@@ -20,6 +20,8 @@ export class Flight<K, V> {
   settled = false;
   /** Whether the key changed meanwhile, so that the answer may be given but not stored. */
   revoked = false;
+  /** Whether it died with the request that opened it, so that those who joined should ask again. */
+  abandoned = false;
   /** Whether `onError` has been told of its failure. */
   reported = false;
 

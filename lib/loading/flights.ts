@@ -215,25 +215,33 @@ export class Flights<K, V> {
   #wait(flight: Flight<K, V>, waiter: Waiter<K, V>, epoch: number): Promise<V | undefined> {
     const { staleIfError, fallback } = this.#options;
     this.origin.watchdog.watch(flight);
-    return waiter !== PLAIN_READ || staleIfError || fallback || flight.epoch < epoch
-      ? this.#ownAnswer(flight, waiter, epoch)
-      : flight.promise;
+    if (waiter !== PLAIN_READ || staleIfError || fallback || flight.epoch < epoch) {
+      return this.#ownAnswer(flight, waiter, epoch);
+    }
+    // Only one that joins can outlive the request that the flight belongs to.
+    if (flight.waiters === 1) return flight.promise;
+    const answer: Promise<V | undefined> = flight.promise.catch((error: unknown) => {
+      // It stands in for the flight's own promise, which nobody has to handle.
+      answer.catch(ignore);
+      return this.#recover(flight, error, waiter);
+    });
+    return answer;
   }
 
   /** The flight's answer, for a waiter that can't simply share its promise. */
   #ownAnswer(flight: Flight<K, V>, waiter: Waiter<K, V>, epoch: number): Promise<V | undefined> {
     const { origin } = this;
-    const { staleIfError, fallback } = this.#options;
     const { signal, parent, purpose } = waiter;
-    let answer = flight.promise;
     if (purpose === 'refresh') {
       flight.refreshes = true;
-      return answer.catch((error: unknown) => {
+      return flight.promise.catch((error: unknown) => {
         this.#report(flight, error);
         return undefined;
       });
     }
-    if (!purpose && (staleIfError || fallback)) {
+    const { staleIfError, fallback } = this.#options;
+    let answer = flight.promise;
+    if (flight.waiters > 1 || staleIfError || fallback) {
       answer = answer.catch((error: unknown) => this.#recover(flight, error, waiter));
     }
     if (flight.epoch < epoch) answer = this.#unlessRevoked(flight, answer, waiter);
@@ -257,17 +265,25 @@ export class Flights<K, V> {
     waiter: Waiter<K, V>,
   ): Promise<V | undefined> {
     await answer.catch(ignore);
-    if (!flight.revoked || waiter.signal?.aborted) return answer;
-    const entry = this.#store.peek(flight.key);
-    return entry ? entry.value : this.load(flight.key, waiter);
+    return !flight.revoked || waiter.signal?.aborted ? answer : this.#askAgain(flight.key, waiter);
   }
 
+  #askAgain(key: K, waiter: Waiter<K, V>): Awaitable<V | undefined> {
+    const entry = this.#store.peek(key);
+    return entry ? entry.value : this.load(key, waiter);
+  }
+
+  /** What a waiter gets in place of an error, if anything: a new load, a stale value or the fallback. */
   #recover(flight: Flight<K, V>, error: unknown, waiter: Waiter<K, V>): Awaitable<V | undefined> {
     const { staleIfError, fallback } = this.#options;
+    this.origin.noteRejection(flight, error);
+    if (waiter.signal?.aborted) throw error;
+    if (flight.abandoned) return this.#askAgain(flight.key, waiter);
+    if (waiter.purpose || !(staleIfError || fallback)) throw error;
     // Looked up now, not when the read began, so that a value deleted meanwhile is never served.
     const entry = this.#store.peek(flight.key, staleIfError);
     // A nested read gets no fallback, which would otherwise be cached as part of another value.
-    if (waiter.signal?.aborted || (!entry && (!fallback || waiter.parent))) throw error;
+    if (!entry && (!fallback || waiter.parent)) throw error;
     this.#report(flight, error);
     return entry ? entry.value : fallback!(flight.key, error);
   }

@@ -118,6 +118,20 @@ export class Origin<K, V> {
     this.#fail(call, new KeyloftError(`TIMEOUT the loader took over ${this.timeout} ms`), false);
   }
 
+  /**
+   * Takes a rejection of a flight's promise. If the flight has not settled, that came from workerd:
+   * its request has ended, so its call will never answer, through no fault of the origin's.
+   */
+  noteRejection(flight: Flight<K, V>, error: unknown): void {
+    if (flight.settled) return;
+    // A flight that a tier still has is not among its call's.
+    for (const dead of [flight, ...flight.call.flights]) {
+      dead.abandoned = true;
+      this.drop(dead, error);
+    }
+    this.advance();
+  }
+
   /** Refuses flights on behalf of a limit. */
   shed(flights: Flight<K, V>[], error: OverloadError): void {
     for (const flight of flights) {

@@ -51,12 +51,8 @@ export class Watchdog<K, V> {
     const cancelWhenDone = (): void => {
       const flight = dropSettled(flights);
       if (!flight) return cancel();
-      flight.promise.then(cancelWhenDone, () => {
-        // workerd itself rejects a promise whose request has ended. That load will never answer.
-        if (!flight.settled && flights.pop()) {
-          origin.timeOut(flight.call);
-          origin.catchUp();
-        }
+      flight.promise.then(cancelWhenDone, (error: unknown) => {
+        origin.noteRejection(flight, error);
         cancelWhenDone();
       });
     };

@@ -164,13 +164,26 @@ describe.each(['2024-11-01', '2026-12-01'])('workerd as of %s', (date) => {
     expect(await worker.ask('get/kept/b')).toBe('B');
   });
 
-  it.each([
-    ['a load', 'get/bare/b'],
-    ['a memoized call', 'shout/b'],
-  ])('fails only the first read that waits for %s whose request has ended', async (_, path) => {
-    await worker.ask(`leave/${path}`);
-    expect(await worker.ask(path)).toHaveProperty('threw');
-    expect(await worker.ask(path)).toBe('B');
+  it('loads again, once, for the reads that join the load of a request that has ended', async () => {
+    await worker.ask('leave/get/bare/b');
+    const loads = await worker.ask('loads/bare');
+    expect(await together('get/bare/b', 'get/bare/b', 'get/bare/b')).toEqual(['B', 'B', 'B']);
+    expect(await worker.ask('loads/bare')).toBe(Number(loads) + 1);
+  });
+
+  it('loads again for a read that is waiting when that request ends', async () => {
+    expect(await together('linger/get/bare/c', 'get/bare/c')).toEqual([null, 'C']);
+  });
+
+  it('blames the origin for no load that a request took with it', async () => {
+    await worker.ask('leave/get/wary/a');
+    expect(await worker.ask('get/wary/a')).toBe('A');
+  });
+
+  it('fails only the first call that waits for a memoized one whose request has ended', async () => {
+    await worker.ask('leave/shout/b');
+    expect(await worker.ask('shout/b')).toHaveProperty('threw');
+    expect(await worker.ask('shout/b')).toBe('B');
   });
 
   it("never cancels a request's own timer in place of an earlier request's", async () => {

@@ -2,7 +2,15 @@
 // The path of a request is the name of an action and its arguments.
 // @ts-expect-error -- Only workerd has this module.
 import { waitUntil } from 'cloudflare:workers';
-import { Cache, Database, type LoadContext, LoadingCache, memoize, rateLimit } from 'keyloft';
+import {
+  Cache,
+  circuitBreaker,
+  Database,
+  type LoadContext,
+  LoadingCache,
+  memoize,
+  rateLimit,
+} from 'keyloft';
 import { StandIn } from 'keyloft/stand-in';
 import { runChecks, sleep } from '../checks/check.js';
 import { portableChecks } from '../checks/portable.js';
@@ -28,6 +36,11 @@ const limits = [rateLimit({ limit: 1, window: 1.5 * LOAD_TIME })];
 const loaders: Record<string, LoadingCache<string, string>> = {
   kept: new LoadingCache({ ...options, waitUntil }),
   bare: new LoadingCache(options),
+  wary: new LoadingCache({
+    ...options,
+    fallback: () => 'fallback',
+    origin: { limits: [circuitBreaker({ failures: 1 })] },
+  }),
   concurrency: new LoadingCache({ ...options, origin: { concurrency: 1 } }),
   rate: new LoadingCache({ ...options, origin: { limits } }),
   both: new LoadingCache({ ...options, timeout: 60_000, origin: { limits, concurrency: 1 } }),
@@ -47,6 +60,8 @@ const actions: Record<string, (...args: string[]) => unknown> = {
   get: (name, key) => loaders[name].get(key),
   /** Starts another action, and answers without waiting for it. */
   leave: (name, ...args) => void actions[name](...args),
+  /** The same, but it answers only when a load is halfway through. */
+  linger: (name, ...args) => (void actions[name](...args), sleep(LOAD_TIME / 2)),
   loads: (name) => loaders[name].stats().loads,
   /** Moves the cache's timer forward, while this request has timers of its own. */
   async rearm(ttl) {
