@@ -116,6 +116,19 @@ describe.each(targets)('$title', (target) => {
     expect(await a.cache.get('born')).toBe('v');
   });
 
+  it('lets its guard hide no row once it is closed', async () => {
+    const { join, rows } = await createFleet(target);
+    const guard = new BloomGuard({ capacity: 1000, errorRate: 1e-9 });
+    const [a, sharer, b] = [await join({ guard }), await join({ guard }), await join()];
+    await guard.rebuild([]);
+    sharer.cache.close();
+    expect(guard.has('born')).toBe(false);
+    a.cache.close();
+    rows.set('born', 'v');
+    await b.cache.delete('born');
+    expect(await a.cache.get('born')).toBe('v');
+  });
+
   it.each(['reconnects', 'writes'])('clears a Redis that went back, once it %s', async (how) => {
     const { join, admin, keysByNode } = await createFleet(target);
     const [a, b] = [await join(), await join()];

@@ -89,7 +89,9 @@ export class GuardRelay {
 
   close(): void {
     this.#cancelTimer?.();
-    this.#guard?.relays.delete(this.#relay!);
+    const guard = this.#guard;
+    // A closed cache still answers, but with no relay left its guard would hide new rows for good.
+    if (guard?.relays.delete(this.#relay!) && guard.relays.size === 0) guard.suspend();
   }
 
   #rebuild(): void {
