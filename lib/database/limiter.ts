@@ -2,12 +2,18 @@ import { type Clock, systemClock } from '../core/clock.js';
 import { check, checkOptions, duration, positiveInteger } from '../core/options.js';
 import { type Rate, type RateDecision, RateLimiter as Windows } from '../core/rate-limiter.js';
 import { keyspaceRules } from '../core/settings.js';
-import { toText, type Value } from './arguments.js';
+import { toText, type Value, valueRule } from './arguments.js';
 
 /** The options of a `RateLimiter`. */
 export interface RateLimiterOptions extends Rate {
   /** The source of time. Defaults to `Date.now`. */
   clock?: Clock;
+}
+
+/** The text of a limiter's key. That often comes from a request, which may lack it. */
+export function quotaKey(key: Value): string {
+  check('key', key, valueRule);
+  return toText(key);
 }
 
 /**
@@ -27,17 +33,17 @@ export class RateLimiter {
   /** Takes `cost` units of the quota of `key` if they all fit. A refusal takes nothing. */
   take(key: Value, cost = 1): RateDecision {
     check('cost', cost, positiveInteger);
-    return this.#windows.take(toText(key), cost);
+    return this.#windows.take(quotaKey(key), cost);
   }
 
   /** Says whether `take` would be allowed, and takes nothing. */
   peek(key: Value, cost = 1): RateDecision {
     check('cost', cost, positiveInteger);
-    return this.#windows.take(toText(key), cost, true);
+    return this.#windows.take(quotaKey(key), cost, true);
   }
 
   /** Gives `key` its whole quota back. */
   reset(key: Value): void {
-    this.#windows.reset(toText(key));
+    this.#windows.reset(quotaKey(key));
   }
 }

@@ -3,7 +3,7 @@ import { checkOptions, duration, flag, positiveInteger, type Rules } from '../co
 import { countersFor, FrequentKeys } from './frequent-keys.js';
 import type { AnyLoadingCache } from './loading-cache.js';
 import { refreshQueueOf } from './refresh-queue.js';
-import { INTERNALS, observe } from './seam.js';
+import { INTERNALS, localOf, observe } from './seam.js';
 
 /** What makes a key hot, and what is done for it. */
 export interface HotKeyOptions {
@@ -47,7 +47,7 @@ export class HotKeys<K = unknown, V = unknown> {
   constructor(cache: AnyLoadingCache<K, V>, options: HotKeyOptions = {}) {
     checkOptions(options, hotKeyRules);
     const { count = 100, minReads = 10, window = 60_000, keepFresh = false, pin = false } = options;
-    const internals = cache[INTERNALS];
+    const internals = localOf(cache);
     const room = pin ? Math.floor(internals.settings.maxEntries / 2) : Infinity;
     this.#cache = cache;
     this.#options = { count: Math.min(count, room), minReads, window, keepFresh, pin };

@@ -67,9 +67,8 @@ export class LoadingCache<
   /** Throws a `TypeError` if an option is unknown or invalid, or a loader or a bound is missing. */
   constructor(options: LoadingCacheOptions<K, V, T, Seen> & TierOption<T>) {
     checkOptions<LoadingCacheOptions<K, V, T, Seen>>(options, loadingRules);
-    if (!options.load && !options.loadMany)
-      throw new TypeError('A LoadingCache needs load or loadMany');
     const own = { ...options, jitter: options.jitter ?? 0.1 };
+    if (!own.load && !own.loadMany) throw new TypeError('A LoadingCache needs load or loadMany');
     const local = new LocalCache(own as LoadingCacheOptions<K, V>);
     this.#local = local;
     this.#writes = (options.tier?.attach(local) ?? local) as Writes<K, V>;

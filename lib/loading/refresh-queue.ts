@@ -1,7 +1,7 @@
 import { DeadlineQueue } from '../structures/deadline-queue.js';
 import type { AnyLoadingCache } from './loading-cache.js';
 import type { LocalCache } from './local-cache.js';
-import { INTERNALS, observe, type Observer } from './seam.js';
+import { localOf, observe, type Observer } from './seam.js';
 import { setWeakTimer } from './weak-timer.js';
 
 const FIRST_RETRY = 1000;
@@ -19,7 +19,7 @@ export function keepFresh<K, V>(cache: AnyLoadingCache<K, V>, key: K): () => voi
 
 /** The cache's one queue. */
 export function refreshQueueOf<K, V>(cache: AnyLoadingCache<K, V>): RefreshQueue<K, V> {
-  if (!queues.has(cache)) queues.set(cache, new RefreshQueue(cache[INTERNALS]));
+  if (!queues.has(cache)) queues.set(cache, new RefreshQueue(localOf(cache)));
   return queues.get(cache) as RefreshQueue<K, V>;
 }
 

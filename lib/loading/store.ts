@@ -66,6 +66,9 @@ export class Store<K, V> {
     const { ttl = Infinity, notFound = {}, sizeOf = createSizeEstimator(), onRemove } = options;
     const absences = notFound || {};
     checkOptions(absences, notFoundRules);
+    if (absences.maxEntries === Infinity && absences.maxMemory === Infinity) {
+      throw new TypeError('notFound needs a finite maxEntries or maxMemory');
+    }
     this.#settings = settings;
     this.ttl = ttl;
     this.absenceTtl = notFound ? (absences.ttl ?? Math.min(ttl, 5000)) : 0;

@@ -2,7 +2,7 @@ import { callback, check, checkOptions, duration, positiveInteger } from '../cor
 import type { KeySource } from './key-source.js';
 import type { AnyLoadingCache } from './loading-cache.js';
 import type { Awaitable } from './options.js';
-import { INTERNALS, observe } from './seam.js';
+import { localOf, observe } from './seam.js';
 import type { WarmOptions, WarmReport } from './warm.js';
 import { setWeakTimer } from './weak-timer.js';
 
@@ -33,7 +33,8 @@ export function scheduleWarmUp<K, V>(
   const { every, onReport, ...warmOptions } = options;
   check('every', every, duration);
   check('getKeys', getKeys, callback);
-  const { clock, onError } = cache[INTERNALS].settings;
+  const local = localOf(cache);
+  const { clock, onError } = local.settings;
   const stopping = new AbortController();
   const { signal } = stopping;
   let cancelTimer: (() => void) | undefined;
@@ -55,7 +56,7 @@ export function scheduleWarmUp<K, V>(
   };
   // Through this observer the cache holds `nextRound`, which its timer does not.
   const observer = { closed: stop, nextRound };
-  const stopObserving = observe(cache[INTERNALS], observer);
+  const stopObserving = observe(local, observer);
   nextRound();
   return stop;
 }

@@ -17,5 +17,7 @@ it('names a bad argument', () => {
   expect(() => new RateLimiter({ limit: 1 } as never)).toThrow('window must be');
   const limiter = new RateLimiter({ limit: 1, window: 1 });
   expect(() => limiter.take('k', -1)).toThrow('cost must be');
-  expect(() => limiter.take(undefined as never)).toThrow(TypeError);
+  for (const method of ['take', 'peek', 'reset'] as const) {
+    expect(() => limiter[method](null as never)).toThrow(/^key must be .*; got null$/);
+  }
 });

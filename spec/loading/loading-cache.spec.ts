@@ -1,11 +1,20 @@
 import { getEventListeners } from 'node:events';
 import { describe, expect, it, vi } from 'vitest';
-import { LoadingCache } from '../../lib/loading/index.js';
+import { Cache } from '../../lib/cache/cache.js';
+import { HotKeys, keepFresh, LoadingCache, scheduleWarmUp } from '../../lib/loading/index.js';
 import { type Options, settle, setUp } from './support.js';
 
 const down = new Error('down');
 
 describe('get', () => {
+  it('leaves no rejection unhandled, even for reads that nobody awaits', async () => {
+    const { cache, loads } = setUp();
+    const reads = [cache.get('a'), cache.get('a')];
+    // The runner fails on any rejection that is still unhandled after this turn.
+    await loads[0].reject(new Error('down'));
+    for (const read of reads) await expect(read).rejects.toThrow('down');
+  });
+
   it('makes one origin call for 10,000 concurrent reads of an expired key', async () => {
     const { cache, loads, pass } = setUp({ ttl: 100, timeout: Infinity });
     cache.set('a', 'old');
@@ -385,11 +394,24 @@ describe('bad input', () => {
     [{ sliding: true }, /^Unknown option sliding/],
     [{ refreshAhead: 1 }, /^refreshAhead must be/],
     [{ notFound: { tll: 1 } }, /^Unknown option tll/],
+    [{ notFound: { maxEntries: Infinity, maxMemory: Infinity } }, /^notFound needs a finite/],
     [{ guard: {} }, /^guard must be/],
     [{ origin: { concurrency: 0 } }, /^concurrency must be/],
     [{ origin: { limits: [{ limit: 1, window: 1 }] } }, /^limits must be/],
   ])('%o is refused by name', (options, message) => {
     expect(() => setUp(options as never)).toThrow(message);
+  });
+
+  it('includes a loader that the options only inherit', () => {
+    const options = Object.assign(Object.create({ load: String }), { maxEntries: 1 });
+    expect(() => new LoadingCache(options)).toThrow(/needs load or loadMany/);
+  });
+
+  it.each([new Cache({ maxEntries: 1 }), undefined])('includes any other cache: %#', (other) => {
+    const message = /^cache must be a LoadingCache/;
+    expect(() => keepFresh(other as never, 'a')).toThrow(message);
+    expect(() => new HotKeys(other as never)).toThrow(message);
+    expect(() => scheduleWarmUp(other as never, () => [], { every: 1 })).toThrow(message);
   });
 
   it('changes nothing', async () => {

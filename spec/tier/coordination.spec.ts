@@ -48,6 +48,11 @@ describe.each([inProcess, ...onRedis])('$title', ({ create }) => {
     expect(await lock('}{').tryAcquire()).not.toBe(null);
   });
 
+  it('names a missing key of a limiter', async () => {
+    const limiter = (await create()).limiter({ limit: 1, window: 1 });
+    await expect(async () => limiter.take(null as never)).rejects.toThrow(/^key must be/);
+  });
+
   it('passes a lock to waiters in order, with rising fences, even when work throws', async () => {
     const lock = (await create()).lock('k');
     const log: string[] = [];

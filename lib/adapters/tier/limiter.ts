@@ -1,7 +1,8 @@
 import { systemClock } from '../../core/clock.js';
 import { check, checkOptions, duration, positiveInteger } from '../../core/options.js';
 import type { Rate, RateDecision } from '../../core/rate-limiter.js';
-import { toText, type Value } from '../../database/arguments.js';
+import type { Value } from '../../database/arguments.js';
+import { quotaKey } from '../../database/limiter.js';
 import { within } from './deadline.js';
 import { type Driver, driverFor, type RedisClient, Script } from './driver.js';
 import { toId } from './ids.js';
@@ -123,6 +124,6 @@ export class RedisRateLimiter {
   }
 
   #logOf(key: Value): string {
-    return this.#prefix + toId(toText(key));
+    return this.#prefix + toId(quotaKey(key));
   }
 }
