@@ -30,7 +30,8 @@ export class ManualClock implements Clock {
   /** Calls `callback` when the clock has moved on by `delay`. Returns a function that cancels it. */
   setTimer(callback: () => void, delay: number): () => void {
     const timers = this.#timers;
-    const timer = { due: this.#now + Math.max(delay, 0), serial: this.#serial++, callback };
+    // As for `setTimeout`, NaN is no delay. It would otherwise hold up every timer behind it.
+    const timer = { due: this.#now + (delay > 0 ? delay : 0), serial: this.#serial++, callback };
     timers.splice(this.#countBefore(timer), 0, timer);
     return () => {
       const position = this.#countBefore(timer);

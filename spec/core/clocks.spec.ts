@@ -19,6 +19,14 @@ describe('ManualClock', () => {
     expect(clock.now()).toBe(125);
   });
 
+  it('takes a delay of NaN for none', () => {
+    const clock = new ManualClock();
+    const fired: number[] = [];
+    for (const delay of [NaN, 5]) clock.setTimer(() => fired.push(clock.now()), delay);
+    clock.advance(10);
+    expect(fired).toEqual([0, 5]);
+  });
+
   it('can be set back, but not advanced by a negative time', () => {
     const clock = new ManualClock(100);
     clock.set(40);
