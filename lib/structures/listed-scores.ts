@@ -3,7 +3,7 @@ import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
 import type { Convert, Scores } from './sorted-set.js';
 
 /** Past this many members, an index finds one sooner than `indexOf` does. */
-export const MOST_LISTED = 64;
+export const MOST_LISTED = 32;
 
 const EMPTY_BYTES = OBJECT_BYTES + 4 * POINTER_BYTES + 2 * ARRAY_BYTES;
 
@@ -116,7 +116,7 @@ export class ListedScores implements Scores {
     );
   }
 
-  /** Code that also copied arrays of strings would make the engine box every score. */
+  /** Not by `resizedArray`: code that also sees arrays of strings can make the engine box scores. */
   #grow(): void {
     const { size } = this;
     const capacity = size + 2 + (size >> 1);

@@ -129,8 +129,8 @@ describe('SortedSet', () => {
 
   it.each<[string, number, () => SortedSet]>([
     ['sets of 5', 15_000, () => setOf(5)],
+    ['sets of 25', 2000, () => setOf(25)],
     ['sets of 40', 400, () => setOf(40)],
-    ['sets of 80', 200, () => setOf(80)],
     ['sets of one long member', 3000, () => setOf(1, 300)],
     ['sets of 1,000', 20, () => setOf(1000)],
     ['a set of 30k', 1, () => setOf(30_000)],
