@@ -37,6 +37,8 @@ export function redisTier(client: RedisClient, options: RedisTierOptions): Redis
   const members = new Set<{ readonly connected: boolean }>();
   return {
     attach(cache: LocalCache<unknown, unknown>) {
+      // A copy that outlived its original would stay for good if an invalidation were lost.
+      cache.store.maxTtl = config.maxTtl;
       const member: Member = new Member(cache, { driver, config, counts }, () =>
         members.delete(member),
       );

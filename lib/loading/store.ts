@@ -57,6 +57,8 @@ export class Store<K, V> {
   readonly #settings: Settings;
   readonly #keyspace: Keyspace<K, Entry<K, V>>;
   readonly ttl: number;
+  /** Cuts any longer TTL short. */
+  maxTtl = Infinity;
   readonly absenceTtl: number;
   /** For how long after its TTL a value is kept. */
   readonly grace: number;
@@ -130,6 +132,7 @@ export class Store<K, V> {
   set(key: K, value: V | undefined, { ttl, tags }: WriteOptions): void {
     const exists = value !== undefined;
     if (!exists) ttl = Math.min(ttl ?? Infinity, this.absenceTtl);
+    if ((ttl ?? this.ttl) > this.maxTtl) ttl = this.maxTtl;
     if (ttl !== undefined && ttl <= 0) {
       this.delete(key);
       return;

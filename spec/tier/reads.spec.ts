@@ -55,6 +55,17 @@ describe.each(targets)('$title', (target) => {
     for (const key of (await keysByNode()).flat()) expect(await admin.pttl(key)).toBeGreaterThan(0);
   });
 
+  it('keeps no copy in memory for longer than maxTtl', async () => {
+    const { join } = await createFleet(target);
+    const clock = new ManualClock(Date.now());
+    const { cache } = await join({ clock, jitter: 0 }, { maxTtl: 900_000 });
+    await Promise.all([cache.set('endless', 1), cache.set('long', 2, { ttl: 5e6 })]);
+    clock.advance(899_999);
+    expect([cache.peek('endless'), cache.peek('long')]).toEqual([1, 2]);
+    clock.advance(1);
+    expect([cache.peek('endless'), cache.peek('long')]).toEqual([undefined, undefined]);
+  });
+
   it('shares "does not exist", unless it is turned off', async () => {
     const { join, loads, leaseEnded } = await createFleet(target);
     const [a, b, forgetful] = [await join(), await join(), await join({ notFound: false })];

@@ -25,7 +25,7 @@ export interface RedisTierOptions {
   lease?: number;
   /** How often to check that no invalidation has been missed. Defaults to 2,000. */
   heartbeat?: number;
-  /** The longest that Redis keeps an entry, whatever its TTL. Defaults to a day. */
+  /** The longest that an entry is kept, in Redis or in memory, whatever its TTL. Defaults to a day. */
   maxTtl?: number;
   /** As `rateLimit`, for all the processes together. */
   rate?: Rate;
