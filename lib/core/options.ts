@@ -69,10 +69,12 @@ export function checkOptions<Options extends object>(
   if (!object[1](options))
     check('options', options, [`an object with any of ${namesOf(rules)}`, object[1]]);
   for (const name in options) {
-    if (!Object.hasOwn(rules, name)) {
+    const rule: Rule = rules[name];
+    // This also refuses what `rules` inherits, and is quicker than asking.
+    if (!Array.isArray(rule)) {
       throw new TypeError(`Unknown option ${name}; expected ${namesOf(rules)}`);
     }
-    if (options[name] !== undefined) check(name, options[name], rules[name]);
+    if (options[name] !== undefined) check(name, options[name], rule);
   }
 }
 
