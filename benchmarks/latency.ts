@@ -51,7 +51,7 @@ function growth(name: keyof typeof contestants, keys: Key[]): number[] {
 /** The milliseconds between turns of the event loop, from the first expiry to the last. */
 async function massExpiry(create: Expiring, keys: Key[]): Promise<number[]> {
   let left = keys.length;
-  const cache = create(() => void left--);
+  const cache = create(() => left--);
   keys.forEach((key, at) => cache.set(key, at));
   gc!();
   // Blocking past every deadline makes the keys expire together.
