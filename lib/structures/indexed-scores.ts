@@ -2,7 +2,7 @@ import { KeyIndex } from '../core/key-index.js';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
 import type { Boundary } from './score-boundary.js';
 import { ScoreTree } from './score-tree.js';
-import type { Convert, Scores } from './sorted-set.js';
+import type { Convert, EditableScores } from './sorted-set.js';
 
 /** This object and its tree, each with an array by slot. */
 const EMPTY_BYTES = 2 * (OBJECT_BYTES + 4 * POINTER_BYTES + ARRAY_BYTES);
@@ -16,7 +16,7 @@ const slotOf = (_member: string, _score: number, slot: number): number => slot;
  * Any number of members with scores. Members sit in dense slots, which give O(1) lookups and random
  * picks, and a tree keeps the slots in order. A removal moves the last member into the gap.
  */
-export class IndexedScores implements Scores {
+export class IndexedScores implements EditableScores {
   readonly #members = new KeyIndex<string>();
   readonly #order = new ScoreTree(this.#members);
   #scores: number[] = [];

@@ -1,6 +1,6 @@
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
 import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
-import type { Convert, Scores } from './sorted-set.js';
+import type { Convert, EditableScores } from './sorted-set.js';
 
 /** Past this many members, an index finds one sooner than `indexOf` does. */
 export const MOST_LISTED = 32;
@@ -11,7 +11,7 @@ const EMPTY_BYTES = OBJECT_BYTES + 4 * POINTER_BYTES + 2 * ARRAY_BYTES;
  * A few members with scores, in two arrays that are kept in order, so a slot is a rank. The arrays
  * are sized here, since `push` would give each of them room for 17.
  */
-export class ListedScores implements Scores {
+export class ListedScores implements EditableScores {
   size = 0;
   #members: (string | undefined)[] = [];
   #scores: number[] = [];

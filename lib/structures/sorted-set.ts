@@ -2,6 +2,7 @@ import { OBJECT_BYTES, POINTER_BYTES } from '../encoding/heap.js';
 import { IndexedScores } from './indexed-scores.js';
 import { ListedScores, MOST_LISTED } from './listed-scores.js';
 import { fitsListpack } from './listpack.js';
+import { PackedScores } from './packed-scores.js';
 import type { Boundary } from './score-boundary.js';
 
 /** Redis's default `zset-max-listpack-entries`. */
@@ -12,7 +13,7 @@ const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
 /** Makes one result from a member and its score. */
 export type Convert<T> = (member: string, score: number) => T;
 
-/** The storage of a sorted set. Members fill slots 0 to `size - 1`, and any write may move them. */
+/** The storage of a sorted set. Each member has a slot, which any write may change. */
 export interface Scores extends Pick<
   SortedSet,
   'size' | 'bytes' | 'countBelow' | 'range' | 'select'
@@ -24,6 +25,10 @@ export interface Scores extends Pick<
   rankAt(slot: number): number;
   /** Adds a member that is absent. */
   add(member: string, score: number): void;
+}
+
+/** Storage that takes every kind of change. Its slots run from 0 to `size - 1`. */
+export interface EditableScores extends Scores {
   setScoreAt(slot: number, score: number): void;
   removeAt(slot: number): void;
   /** Removes the ranks from `start` up to but excluding `end`. */
@@ -32,10 +37,13 @@ export interface Scores extends Pick<
 
 /**
  * Distinct members in order of score, and of their bytes where scores tie. A rank is a place in that
- * order, from 0. A small set is a sorted list. Once it outgrows that, it is indexed.
+ * order, from 0.
+ *
+ * A tiny set that has only been added to is packed, since a database may hold very many. One that
+ * is edited, or grows, becomes a sorted list for speed. Once it outgrows that, it is indexed.
  */
 export class SortedSet {
-  #rows: Scores = new ListedScores();
+  #rows: PackedScores | EditableScores = new PackedScores();
   #encoding: 'listpack' | 'skiplist' = 'listpack';
 
   /** The name that TYPE reports. */
@@ -61,7 +69,9 @@ export class SortedSet {
   /** A copy that shares nothing that can change. */
   clone(): SortedSet {
     const copy = new SortedSet();
-    copy.#rows = copyWithRoom(this.#rows, this.size);
+    const rows = this.#rows;
+    copy.#rows =
+      rows instanceof PackedScores ? copyInto(copy.#rows, rows) : copyWithRoom(rows, this.size);
     copy.#encoding = this.#encoding;
     return copy;
   }
@@ -95,27 +105,34 @@ export class SortedSet {
     }
     if (slot >= 0) {
       const previous = rows.scoreAt(slot);
-      if (previous !== score) rows.setScoreAt(slot, score);
+      if (previous === score) return previous;
+      const editable = this.#editable();
+      editable.setScoreAt(editable === rows ? slot : editable.find(member), score);
       return previous;
     }
-    if (rows.size === MOST_LISTED && rows instanceof ListedScores) {
-      this.#rows = copyWithRoom(rows, MOST_LISTED + 1);
-    }
+    const isFull =
+      rows instanceof PackedScores
+        ? !rows.hasRoomFor(member)
+        : rows.size === MOST_LISTED && rows instanceof ListedScores;
+    if (isFull) this.#rows = copyWithRoom(rows, rows.size + 1);
     this.#rows.add(member, score);
     return undefined;
   }
 
   /** Removes `member`, and tells whether it was there. */
   delete(member: string): boolean {
-    const slot = this.#rows.find(member);
-    if (slot >= 0) this.#rows.removeAt(slot);
-    return slot >= 0;
+    const rows = this.#rows;
+    const slot = rows.find(member);
+    if (slot < 0) return false;
+    const editable = this.#editable();
+    editable.removeAt(editable === rows ? slot : editable.find(member));
+    return true;
   }
 
   /** Removes the ranks from `start` up to but excluding `end`, which lie within the set. */
   deleteRange(start: number, end: number): void {
     if (end - start === this.size) this.#rows = new ListedScores();
-    else this.#rows.removeRange(start, end);
+    else if (start < end) this.#editable().removeRange(start, end);
   }
 
   /** How many members lie before a boundary. */
@@ -154,13 +171,21 @@ export class SortedSet {
 
   /** Whether the set is small enough for positions to be ranks. A scan must then take it whole. */
   get isCompact(): boolean {
-    return this.#rows instanceof ListedScores || this.#encoding === 'listpack';
+    return !(this.#rows instanceof IndexedScores) || this.#encoding === 'listpack';
+  }
+
+  #editable(): EditableScores {
+    const rows = this.#rows;
+    return rows instanceof PackedScores ? (this.#rows = copyWithRoom(rows, rows.size)) : rows;
   }
 }
 
-/** A copy of `rows`, in the form that suits `size` members. */
-function copyWithRoom(rows: Scores, size: number): Scores {
-  const copy = size > MOST_LISTED ? new IndexedScores() : new ListedScores();
+/** A copy of `rows`, in the editable form that suits `size` members. */
+function copyWithRoom(rows: Scores, size: number): EditableScores {
+  return copyInto(size > MOST_LISTED ? new IndexedScores() : new ListedScores(), rows);
+}
+
+function copyInto<Copy extends Scores>(copy: Copy, rows: Scores): Copy {
   rows.range(0, rows.size, (member, score) => copy.add(member, score));
   return copy;
 }
