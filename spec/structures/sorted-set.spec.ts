@@ -88,6 +88,39 @@ describe('SortedSet', () => {
     expect(everything(set)).toEqual(before);
   });
 
+  it('reads the same while packed as once it has been edited, in less memory', () => {
+    const score = fc.oneof(fc.integer({ min: -2, max: 2 }), fc.double({ noNaN: true }));
+    const rows = fc.uniqueArray(fc.tuple(fc.string({ unit: 'binary' }), score), {
+      selector: ([member]) => member,
+      maxLength: 7,
+    });
+    fc.assert(
+      fc.property(rows, score, (rows, min) => {
+        const [packed, edited] = [new SortedSet(), new SortedSet()];
+        edited.set('gone', 1);
+        edited.delete('gone');
+        const [first, second] = [packed, edited].map((set) => {
+          for (const [member, score] of rows) set.set(member, score);
+          const selected: string[] = [];
+          set.select(
+            min,
+            2,
+            (score) => score !== 1,
+            (member) => selected.push(member) < 3,
+          );
+          return {
+            selected,
+            all: set.clone().range(0, set.size, (...row) => row),
+            found: rows.map(([member]) => [set.rank(member), set.score(member)]),
+            below: [false, true].map((isAfter) => set.countBelow(boundary(min, isAfter))),
+          };
+        });
+        expect(first).toEqual(second);
+        expect(packed.bytes).toBeLessThan(edited.bytes);
+      }),
+    );
+  });
+
   it('ties negative zero with zero', () => {
     const set = setOf(1, 65, () => -1);
     set.set('a', 0);
