@@ -182,6 +182,7 @@ describe('records that keyloft would not write', () => {
     Object.entries({
       'a key that is a list': [...set, [4, ['k']]],
       'a deadline that is text': [...set, [3, 'k', 'soon']],
+      'a far deadline that is not exact': [...set, [3, 'k', 2 ** 63]],
       'one value under two keys': [...set, [2, 'other', Infinity, 1]],
       'an empty hash': large('hash'),
       'a score that is NaN': large('zset', ['put', 'a', NaN]),

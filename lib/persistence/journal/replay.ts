@@ -9,7 +9,7 @@ import { kindOf, type Mutable } from './kinds/index.js';
 import type { Step } from './kinds/kind.js';
 import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';
 import { readItem } from './records.js';
-import { count, demandShape, int64, type Shape, text, time } from './shapes.js';
+import { count, demandShape, int64, type Shape, text } from './shapes.js';
 
 type AnyRecord =
   | [kind: typeof SET | typeof DEADLINE | typeof DELETE, key: string, deadline: Int64]
@@ -18,7 +18,7 @@ type AnyRecord =
   | [kind: typeof PART | typeof EDIT | typeof END, id: number, step: Step]
   | [kind: typeof CLEAR | typeof COMPLETE];
 
-const isDeadline = (item: unknown): item is Int64 => item === Infinity || int64(item) || time(item);
+const isDeadline = (item: unknown): item is Int64 => item === Infinity || int64(item);
 const isStep = (item: unknown): item is Step => Array.isArray(item) && text(item[0]);
 
 const shapes = /* @__PURE__ */ new Map<unknown, Shape<unknown[]>>([
