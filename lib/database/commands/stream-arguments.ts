@@ -25,6 +25,8 @@ export type EntryId = string | number;
 export interface StreamEntry<Fields = Record<string, string>> {
   id: string;
   fields: Fields;
+  /** Every name and value in order, if `fields` cannot hold them all because a name repeats. */
+  allFields?: Fields extends Record<string, infer Text> ? Text[] : never;
 }
 
 /** An option of every command that returns entries. */
@@ -85,15 +87,16 @@ export function asEntries<Entry>(
   options: StreamEntryOptions | undefined,
 ): Entry[] {
   return entries.map((entry) => {
-    const fields = entry.fields ? asFields(entry.fields, asBytes, options?.flat) : null;
-    return { id: formatId(entry), fields } as Entry;
-  });
+    const id = formatId(entry);
+    return entry.fields ? asEntry(id, entry.fields, asBytes, options?.flat) : { id, fields: null };
+  }) as Entry[];
 }
 
-function asFields(texts: string[], asBytes: boolean, flat: boolean | undefined): object {
+function asEntry(id: string, texts: string[], asBytes: boolean, flat: boolean | undefined): object {
   const values = asBytes ? texts.map((text) => toBytes(text)) : texts;
-  if (flat) return values;
-  const record: Record<string, unknown> = {};
-  for (let i = 0; i < texts.length; i += 2) setOwn(record, texts[i], values[i + 1]);
-  return record;
+  if (flat) return { id, fields: values };
+  const fields: Record<string, unknown> = {};
+  for (let i = 0; i < texts.length; i += 2) setOwn(fields, texts[i], values[i + 1]);
+  const repeats = texts.length > 2 && 2 * Object.keys(fields).length < texts.length;
+  return repeats ? { id, fields, allFields: values } : { id, fields };
 }

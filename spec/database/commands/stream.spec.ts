@@ -53,6 +53,21 @@ describe('stream commands', () => {
     expect(db.with({ strings: 'bytes' }).xrange('s')[0].fields.b).toEqual(Uint8Array.of(0x32));
   });
 
+  it('lose no value of a repeated field, even in a read that cannot be made again', () => {
+    const db = new Database();
+    db.xgroupCreate('s', 'g', 0, { mkStream: true });
+    db.xadd('s', 1, { tag: 'a', other: 'b' });
+    db.xadd(
+      's',
+      2,
+      ['a', 'b'].map((tag) => ['tag', tag] as const),
+    );
+    expect(db.xreadgroup('g', 'ada', { s: '>' }, { noAck: true })![0].entries).toStrictEqual([
+      { id: '1-0', fields: { tag: 'a', other: 'b' } },
+      { id: '2-0', fields: { tag: 'b' }, allFields: ['tag', 'a', 'tag', 'b'] },
+    ]);
+  });
+
   it('read ranges from either end', () => {
     const { db } = withStream(5);
     expect(ids(db.xrange('s', '(1', 4))).toBe('2-0 3-0 4-0');
