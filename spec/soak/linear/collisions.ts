@@ -125,17 +125,18 @@ jobs['keys found with the seed'] = [
   (n) => {
     const probe = new KeyIndex<number>(1);
     probe.push(0);
-    // The top bits choose the bucket, and an index of this size has no more than 13 of them.
-    const bucket = probe.hashAt(0) >>> 19;
+    // The top bits of a 30-bit hash choose the bucket, and an index of this size uses up to 13.
+    const bucket = probe.hashAt(0) >>> 17;
     for (let key = crowded.at(-1)! + 1; crowded.length < n; key++) {
       probe.replace(0, key);
-      if (probe.hashAt(0) >>> 19 === bucket) crowded.push(key);
+      if (probe.hashAt(0) >>> 17 === bucket) crowded.push(key);
     }
     return () => {
       const index = new KeyIndex<number>(1);
       for (const key of crowded.slice(0, n)) index.push(key);
       for (let read = 0; read < 2000 * n; read++)
         assert(index.find(crowded[read % n]) === read % n);
+      assert(n < 64 || index.hashAt(0) === 0, 'The keys did not crowd one bucket');
     };
   },
 ];
