@@ -156,12 +156,24 @@ export class Machine implements Meter {
 
   /** A made-up address for a table or function, which is the same on every run of a program. */
   addressOf(value: object): number {
-    let address = this.#addresses.get(value);
+    const address = this.#addresses.get(value);
     this.spend(address === undefined ? 50 : 4);
-    if (address === undefined) {
-      this.#addresses.set(value, (address = this.#lastAddress += 0x40));
-    }
-    return address;
+    return address ?? this.#newAddress(value);
+  }
+
+  /** What `tostring` gives without a metamethod. It is free, and so safe once a run has ended. */
+  describe(value: Value): string {
+    if (value === undefined) return 'nil';
+    if (value === null) return 'userdata: (nil)';
+    if (typeof value === 'number') return numberToString(value);
+    if (typeof value === 'string' || typeof value === 'boolean') return String(value);
+    const address = this.#addresses.get(value) ?? this.#newAddress(value);
+    return `${typeName(value)}: 0x${address.toString(16).padStart(12, '0')}`;
+  }
+
+  #newAddress(value: object): number {
+    this.#addresses.set(value, (this.#lastAddress += 0x40));
+    return this.#lastAddress;
   }
 
   /** `value` if it is a number, or the number that it spells. */

@@ -25,6 +25,11 @@ describe('faults that other fakes have had', () => {
 });
 
 describe('a script', () => {
+  it('that raises a function or a userdata reports it as tostring does', () => {
+    expect(() => run('error(type)')).toThrow(/^ERR function: 0x[\da-f]{12} script: /);
+    expect(() => run('error(cjson.null)')).toThrow(/^ERR userdata: \(nil\) script: /);
+  });
+
   it('sees one instant, however the clock moves', () => {
     let now = 1_000_000;
     const redis = new StandIn({ clock: { now: () => (now += 1000), setTimer: () => () => {} } });

@@ -75,12 +75,10 @@ export function createBase(settings: Settings): Record<string, Native> {
       const value = anyAt(args, 0);
       const handler = vm.metamethod(value, '__tostring');
       if (handler !== undefined) return first(vm.call(handler, [value]));
-      if (value === undefined || typeof value === 'boolean') return String(value ?? 'nil');
-      if (value === null) return 'userdata: (nil)';
       if (typeof value === 'string') return value;
       if (typeof value === 'number') return vm.string(vm.toText(value)!);
-      const address = vm.addressOf(value).toString(16).padStart(12, '0');
-      return vm.string(`${typeName(value)}: 0x${address}`);
+      if (value instanceof LuaTable || isFunction(value)) vm.spend(50);
+      return vm.string(vm.describe(value));
     },
     tonumber(args, vm) {
       const base = int32At(vm, args, 1, 10);

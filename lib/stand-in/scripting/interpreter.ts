@@ -5,9 +5,8 @@ import { compile, type Compiled } from '../../lua/compiler/compile.js';
 import { CompileError } from '../../lua/errors.js';
 import { installGlobals } from '../../lua/library/globals.js';
 import { Failure, Machine } from '../../lua/machine.js';
-import { numberToString } from '../../lua/numbers.js';
 import { LuaTable } from '../../lua/table.js';
-import { first, typeName, type Fields, type LuaFunction, type Value } from '../../lua/values.js';
+import { first, type Fields, type LuaFunction, type Value } from '../../lua/values.js';
 import type { Reply } from '../reply.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
@@ -90,7 +89,7 @@ export class Interpreter {
       const { site } = outcome;
       const place =
         site && ` script: ${program.name}, on ${fromByteString(site.chunk.name)}:${site.line}.`;
-      return errorReply(messageOf(outcome) + (place ?? ''), outcome.value);
+      return errorReply(messageOf(vm, outcome) + (place ?? ''), outcome.value);
     } finally {
       this.#invocation = undefined;
       strings.clear();
@@ -100,15 +99,10 @@ export class Interpreter {
 }
 
 /** The error reply for what a script raised. */
-export function messageOf({ value }: Failure): string {
+export function messageOf(vm: Machine, { value }: Failure): string {
   const isReply = value instanceof LuaTable;
   const raised = isReply ? (value.get('err') ?? 'ERR unknown error') : value;
-  return (isReply ? '' : 'ERR ') + fromByteString(upToNul(describe(raised)));
-}
-
-function describe(value: Value): string {
-  if (typeof value === 'number') return numberToString(value);
-  return typeof value === 'string' || typeof value === 'boolean' ? String(value) : typeName(value);
+  return (isReply ? '' : 'ERR ') + fromByteString(upToNul(vm.describe(raised)));
 }
 
 /** The inputs, from what follows a script's name and key count. */

@@ -134,7 +134,8 @@ function register({ vm }: Interpreter, main: LuaFunction): LibraryFunction[] {
   vm.globals = strict(vm, { redis });
   try {
     const outcome = vm.run(() => vm.call(main, []));
-    if (outcome instanceof Failure) fail(`ERR Error registering functions: ${messageOf(outcome)}`);
+    if (outcome instanceof Failure)
+      fail(`ERR Error registering functions: ${messageOf(vm, outcome)}`);
     return [...functions.values()];
   } finally {
     vm.globals = globals;
