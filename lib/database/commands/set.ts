@@ -6,6 +6,7 @@ import { Commands, type Mode, type StringOf } from '../family.js';
 import { deleteMembers, keepAll, sampleMembers, scanMembers } from '../members.js';
 import { Scan, type ScanOptions } from '../scan.js';
 import type { Store } from '../store.js';
+import { ofKind } from '../stored.js';
 
 /** Sets. A missing key is an empty set. */
 export class SetCommands<M extends Mode> extends Commands<M> {
@@ -29,9 +30,11 @@ export class SetCommands<M extends Mode> extends Commands<M> {
   smove(source: Key, destination: Key, member: Value): boolean {
     const { store } = this;
     const text = toText(member);
-    const origin = store.edit(source, MemberSet);
+    // As in Redis, both keys count as used, even if nothing moves.
+    const [from, to] = [store.editAny(source), store.editAny(destination)];
+    const origin = ofKind(from, MemberSet);
     if (!origin) return false;
-    const target = store.edit(destination, MemberSet);
+    const target = ofKind(to, MemberSet);
     if (origin === target) return origin.has(text);
     if (!origin.delete(text)) return false;
     store.changed(source, 'srem');

@@ -130,6 +130,9 @@ function blockingMove(
   to: ListEnd,
 ): Reply | undefined {
   const [source, destination] = args;
-  const wait = waitForList([source], () => db.lmove(source, destination, from, to));
+  // Redis looks at the source before it moves anything, so LFU counts two uses of it.
+  const wait = waitForList([source], () =>
+    session.store.edit(source, List) ? db.lmove(source, destination, from, to) : null,
+  );
   return session.block(wait, timeoutInSeconds(args[args.length - 1], session.now), null);
 }
