@@ -1,6 +1,7 @@
 import type { Store } from '../database/store.js';
 import { compareBytes } from '../encoding/order.js';
 import { keyword } from './arguments.js';
+import { sizeHistograms } from './key-sizes.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
 import { REDIS_VERSION, type Server } from './server.js';
@@ -22,6 +23,7 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
       uptime_in_seconds: Math.floor((now - startedAt) / 1000),
       uptime_in_days: Math.floor((now - startedAt) / 86_400_000),
       hz: config.lookUp('hz'),
+      configured_hz: config.lookUp('hz'),
     };
   },
 
@@ -123,14 +125,12 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
 
   Cluster: () => ({ cluster_enabled: 0 }),
 
-  Keyspace({ engine }) {
-    const fields: Fields = {};
-    for (const store of engine.stores.toSorted((a, b) => a.index - b.index)) {
-      store.keyspace.purge();
-      if (store.keyspace.size > 0) fields[`db${store.index}`] = describeKeyspace(store);
-    }
-    return fields;
-  },
+  Keyspace: (server) =>
+    Object.fromEntries(
+      storesWithKeys(server).map((store) => [`db${store.index}`, describeKeyspace(store)]),
+    ),
+
+  Keysizes: (server) => Object.fromEntries(storesWithKeys(server).flatMap(sizeHistograms)),
 };
 
 /** The text of INFO for the sections that `names` asks for. */
@@ -146,6 +146,11 @@ export function info(server: Server, names: readonly string[]): string {
       return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
     })
     .join('\r\n');
+}
+
+function storesWithKeys({ engine: { stores } }: Server): Store[] {
+  for (const { keyspace } of stores) keyspace.purge();
+  return stores.filter(({ keyspace }) => keyspace.size > 0).sort((a, b) => a.index - b.index);
 }
 
 function describeKeyspace(store: Store): string {

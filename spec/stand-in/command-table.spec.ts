@@ -83,3 +83,10 @@ function describeGroup(group: string): string {
   const refused = commands.filter((command) => !runs(command));
   return `\n### ${group}\n${list('', commands.filter(runs))}${list('Refused: ', refused)}`;
 }
+
+describe('COMMAND GETKEYS', () => {
+  it('does not guess at the keys of a refused command', () => {
+    const migrate = ['MIGRATE', 'host', 1, '', 0, 1, 'KEYS', 'a'];
+    expect(() => new StandIn().call('COMMAND', 'GETKEYS', ...migrate)).toThrow('Invalid command');
+  });
+});

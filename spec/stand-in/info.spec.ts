@@ -66,6 +66,7 @@ describe('INFO', () => {
     redis.call('FUNCTION', 'LOAD', "#!lua name=l\nredis.register_function('f', function() end)");
     expect(info('default')).toMatchObject({
       hz: '50',
+      configured_hz: '50',
       maxclients: '7',
       number_of_cached_scripts: '1',
       number_of_functions: '1',

@@ -44,7 +44,8 @@ export const commandHandlers: Handlers = {
 };
 
 function keysOfCall(name: string, args: string[]): { command: Command; keys: string[] } {
-  const command = findCommand(name, args) ?? fail('ERR Invalid command specified');
+  const command = findCommand(name, args);
+  if (!command || !isSupported(command)) fail('ERR Invalid command specified');
   if (!command.takesKeys) fail('ERR The command has no key arguments');
   if (!command.accepts(args.length)) fail('ERR Invalid number of arguments specified for command');
   const keys = command.keysIn(args) ?? fail('ERR Invalid arguments specified for command');

@@ -35,7 +35,10 @@ export const connectionHandlers: Handlers = {
   },
 
   reset(_, _args, session) {
+    const isSkipped = session.silentCommands === 1;
     session.reset();
+    // It ends CLIENT REPLY OFF, but a SKIP just before it still swallows its reply.
+    if (isSkipped) session.silentCommands = 1;
     return status('RESET');
   },
 

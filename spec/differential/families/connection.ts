@@ -99,6 +99,11 @@ export const family: Family = {
     command('RESET'),
   ],
   regressions: {
+    'RESET ends silence, but its own reply can be skipped': ['OFF', 'SKIP'].flatMap((mode) => [
+      ['CLIENT', 'REPLY', mode],
+      ['RESET'],
+      ['PING'],
+    ]),
     'clients in each state are listed': [
       on(1),
       ['BLPOP', 'q', 0],
