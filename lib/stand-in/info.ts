@@ -84,6 +84,7 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
       expired_subkeys: engine.expiredFields,
       expired_keys: expirations,
       evicted_keys: evictions,
+      evicted_scripts: stats.evictedScripts,
       keyspace_hits: hits,
       keyspace_misses: misses,
       pubsub_channels: engine.pubSub.topics('channel').length,

@@ -20,6 +20,7 @@ export interface CommandStats {
 export class ServerStats {
   connections = 0;
   rejectedConnections = 0;
+  evictedScripts = 0;
   errors = 0;
   errorsByCode = new Map<string, number>();
   /** Indexed by the command's id, with holes for those that have not been used. */

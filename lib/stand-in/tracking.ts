@@ -4,6 +4,7 @@ import { Multimap } from '../database/multimap.js';
 import type { Store } from '../database/store.js';
 import { toByteString } from '../encoding/bytes.js';
 import { compareBytes } from '../encoding/order.js';
+import { keyword } from './arguments.js';
 import { inProtocol, push } from './reply.js';
 import type { Session } from './session.js';
 import type { Command } from './table/command.js';
@@ -25,6 +26,13 @@ export function hasPrefix(key: string, prefix: string): boolean {
   return toByteString(key).startsWith(toByteString(prefix));
 }
 
+/** Whether this is a synchronous flush, outside any transaction or script. */
+function waitsForFlush(session: Session, command: Command, args: readonly string[]): boolean {
+  if (!command.name.startsWith('flush') || command !== session.lastCommand) return false;
+  const isLazy = session.server.config.lookUp('lazyfree-lazy-user-flush') === 'yes';
+  return args.length > 0 ? keyword(args[0]) === 'SYNC' : !isLazy;
+}
+
 /**
  * Tells clients that cache replies when to drop them. As in Redis, keys are tracked by name across
  * all databases, and a client is told once, until it reads the key again.
@@ -39,8 +47,8 @@ export class Tracking implements KeyObserver {
   readonly #broadcasts = new Map<Session, string[]>();
   /** The keys of the write that is running, if its client does not want to hear of its own. */
   #ownWrite: { session: Session; keys: KeyMap<string, true> } | undefined;
-  /** The tracking client whose command is running, outside any transaction or script. */
-  #running: Session | undefined;
+  /** The tracking client that is waiting for its own flush to end. */
+  #flusher: Session | undefined;
 
   constructor(engine: Engine, clients: ReadonlyMap<number, Session>) {
     this.#engine = engine;
@@ -54,7 +62,7 @@ export class Tracking implements KeyObserver {
   }
 
   stop(session: Session): void {
-    session.tracker = this.#running = undefined;
+    session.tracker = this.#flusher = undefined;
     if (!this.#sessions.delete(session) || this.#sessions.size > 0) return;
     this.#engine.observer = undefined;
     this.readers = new Multimap();
@@ -62,7 +70,7 @@ export class Tracking implements KeyObserver {
 
   /** Called before each command of a client that tracks. */
   before(session: Session, command: Command, args: readonly string[]): void {
-    this.#running = session.canBlock ? session : undefined;
+    this.#flusher = waitsForFlush(session, command, args) ? session : undefined;
     if (session.tracker!.noLoop && command.writes) {
       this.#ownWrite = { session, keys: new KeyMap() };
       for (const key of command.keysIn(args) ?? []) this.#ownWrite.keys.set(key, true);
@@ -71,7 +79,7 @@ export class Tracking implements KeyObserver {
 
   /** Called after each command of a client that tracks. */
   after(session: Session, command: Command, args: readonly string[]): void {
-    this.#ownWrite = this.#running = undefined;
+    this.#ownWrite = this.#flusher = undefined;
     this.remember(session, command, args);
   }
 
@@ -103,8 +111,8 @@ export class Tracking implements KeyObserver {
 
   flushed(): void {
     this.readers = new Multimap();
-    // As in Redis, the client that flushed hears of it before its reply.
-    const author = this.#running;
+    // As in Redis, a client that waits for its flush hears of it before its reply.
+    const author = this.#flusher;
     if (author) this.#invalidate(author, null);
     this.#engine.afterLeaving(() => {
       for (const session of this.#sessions) if (session !== author) this.#invalidate(session, null);

@@ -57,6 +57,11 @@ describe('INFO', () => {
     expect(info('stats').expired_subkeys).toBe('2');
   });
 
+  it('counts the scripts that EVAL has ousted', () => {
+    for (let n = 0; n < 503; n++) redis.call('EVAL', `return ${n}`, 0);
+    expect(info('stats').evicted_scripts).toBe('3');
+  });
+
   it('follows settings, scripts and tracking', () => {
     client.write(
       'CONFIG SET hz 50 maxclients 7\nSCRIPT LOAD return\nCLIENT TRACKING ON\nMGET a b\n',

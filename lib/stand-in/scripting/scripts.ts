@@ -61,6 +61,7 @@ export class Scripts {
       this.#evictable.delete(oldest);
       this.#byDigest.delete(oldest.name);
       this.#bySource.delete(oldest.source);
+      this.#server.stats.evictedScripts++;
     }
     return script;
   }

@@ -84,6 +84,16 @@ export const family: Family = {
       ['MGET', 'a', 'a'],
       ['CONFIG', 'SET', 'tracking-table-max-keys', 1_000_000],
     ],
+    'a client that does not wait for its flush is told after its reply': [
+      ['HELLO', 3],
+      ['CLIENT', 'TRACKING', 'ON'],
+      ['FLUSHALL', 'async'],
+      ['EVAL', 'return redis.call("flushdb")', 0],
+      ['CONFIG', 'SET', 'lazyfree-lazy-user-flush', 'yes'],
+      ['FLUSHDB'],
+      ['FLUSHDB', 'sync'],
+      ['CONFIG', 'SET', 'lazyfree-lazy-user-flush', 'no'],
+    ],
     'the client that flushes is told before its reply': [
       ['HELLO', 3],
       ['CLIENT', 'TRACKING', 'ON'],
