@@ -380,7 +380,9 @@ export class Keyspace<K, V> {
     this.hotStrings.forget(slot);
     if (this.weights !== undefined) this.weights.set(slot, 0, wasCandidate);
     if (this.deadlines !== undefined) {
-      if (reason === 'evicted' && this.deadlines.at(slot) <= this.sweptAt) reason = 'expired';
+      // The latest sweep's time spares most evictions the clock, but may since have been set back.
+      const isDue = reason === 'evicted' && this.deadlines.at(slot) <= this.sweptAt;
+      if (isDue && this.isExpired(slot)) reason = 'expired';
       this.deadlines.set(slot, Infinity);
     }
     if (reason === 'evicted') this.evictions++;

@@ -16,7 +16,7 @@ let bytesSeen = 0;
 
 /** Expands `packed`, once a dry run has shown that it does come to `length` bytes. */
 export function decompress(packed: Uint8Array, length: number): Uint8Array {
-  if (expand(packed) !== length) corrupt('a compressed string has the wrong length');
+  if (length < 0 || expand(packed) !== length) corrupt('a compressed string has the wrong length');
   const bytes = new Uint8Array(length);
   expand(packed, bytes);
   return bytes;

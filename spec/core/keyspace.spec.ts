@@ -145,6 +145,17 @@ describe('Keyspace', () => {
     },
   );
 
+  it('reports an eviction as one after the clock has been set back', () => {
+    const { keyspace, clock, add } = create();
+    clock.set(1000);
+    keyspace.setDeadline(add('far'), 5000);
+    keyspace.reclaim();
+    clock.set(0);
+    keyspace.setDeadline(add('near'), 500);
+    keyspace.remove(keyspace.find('near'), 'evicted');
+    expect([keyspace.evictions, keyspace.expirations]).toEqual([1, 0]);
+  });
+
   it('leaves the shrinking of much storage to a caller, since it would be a long pause', () => {
     const { keyspace, clock, add } = create();
     const capacities: number[] = [];

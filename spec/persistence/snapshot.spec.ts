@@ -223,6 +223,10 @@ describe('the building blocks', () => {
       { numRuns: 40 },
     );
   });
+
+  it('refuses runs that make no sense, whatever length is claimed for them', () => {
+    expect(() => decompress(Uint8Array.of(0xf4, 0xfb, 4), -1)).toThrow('wrong length');
+  });
 });
 
 describe('dump and restore', () => {
