@@ -50,8 +50,9 @@ function isNumeric(value: unknown): value is number | bigint {
 /** The string that stands for `value` in storage. Throws a `TypeError` for any other type. */
 export function toText(value: Value): string {
   if (typeof value === 'string') return canonical(value);
-  check('A key or value', value, valueRule);
-  return isNumeric(value) ? String(value) : canonical(value);
+  if (isNumeric(value)) return String(value);
+  if (!isBytes(value)) check('A key or value', value, valueRule);
+  return canonical(value);
 }
 
 /** The items of trailing arguments. If `command` is named, it needs at least one. */

@@ -138,8 +138,8 @@ function beginsAsText(bytes: Uint8Array, start: number, end: number): boolean {
 
 function decodeWithEscapes(bytes: Uint8Array, start: number, end: number): string {
   const chunks: string[] = [];
-  const units: number[] = [];
   for (let i = start; i < end;) {
+    const units = new Array<number>(Math.min(end - i, CHUNK));
     let count = 0;
     for (const last = Math.min(end, i + CHUNK); i < last;) {
       const lead = bytes[i];
@@ -159,9 +159,11 @@ function decodeWithEscapes(bytes: Uint8Array, start: number, end: number): strin
       i += length;
     }
     if (count < units.length) units.length = count;
-    chunks.push(String.fromCharCode(...units));
+    const text = String.fromCharCode(...units);
+    if (i === end && chunks.length === 0) return text;
+    chunks.push(text);
   }
-  return chunks.length === 1 ? chunks[0] : chunks.join('');
+  return chunks.join('');
 }
 
 /**

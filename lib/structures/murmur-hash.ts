@@ -1,6 +1,6 @@
 // Austin Appleby's MurmurHash64A, on pairs of 32-bit words because `bigint` is many times slower.
 
-import { toByteString } from '../encoding/bytes.js';
+import { toBytes, writeBytes } from '../encoding/bytes.js';
 
 const M_HIGH = 0xc6a4_a793 | 0;
 const M_LOW = 0x5bd1_e995;
@@ -9,27 +9,21 @@ const M_LOW = 0x5bd1_e995;
 const SHIFT = 47 - 32;
 
 const result = /* @__PURE__ */ new Int32Array(2);
+/** Room for the bytes of a short string, which is quicker than allocating an array for it. */
+const scratch = /* @__PURE__ */ new Uint8Array(1536);
 
 /** The hash of the bytes of `text` as `[low, high]`, in an array that the next call reuses. */
 export function murmurHash64(text: string, seed: number): Int32Array {
-  if (!hashCharacters(text, seed)) hashCharacters(toByteString(text), seed);
-  return result;
-}
-
-/** Hashes each character as one byte, and says whether they were all ASCII, so that it was right. */
-function hashCharacters(text: string, seed: number): boolean {
-  const { length } = text;
+  const bytes = 3 * text.length <= scratch.length ? scratch : toBytes(text);
+  const length = bytes === scratch ? writeBytes(text, scratch, 0) : bytes.length;
   let low = seed ^ Math.imul(length, M_LOW);
   let high = productHigh(length, 0);
-  let seen = 0;
   for (let start = 0; start < length; start += 8) {
     let blockLow = 0;
     let blockHigh = 0;
     for (let at = Math.min(start + 8, length) - 1; at >= start; at--) {
-      const code = text.charCodeAt(at);
-      seen |= code;
       blockHigh = (blockHigh << 8) | (blockLow >>> 24);
-      blockLow = (blockLow << 8) | code;
+      blockLow = (blockLow << 8) | bytes[at];
     }
     // A whole block is scrambled first, and the last few bytes are not.
     if (start + 8 <= length) {
@@ -45,7 +39,7 @@ function hashCharacters(text: string, seed: number): boolean {
   high = productHigh(low, high);
   result[0] = Math.imul(low, M_LOW) ^ (high >>> SHIFT);
   result[1] = high;
-  return seen < 0x80;
+  return result;
 }
 
 /** The high word of a 64-bit value times the constant M. The low words multiply in 16-bit halves. */
