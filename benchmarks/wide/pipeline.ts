@@ -30,6 +30,7 @@ function toLatin1(argument: Command[number]): string {
 /** A connection that parses no replies, and so shows what Redis costs with no client library. */
 export class Pipeline {
   readonly #socket: Socket;
+  #latest = Promise.resolve('');
 
   constructor({ host, port }: Pick<RedisServer, 'host' | 'port'>) {
     this.#socket = connect({ host, port, noDelay: true }).setEncoding('latin1');
@@ -37,6 +38,11 @@ export class Pipeline {
 
   /** Sends the result of `encodePipeline`, and returns all the replies as they came. */
   send(request: Buffer): Promise<string> {
+    // tinybench makes one call that it does not await, whose replies must not end the next.
+    return (this.#latest = this.#latest.then(() => this.#exchange(request)));
+  }
+
+  #exchange(request: Buffer): Promise<string> {
     return new Promise((resolve) => {
       let replies = '';
       let tail = '';

@@ -1,4 +1,4 @@
-import { printTable, times } from '../support/report.js';
+import { geometricMean, printTable, times } from '../support/report.js';
 import type { Case } from './family.js';
 
 /** A case on one size and kind of data. */
@@ -44,6 +44,19 @@ export function report(results: readonly Result[], usualSize: number): void {
       ]);
     if (rows.length === 0) continue;
     printTable(`By ${by}: ns a command (and speed beside Redis)`, [...LABELS, ...routes], rows);
+  }
+
+  const compared = results.filter(({ theirs }) => theirs);
+  if (compared.length > 0) {
+    printTable(
+      'Speed beside Redis, as geometric means',
+      ['Input', 'Rows', ...routes],
+      [...new Set(compared.map(({ input }) => input))].map((input) => {
+        const rows = compared.filter((result) => result.input === input);
+        const means = routes.map((route) => geometricMean(rows.map((row) => lead(row, route))));
+        return [input, rows.length, ...means.map(times)];
+      }),
+    );
   }
 
   /** A cell's cost, over what its complexity predicts from plain data of the usual size. */
