@@ -64,7 +64,10 @@ function setFields(db: ExactDatabase, command: string, args: string[]): number {
 }
 
 function inTurn(entries: HashEntry[]): string[] {
-  const flat: string[] = [];
-  for (const { field, value } of entries) flat.push(field, value);
+  const flat = new Array<string>(2 * entries.length);
+  for (let i = 0; i < entries.length; i++) {
+    flat[2 * i] = entries[i].field;
+    flat[2 * i + 1] = entries[i].value;
+  }
   return flat;
 }
