@@ -7,6 +7,9 @@ import { type Stored, typeOf } from './stored.js';
 import { Waiters } from './waiters.js';
 import type { KeyWatch } from './watch.js';
 
+/** Writes that add nothing, after which Redis does not retry a blocked command. */
+const BARREN_EVENTS = ['xdel', 'xtrim', 'expire', 'persist'];
+
 /** Whoever hears of a database's keys: blocked commands, watches, subscribers and the observer. */
 export class Audience {
   readonly waiters: Waiters;
@@ -30,7 +33,7 @@ export class Audience {
 
   /** Tells of a write that has left `value` in `key`. The default class is that of its type. */
   tellOfWrite(key: string, value: Stored, event?: string, eventClass?: EventClass): void {
-    this.signal(key);
+    this.signal(key, !BARREN_EVENTS.includes(event!));
     if (event !== undefined)
       this.#store.notify(key, event, eventClass ?? EVENT_CLASSES[typeOf(value)]);
   }
@@ -42,8 +45,8 @@ export class Audience {
   }
 
   /** Tells everyone but subscribers that `key` has changed. */
-  signal(key: string): void {
-    this.waiters.signal(key);
+  signal(key: string, wakes = true): void {
+    if (wakes) this.waiters.signal(key);
     if (this.watches.size > 0) this.#trip(key);
     this.#engine.observer?.changed?.(this.#store, key);
   }

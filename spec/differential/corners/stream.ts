@@ -8,6 +8,9 @@ const three = 'XADD s 1 f a; XADD s 2 f b; XADD s 3 f c';
 const delivered = `${three}; XGROUP CREATE s g 0; XREADGROUP GROUP g ada STREAMS s >`;
 
 export const streamCorners = {
+  'only a new entry wakes a reader whose group has been set back': lines(`
+    ${delivered}; @ 1; XREADGROUP GROUP g bo BLOCK 0 STREAMS s >; @ 0; XGROUP SETID s g 0
+    XDEL s 1; XTRIM s MAXLEN 1; EXPIRE s 1000; PERSIST s; XINFO GROUPS s; XADD s 4 f d`),
   'XAUTOCLAIM reads its key before its arguments': withCounters(
     lines(`
       XGROUP CREATE s g 0 MKSTREAM; XAUTOCLAIM s g c x 0; XAUTOCLAIM missing g c 0 x

@@ -10,7 +10,6 @@ import {
   exactly,
   flags,
   float,
-  keyOf,
   mostly,
   notInteger,
   optional,
@@ -66,7 +65,11 @@ const libraries = [
   librariesOf(library('second', 'f')),
 ];
 
-const key = keyOf('dump');
+/**
+ * No key that other families use. Read as places, a restored set is a lattice, and Redis on Arm
+ * orders places at one distance by its rounding errors.
+ */
+const key = pick('dump1', 'dump1', 'dump2', 'dump3', 'dumpé', 'dump\udcff');
 const damaged = pick('', 'short', `x${values[0]}`, values[0].slice(0, -1));
 
 /** Text with repeats at all distances, for LZF to find. */
