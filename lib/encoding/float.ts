@@ -3,6 +3,7 @@ import { DECIMAL, parseRatio, roundToFloat } from './exact.js';
 import { grisu } from './grisu.js';
 
 const INFINITY = /^[+-]?inf(?:inity)?$/i;
+const HEXADECIMAL = /^[+-]?0x/i;
 
 /** Redis prints a whole double in full up to this size. */
 const LARGEST_PLAIN_INTEGER = 2 ** 62;
@@ -22,12 +23,17 @@ export function parseDouble(text: string): number | undefined {
 }
 
 /**
- * Reads a bound of a score range, where Redis is laxer: the text ends at its first NUL, the empty
- * string is 0, and a number out of range becomes 0 or an infinity.
+ * Reads a double laxly: the text ends at its first NUL, the empty string is 0, and a number out of
+ * range becomes 0 or an infinity.
  */
 export function parseLaxDouble(text: string): number | undefined {
   const numeral = upToNul(text);
   return numeral === '' ? 0 : (readNumeral(numeral) ?? parseInfinity(numeral));
+}
+
+/** `parseLaxDouble` without hexadecimal, as Redis reads a bound of a range or a weight of SORT. */
+export function parseLaxDecimal(text: string): number | undefined {
+  return HEXADECIMAL.test(text) ? undefined : parseLaxDouble(text);
 }
 
 /** The infinity that `text` spells, if any. */

@@ -21,6 +21,13 @@ export function integer(text: string, message = NOT_INTEGER): number {
   return Number(int64(text, message));
 }
 
+/** The two ends of a range of bytes, kept in reverse order even if they round to one number. */
+export function indexPair(start: string, end: string): [start: number, end: number] {
+  const first = integer(start);
+  const last = integer(end);
+  return [first === last && first < 0 && int64(start) > int64(end) ? first / 2 : first, last];
+}
+
 /** An {@link integer} from `min` to `max`. A `message` replaces both of Redis's usual ones. */
 export function integerIn(text: string, min: Int64, max: Int64, message?: string): number {
   const value = int64(text, message);

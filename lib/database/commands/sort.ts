@@ -1,6 +1,6 @@
 import { checkOptions, flag, object, type Rules } from '../../core/options.js';
 import { canonical, toByteString, upToNul } from '../../encoding/bytes.js';
-import { parseLaxDouble } from '../../encoding/float.js';
+import { parseLaxDecimal } from '../../encoding/float.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { compareBytes } from '../../encoding/order.js';
 import { Hash } from '../../structures/hash.js';
@@ -132,7 +132,7 @@ function byBytes(weights: (string | undefined)[]): Order {
 
 function byScore(weights: (string | undefined)[], elements: string[]): Order {
   const scores = weights.map((weight = '0') =>
-    Number(parseInt64(weight) ?? parseLaxDouble(weight) ?? fail(NOT_SCORE)),
+    Number(parseInt64(weight) ?? parseLaxDecimal(weight) ?? fail(NOT_SCORE)),
   );
   return (a, b) => {
     const difference = scores[a] - scores[b];

@@ -1,6 +1,6 @@
 // The three ways to name a range of a sorted set. Each is checked first, and later turned into ranks.
 
-import { parseLaxDouble } from '../../encoding/float.js';
+import { parseLaxDecimal } from '../../encoding/float.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { type Boundary, boundary } from '../../structures/score-boundary.js';
 import type { SortedSet } from '../../structures/sorted-set.js';
@@ -19,9 +19,6 @@ export type LexBound = Key;
 export type Range = (set: SortedSet) => [start: number, end: number];
 
 const NOT_SCORE_BOUND = 'ERR min or max is not a float';
-
-/** Redis takes a score in hexadecimal, but not a bound. */
-const HEXADECIMAL = /^[+-]?0x/i;
 
 /** The places from `first` to `last`, where -1 is the final one, counted from either end. */
 export function byRank(first: number, last: number, reversed = false): Range {
@@ -76,7 +73,7 @@ function parseBound(text: string): number | undefined {
   if (text === '-inf') return -Infinity;
   const integer = parseInt64(text);
   if (integer !== undefined) return Number(integer);
-  return HEXADECIMAL.test(text) ? undefined : parseLaxDouble(text);
+  return parseLaxDecimal(text);
 }
 
 function lexBoundary(bound: string, isUpper: boolean): Boundary {

@@ -9,7 +9,7 @@ import { fail, SYNTAX } from '../../database/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import type { Overflow } from '../../structures/bitfield.js';
-import { Arguments, integer, keyword, oneOf } from '../arguments.js';
+import { Arguments, indexPair, integer, keyword, oneOf } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import type { Session } from '../session.js';
 
@@ -22,7 +22,7 @@ export const bitmapHandlers: Handlers = {
     const [key, start, end, unit] = args;
     if (args.length === 1) return db.bitcount(key);
     if (args.length === 2 || args.length > 4) fail(SYNTAX);
-    return db.bitcount(key, integer(start), integer(end), rangeOptions(unit));
+    return db.bitcount(key, ...indexPair(start, end), rangeOptions(unit));
   },
 
   bitpos(db, args) {

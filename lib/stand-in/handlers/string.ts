@@ -3,7 +3,7 @@ import type { GetexOptions, SetOptions } from '../../database/commands/string.js
 import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../database/errors.js';
 import { timeAfter } from '../../database/lifetime.js';
 import { parseInt64 } from '../../encoding/int64.js';
-import { Arguments, int64, integer } from '../arguments.js';
+import { Arguments, indexPair, int64, integer } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
 import { OK, record } from '../reply.js';
 import { fieldPairs } from './hash.js';
@@ -14,7 +14,7 @@ const LIFETIMES: readonly Flag[] = ['ex', 'px', 'exAt', 'pxAt'];
 const SET_FLAGS = /* @__PURE__ */ byKeyword('nx', 'xx', 'get', 'keepTtl');
 const GETEX_FLAGS = /* @__PURE__ */ byKeyword('persist');
 
-const getrange: Handler = (db, [key, start, end]) => db.getrange(key, integer(start), integer(end));
+const getrange: Handler = (db, [key, start, end]) => db.getrange(key, ...indexPair(start, end));
 
 export const stringHandlers: Handlers = {
   get(_db, [key], { store }) {

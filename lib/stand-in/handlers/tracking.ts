@@ -1,4 +1,5 @@
 import { fail, SYNTAX } from '../../database/errors.js';
+import { upToNul } from '../../encoding/bytes.js';
 import { compareBytes } from '../../encoding/order.js';
 import { Arguments, integer, oneOf } from '../arguments.js';
 import type { Handlers } from '../handler.js';
@@ -99,7 +100,7 @@ function refuseOverlap(prefix: string, others: readonly string[], which: string)
   const other = others.find((each) => hasPrefix(each, prefix) || hasPrefix(prefix, each));
   if (other === undefined) return;
   fail(
-    `ERR Prefix '${prefix}' overlaps with ${which} prefix '${other}'. ` +
+    `ERR Prefix '${upToNul(prefix)}' overlaps with ${which} prefix '${upToNul(other)}'. ` +
       'Prefixes for a single client must not overlap.',
   );
 }

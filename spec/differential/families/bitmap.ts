@@ -64,6 +64,11 @@ export const family: Family = {
     exactly(pick('SET', 'APPEND'), key, pick(text, oddText, run)),
   ],
   regressions: {
+    'a reversed range is empty, however far before the start': [
+      ['SET', 'k', -2],
+      ['BITCOUNT', 'k', '-9223372036854775807', '-9223372036854775808'],
+      ['BITCOUNT', 'k', '-9223372036854775808', '-9223372036854775807'],
+    ],
     'a field type is read up to a NUL': [['BITFIELD', 'a-string', 'GET', 'i8\0x', 1]],
     'BITFIELD saturates very negative values upward': [
       ['BITFIELD', 'b', 'OVERFLOW', 'SAT', 'SET', 'i8', 0, '-9223372036854775808', 'GET', 'i8', 0],

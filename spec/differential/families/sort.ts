@@ -38,6 +38,10 @@ export const family: Family = {
     exactly(sort, source, 'BY', 'u_*', 'ALPHA', 'GET', 'u_*', flags('DESC', limit, store)),
   ],
   regressions: {
+    'a weight may not be hexadecimal': [
+      ['RPUSH', 'l', '0x10', 1],
+      ['SORT', 'l'],
+    ],
     'a pattern is searched for its star up to a NUL': [
       ['RPUSH', 'sort-list1', 3, 1, 2],
       ['SORT', 'sort-list1', 'BY', 'a\0*', 'GET', 'u_\0*', 'GET', '#\0x'],

@@ -58,6 +58,11 @@ export const family: Family = {
   ],
   comparisons: { ttl: duration(1000) },
   regressions: {
+    'a reversed range is empty, however far before the start': [
+      ['SET', 'k', -2],
+      ['GETRANGE', 'k', '-9223372036854775807', '-9223372036854775808'],
+      ['GETRANGE', 'k', '-9223372036854775808', '-9223372036854775807'],
+    ],
     'a deadline in the past sets a key that is already gone': [
       ['SET', 'k', 'v', 'PXAT', 1],
       ['GET', 'k'],

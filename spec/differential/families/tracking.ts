@@ -45,6 +45,9 @@ export const family: Family = {
     ),
   ],
   regressions: {
+    'overlapping prefixes are quoted up to a NUL': [
+      ['CLIENT', 'TRACKING', 'ON', 'BCAST', 'PREFIX', 'a\0', 'PREFIX', 'a\0b'],
+    ],
     'each flush of a transaction is announced': [
       on(1),
       ['HELLO', 3],
