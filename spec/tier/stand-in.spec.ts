@@ -40,7 +40,7 @@ describe('a client that never settles what it is sent during an outage', () => {
     const redis = new StandIn();
     const clock = new ManualClock();
     const { join } = await createFleet(standInTargets(redis)[0]);
-    const { tap, tier, cache } = await join(
+    const { tap, tier, cache, client } = await join(
       { clock },
       { deadline: 250, breaker: { cooldown: 1000 } },
     );
@@ -62,15 +62,17 @@ describe('a client that never settles what it is sent during an outage', () => {
       }
       return tier.stats().connected;
     };
-    return { redis, tap, pass, recover };
+    return { redis, client, tap, pass, recover };
   }
 
   it('is given few probes, and one more as soon as the server takes connections', async () => {
-    const { redis, tap, pass, recover } = await startOutage();
+    const { redis, client, tap, pass, recover } = await startOutage();
     redis.goDown();
     await pass(150);
     expect(tap.commands.length).toBeLessThan(12);
     redis.goUp();
+    // The client reconnects in real time, which the manual clock must not outrun.
+    await eventually(() => expect(client).toHaveProperty('status', 'ready'));
     expect(await recover(8)).toBe(true);
   });
 
