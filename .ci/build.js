@@ -12,8 +12,8 @@ writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": fal
 
 // devalue is only an ES module, which Jest can't `require`, so its one user carries a copy.
 buildSync({
-  entryPoints: ['lib/adapters/tier/codec.ts'],
-  outfile: 'dist/cjs/adapters/tier/codec.js',
+  entryPoints: ['lib/tier/redis/codec.ts'],
+  outfile: 'dist/cjs/tier/redis/codec.js',
   bundle: true,
   external: ['../../core/*', '../../database/*'],
   platform: 'node',

@@ -13,6 +13,16 @@ const ALLOWED: Record<string, string[]> = {
   loading: ['encoding', 'core', 'structures', 'cache'],
   persistence: ['encoding', 'core', 'structures'],
   database: ['encoding', 'core', 'structures', 'persistence'],
+  tier: [
+    'encoding',
+    'core',
+    'structures',
+    'loading',
+    'database',
+    'adapters',
+    'devalue',
+    'node:crypto',
+  ],
   lua: ['encoding', 'core', 'luaparse'],
   'stand-in': ['encoding', 'core', 'structures', 'persistence', 'database', 'lua'],
 };

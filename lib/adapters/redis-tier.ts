@@ -1,15 +1,20 @@
 import { check, checkOptions } from '../core/options.js';
 import type { LocalCache } from '../loading/local-cache.js';
 import type { Tier } from '../loading/options.js';
-import { driverFor, type RedisClient } from './tier/driver.js';
-import { Member } from './tier/member.js';
-import { type RedisTierOptions, type TierCounts, tierRules, withDefaults } from './tier/options.js';
+import { driverFor, type RedisClient } from '../tier/redis/driver.js';
+import { Member } from '../tier/redis/member.js';
+import {
+  type RedisTierOptions,
+  type TierCounts,
+  tierRules,
+  withDefaults,
+} from '../tier/redis/options.js';
 
-export type { Codec } from './tier/codec.js';
-export type { RedisClient } from './tier/driver.js';
-export { RedisRateLimiter, type RedisRateLimiterOptions } from './tier/limiter.js';
-export { RedisLock, type RedisLockOptions } from './tier/lock.js';
-export type { RedisTierOptions } from './tier/options.js';
+export type { Codec } from '../tier/redis/codec.js';
+export type { RedisClient } from '../tier/redis/driver.js';
+export { RedisRateLimiter, type RedisRateLimiterOptions } from '../tier/redis/limiter.js';
+export { RedisLock, type RedisLockOptions } from '../tier/redis/lock.js';
+export type { RedisTierOptions } from '../tier/redis/options.js';
 
 /** What a tier has done in this process, and its present state. */
 export interface TierStats extends TierCounts {

@@ -1,11 +1,11 @@
 export type { Rate } from '../core/rate-limiter.js';
 export { BloomGuard, type BloomGuardOptions } from './bloom-guard.js';
-export { type BreakerOptions, circuitBreaker } from './breaker.js';
-export type { BatchContext, CallContext, EntryContext, LoadContext } from './context.js';
+export { type BreakerOptions, circuitBreaker } from './origin/breaker.js';
+export type { BatchContext, CallContext, EntryContext, LoadContext } from './flights/context.js';
 export { OverloadError, type OverloadReason } from './errors.js';
-export { HotKeys, type HotKeyOptions } from './hot-keys.js';
+export { HotKeys, type HotKeyOptions } from './refresh/hot-keys.js';
 export type { KeySource } from './key-source.js';
-export { keepFresh } from './refresh-queue.js';
+export { keepFresh } from './refresh/refresh-queue.js';
 export { type AnyLoadingCache, LoadingCache, type LoadingCacheStats } from './loading-cache.js';
 export type {
   Guard,
@@ -17,10 +17,10 @@ export type {
   Tier,
   WriteOptions,
 } from './options.js';
-export { keyRateLimit, rateLimit } from './rate-limits.js';
+export { keyRateLimit, rateLimit } from './origin/rate-limits.js';
 export { TieredCache } from './tiered-cache.js';
-export { topKeys, type TopKeysOptions } from './top-keys.js';
-export { scheduleWarmUp, type WarmScheduleOptions } from './warm-schedule.js';
-export type { SavedCache, SavedEntry } from './saved-cache.js';
-export { restoreCache, saveCache } from './warm-restart.js';
-export type { WarmOptions, WarmReport } from './warm.js';
+export { topKeys, type TopKeysOptions } from './refresh/top-keys.js';
+export { scheduleWarmUp, type WarmScheduleOptions } from './warm-up/warm-schedule.js';
+export type { SavedCache, SavedEntry } from './warm-up/saved-cache.js';
+export { restoreCache, saveCache } from './warm-up/warm-restart.js';
+export type { WarmOptions, WarmReport } from './warm-up/warm.js';

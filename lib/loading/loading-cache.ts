@@ -13,7 +13,7 @@ import {
   writeRules,
 } from './options.js';
 import { INTERNALS, type Writes } from './seam.js';
-import { warm, type WarmOptions, type WarmReport } from './warm.js';
+import { warm, type WarmOptions, type WarmReport } from './warm-up/warm.js';
 
 /** A loading cache's counts since it was made, and its present state. */
 export interface LoadingCacheStats extends CacheStats {

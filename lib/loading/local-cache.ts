@@ -1,7 +1,7 @@
 import { check, checkOptions } from '../core/options.js';
 import { Settings } from '../core/settings.js';
-import type { Call } from './call.js';
-import { Flights, PLAIN_READ, type Waiter } from './flights.js';
+import type { Call } from './flights/call.js';
+import { Flights, PLAIN_READ, type Waiter } from './flights/flights.js';
 import { keySource } from './key-source.js';
 import {
   type LoadingCacheOptions,

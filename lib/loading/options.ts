@@ -9,7 +9,7 @@ import {
   type Rules,
 } from '../core/options.js';
 import type { MemorySize } from '../core/settings.js';
-import type { BatchContext, LoadContext } from './context.js';
+import type { BatchContext, LoadContext } from './flights/context.js';
 
 /** A value, or a promise of one. */
 export type Awaitable<T> = T | PromiseLike<T>;

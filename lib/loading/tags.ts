@@ -1,5 +1,5 @@
 import { KeyMap } from '../core/key-map.js';
-import { Chain, type Linked } from './chain.js';
+import { Chain, type Linked } from './flights/chain.js';
 
 /** One key's place under one tag. */
 export interface Tagging<K> extends Linked<Tagging<K>> {

@@ -62,7 +62,7 @@ describe.each([
   it('needs no `require` of an ES module, which Jest lacks', () => {
     const program = `
       const { redisTier } = require('keyloft/redis-tier');
-      const { pack, unpack, defaultCodec } = require('./node_modules/keyloft/dist/cjs/adapters/tier/codec.js');
+      const { pack, unpack, defaultCodec } = require('./node_modules/keyloft/dist/cjs/tier/redis/codec.js');
       console.log(typeof redisTier, unpack(defaultCodec, pack(defaultCodec, new Set([1n]))));
     `;
     const file = write('tier.cjs', REQUIRES + program);

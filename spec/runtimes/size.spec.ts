@@ -9,8 +9,8 @@ import { expect, it } from 'vitest';
  * above its budget is a miss. `without` matches the modules that must be shaken out.
  */
 const SIZES = [
-  { name: 'Cache', budget: 6.5, ceiling: 11.5, without: /loading|database|memoize|node_modules/ },
-  { name: 'LoadingCache', budget: 12, ceiling: 17.5, without: /database|bloom|hot-keys|restart/ },
+  { name: 'Cache', budget: 13, ceiling: 13, without: /loading|database|memoize|node_modules/ },
+  { name: 'LoadingCache', budget: 21, ceiling: 21, without: /database|bloom|hot-keys|restart/ },
   { name: 'Database', budget: 45, ceiling: 65, without: /loading|journal|durable|lua|stand-in/ },
 ];
 

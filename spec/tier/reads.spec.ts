@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { type LoadContext, ManualClock } from '../../lib/index.js';
-import { rateLimit } from '../../lib/loading/rate-limits.js';
+import { rateLimit } from '../../lib/loading/origin/rate-limits.js';
 import { createFleet, eventually } from './support/fleet.js';
 import { targets } from './support/targets.js';
 

@@ -1,13 +1,13 @@
-import type { Clock } from '../core/clock.js';
-import { KeyloftError } from '../core/error.js';
-import { checkOptions } from '../core/options.js';
-import type { Call } from './call.js';
-import { Chain } from './chain.js';
-import { OverloadError } from './errors.js';
-import type { Flight } from './flight.js';
-import type { Flights } from './flights.js';
-import { type LoadingCacheOptions, originRules } from './options.js';
-import { Watchdog } from './watchdog.js';
+import type { Clock } from '../../core/clock.js';
+import { KeyloftError } from '../../core/error.js';
+import { checkOptions } from '../../core/options.js';
+import type { Call } from '../flights/call.js';
+import { Chain } from '../flights/chain.js';
+import { OverloadError } from '../errors.js';
+import type { Flight } from '../flights/flight.js';
+import type { Flights } from '../flights/flights.js';
+import { type LoadingCacheOptions, originRules } from '../options.js';
+import { Watchdog } from '../flights/watchdog.js';
 
 /** A limit that is imported apart, such as a rate. Each of its methods may shed flights. */
 export interface Gate<K, V> {

@@ -1,9 +1,9 @@
-import type { Cache } from '../cache/cache.js';
-import type { KeyloftError } from '../core/error.js';
-import { INTERNALS } from '../core/internals.js';
-import type { Keyspace } from '../core/keyspace.js';
-import { check } from '../core/options.js';
-import type { AnyLoadingCache } from './loading-cache.js';
+import type { Cache } from '../../cache/cache.js';
+import type { KeyloftError } from '../../core/error.js';
+import { INTERNALS } from '../../core/internals.js';
+import type { Keyspace } from '../../core/keyspace.js';
+import { check } from '../../core/options.js';
+import type { AnyLoadingCache } from '../loading-cache.js';
 import {
   checkSaved,
   guardJson,
@@ -11,7 +11,7 @@ import {
   type SavedCache,
   type SavedEntry,
 } from './saved-cache.js';
-import type { Entry, Store } from './store.js';
+import type { Entry, Store } from '../store.js';
 
 /** What differs between the two kinds of cache. */
 interface Kind<K, V> {

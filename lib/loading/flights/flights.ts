@@ -1,15 +1,15 @@
-import { KeyloftError } from '../core/error.js';
-import { KeyMap } from '../core/key-map.js';
-import { check, type Rule } from '../core/options.js';
-import { abortable } from './abort.js';
+import { KeyloftError } from '../../core/error.js';
+import { KeyMap } from '../../core/key-map.js';
+import { check, type Rule } from '../../core/options.js';
+import { abortable } from '../abort.js';
 import { Call } from './call.js';
 import { Context } from './context.js';
-import { OverloadError } from './errors.js';
+import { OverloadError } from '../errors.js';
 import { Flight } from './flight.js';
-import type { LocalCache } from './local-cache.js';
-import { type Awaitable, hasMethod, type LoadingCacheOptions, writeRules } from './options.js';
-import { Origin } from './origin.js';
-import type { Store } from './store.js';
+import type { LocalCache } from '../local-cache.js';
+import { type Awaitable, hasMethod, type LoadingCacheOptions, writeRules } from '../options.js';
+import { Origin } from '../origin/origin.js';
+import type { Store } from '../store.js';
 
 /** Who waits for a load. */
 export interface Waiter<K, V> {

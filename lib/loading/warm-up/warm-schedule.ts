@@ -1,10 +1,10 @@
-import { callback, check, checkOptions, duration, positiveInteger } from '../core/options.js';
-import type { KeySource } from './key-source.js';
-import type { AnyLoadingCache } from './loading-cache.js';
-import type { Awaitable } from './options.js';
-import { localOf, observe } from './seam.js';
+import { callback, check, checkOptions, duration, positiveInteger } from '../../core/options.js';
+import type { KeySource } from '../key-source.js';
+import type { AnyLoadingCache } from '../loading-cache.js';
+import type { Awaitable } from '../options.js';
+import { localOf, observe } from '../seam.js';
 import type { WarmOptions, WarmReport } from './warm.js';
-import { setWeakTimer } from './weak-timer.js';
+import { setWeakTimer } from '../weak-timer.js';
 
 /** Options for `scheduleWarmUp`. */
 export interface WarmScheduleOptions<K> extends Omit<WarmOptions<K>, 'signal'> {

@@ -1,7 +1,7 @@
 import { KeyloftError } from '../../core/error.js';
-import { Call } from '../../loading/call.js';
-import type { Flight } from '../../loading/flight.js';
-import type { Waiter } from '../../loading/flights.js';
+import { Call } from '../../loading/flights/call.js';
+import type { Flight } from '../../loading/flights/flight.js';
+import type { Waiter } from '../../loading/flights/flights.js';
 import type { Copy } from './copies.js';
 import { ignore } from './driver.js';
 import { toId } from './ids.js';

@@ -1,5 +1,5 @@
 import type { Call } from './call.js';
-import type { WriteOptions } from './options.js';
+import type { WriteOptions } from '../options.js';
 
 /** One load of one key, shared by everyone who asks for that key meanwhile. */
 export class Flight<K, V> {

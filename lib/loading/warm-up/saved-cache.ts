@@ -1,9 +1,9 @@
 // The saved form of a cache, version 1. It holds nothing of its own that JSON would change, so
 // "never" is `null`. Its fields are described for users in docs/warm-restart.md.
-import { KeyloftError } from '../core/error.js';
-import { KeyIndex } from '../core/key-index.js';
-import { finiteNumber, flag, numberRule, object, type Rule } from '../core/options.js';
-import { writeRules } from './options.js';
+import { KeyloftError } from '../../core/error.js';
+import { KeyIndex } from '../../core/key-index.js';
+import { finiteNumber, flag, numberRule, object, type Rule } from '../../core/options.js';
+import { writeRules } from '../options.js';
 
 /** One entry of a `SavedCache`. Times are readings of the cache's clock. */
 export interface SavedEntry<K, V> {

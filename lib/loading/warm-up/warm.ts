@@ -1,8 +1,8 @@
-import { callback, checkOptions, positiveInteger, type Rules } from '../core/options.js';
-import { abortable } from './abort.js';
-import { batches, type KeySource } from './key-source.js';
-import type { LocalCache } from './local-cache.js';
-import { type ReadOptions, readRules } from './options.js';
+import { callback, checkOptions, positiveInteger, type Rules } from '../../core/options.js';
+import { abortable } from '../abort.js';
+import { batches, type KeySource } from '../key-source.js';
+import type { LocalCache } from '../local-cache.js';
+import { type ReadOptions, readRules } from '../options.js';
 
 const MOST_FAILURES_LISTED = 1000;
 /** The most keys in one batch, unless `maxBatchSize` says. */

@@ -1,8 +1,8 @@
 import { type Rate, type RateDecision, RateLimiter } from '../../core/rate-limiter.js';
-import type { Call } from '../../loading/call.js';
+import type { Call } from '../../loading/flights/call.js';
 import { OverloadError } from '../../loading/errors.js';
 import type { LoadingCacheOptions } from '../../loading/options.js';
-import type { Gate } from '../../loading/origin.js';
+import type { Gate } from '../../loading/origin/origin.js';
 import { keyIn, shardOf, toId } from './ids.js';
 import { takeFromWindow } from './limiter.js';
 import type { Config } from './options.js';

@@ -1,7 +1,12 @@
-import { checkOptions, nonNegativeNumber, positiveInteger, type Rules } from '../core/options.js';
-import type { Call } from './call.js';
-import { OverloadError } from './errors.js';
-import type { OriginLimit } from './options.js';
+import {
+  checkOptions,
+  nonNegativeNumber,
+  positiveInteger,
+  type Rules,
+} from '../../core/options.js';
+import type { Call } from '../flights/call.js';
+import { OverloadError } from '../errors.js';
+import type { OriginLimit } from '../options.js';
 import type { Gate, Origin } from './origin.js';
 
 /** When to stop calling an origin that keeps failing. */

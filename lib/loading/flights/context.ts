@@ -1,6 +1,6 @@
 import type { Call } from './call.js';
-import type { LocalCache } from './local-cache.js';
-import type { WriteOptions } from './options.js';
+import type { LocalCache } from '../local-cache.js';
+import type { WriteOptions } from '../options.js';
 
 /** What a loader knows of one entry, and may choose for it by assigning `ttl` and `tags`. */
 export interface EntryContext<V> extends WriteOptions {

@@ -1,5 +1,5 @@
 import type { Flight } from './flight.js';
-import type { Origin } from './origin.js';
+import type { Origin } from '../origin/origin.js';
 
 /** The timer that waits for a gate may die with its request, so waiters look this often too. */
 const GATE_RECHECK = 1000;

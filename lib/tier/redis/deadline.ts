@@ -1,6 +1,6 @@
 import type { Clock } from '../../core/clock.js';
 import { KeyloftError } from '../../core/error.js';
-import { nextTurn } from '../clients/courier.js';
+import { nextTurn } from '../../adapters/clients/courier.js';
 
 /** The error for a request that Redis did not take, or may not have. */
 export function unreachable(why: string, cause?: unknown): KeyloftError {

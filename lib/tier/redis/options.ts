@@ -7,7 +7,7 @@ import {
   type Rules,
 } from '../../core/options.js';
 import { type Rate, rate } from '../../core/rate-limiter.js';
-import { type BreakerOptions, breakerRules } from '../../loading/breaker.js';
+import { type BreakerOptions, breakerRules } from '../../loading/origin/breaker.js';
 import { hasMethod } from '../../loading/options.js';
 import { type Codec, defaultCodec } from './codec.js';
 

@@ -1,8 +1,8 @@
-import { check } from '../core/options.js';
-import { type Rate, RateLimiter, rate as rateRule } from '../core/rate-limiter.js';
-import type { Call } from './call.js';
-import { OverloadError } from './errors.js';
-import type { OriginLimit } from './options.js';
+import { check } from '../../core/options.js';
+import { type Rate, RateLimiter, rate as rateRule } from '../../core/rate-limiter.js';
+import type { Call } from '../flights/call.js';
+import { OverloadError } from '../errors.js';
+import type { OriginLimit } from '../options.js';
 import type { Origin } from './origin.js';
 
 /** Starts at most `limit` calls in any span of `window` milliseconds, and queues the others. */

@@ -1,6 +1,6 @@
-import { check, checkOptions, positiveInteger } from '../core/options.js';
+import { check, checkOptions, positiveInteger } from '../../core/options.js';
 import { countersFor, FrequentKeys } from './frequent-keys.js';
-import { forEachKey, type KeySource } from './key-source.js';
+import { forEachKey, type KeySource } from '../key-source.js';
 
 /** Options for `topKeys`. */
 export interface TopKeysOptions {

@@ -1,4 +1,4 @@
-import { KeyMap } from '../core/key-map.js';
+import { KeyMap } from '../../core/key-map.js';
 
 /**
  * Counts keys in bounded memory, by the method of Misra and Gries. When a new key finds every

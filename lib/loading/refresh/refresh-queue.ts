@@ -1,8 +1,8 @@
-import { DeadlineQueue } from '../structures/deadline-queue.js';
-import type { AnyLoadingCache } from './loading-cache.js';
-import type { LocalCache } from './local-cache.js';
-import { localOf, observe, type Observer } from './seam.js';
-import { setWeakTimer } from './weak-timer.js';
+import { DeadlineQueue } from '../../structures/deadline-queue.js';
+import type { AnyLoadingCache } from '../loading-cache.js';
+import type { LocalCache } from '../local-cache.js';
+import { localOf, observe, type Observer } from '../seam.js';
+import { setWeakTimer } from '../weak-timer.js';
 
 const FIRST_RETRY = 1000;
 const LONGEST_RETRY = 60_000;

@@ -1,5 +1,5 @@
 import { KeyloftError } from '../../core/error.js';
-import type { Flight } from '../../loading/flight.js';
+import type { Flight } from '../../loading/flights/flight.js';
 import type { LocalCache } from '../../loading/local-cache.js';
 import type { WriteOptions } from '../../loading/options.js';
 import { pack, unpack } from './codec.js';

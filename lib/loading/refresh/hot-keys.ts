@@ -1,9 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { checkOptions, duration, flag, positiveInteger, type Rules } from '../core/options.js';
+import { checkOptions, duration, flag, positiveInteger, type Rules } from '../../core/options.js';
 import { countersFor, FrequentKeys } from './frequent-keys.js';
-import type { AnyLoadingCache } from './loading-cache.js';
+import type { AnyLoadingCache } from '../loading-cache.js';
 import { refreshQueueOf } from './refresh-queue.js';
-import { INTERNALS, localOf, observe } from './seam.js';
+import { INTERNALS, localOf, observe } from '../seam.js';
 
 /** What makes a key hot, and what is done for it. */
 export interface HotKeyOptions {

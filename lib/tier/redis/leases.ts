@@ -1,4 +1,4 @@
-import type { Flight } from '../../loading/flight.js';
+import type { Flight } from '../../loading/flights/flight.js';
 import { ignore } from './driver.js';
 import type { Parts } from './parts.js';
 import type { Write } from './remote.js';
