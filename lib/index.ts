@@ -1,6 +1,6 @@
 export { Cache, type CacheStats } from './cache/cache.js';
 export type { CacheOptions, EntryOptions, Lifetime } from './cache/options.js';
-export type { Clock } from './core/clock.js';
+export { type Clock, monotonicClock } from './core/clock.js';
 export { CoarseClock } from './core/coarse-clock.js';
 export { KeyloftError } from './core/error.js';
 export type { RemovalReason } from './core/keyspace.js';

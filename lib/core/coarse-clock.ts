@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from './clock.js';
+import { type Clock, SystemClock } from './clock.js';
 import { check, duration } from './options.js';
 
 /** A reading is reused this many times at most, in case its timer can't fire. */
@@ -11,7 +11,9 @@ const MOST_REUSES = 1024;
  */
 export class CoarseClock implements Clock {
   readonly #resolution: number;
+  readonly #source = new SystemClock();
   #reading = 0;
+  #wallReading = 0;
   #reusesLeft = 0;
   #timerPending = false;
 
@@ -27,17 +29,29 @@ export class CoarseClock implements Clock {
     return this.#reading;
   }
 
+  /** The time for timeouts, which is read afresh. */
+  elapsed(): number {
+    return this.#source.elapsed();
+  }
+
+  /** The time since the epoch at the latest reading. */
+  wallTime(): number {
+    this.now();
+    return this.#wallReading;
+  }
+
   /** Sets an ordinary timer, whose callback sees a fresh reading. */
   setTimer(callback: () => void, delay: number, keepAlive?: boolean): () => void {
     const wake = (): void => {
       this.#reusesLeft = 0;
       callback();
     };
-    return systemClock.setTimer(wake, delay, keepAlive);
+    return this.#source.setTimer(wake, delay, keepAlive);
   }
 
   #read(): void {
-    this.#reading = systemClock.now();
+    this.#reading = this.#source.now();
+    this.#wallReading = this.#source.wallTime();
     this.#reusesLeft = MOST_REUSES;
     if (this.#timerPending) return;
     this.#timerPending = true;

@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from './clock.js';
+import { type Clock, SystemClock } from './clock.js';
 import {
   callback,
   finiteNumber,
@@ -117,7 +117,7 @@ export class Settings {
 
   constructor(options: KeyspaceOptions, defaultPolicy: EvictionPolicy) {
     this.policy = defaultPolicy;
-    this.clock = options.clock ?? systemClock;
+    this.clock = options.clock ?? new SystemClock();
     this.random = createRandom(options.seed);
     this.onError = options.onError ?? ((error) => console.error(error));
     this.#jitter = options.jitter ?? 0;

@@ -1,11 +1,11 @@
-import type { Clock } from '../core/clock.js';
+import { type Clock, elapsed, wallTime } from '../core/clock.js';
 
 const RUNNING = 0;
 /** Frozen, but nobody has asked the time yet. Most commands never do. */
 const UNREAD = 1;
 const FROZEN = 2;
 
-/** A clock in whole milliseconds that stands still during a command, transaction or script. */
+/** The wall clock in whole milliseconds that stands still during a command, transaction or script. */
 export class CommandClock implements Clock {
   readonly #source: Clock;
   #state = RUNNING;
@@ -17,9 +17,13 @@ export class CommandClock implements Clock {
 
   now(): number {
     if (this.#state === FROZEN) return this.#time;
-    this.#time = Math.floor(this.#source.now());
+    this.#time = Math.floor(wallTime(this.#source));
     if (this.#state === UNREAD) this.#state = FROZEN;
     return this.#time;
+  }
+
+  elapsed(): number {
+    return elapsed(this.#source);
   }
 
   setTimer(callback: () => void, delay: number, keepAlive?: boolean): () => void {
