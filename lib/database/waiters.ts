@@ -87,6 +87,12 @@ export class Waiters {
     return this.#crowds.values.map(({ key }) => key);
   }
 
+  /** How many keys have a waiter that their removal would wake. */
+  countWakingOnRemoval(): number {
+    const wakes = ({ first }: Queue): unknown => first!.waiter.wait.wakesOnRemoval;
+    return this.#crowds.values.filter(({ lines }) => [...lines.values()].some(wakes)).length;
+  }
+
   /**
    * Queues a wait whose first attempt found nothing. One callback is called, once, just after the
    * command that ends the wait; `resolve` gets `null` after `timeout` milliseconds, unless that is

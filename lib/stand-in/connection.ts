@@ -7,7 +7,7 @@ import { ProtocolError, RequestParser, type FrameLimits, type Request } from './
 import { ReplyWriter } from './resp/writer.js';
 import type { Task } from './scheduler.js';
 import type { Server } from './server.js';
-import { Session, type Outlet } from './session.js';
+import { Session, type Dialect, type Outlet } from './session.js';
 import type { Command } from './table/command.js';
 import { findCommand } from './table/commands.js';
 
@@ -41,10 +41,11 @@ export class Connection implements Outlet, Task, FrameLimits {
   #cancelDelay: (() => void) | undefined;
   #cancelIdleTimer: (() => void) | undefined;
 
-  constructor(server: Server, listener: LinkListener) {
+  constructor(server: Server, listener: LinkListener, dialect: Dialect) {
     this.#server = server;
     this.#listener = listener;
     this.#session = new Session(server, this);
+    this.#session.dialect = dialect;
     if (server.clients.size < server.limits.maxClients) {
       server.clients.set(this.#session.id, this.#session);
       server.stats.connections++;

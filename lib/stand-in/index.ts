@@ -5,6 +5,7 @@ export type { ScriptLimits } from './scripting/limits.js';
 export {
   StandIn,
   type CommandLog,
+  type ConnectOptions,
   type DropOptions,
   type FailOptions,
   type FaultOptions,

@@ -20,8 +20,8 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
       arch_bits: 64,
       tcp_port: 6379,
       server_time_usec: now * 1000,
-      uptime_in_seconds: Math.floor((now - startedAt) / 1000),
-      uptime_in_days: Math.floor((now - startedAt) / 86_400_000),
+      uptime_in_seconds: Math.floor(Math.max(0, now - startedAt) / 1000),
+      uptime_in_days: Math.floor(Math.max(0, now - startedAt) / 86_400_000),
       hz: config.lookUp('hz'),
       configured_hz: config.lookUp('hz'),
     };

@@ -7,8 +7,8 @@ export class Pause {
   readonly #clock: Clock;
   readonly #waiting = new Set<Session>();
   #writesOnly = true;
-  #until = -Infinity;
-  #cancelTimer: (() => void) | undefined;
+  /** Cancels the timer of each pause under way. Timers alone end it, whatever the date is set to. */
+  readonly #timers = new Set<() => void>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -16,21 +16,23 @@ export class Pause {
 
   /** Starts a pause. One that is under way is only ever made longer or stricter. */
   begin(duration: number, writesOnly: boolean): void {
-    const now = this.#clock.now();
-    this.#until = Math.max(this.#until, now + duration);
-    if (this.#until <= now) return;
+    if (duration === 0 && !this.active) return;
     this.active = true;
     this.#writesOnly &&= writesOnly;
-    this.#cancelTimer?.();
-    this.#cancelTimer = this.#clock.setTimer(() => this.end(), this.#until - now, true);
+    const lapse = (): void => {
+      this.#timers.delete(cancel);
+      if (this.#timers.size === 0) this.end();
+    };
+    const cancel = this.#clock.setTimer(lapse, duration, true);
+    this.#timers.add(cancel);
   }
 
   /** Ends any pause, and lets the connections that it held go on. */
   end(): void {
-    this.#cancelTimer?.();
+    for (const cancel of this.#timers) cancel();
+    this.#timers.clear();
     this.active = false;
     this.#writesOnly = true;
-    this.#until = -Infinity;
     const waiting = [...this.#waiting];
     this.#waiting.clear();
     for (const session of waiting) session.outlet!.resume();

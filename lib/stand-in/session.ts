@@ -18,6 +18,9 @@ export interface Outlet {
   end(): void;
 }
 
+/** Whose server a client expects. Upstash's takes a script flag that Redis refuses. */
+export type Dialect = 'redis' | 'upstash';
+
 /** The commands that MULTI has queued. */
 export interface Transaction {
   readonly queue: { command: Command; name: string; args: string[] }[];
@@ -29,6 +32,8 @@ export interface Transaction {
 export interface Blockage {
   /** What it replies if its time runs out. */
   readonly timeoutReply: Reply;
+  /** Whether its time can run out. */
+  readonly isTimed: boolean;
   /** Stops the wait. Returns `false` if it has just been served, and its reply is on the way. */
   withdraw(): boolean | void;
   /** What was called. The dispatcher notes it, to be counted when it ends. */
@@ -53,6 +58,7 @@ export class Session {
   db: ExactDatabase;
   index = 0;
   protocol: Protocol = 2;
+  dialect: Dialect = 'redis';
   authenticated: boolean;
   name = '';
   libraryName = '';
@@ -152,7 +158,7 @@ export class Session {
       (result) => this.unblock(result ?? NULL_ARRAY),
       (error) => this.unblock(toErrorReply(this.server, error)),
     );
-    this.blockage = { timeoutReply: NULL_ARRAY, withdraw };
+    this.blockage = { timeoutReply: NULL_ARRAY, isTimed: timeout > 0, withdraw };
     return undefined;
   }
 
@@ -161,7 +167,7 @@ export class Session {
     if (!this.canBlock) return timeoutReply;
     const expire = (): void => this.unblock(timeoutReply);
     const withdraw = timeout > 0 ? this.server.engine.clock.setTimer(expire, timeout, true) : noop;
-    this.blockage = { timeoutReply, withdraw };
+    this.blockage = { timeoutReply, isTimed: timeout > 0, withdraw };
     return undefined;
   }
 

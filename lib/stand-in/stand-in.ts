@@ -34,6 +34,12 @@ export interface StandInOptions extends DatabaseOptions {
   scriptLimits?: ScriptLimits;
 }
 
+/** The options of {@link StandIn.connect}. */
+export interface ConnectOptions {
+  /** With `'upstash'`, scripts may have the flag `allow-key-locking`, which Redis refuses. */
+  dialect?: 'redis' | 'upstash';
+}
+
 /** How long an injected fault lasts. */
 export interface FaultOptions {
   /** How many commands it applies to. The default is all, until it is lifted. */
@@ -140,11 +146,12 @@ export class StandIn {
   }
 
   /** Opens a connection. While the server is down, it throws with the code `ECONNREFUSED`. */
-  connect(listener: LinkListener): Link {
+  connect(listener: LinkListener, options: ConnectOptions = {}): Link {
+    checkOptions(options, { dialect: oneOf(['redis', 'upstash']) });
     check('onData', Object(listener).onData, callback);
     if (listener.onClose !== undefined) check('onClose', Object(listener).onClose, callback);
     if (this.#down) throw new KeyloftError('ECONNREFUSED The stand-in is down');
-    const connection = new Connection(this.#server, listener);
+    const connection = new Connection(this.#server, listener, options.dialect ?? 'redis');
     return {
       write(chunk) {
         if (typeof chunk !== 'string') check('chunk', chunk, chunkRule);

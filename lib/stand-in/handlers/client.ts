@@ -157,7 +157,7 @@ function killTest(filter: string, value: string, session: Session): ClientTest {
 }
 
 function secondsSince(time: number, { now }: Session): number {
-  return Math.floor((now - time) / 1000);
+  return Math.max(0, Math.floor((now - time) / 1000));
 }
 
 function describe(client: Session): string {

@@ -19,9 +19,10 @@ export const scriptingHandlers: Handlers = {
   evalsha: /* @__PURE__ */ evaluateDigest(false),
   evalsha_ro: /* @__PURE__ */ evaluateDigest(true),
 
-  'script|load': (_, [source], { server }) => server.state(Scripts).load(source, false).name,
-  'script|exists': (_, digests, { server }) =>
-    digests.map((digest) => server.state(Scripts).find(digest) !== undefined),
+  'script|load': (_, [source], { server, dialect }) =>
+    server.state(Scripts).load(source, dialect, false).name,
+  'script|exists': (_, digests, { server, dialect }) =>
+    digests.map((digest) => server.state(Scripts).find(digest, dialect) !== undefined),
   'script|flush'(_, args, { server }) {
     const message = 'ERR SCRIPT FLUSH only support SYNC|ASYNC option';
     if (args.length > 0) oneOf(args.join(' '), ['SYNC', 'ASYNC'], message);
@@ -39,14 +40,14 @@ function evaluate(readOnly: boolean): Handler {
   return (_, args, session) => {
     const scripts = session.server.state(Scripts);
     const tables = splitArguments(args, integer(args[1]));
-    return scripts.run(session, scripts.load(args[0], true), tables, readOnly);
+    return scripts.run(session, scripts.load(args[0], session.dialect, true), tables, readOnly);
   };
 }
 
 function evaluateDigest(readOnly: boolean): Handler {
   return (_, args, session) => {
     const scripts = session.server.state(Scripts);
-    const script = scripts.find(args[0]);
+    const script = scripts.find(args[0], session.dialect);
     if (!script && byteLength(args[0]) !== DIGEST_LENGTH) fail(NO_SCRIPT);
     const tables = splitArguments(args, integer(args[1]));
     return scripts.run(session, script ?? fail(NO_SCRIPT), tables, readOnly);

@@ -2,7 +2,7 @@ import { toByteString } from '../../encoding/bytes.js';
 import { fieldOf } from '../../lua/hashing.js';
 import type { Reply } from '../reply.js';
 import type { Server } from '../server.js';
-import type { Session } from '../session.js';
+import type { Dialect, Session } from '../session.js';
 import { Interpreter, type Inputs, type Program } from './interpreter.js';
 import { evalFields } from './redis-table.js';
 import { sha1 } from './sha1.js';
@@ -17,6 +17,8 @@ const ARGV = /* @__PURE__ */ fieldOf('ARGV');
 interface Script extends Program {
   readonly release: () => void;
   readonly source: string;
+  /** Whether Redis would have refused it, so that only Upstash's clients may find it. */
+  readonly needsUpstash: boolean;
   /** When it last ran, by a count of all runs. */
   ranAt: number;
 }
@@ -41,19 +43,19 @@ export class Scripts {
   }
 
   /** The script with this SHA-1 digest, in either case. */
-  find(digest: string): Script | undefined {
-    return this.#byDigest.get(digest) ?? this.#byDigest.get(digest.toLowerCase());
+  find(digest: string, dialect: Dialect): Script | undefined {
+    return seenBy(dialect, this.#byDigest.get(digest) ?? this.#byDigest.get(digest.toLowerCase()));
   }
 
   /** The script for `source`, compiled if it is new. A new one that is `evictable` may oust another. */
-  load(source: string, evictable: boolean): Script {
-    const known = this.#bySource.get(source);
+  load(source: string, dialect: Dialect, evictable: boolean): Script {
+    const known = seenBy(dialect, this.#bySource.get(source));
     if (known) return known;
-    const { code, flags } = readScript(source);
+    const { code, flags, needsUpstash } = readScript(source, dialect);
     const complaint = 'ERR Error compiling script (new function)';
     const compiled = this.#open().compile(code, '@user_script', complaint);
     const name = sha1(toByteString(source));
-    const script = { name, source, flags, ranAt: ++this.#runs, ...compiled };
+    const script = { name, source, flags, needsUpstash, ranAt: ++this.#runs, ...compiled };
     this.#byDigest.set(script.name, script);
     this.#bySource.set(source, script);
     if (evictable && this.#evictable.add(script).size > MOST_EVALUATED) {
@@ -103,4 +105,8 @@ export class Scripts {
     }
     return this.#interpreter;
   }
+}
+
+function seenBy(dialect: Dialect, script: Script | undefined): Script | undefined {
+  return script?.needsUpstash && dialect !== 'upstash' ? undefined : script;
 }

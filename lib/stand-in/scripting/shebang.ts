@@ -2,6 +2,7 @@ import { fail } from '../../database/errors.js';
 import { toByteString } from '../../encoding/bytes.js';
 import { keyword } from '../arguments.js';
 import { splitInline } from '../resp/inline.js';
+import type { Dialect } from '../session.js';
 
 /** What a script or function can declare about itself, in the order that FUNCTION LIST shows. */
 export const FLAGS = [
@@ -20,20 +21,34 @@ export function isFlag(name: unknown): name is Flag {
   return FLAGS.includes(name as Flag);
 }
 
+/** Lets Upstash lock only a script's keys. Nothing runs beside a script here, so it has no effect. */
+const KEY_LOCKING = 'allow-key-locking';
+
+/** A script, split at the end of its `#!` line. */
+export interface ScriptText {
+  readonly code: string;
+  readonly flags: Flag[] | undefined;
+  /** Whether Redis would refuse it. */
+  readonly needsUpstash: boolean;
+}
+
 /** Splits a script into its code and its flags. One with no `#!` line has not even an empty list. */
-export function readScript(source: string): { code: string; flags: Flag[] | undefined } {
-  if (!source.startsWith('#!')) return { code: source, flags: undefined };
+export function readScript(source: string, dialect: Dialect): ScriptText {
+  if (!source.startsWith('#!')) return { code: source, flags: undefined, needsUpstash: false };
   const { code, words } = split(source, 'ERR Invalid script shebang');
   const [engine, ...options] = words ?? fail('ERR Invalid engine in script shebang');
   if (engine !== '#!lua') fail(`ERR Unexpected engine in script shebang: ${engine}`);
+  let needsUpstash = false;
   const flags = options.flatMap((option) => {
     if (!option.startsWith('flags=')) fail(`ERR Unknown lua shebang option: ${option}`);
     const names = option === 'flags=' ? [] : option.slice('flags='.length).split(',');
-    return names.map((name) =>
-      isFlag(name) ? name : fail(`ERR Unexpected flag in script shebang: ${name}`),
-    );
+    for (const name of names) {
+      if (name === KEY_LOCKING && dialect === 'upstash') needsUpstash = true;
+      else if (!isFlag(name)) fail(`ERR Unexpected flag in script shebang: ${name}`);
+    }
+    return names.filter(isFlag);
   });
-  return { code, flags };
+  return { code, flags, needsUpstash };
 }
 
 /** Splits a library into its code and its name. */
