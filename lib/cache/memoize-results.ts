@@ -56,6 +56,7 @@ export class Results {
       onRemove: (_key, outcome) => release(outcome),
     });
     this.#keyspace = this.#cache[INTERNALS].keyspace;
+    this.#keyspace.settings.hasListener = false;
     this.#slides = options.sliding === true;
   }
 

@@ -6,6 +6,16 @@ const CYCLE_INTERVAL = 100;
 /** A timer this late has been lost: to a finished edge request, or to uninstalled fake timers. */
 const LOST_AFTER = 1000;
 
+/** Of the timers that start in one turn, this many of the first and of the last get to run. */
+const BURST = 32;
+
+/** The turn ends in real time, whatever a test has since done to the timers. */
+const setRealTimeout = globalThis.setTimeout;
+let turn = 0;
+let startedInTurn = 0;
+/** The latest timers of a burst, which hold their owners strongly until the turn ends. */
+let newest: ExpiryTimer[] = [];
+
 /** Cancels the timers of owners that have been collected, which might otherwise wait for months. */
 let abandoned: FinalizationRegistry<ExpiryTimer> | undefined;
 
@@ -18,34 +28,84 @@ export interface Expiring {
 /**
  * Runs its owner's expiry cycle when a deadline has come, and sleeps in between. It holds the owner
  * weakly and never keeps the process alive. Nothing depends on it but the prompt return of memory.
+ *
+ * A `WeakRef` keeps its target alive until the turn ends, so a loop that makes and drops owners, as
+ * a property test does, would hold them all. A timer in the middle of such a burst therefore lets
+ * go of its owner, and starts again at a write in a later turn.
  */
 export class ExpiryTimer {
   readonly #clock: Clock;
-  readonly #owner: WeakRef<Expiring> | undefined;
+  #owner: { deref(): Expiring | undefined } | undefined;
+  /** The turn in which it let go of its owner, if it has. */
+  #idleIn = Infinity;
   #cancel: (() => void) | undefined;
   #wakeAt = Infinity;
   #lastCycleAt = -Infinity;
 
-  constructor(owner: Expiring, clock: Clock) {
+  /** A timer whose work `isAwaited`, by a listener, always runs. */
+  constructor(owner: Expiring, clock: Clock, isAwaited: boolean) {
     this.#clock = clock;
     // Some edge runtimes have no weak references. There, writes do all of the reclaiming.
     if (typeof WeakRef === 'undefined') return;
-    this.#owner = new WeakRef(owner);
-    (abandoned ??= new FinalizationRegistry(stopTimer)).register(owner, this);
+    if (isAwaited || ++startedInTurn <= BURST) this.#holdWeakly(owner);
+    else this.#joinBurst(owner);
   }
 
-  /** Makes sure that a cycle runs at `deadline`, or within one interval of it. */
-  watch(deadline: number, now: number): void {
-    if (this.#wakeAt + LOST_AFTER < now) this.#sleep(now + CYCLE_INTERVAL, now);
-    if (deadline >= this.#wakeAt) return;
-    const wakeAt = Math.max(deadline, Math.min(this.#lastCycleAt, now) + CYCLE_INTERVAL);
-    if (wakeAt < this.#wakeAt) this.#sleep(wakeAt, now);
+  /** Makes sure that `owner` has a cycle at `deadline`, or within one interval of it. */
+  watch(owner: Expiring, deadline: number, now: number): void {
+    if (this.#idleIn < turn) this.#resume(owner, now);
+    this.#wakeBy(deadline, now);
   }
 
   stop(): void {
     this.#cancel?.();
     this.#cancel = undefined;
     this.#wakeAt = Infinity;
+  }
+
+  #wakeBy(deadline: number, now: number): void {
+    if (this.#wakeAt + LOST_AFTER < now) this.#sleep(now + CYCLE_INTERVAL, now);
+    if (deadline >= this.#wakeAt) return;
+    const wakeAt = Math.max(deadline, Math.min(this.#lastCycleAt, now) + CYCLE_INTERVAL);
+    if (wakeAt < this.#wakeAt) this.#sleep(wakeAt, now);
+  }
+
+  #holdWeakly(owner: Expiring): void {
+    this.#owner = new WeakRef(owner);
+    // Hermes has no registry. There, a dropped owner's timer ends when it next fires.
+    if (typeof FinalizationRegistry === 'undefined') return;
+    (abandoned ??= new FinalizationRegistry(stopTimer)).register(owner, this);
+  }
+
+  #joinBurst(owner: Expiring): void {
+    this.#owner = holdStrongly(owner);
+    if (newest.push(this) > BURST) newest.shift()!.#letGo();
+    // More than once, since an edge runtime drops the timers of a request that has ended.
+    if (startedInTurn % BURST !== 1) return;
+    try {
+      setRealTimeout(ExpiryTimer.#endTurn).unref?.();
+    } catch {
+      // Edge runtimes refuse timers at global scope.
+    }
+  }
+
+  static #endTurn(this: void): void {
+    for (const timer of newest) timer.#holdWeakly(timer.#owner!.deref()!);
+    newest = [];
+    startedInTurn = 0;
+    turn++;
+  }
+
+  #letGo(): void {
+    this.stop();
+    this.#owner = undefined;
+    this.#idleIn = turn;
+  }
+
+  #resume(owner: Expiring, now: number): void {
+    this.#idleIn = Infinity;
+    this.#holdWeakly(owner);
+    this.#sleep(now + CYCLE_INTERVAL, now);
   }
 
   #sleep(wakeAt: number, now: number): void {
@@ -65,8 +125,12 @@ export class ExpiryTimer {
     const next = this.#owner?.deref()?.runExpiryCycle() ?? Infinity;
     // With a backlog, yield to the event loop and go on at once.
     if (next <= now) this.#sleep(now + 1, now);
-    else this.watch(next, now);
+    else this.#wakeBy(next, now);
   }
+}
+
+function holdStrongly(owner: Expiring): { deref(): Expiring } {
+  return { deref: () => owner };
 }
 
 function stopTimer(timer: ExpiryTimer): void {

@@ -234,7 +234,8 @@ export class Keyspace<K, V> {
     if (mattersToPolicy) this.updateCandidacy(slot, wasCandidate);
     if (deadline === Infinity) return;
     const { clock } = this.settings;
-    (this.timer ??= new ExpiryTimer(this, clock)).watch(deadline, now ?? clock.now());
+    this.timer ??= new ExpiryTimer(this, clock, this.settings.hasListener);
+    this.timer.watch(this, deadline, now ?? clock.now());
   }
 
   /** Whether the entry's deadline has come. The clock is asked only if it has one. */

@@ -110,12 +110,15 @@ export class Settings {
   tick = 0;
   /** The clock's time at the latest access that asked it. */
   accessedAt = 0;
+  /** Whether the user is told of removals, and so would notice a late one. */
+  hasListener: boolean;
   clock: Clock;
   readonly random: Random;
   readonly onError: (error: unknown) => void;
   readonly #jitter: number;
 
-  constructor(options: KeyspaceOptions, defaultPolicy: EvictionPolicy) {
+  constructor(options: KeyspaceOptions & { onRemove?: unknown }, defaultPolicy: EvictionPolicy) {
+    this.hasListener = options.onRemove !== undefined;
     this.policy = defaultPolicy;
     this.clock = options.clock ?? new SystemClock();
     this.random = createRandom(options.seed);

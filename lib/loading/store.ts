@@ -100,12 +100,16 @@ export class Store<K, V> {
       });
     this.values = createCache(this.timed ? { ttl: Infinity, jitter: 0 } : {});
     this.#keyspace = this.values[INTERNALS].keyspace;
-    this.#createAbsences = () =>
-      createCache({
+    this.#keyspace.settings.hasListener = settings.hasListener;
+    this.#createAbsences = () => {
+      const cache = createCache({
         maxEntries: absences.maxEntries ?? 10_000,
         maxMemory: absences.maxMemory ?? '4mb',
         policy: undefined,
       });
+      cache[INTERNALS].keyspace.settings.hasListener = false;
+      return cache;
+    };
   }
 
   /** The key's entry, fresh or stale. This counts as a use. Giving `now` saves asking the clock. */

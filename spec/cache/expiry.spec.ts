@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Cache, type Clock, ManualClock } from 'keyloft';
+import { Cache, type Clock, ManualClock, Database, LoadingCache, memoize } from 'keyloft';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { INTERNALS } from '../../lib/core/internals.js';
+import { liveBytes } from '../support/heap.js';
 
 const DAY = 86_400_000;
 
@@ -152,6 +154,49 @@ describe('unread entries are reclaimed', () => {
 });
 
 describe('the timer', () => {
+  it('runs where there is no FinalizationRegistry', () => {
+    vi.stubGlobal('FinalizationRegistry', undefined);
+    const clock = new ManualClock();
+    const onRemove = vi.fn();
+    new Cache({ maxEntries: 5, ttl: 500, clock, onRemove }).set('a', 1);
+    clock.advance(500);
+    expect(onRemove).toHaveBeenCalledExactlyOnceWith('a', 1, 'expired');
+  });
+
+  it.each<[string, (value: string) => unknown]>([
+    ['caches', (value) => new Cache({ maxEntries: 5, ttl: DAY }).set('a', value)],
+    ['memoized functions', (value) => memoize(() => value, { ttl: DAY })()],
+    [
+      'loading caches',
+      (value) => new LoadingCache({ maxEntries: 5, ttl: DAY, load: String }).set('a', value),
+    ],
+    ['databases', (value) => new Database().set('a', value, { ex: 3600 })],
+  ])('lets %s be collected in the turn that made them', (_, use) => {
+    const before = liveBytes();
+    for (let count = 0; count < 1000; count++) use(Buffer.alloc(20_000, 'a').toString());
+    expect(liveBytes() - before).toBeLessThan(4e6);
+  });
+
+  it('runs for every cache with a listener, however many are made at once', () => {
+    const clock = new ManualClock();
+    const onRemove = vi.fn();
+    for (let key = 0; key < 300; key++)
+      new Cache({ maxEntries: 5, ttl: 500, clock, onRemove }).set(key, 1);
+    clock.advance(500);
+    expect(onRemove).toHaveBeenCalledTimes(300);
+  });
+
+  it('starts at a later write for a cache that was made amid a burst', async () => {
+    const clock = new ManualClock();
+    const caches = Array.from({ length: 300 }, () =>
+      new Cache({ maxEntries: 5, ttl: 500, clock }).set('a', 1),
+    );
+    await sleep(5);
+    for (const cache of caches) cache.set('b', 1, { ttl: DAY });
+    clock.advance(500);
+    expect(caches.map((cache) => cache[INTERNALS].keyspace.size)).toEqual(caches.map(() => 1));
+  });
+
   it('does not keep the process alive', () => {
     const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout');
     const before = timers();

@@ -1,0 +1,29 @@
+/** The members that give away a value which is used up by reading it. */
+interface Suspect {
+  next?: unknown;
+  body?: unknown;
+  [Symbol.iterator]?(): unknown;
+  [Symbol.asyncIterator]?(): unknown;
+}
+
+/** Throws a `TypeError` if `value` would be spent by the time that a second reader got it. */
+export function refuseSingleUse(value: unknown): void {
+  if (typeof value === 'object' && value !== null && isSingleUse(value)) {
+    throw new TypeError(
+      'An iterator, a stream or a Response can be read only once, so cache its contents instead',
+    );
+  }
+}
+
+function isSingleUse(value: Suspect): boolean {
+  if ('next' in value && typeof value.next === 'function') {
+    // A collection may have a `next` too, as jQuery's do, but it makes a new iterator each time.
+    if ((value[Symbol.iterator] ?? value[Symbol.asyncIterator])?.call(value) === value) return true;
+  }
+  if (value.constructor === Object || Array.isArray(value)) return false;
+  if ('bodyUsed' in value) return value.body !== null;
+  // A Node stream that is there to be written to, such as a socket or a log, can be shared.
+  return (
+    'getReader' in value || ('_read' in value && ('_transform' in value || !('write' in value)))
+  );
+}
