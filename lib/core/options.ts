@@ -51,6 +51,11 @@ export const callback: Rule = ['a function', (value) => typeof value === 'functi
 /** Any object. */
 export const object: Rule = ['an object', (value) => typeof value === 'object' && value !== null];
 
+/** Whether `value` has a function under `name`. */
+export function hasMethod(value: unknown, name: string): boolean {
+  return typeof (value as Record<string, unknown> | undefined)?.[name] === 'function';
+}
+
 /** A rule for one of a few names. */
 export function oneOf(names: readonly string[]): Rule {
   return [`one of ${names.join(', ')}`, (value) => names.includes(value as string)];

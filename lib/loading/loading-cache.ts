@@ -1,19 +1,20 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { CacheStats } from '../cache/cache.js';
+import { INTERNALS } from '../core/internals.js';
 import { check, checkOptions } from '../core/options.js';
 import type { KeySource } from './key-source.js';
+import type { WriteOptions } from './loader.js';
 import { LocalCache } from './local-cache.js';
 import {
   type LoadingCacheOptions,
   loadingRules,
   type ReadOptions,
   tag as tagRule,
-  type Tier,
-  type WriteOptions,
   writeRules,
 } from './options.js';
-import { INTERNALS, type Writes } from './seam.js';
+import type { Tier } from './tier.js';
 import { warm, type WarmOptions, type WarmReport } from './warm-up/warm.js';
+import type { Writes } from './writes.js';
 
 /** A loading cache's counts since it was made, and its present state. */
 export interface LoadingCacheStats extends CacheStats {
@@ -69,9 +70,9 @@ export class LoadingCache<
     checkOptions<LoadingCacheOptions<K, V, T, Seen>>(options, loadingRules);
     const own = { ...options, jitter: options.jitter ?? 0.1 };
     if (!own.load && !own.loadMany) throw new TypeError('A LoadingCache needs load or loadMany');
-    const local = new LocalCache(own as LoadingCacheOptions<K, V>);
+    const local = new LocalCache(own as LoadingCacheOptions<K, V>, options.tier);
     this.#local = local;
-    this.#writes = (options.tier?.attach(local) ?? local) as Writes<K, V>;
+    this.#writes = local.tier ?? local;
   }
 
   /** The number of values held, fresh or stale. */
@@ -134,8 +135,7 @@ export class LoadingCache<
 
   /** Ends all scheduled work, and clears the cache. Reads in progress still get their answers. */
   close(): void {
-    for (const observer of this.#local.observers) observer.closed();
-    this.#local.clear();
+    this.#local.close();
   }
 
   /** The same as `close`. */

@@ -1,40 +1,58 @@
+import { throwIfAborted } from '../core/abort.js';
+import { clockAt, HomeContext } from '../core/async-context.js';
+import type { Clock } from '../core/clock.js';
+import { INTERNALS } from '../core/internals.js';
 import { check, checkOptions } from '../core/options.js';
 import { Settings } from '../core/settings.js';
-import type { Call } from './flights/call.js';
+import type { Call, Flight } from './flights/flight.js';
 import { Flights, PLAIN_READ, type Waiter } from './flights/flights.js';
+import { type GuardUpkeep, isExpiring } from './guard/guard.js';
 import { keySource } from './key-source.js';
-import {
-  type LoadingCacheOptions,
-  type ReadOptions,
-  readRules,
-  type WriteOptions,
-} from './options.js';
-import type { Observer, Writes } from './seam.js';
+import type { WriteOptions } from './loader.js';
+import type { Observer } from './observer.js';
+import { type LoadingCacheOptions, type ReadOptions, readRules } from './options.js';
 import { type Entry, Store } from './store.js';
+import type { Tier } from './tier.js';
+import { TierBinding } from './tiering/tier-binding.js';
+import type { Writes } from './writes.js';
 
 const RULED_OUT = { value: undefined };
 
 /**
  * The part of a `LoadingCache` that is in this process: its reads, and its writes as they apply
- * here. A tier puts its own writes in front of these.
+ * here. With a tier, those of its `TierBinding` go in front of these.
  */
 export class LocalCache<K, V> implements Writes<K, V> {
   readonly options: LoadingCacheOptions<K, V>;
   readonly settings: Settings;
+  readonly home = new HomeContext();
+  /** The cache's clock, with timers that fire at home. */
+  readonly homeClock: Clock;
+  /** Tells `onError` later and at home, so that a handler can't upset what was being done. */
+  readonly report: (error: unknown) => void;
   readonly store: Store<K, V>;
   readonly flights: Flights<K, V>;
+  readonly tier: TierBinding<K, V> | undefined;
+  readonly guardUpkeep: GuardUpkeep | undefined;
   /** Replaced, never changed, so that an observer may leave while it is being told. */
   observers: Observer<K>[] = [];
   readonly counts = { hits: 0, misses: 0, staleHits: 0, guarded: 0 };
   /** Whether a hit must look at its entry's times. If not, the store has already expired it. */
   #checksAge: boolean;
 
-  constructor(options: LoadingCacheOptions<K, V>) {
+  constructor(options: LoadingCacheOptions<K, V>, tier: Tier | undefined) {
     this.options = options;
     this.settings = new Settings(options, 'allkeys-adaptive');
+    this.homeClock = clockAt(this.home, this.settings.clock);
+    this.report = reporter(this.home, this.settings);
     this.store = new Store(options, this.settings);
     this.flights = new Flights(this);
     this.#checksAge = this.store.timed;
+    if (!isExpiring(options.guard) && (options.guardTtl ?? options.rebuildGuard) !== undefined) {
+      throw new TypeError('guardTtl and rebuildGuard need a guard that is a BloomGuard');
+    }
+    this.tier = tier && new TierBinding(this, tier);
+    this.guardUpkeep = startUpkeep(this);
   }
 
   /** `parent` is the call whose loader is asking, if any. */
@@ -98,6 +116,31 @@ export class LocalCache<K, V> implements Writes<K, V> {
     for (const observer of this.observers) observer.cleared?.();
   }
 
+  /** Ends all background work, and clears. */
+  close(): void {
+    for (const observer of this.observers) observer.closed();
+    this.guardUpkeep?.close();
+    this.tier?.member.close();
+    this.clear();
+  }
+
+  /** Adds an observer, until the returned function is called. */
+  observe(observer: Observer<K>): () => void {
+    this.observers = [...this.observers, observer];
+    return () => (this.observers = this.observers.filter((other) => other !== observer));
+  }
+
+  /** Runs `action` without telling the tier of what it adds to the guard. */
+  quietly<Result>(action: () => Result): Result {
+    return this.guardUpkeep ? this.guardUpkeep.quietly(action) : action();
+  }
+
+  /** Sends new flights to the tier, or else straight to the origin. */
+  route(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
+    if (this.tier) this.tier.lookUp(flights, waiter);
+    else this.flights.send(flights, waiter);
+  }
+
   /** Stores the answer of a flight that kept its right to. */
   keep(key: K, value: V | undefined, options: WriteOptions): void {
     if (value !== undefined) this.options.guard?.add(key);
@@ -150,9 +193,30 @@ export class LocalCache<K, V> implements Writes<K, V> {
   }
 }
 
+// A guard may outlive its cache, so what these two give it holds no reference to the cache.
+
+function reporter(home: HomeContext, { onError }: Settings): (error: unknown) => void {
+  return (error) => home.run(() => onError(error));
+}
+
+function startUpkeep<K, V>(cache: LocalCache<K, V>): GuardUpkeep | undefined {
+  const { options, settings, home, homeClock, report } = cache;
+  if (!isExpiring(options.guard)) return undefined;
+  const tier = cache.tier?.member;
+  return options.guard[INTERNALS]({
+    guardTtl: options.guardTtl ?? tier?.guardTtl,
+    rebuildGuard: options.rebuildGuard ?? tier?.rebuildGuard,
+    clock: homeClock,
+    tier,
+    defer: (job) => home.run(job),
+    report,
+    random: settings.random,
+  });
+}
+
 function toWaiter<K, V>(options: ReadOptions = {}, parent?: Call<K, V>): Waiter<K, V> {
   checkOptions(options, readRules);
   const signal = parent ? parent.controller.signal : options.signal;
-  signal?.throwIfAborted();
+  throwIfAborted(signal);
   return { signal, parent };
 }

@@ -2,6 +2,7 @@ import { type CacheOptions, cacheRules } from '../cache/options.js';
 import {
   callback,
   duration,
+  hasMethod,
   limit,
   numberRule,
   object,
@@ -9,24 +10,15 @@ import {
   type Rules,
 } from '../core/options.js';
 import type { MemorySize } from '../core/settings.js';
-import type { BatchContext, LoadContext } from './flights/context.js';
+import type { Guard, GuardOptions } from './guard/guard.js';
+import type { BatchContext, LoadContext, WriteOptions } from './loader.js';
+import type { OriginLimit } from './origin/limit.js';
+import type { Tier } from './tier.js';
+
+export { hasMethod, type WriteOptions };
 
 /** A value, or a promise of one. */
 export type Awaitable<T> = T | PromiseLike<T>;
-
-/** Knows which keys may exist, as a `BloomGuard` does. */
-export interface Guard<K> {
-  /** `false` only if the key certainly does not exist. */
-  has(key: K): boolean;
-  /** Takes note that the key may exist. */
-  add(key: K): unknown;
-}
-
-/** A second level of cache that many processes share, such as `redisTier` makes. */
-export interface Tier {
-  /** For this package's own use: joins a new cache, and gives the writes that replace its own. */
-  attach(cache: object): object;
-}
 
 /** How "does not exist" is remembered. It has its own bounds, so it never evicts a value. */
 export interface NotFoundOptions {
@@ -36,12 +28,6 @@ export interface NotFoundOptions {
   maxEntries?: number;
   /** Defaults to 4 MB. */
   maxMemory?: MemorySize;
-}
-
-/** A limit on calls to the loader, from `rateLimit`, `keyRateLimit` or `circuitBreaker`. */
-export interface OriginLimit {
-  /** For this package's own use: joins a new cache, which gets a count of its own. */
-  attach(origin: object): void;
 }
 
 /** Limits on calls to the loader. A batch is one call. */
@@ -55,12 +41,8 @@ export interface OriginOptions {
 }
 
 /** Options for a `LoadingCache`. It needs `load` or `loadMany`, and `maxEntries` or `maxMemory`. */
-export interface LoadingCacheOptions<
-  K,
-  V,
-  T extends Tier | undefined = undefined,
-  Seen = V,
-> extends Omit<CacheOptions<K, V>, 'sliding' | 'maxAge'> {
+export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefined, Seen = V>
+  extends Omit<CacheOptions<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
   /** Asks the origin for one key. `undefined` means "does not exist". */
   load?: (key: K, context: LoadContext<K, Seen>) => Awaitable<V | undefined>;
   /** Asks the origin for several keys. One that is left out of the map does not exist. */
@@ -105,14 +87,6 @@ export interface ReadOptions {
   signal?: AbortSignal;
 }
 
-/** Options for one entry. */
-export interface WriteOptions {
-  /** How long the value stays fresh, in place of the cache's `ttl`. 0 or less stores nothing. */
-  ttl?: number;
-  /** Names by which `deleteTag` finds the entry. */
-  tags?: readonly string[];
-}
-
 const { sliding: _sliding, maxAge: _maxAge, ...inheritedRules } = cacheRules;
 
 /** A span of time, or 0 for none. */
@@ -129,6 +103,8 @@ export const loadingRules: Rules<LoadingCacheOptions<never, never>> = {
     'an object with has() and add()',
     (value) => hasMethod(value, 'has') && hasMethod(value, 'add'),
   ],
+  guardTtl: duration,
+  rebuildGuard: callback,
   refreshAhead: /* @__PURE__ */ numberRule('a number between 0 and 1', (x) => x > 0 && x < 1),
   staleWhileRevalidate: grace,
   staleIfError: grace,
@@ -154,7 +130,10 @@ export const originRules: Rules<OriginOptions> = {
 };
 
 export const readRules: Rules<ReadOptions> = {
-  signal: ['an AbortSignal', (value) => hasMethod(value, 'throwIfAborted')],
+  signal: [
+    'an AbortSignal',
+    (value) => hasMethod(value, 'addEventListener') && 'aborted' in (value as object),
+  ],
 };
 
 /** One tag. */
@@ -164,8 +143,3 @@ export const writeRules: Rules<WriteOptions> = {
   ttl: /* @__PURE__ */ numberRule('a number of milliseconds', (ms) => !Number.isNaN(ms)),
   tags: ['an array of strings', (value) => Array.isArray(value) && value.every(tag[1])],
 };
-
-/** Whether `value` has a function under `name`. */
-export function hasMethod(value: unknown, name: string): boolean {
-  return typeof (value as Record<string, unknown> | undefined)?.[name] === 'function';
-}

@@ -1,6 +1,7 @@
 import { check } from '../core/options.js';
 import { LoadingCache } from './loading-cache.js';
-import { type LoadingCacheOptions, loadingRules, type Tier } from './options.js';
+import { type LoadingCacheOptions, loadingRules } from './options.js';
+import type { Tier } from './tier.js';
 
 /**
  * A `LoadingCache` with a `tier`, whose writes return promises. `new LoadingCache` infers this type

@@ -1,5 +1,4 @@
-import type { Call } from './call.js';
-import type { WriteOptions } from '../options.js';
+import type { WriteOptions } from '../loader.js';
 
 /** One load of one key, shared by everyone who asks for that key meanwhile. */
 export class Flight<K, V> {
@@ -9,8 +8,8 @@ export class Flight<K, V> {
   readonly promise: Promise<V | undefined>;
   resolve!: (value: V | undefined) => void;
   reject!: (error: unknown) => void;
-  /** The call to the origin that is to answer it. */
-  call!: Call<K, V>;
+  /** The call to the origin that is to answer it: none until it is sent there, as while a tier has it. */
+  call: Call<K, V> | undefined;
   /** What the loader has said about the entry so far. */
   choices: WriteOptions | undefined;
   /** The one that opened it, and those that have joined, less those that have aborted. */
@@ -32,5 +31,55 @@ export class Flight<K, V> {
       this.resolve = resolve;
       this.reject = reject;
     });
+  }
+}
+
+/** One call of a loader, for one flight or a batch of them. */
+export class Call<K, V> {
+  readonly flights: Flight<K, V>[];
+  /** Whether it belongs to a warm-up, which bounds its own use of the queue and is not shed. */
+  readonly patient: boolean;
+  /** Whether it is the breaker's trial, or nested in that. */
+  trial: boolean;
+  /** The number of its flights that have not settled. */
+  unsettled: number;
+  /** When it times out, in elapsed time: `undefined` until the loader starts. */
+  deadline: number | undefined;
+  ended = false;
+  holdsSlot = false;
+  /** The number of nested reads that its loader awaits. */
+  nestedReads = 0;
+  /** The flights that those reads joined. */
+  awaited: Flight<K, V>[] | undefined;
+  /** Its neighbours in a `Chain`. */
+  previous: Call<K, V> | undefined;
+  next: Call<K, V> | undefined;
+  /** For a call that had to wait: runs its loader, in the context that made the call. */
+  giveTurn: (() => void) | undefined;
+  #controller: AbortController | undefined;
+
+  constructor(flights: Flight<K, V>[], patient = false, trial = false) {
+    this.flights = flights;
+    this.patient = patient;
+    this.trial = trial;
+    this.unsettled = flights.length;
+    for (const flight of flights) flight.call = this;
+  }
+
+  /** Made on first use, since it costs more than the whole of a load that has no need of it. */
+  get controller(): AbortController {
+    return (this.#controller ??= new AbortController());
+  }
+
+  /** Whether this call is `other`, or waits for it through any chain of nested reads. */
+  dependsOn(other: Call<K, V>): boolean {
+    // A set visits what is added while it is walked.
+    const reached = new Set<Call<K, V>>([this]);
+    for (const call of reached) {
+      for (const flight of call.awaited ?? []) {
+        if (!flight.settled && flight.call) reached.add(flight.call);
+      }
+    }
+    return reached.has(other);
   }
 }

@@ -1,15 +1,28 @@
+import { abortable, abortReason } from '../../core/abort.js';
+import type { HomeContext } from '../../core/async-context.js';
 import { KeyloftError } from '../../core/error.js';
 import { KeyMap } from '../../core/key-map.js';
-import { check, type Rule } from '../../core/options.js';
-import { abortable } from '../abort.js';
-import { Call } from './call.js';
-import { Context } from './context.js';
+import { check, hasMethod, type Rule } from '../../core/options.js';
+import type { Settings } from '../../core/settings.js';
 import { OverloadError } from '../errors.js';
-import { Flight } from './flight.js';
-import type { LocalCache } from '../local-cache.js';
-import { type Awaitable, hasMethod, type LoadingCacheOptions, writeRules } from '../options.js';
+import type { WriteOptions } from '../loader.js';
+import { type Awaitable, type LoadingCacheOptions, writeRules } from '../options.js';
 import { Origin } from '../origin/origin.js';
 import type { Store } from '../store.js';
+import { Context, type NestedReads } from './context.js';
+import { Call, Flight } from './flight.js';
+
+/** The cache that flights load for. */
+interface FlightsOwner<K, V> extends NestedReads<K, V> {
+  readonly options: LoadingCacheOptions<K, V>;
+  readonly settings: Settings;
+  readonly home: HomeContext;
+  readonly store: Store<K, V>;
+  /** Stores the answer of a flight that has not been revoked. */
+  keep(key: K, value: V | undefined, options: WriteOptions): void;
+  /** Takes new flights. Each must be given to `send`, or else be answered or dropped. */
+  route(flights: Flight<K, V>[], waiter: Waiter<K, V>): void;
+}
 
 /** Who waits for a load. */
 export interface Waiter<K, V> {
@@ -22,6 +35,8 @@ export interface Waiter<K, V> {
 
 /** A read with no signal, from outside any loader. */
 export const PLAIN_READ = {};
+
+const REFRESH = { purpose: 'refresh' } as const;
 
 const map: Rule = ['a Map', (value) => hasMethod(value, 'get')];
 
@@ -40,22 +55,20 @@ const arrayOf = <Item>(...items: Item[]): Item[] => items;
  */
 export class Flights<K, V> {
   readonly origin: Origin<K, V>;
-  /** Where a tier has new flights go first. It must `answer`, `send` or drop each. */
-  detour?: (flights: Flight<K, V>[], waiter: Waiter<K, V>) => void;
   readonly #table = new KeyMap<K, Flight<K, V>>();
   /** The flights that may still store their answers. */
   readonly all: readonly Flight<K, V>[] = this.#table.values;
   readonly #options: LoadingCacheOptions<K, V>;
   readonly #store: Store<K, V>;
-  readonly #cache: LocalCache<K, V>;
+  readonly #cache: FlightsOwner<K, V>;
   readonly #onError: (error: unknown) => void;
 
-  constructor(cache: LocalCache<K, V>) {
+  constructor(cache: FlightsOwner<K, V>) {
     this.#cache = cache;
     this.#options = cache.options;
     this.#store = cache.store;
     this.#onError = cache.settings.onError;
-    this.origin = new Origin(cache.options, cache.settings.clock, this);
+    this.origin = new Origin(cache.options, cache.settings.clock, cache.home, this);
   }
 
   /** Joins the key's flight, or starts one. */
@@ -72,7 +85,7 @@ export class Flights<K, V> {
     const { origin } = this;
     const { parent } = waiter;
     origin.catchUp();
-    if (parent && keys.some((key) => this.#joinable(key)?.call.dependsOn(parent))) {
+    if (parent && keys.some((key) => this.#joinable(key)?.call?.dependsOn(parent))) {
       throw new KeyloftError('CYCLE a loader asked for a key whose load waits for that loader');
     }
     const { epoch } = this.#store.tags;
@@ -91,8 +104,21 @@ export class Flights<K, V> {
   /** Reloads, in the background, those of the keys that have no flight. */
   refresh(keys: K[]): void {
     this.origin.catchUp();
-    const idle = keys.filter((key) => !this.#joinable(key));
-    if (idle.length > 0) void this.loadMany(idle, { purpose: 'refresh' });
+    const opened: Flight<K, V>[] = [];
+    for (const key of keys) if (!this.#joinable(key)) opened.push(this.#open(key));
+    if (opened.length === 0) return;
+    for (const flight of opened) flight.refreshes = true;
+    // The read that set it off does not wait for it, so it is no work of that reader's.
+    this.#cache.home.run(() => this.#startRefresh(opened.filter(({ settled }) => !settled)));
+    this.#keepAlive(opened);
+  }
+
+  #startRefresh(flights: Flight<K, V>[]): void {
+    this.#cache.route(flights, REFRESH);
+    for (const flight of flights) {
+      this.origin.watchdog.watch(flight);
+      void flight.promise.catch((error: unknown) => this.#report(flight, error));
+    }
   }
 
   /** Takes away the right of the key's flight to store its answer. */
@@ -102,7 +128,7 @@ export class Flights<K, V> {
     flight.revoked = true;
     this.#table.delete(key);
     // A refresh that nobody has joined is now of no use, so it need not trouble the origin.
-    if (flight.refreshes && flight.waiters === 1 && flight.call.deadline === undefined) {
+    if (flight.refreshes && flight.waiters === 1 && flight.call?.deadline === undefined) {
       flight.reported = true;
       this.origin.drop(flight, undefined);
     }
@@ -137,9 +163,12 @@ export class Flights<K, V> {
   }
 
   #dispatch(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
+    this.#cache.route(flights, waiter);
+    this.#keepAlive(flights);
+  }
+
+  #keepAlive(flights: Flight<K, V>[]): void {
     const { waitUntil } = this.#options;
-    if (this.detour) this.detour(flights, waiter);
-    else this.send(flights, waiter);
     if (!waitUntil || flights.length === 0) return;
     try {
       waitUntil(Promise.allSettled(flights.map((flight) => flight.promise)).then(ignore));
@@ -169,14 +198,14 @@ export class Flights<K, V> {
 
   #createContext(flight: Flight<K, V>): Context<K, V> {
     const previous = this.#store.previous(flight.key);
-    return (flight.choices = new Context(flight.call, this.#cache, previous));
+    return (flight.choices = new Context(flight.call!, this.#cache, previous));
   }
 
   /** Settles a flight from its loader's result. It throws if that is not valid. */
   fulfil(flight: Flight<K, V>, result: unknown): void {
     const { ttl, tags } = flight.choices!;
     let value = result as V | undefined;
-    if (this.#usesBatchLoader(flight.call)) {
+    if (this.#usesBatchLoader(flight.call!)) {
       check("loadMany's result", result, map);
       value = (result as ReadonlyMap<K, V>).get(flight.key);
     }
@@ -231,14 +260,7 @@ export class Flights<K, V> {
   /** The flight's answer, for a waiter that can't simply share its promise. */
   #ownAnswer(flight: Flight<K, V>, waiter: Waiter<K, V>, epoch: number): Promise<V | undefined> {
     const { origin } = this;
-    const { signal, parent, purpose } = waiter;
-    if (purpose === 'refresh') {
-      flight.refreshes = true;
-      return flight.promise.catch((error: unknown) => {
-        this.#report(flight, error);
-        return undefined;
-      });
-    }
+    const { signal, parent } = waiter;
     const { staleIfError, fallback } = this.#options;
     let answer = flight.promise;
     if (flight.waiters > 1 || staleIfError || fallback) {
@@ -248,7 +270,7 @@ export class Flights<K, V> {
     if (signal) {
       answer = abortable(answer, signal, () => {
         if (--flight.waiters > 0) return;
-        origin.drop(flight, signal.reason);
+        origin.drop(flight, abortReason(signal));
         origin.advance();
       });
     }

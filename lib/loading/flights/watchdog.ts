@@ -1,8 +1,20 @@
-import type { Flight } from './flight.js';
-import type { Origin } from '../origin/origin.js';
+import type { HomeContext } from '../../core/async-context.js';
+import { type Clock, elapsed } from '../../core/clock.js';
+import type { Call, Flight } from './flight.js';
 
-/** The timer that waits for a gate may die with its request, so waiters look this often too. */
-const GATE_RECHECK = 1000;
+/** The origin, as its watchdog knows it. */
+interface Watched<K, V> {
+  readonly clock: Clock;
+  readonly home: HomeContext;
+  readonly timeout: number;
+  readonly limiters: readonly unknown[];
+  timeOut(call: Call<K, V>): void;
+  catchUp(): void;
+  noteRejection(flight: Flight<K, V>, error: unknown): void;
+}
+
+/** The timer that waits for a limit may die with its request, so waiters look this often too. */
+const LIMIT_RECHECK = 1000;
 
 const SOON = /* @__PURE__ */ Promise.resolve();
 
@@ -14,10 +26,10 @@ const SOON = /* @__PURE__ */ Promise.resolve();
  * the next promise job, share one, and if their loaders answer at once they get none.
  */
 export class Watchdog<K, V> {
-  readonly #origin: Origin<K, V>;
+  readonly #origin: Watched<K, V>;
   readonly #arrivals: Flight<K, V>[] = [];
 
-  constructor(origin: Origin<K, V>) {
+  constructor(origin: Watched<K, V>) {
     this.#origin = origin;
   }
 
@@ -33,21 +45,25 @@ export class Watchdog<K, V> {
 
   #setTimer(flights: Flight<K, V>[]): void {
     const origin = this.#origin;
-    const now = origin.clock.now();
+    const now = elapsed(origin.clock);
     let due = now + origin.timeout;
     for (const { call, settled } of flights) {
       if (!settled)
-        due = Math.min(due, call.deadline ?? (origin.gates.length > 0 ? now + GATE_RECHECK : due));
+        due = Math.min(
+          due,
+          call?.deadline ?? (origin.limiters.length > 0 ? now + LIMIT_RECHECK : due),
+        );
     }
     const fire = (): void => {
       const waiting = flights.splice(0).filter(({ settled }) => !settled);
       // The timer is believed over the clock, which may lag or have been set back.
-      for (const { call } of waiting) if (call.deadline! <= due) origin.timeOut(call);
+      for (const { call } of waiting) if (call && call.deadline! <= due) origin.timeOut(call);
       origin.catchUp();
       for (const flight of waiting) this.watch(flight);
     };
     if (due <= now) return fire();
-    const cancel = origin.clock.setTimer(fire, due - now, true);
+    // The timer is one waiter's, and the loaders that it aborts may be others'.
+    const cancel = origin.clock.setTimer(() => origin.home.run(fire), due - now, true);
     const cancelWhenDone = (): void => {
       const flight = dropSettled(flights);
       if (!flight) return cancel();

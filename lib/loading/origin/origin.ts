@@ -1,42 +1,39 @@
-import type { Clock } from '../../core/clock.js';
+import { abort } from '../../core/abort.js';
+import type { HomeContext } from '../../core/async-context.js';
+import { type Clock, elapsed } from '../../core/clock.js';
 import { KeyloftError } from '../../core/error.js';
 import { checkOptions } from '../../core/options.js';
-import type { Call } from '../flights/call.js';
-import { Chain } from '../flights/chain.js';
 import { OverloadError } from '../errors.js';
-import type { Flight } from '../flights/flight.js';
-import type { Flights } from '../flights/flights.js';
-import { type LoadingCacheOptions, originRules } from '../options.js';
+import { Chain } from '../flights/chain.js';
+import type { Call, Flight } from '../flights/flight.js';
 import { Watchdog } from '../flights/watchdog.js';
+import { type LoadingCacheOptions, originRules } from '../options.js';
+import type { Limiter, LimitHost } from './limit.js';
 
-/** A limit that is imported apart, such as a rate. Each of its methods may shed flights. */
-export interface Gate<K, V> {
-  /** A call has joined the queue. */
-  queued?(call: Call<K, V>): void;
-  /** How long the first call must wait. After saying `Infinity`, it must call `advance`. */
-  delay?(call: Call<K, V>): number;
-  /** The call is about to start. */
-  starting?(call: Call<K, V>): void;
-  /** The call has shown whether the origin works. */
-  ended?(call: Call<K, V>, succeeded: boolean): void;
+/** What calls the loaders and settles the flights, when the origin says. */
+interface Loads<K, V> {
+  invoke(call: Call<K, V>): unknown;
+  fulfil(flight: Flight<K, V>, result: unknown): void;
+  fail(flight: Flight<K, V>, error: unknown): void;
 }
 
 /**
  * The one way to the loaders, with every limit on them.
  *
- * A call waits in the queue until there is a free slot and every gate allows it, and then runs
+ * A call waits in the queue until there is a free slot and every limiter allows it, and then runs
  * until it settles, times out or loses its last waiter. While it awaits a nested read it lends its
  * slot out, and it goes on only when it has one again. Nested calls go to the front of the queue,
  * so that work already begun is finished before more is started.
  */
-export class Origin<K, V> {
+export class Origin<K, V> implements LimitHost {
   readonly clock: Clock;
-  readonly gates: Gate<K, V>[] = [];
+  readonly home: HomeContext;
+  readonly limiters: Limiter[] = [];
   readonly queue = new Chain<Call<K, V>>();
   readonly counts = { loads: 0, loadFailures: 0, shed: 0, active: 0, queued: 0 };
   readonly watchdog: Watchdog<K, V> = new Watchdog(this);
   readonly timeout: number;
-  readonly #flights: Flights<K, V>;
+  readonly #flights: Loads<K, V>;
   readonly #concurrency: number;
   readonly #maxQueue: number;
   /** In order of starting, and so of deadline. */
@@ -49,33 +46,39 @@ export class Origin<K, V> {
   constructor(
     { origin = {}, timeout = 30_000 }: LoadingCacheOptions<K, V>,
     clock: Clock,
-    flights: Flights<K, V>,
+    home: HomeContext,
+    flights: Loads<K, V>,
   ) {
     checkOptions(origin, originRules);
     this.#flights = flights;
     this.clock = clock;
+    this.home = home;
     this.timeout = timeout;
     this.#concurrency = origin.concurrency ?? Infinity;
     this.#maxQueue = origin.maxQueue ?? 10_000;
-    for (const limit of origin.limits ?? []) limit.attach(this);
+    for (const limit of origin.limits ?? []) {
+      const limiter = limit.attach(this);
+      if (limiter.first) this.limiters.unshift(limiter);
+      else this.limiters.push(limiter);
+    }
   }
 
   /** Queues a call. Nothing starts until `launch`. */
   enqueue(call: Call<K, V>, nested: boolean): void {
     this.queue.add(call, nested);
     if (!call.patient) this.counts.queued++;
-    for (const gate of this.gates) gate.queued?.(call);
+    for (const limiter of this.limiters) limiter.queued?.(call);
   }
 
   /**
-   * Starts the calls of these new flights, or else gives each a turn to wait for. In an edge runtime,
-   * a loader that ran in the request that freed its slot would die with that request. A promise's
-   * reactions run in the request that made it, so a loader that has to wait runs as a reaction.
+   * Starts the calls of these new flights, or else gives each a turn to wait for. A loader must not
+   * run in the request that freed its slot: it would see that request's async context, and in an edge
+   * runtime die with it. So one that has to wait runs as the reaction to a promise of its own request.
    */
   launch(flights: Flight<K, V>[]): void {
     this.advance();
     for (const { call } of flights) {
-      if (call.deadline === undefined && !call.giveTurn) this.#prepareTurn(call);
+      if (call && call.deadline === undefined && !call.giveTurn) this.#prepareTurn(call);
     }
   }
 
@@ -95,7 +98,7 @@ export class Origin<K, V> {
 
   /** Does what timers should have done by now, for runtimes in which they may never fire. */
   catchUp(): void {
-    while (this.#running.first && this.#timeOutOldest(this.clock.now()));
+    while (this.#running.first && this.#timeOutOldest(elapsed(this.clock)));
     if (this.#cancelWakeUp) this.advance();
   }
 
@@ -104,10 +107,10 @@ export class Origin<K, V> {
     const { call } = flight;
     if (flight.settled) return;
     this.#flights.fail(flight, error);
-    if (--call.unsettled > 0 || call.ended) return;
+    if (!call || --call.unsettled > 0 || call.ended) return;
     this.#end(call);
     try {
-      if (call.deadline !== undefined) call.controller.abort(error);
+      if (call.deadline !== undefined) abort(call.controller, error);
     } catch {
       // An edge runtime refuses to abort a signal that belongs to another request.
     }
@@ -124,8 +127,7 @@ export class Origin<K, V> {
    */
   noteRejection(flight: Flight<K, V>, error: unknown): void {
     if (flight.settled) return;
-    // A flight that a tier still has is not among its call's.
-    for (const dead of [flight, ...flight.call.flights]) {
+    for (const dead of flight.call?.flights ?? [flight]) {
       dead.abandoned = true;
       this.drop(dead, error);
     }
@@ -167,17 +169,17 @@ export class Origin<K, V> {
     }
     const call = this.queue.first;
     if (!call) return false;
-    const now = this.clock.now();
+    const now = elapsed(this.clock);
     if (this.#timeOutOldest(now)) return true;
     if (!slotIsFree) return false;
-    for (const gate of this.gates) {
-      const wait = gate.delay?.(call);
+    for (const limiter of this.limiters) {
+      const wait = limiter.delay?.(call);
       if (!wait) continue;
       if (wait < Infinity)
-        this.#cancelWakeUp ??= this.clock.setTimer(this.advance.bind(this), wait, true);
+        this.#cancelWakeUp ??= this.home.setTimer(this.clock, this.advance.bind(this), wait, true);
       return false;
     }
-    for (const gate of this.gates) if (!call.ended) gate.starting?.(call);
+    for (const limiter of this.limiters) if (!call.ended) limiter.starting?.(call);
     if (!call.ended) this.#start(call, now);
     return true;
   }
@@ -221,7 +223,7 @@ export class Origin<K, V> {
   #succeed(call: Call<K, V>, result: unknown): void {
     if (call.ended) return;
     this.#end(call);
-    for (const gate of this.gates) gate.ended?.(call, true);
+    for (const limiter of this.limiters) limiter.ended?.(call, true);
     for (const flight of call.flights) {
       try {
         if (!flight.settled) this.#flights.fulfil(flight, result);
@@ -244,7 +246,8 @@ export class Origin<K, V> {
     if (loaderHasStopped) this.#end(call);
     this.counts.loadFailures++;
     // A nested load that was shed says nothing about the origin's health.
-    if (!(error instanceof OverloadError)) for (const gate of this.gates) gate.ended?.(call, false);
+    if (!(error instanceof OverloadError))
+      for (const limiter of this.limiters) limiter.ended?.(call, false);
     for (const flight of call.flights) this.drop(flight, error);
     this.advance();
   }

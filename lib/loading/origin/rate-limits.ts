@@ -1,20 +1,18 @@
 import { check } from '../../core/options.js';
 import { type Rate, RateLimiter, rate as rateRule } from '../../core/rate-limiter.js';
-import type { Call } from '../flights/call.js';
 import { OverloadError } from '../errors.js';
-import type { OriginLimit } from '../options.js';
-import type { Origin } from './origin.js';
+import type { LimitedCall, OriginLimit } from './limit.js';
 
 /** Starts at most `limit` calls in any span of `window` milliseconds, and queues the others. */
 export function rateLimit(rate: Rate): OriginLimit {
   check('rate', rate, rateRule);
   return {
-    attach(origin: Origin<unknown, unknown>) {
+    attach(origin) {
       const limiter = new RateLimiter(rate, origin.clock);
-      origin.gates.push({
+      return {
         delay: () => limiter.take(undefined, 1, true).retryAfter,
         starting: () => limiter.take(),
-      });
+      };
     },
   };
 }
@@ -23,20 +21,20 @@ export function rateLimit(rate: Rate): OriginLimit {
 export function keyRateLimit(rate: Rate): OriginLimit {
   check('rate', rate, rateRule);
   return {
-    attach(origin: Origin<unknown, unknown>) {
+    attach(origin) {
       const limiter = new RateLimiter<unknown>(rate, origin.clock);
-      const limitKeys = ({ flights }: Call<unknown, unknown>, dryRun: boolean): void => {
+      const limitKeys = ({ flights }: LimitedCall, dryRun: boolean): void => {
         for (const flight of flights) {
           const wait = !flight.settled && limiter.take(flight.key, 1, dryRun).retryAfter;
           if (wait) origin.shed([flight], new OverloadError('key-rate', wait));
         }
       };
-      // Asked on arrival, to refuse at once; taken at the start, which is what the origin sees. It
-      // goes first, so that a call which it sheds takes nothing from the other limits.
-      origin.gates.unshift({
+      // Asked on arrival, to refuse at once; taken at the start, which is what the origin sees.
+      return {
+        first: true,
         queued: (call) => limitKeys(call, true),
         starting: (call) => limitKeys(call, false),
-      });
+      };
     },
   };
 }

@@ -1,9 +1,10 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import { INTERNALS } from '../../core/internals.js';
 import { checkOptions, duration, flag, positiveInteger, type Rules } from '../../core/options.js';
 import { countersFor, FrequentKeys } from './frequent-keys.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import { refreshQueueOf } from './refresh-queue.js';
-import { INTERNALS, localOf, observe } from '../seam.js';
+import { localOf } from '../internals.js';
 
 /** What makes a key hot, and what is done for it. */
 export interface HotKeyOptions {
@@ -51,7 +52,7 @@ export class HotKeys<K = unknown, V = unknown> {
     const room = pin ? Math.floor(internals.settings.maxEntries / 2) : Infinity;
     this.#cache = cache;
     this.#options = { count: Math.min(count, room), minReads, window, keepFresh, pin };
-    this.#stopObserving = observe(internals, {
+    this.#stopObserving = internals.observe({
       read: (key) => this.#record(key),
       changed: (key) => this.#hot.has(key) && this.#setPinned(key, true),
       closed: () => this.close(),

@@ -1,7 +1,8 @@
 import { DeadlineQueue } from '../../structures/deadline-queue.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import type { LocalCache } from '../local-cache.js';
-import { localOf, observe, type Observer } from '../seam.js';
+import { localOf } from '../internals.js';
+import type { Observer } from '../observer.js';
 import { setWeakTimer } from '../weak-timer.js';
 
 const FIRST_RETRY = 1000;
@@ -45,7 +46,7 @@ class RefreshQueue<K, V> implements Observer<K> {
 
   constructor(cache: LocalCache<K, V>) {
     this.#cache = cache;
-    observe(cache, this);
+    cache.observe(this);
   }
 
   /** Keeps the key fresh until each of its claims has been withdrawn, by the returned function. */
@@ -95,7 +96,7 @@ class RefreshQueue<K, V> implements Observer<K> {
   }
 
   #setTimer(): void {
-    const { clock } = this.#cache.settings;
+    const clock = this.#cache.homeClock;
     const { earliest } = this.#queue;
     if (earliest === this.#wakeAt) return;
     this.#cancelTimer?.();

@@ -58,7 +58,7 @@ export function restoreCache<K, V>(
 ): number {
   const kind = kindOf(cache);
   const internals = cache[INTERNALS];
-  if ('flights' in internals && internals.flights.detour) {
+  if ('flights' in internals && internals.tier) {
     throw new TypeError('A cache with a tier cannot be restored: it would miss invalidations');
   }
   checkSaved(saved, kind.format);

@@ -2,7 +2,7 @@ import { callback, check, checkOptions, duration, positiveInteger } from '../../
 import type { KeySource } from '../key-source.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import type { Awaitable } from '../options.js';
-import { localOf, observe } from '../seam.js';
+import { localOf } from '../internals.js';
 import type { WarmOptions, WarmReport } from './warm.js';
 import { setWeakTimer } from '../weak-timer.js';
 
@@ -34,7 +34,7 @@ export function scheduleWarmUp<K, V>(
   check('every', every, duration);
   check('getKeys', getKeys, callback);
   const local = localOf(cache);
-  const { clock, onError } = local.settings;
+  const { home, homeClock: clock, settings } = local;
   const stopping = new AbortController();
   const { signal } = stopping;
   let cancelTimer: (() => void) | undefined;
@@ -44,11 +44,11 @@ export function scheduleWarmUp<K, V>(
       const report = await cache.warm(await getKeys(), { ...warmOptions, signal });
       onReport?.(report);
     } catch (error) {
-      if (!signal.aborted) onError(error);
+      if (!signal.aborted) settings.onError(error);
     }
     if (!signal.aborted) cancelTimer = setWeakTimer(clock, nextRound, every);
   };
-  const nextRound = (): void => void round();
+  const nextRound = (): void => home.run(() => signal.aborted || void round());
   const stop = (): void => {
     stopObserving();
     cancelTimer?.();
@@ -56,7 +56,7 @@ export function scheduleWarmUp<K, V>(
   };
   // Through this observer the cache holds `nextRound`, which its timer does not.
   const observer = { closed: stop, nextRound };
-  const stopObserving = observe(local, observer);
+  const stopObserving = local.observe(observer);
   nextRound();
   return stop;
 }

@@ -1,5 +1,5 @@
+import { abortable, throwIfAborted } from '../../core/abort.js';
 import { callback, checkOptions, positiveInteger, type Rules } from '../../core/options.js';
-import { abortable } from '../abort.js';
 import { batches, type KeySource } from '../key-source.js';
 import type { LocalCache } from '../local-cache.js';
 import { type ReadOptions, readRules } from '../options.js';
@@ -54,11 +54,11 @@ export async function warm<K, V>(
   const source = batches(keys, loadMany ? maxBatchSize : 1);
   const work = async (): Promise<void> => {
     for await (const batch of source) {
-      signal?.throwIfAborted();
+      throwIfAborted(signal);
       const wanted = batch.filter((key) => !cache.store.peek(key) && cache.mayExist(key));
       const loads = cache.flights.loadMany(wanted, { signal, purpose: 'warm' });
       const outcomes = await Promise.allSettled(loads);
-      signal?.throwIfAborted();
+      throwIfAborted(signal);
       report.skipped += batch.length - wanted.length;
       outcomes.forEach((outcome, position) => {
         if (outcome.status === 'fulfilled') {

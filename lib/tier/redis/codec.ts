@@ -1,6 +1,6 @@
+import { isUint8Array } from 'node:util/types';
 import { parse, stringify } from 'devalue';
 import { check, type Rule } from '../../core/options.js';
-import { isBytes } from '../../database/arguments.js';
 
 /** How values are stored in Redis. Every process with one `name` must use the same. */
 export interface Codec {
@@ -37,7 +37,7 @@ const BYTES = 'b';
 /** A lone surrogate would not survive UTF-8. */
 const encoding: Rule = [
   'a well-formed string or a Uint8Array',
-  (value) => (typeof value === 'string' ? value.isWellFormed() : isBytes(value)),
+  (value) => (typeof value === 'string' ? value.isWellFormed() : isUint8Array(value)),
 ];
 
 /** What Redis holds for a value, or for "does not exist". */

@@ -1,4 +1,5 @@
-import type { Flight } from '../../loading/flights/flight.js';
+import type { Loaded, Miss } from '../../loading/tier.js';
+import { toWrite } from './copies.js';
 import { ignore } from './driver.js';
 import type { Parts } from './parts.js';
 import type { Write } from './remote.js';
@@ -19,19 +20,15 @@ export class Leases {
     this.#parts = parts;
   }
 
-  /** Holds the lease on `id` until `flight` settles. Redis alone decides whether it may store. */
-  hold(flight: Flight<unknown, unknown>, id: string, owner: string): void {
+  /** Holds the lease on `id` until `miss` settles. Redis alone decides whether it may store. */
+  hold(miss: Miss, id: string, owner: string): void {
     const renewal = { id, action: 'renew', owner, life: this.#parts.config.lease } as const;
     this.#renewals.add(renewal);
     this.#setTimer();
-    const end = (write: Pending): void => {
+    miss.onSettled((loaded) => {
       this.#renewals.delete(renewal);
-      this.#send(write);
-    };
-    flight.promise.then(
-      (value) => end(this.#outcome(flight, value, id, owner)),
-      () => end({ id, action: 'release', owner }),
-    );
+      this.#send(loaded ? this.#outcome(loaded, id, owner) : { id, action: 'release', owner });
+    });
   }
 
   /** Gives up a lease that is not wanted, so that others need not wait for it to lapse. */
@@ -39,28 +36,23 @@ export class Leases {
     this.#send({ id, action: 'release', owner });
   }
 
-  #outcome(flight: Flight<unknown, unknown>, value: unknown, id: string, owner: string): Pending {
-    const { cache, copies, report } = this.#parts;
-    const { store } = cache;
-    const { key, revoked } = flight;
-    const entry = revoked ? undefined : store.peek(key, Infinity);
+  #outcome(loaded: Loaded, id: string, owner: string): Pending {
+    const { host, config } = this.#parts;
     // A load that the fleet does not accept is not kept here either.
-    const refused = (): void => {
-      if (entry && entry === store.peek(key, Infinity)) store.delete(key);
-    };
+    const refused = (): void => loaded.discard();
     try {
-      return { ...copies.toWrite(id, value, flight.choices!, owner), refused };
+      if (loaded.entry) return { ...toWrite(config, id, loaded.entry, owner), refused };
     } catch (error) {
-      report(error);
-      return { id, action: 'delete', owner, refused };
+      host.report(error);
     }
+    return { id, action: 'delete', owner, refused };
   }
 
   #setTimer(): void {
-    const { cache, config } = this.#parts;
+    const { host, config } = this.#parts;
     if (this.#timerIsSet) return;
     this.#timerIsSet = true;
-    cache.settings.clock.setTimer(() => {
+    host.clock.setTimer(() => {
       this.#timerIsSet = false;
       for (const renewal of this.#renewals) this.#send(renewal);
       if (this.#renewals.size > 0) this.#setTimer();

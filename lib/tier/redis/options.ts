@@ -1,20 +1,14 @@
-import {
-  callback,
-  checkOptions,
-  duration,
-  numberRule,
-  object,
-  type Rules,
-} from '../../core/options.js';
+import { type BreakerOptions, breakerRules } from '../../core/circuit-breaker.js';
+import { checkOptions, hasMethod, object, type Rules } from '../../core/options.js';
 import { type Rate, rate } from '../../core/rate-limiter.js';
-import { type BreakerOptions, breakerRules } from '../../loading/origin/breaker.js';
-import { hasMethod } from '../../loading/options.js';
+import { commonRules, DEFAULT_MAX_TTL, type TierOptions, wholeMilliseconds } from '../options.js';
 import { type Codec, defaultCodec } from './codec.js';
 
+export type { TierCounts } from '../counted-tier.js';
+export { wholeMilliseconds };
+
 /** The options of `redisTier`. Durations are milliseconds. */
-export interface RedisTierOptions {
-  /** What the caches that share entries have in common. Different names never meet. */
-  name: string;
+export interface RedisTierOptions extends TierOptions {
   /** Turns values into what Redis stores, and back. Defaults to devalue's format. */
   codec?: Codec;
   /** How long to wait for Redis before going on without it. Defaults to 250. */
@@ -25,50 +19,19 @@ export interface RedisTierOptions {
   lease?: number;
   /** How often to check that no invalidation has been missed. Defaults to 2,000. */
   heartbeat?: number;
-  /** The longest that an entry is kept, in Redis or in memory, whatever its TTL. Defaults to a day. */
-  maxTtl?: number;
   /** As `rateLimit`, for all the processes together. */
   rate?: Rate;
   /** As `keyRateLimit`, for all the processes together. */
   ratePerKey?: Rate;
-  /** Rebuilds the cache's guard. It is called on each connection, and before `guardTtl` is up. */
-  rebuildGuard?: () => unknown;
-  /** How long the cache's guard rules keys out, from the start of a rebuild. Defaults to 10 minutes. */
-  guardTtl?: number;
-}
-
-/** What a tier counts. */
-export interface TierCounts {
-  /** Loads that Redis answered. */
-  hits: number;
-  /** Loads that this process did for the fleet, under a lease. */
-  misses: number;
-  /** Loads that waited for another process's lease. */
-  waits: number;
-  /** Loads that went to the origin without Redis. */
-  bypassed: number;
-  /** Requests to Redis that failed or passed the deadline. */
-  failures: number;
 }
 
 /** The options, with the defaults filled in. */
 export type Config = Omit<RedisTierOptions, 'breaker'> &
-  Required<
-    Pick<RedisTierOptions, 'codec' | 'deadline' | 'lease' | 'heartbeat' | 'maxTtl' | 'guardTtl'>
-  > &
+  Required<Pick<RedisTierOptions, 'codec' | 'deadline' | 'lease' | 'heartbeat' | 'maxTtl'>> &
   Required<BreakerOptions>;
 
-/** A time that Redis can take as an expiry. */
-export const wholeMilliseconds = /* @__PURE__ */ numberRule(
-  'a whole number of milliseconds above 0',
-  (ms) => Number.isSafeInteger(ms) && ms > 0,
-);
-
 export const tierRules: Rules<RedisTierOptions> = {
-  name: [
-    'a well-formed string that is not empty',
-    (name) => typeof name === 'string' && name !== '' && name.isWellFormed(),
-  ],
+  ...commonRules,
   codec: [
     'an object with encode() and decode()',
     (codec) => hasMethod(codec, 'encode') && hasMethod(codec, 'decode'),
@@ -77,11 +40,8 @@ export const tierRules: Rules<RedisTierOptions> = {
   breaker: object,
   lease: wholeMilliseconds,
   heartbeat: wholeMilliseconds,
-  maxTtl: wholeMilliseconds,
   rate,
   ratePerKey: rate,
-  rebuildGuard: callback,
-  guardTtl: duration,
 };
 
 export function withDefaults({
@@ -90,13 +50,12 @@ export function withDefaults({
   breaker = {},
   lease = 5000,
   heartbeat = 2000,
-  maxTtl = 86_400_000,
-  guardTtl = 600_000,
+  maxTtl = DEFAULT_MAX_TTL,
   ...rest
 }: RedisTierOptions): Config {
   checkOptions(breaker, breakerRules);
   const { failures = 5, cooldown = 1000 } = breaker;
-  return { ...rest, codec, deadline, failures, cooldown, lease, heartbeat, maxTtl, guardTtl };
+  return { ...rest, codec, deadline, failures, cooldown, lease, heartbeat, maxTtl };
 }
 
 /** What the lock and the limiter both take. */

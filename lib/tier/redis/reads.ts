@@ -1,8 +1,7 @@
+import { elapsed } from '../../core/clock.js';
 import { KeyloftError } from '../../core/error.js';
-import { Call } from '../../loading/flights/call.js';
-import type { Flight } from '../../loading/flights/flight.js';
-import type { Waiter } from '../../loading/flights/flights.js';
-import type { Copy } from './copies.js';
+import type { Copy, LookUp, Miss } from '../../loading/tier.js';
+import { toCopy } from './copies.js';
 import { ignore } from './driver.js';
 import { toId } from './ids.js';
 import { Leases } from './leases.js';
@@ -13,18 +12,18 @@ import { HIT, LEASED } from './scripts.js';
 /** A waiter asks again this often, in case the message that would wake it is lost. */
 const LONGEST_NAP = 500;
 
-/** Flights that began together. Those that need the origin go to it together, as a batch. */
-interface Party {
-  readonly waiter: Waiter<unknown, unknown>;
+/** The misses of one look-up. Those that need the origin go to it together, as a batch. */
+interface Group {
+  readonly lookUp: LookUp;
   /** How many of them have a question on its way to Redis. */
   asking: number;
-  readonly forOrigin: Flight<unknown, unknown>[];
+  readonly forOrigin: Miss[];
 }
 
-/** One flight's dealings with Redis. */
+/** One miss's dealings with Redis. */
 interface Read {
-  readonly flight: Flight<unknown, unknown>;
-  readonly party: Party;
+  readonly miss: Miss;
+  readonly group: Group;
   readonly id: string;
   /** As `LOOK_UP` describes. */
   accepts: string;
@@ -35,17 +34,14 @@ interface Read {
 }
 
 /**
- * Answers the cache's new flights from Redis, or gets them the lease and sends them to the origin.
+ * Answers the cache's misses from Redis, or gets them the lease and sends them to the origin.
  *
  * One script both reads and leases, so a hit and a miss are each one round trip, and the reads of
- * one turn share it. All this happens within the flight: whatever revokes a load also keeps a reply
- * that it overtook from being stored. None of it counts toward the origin's limits.
+ * one turn share it. None of this counts toward the origin's limits.
  */
 export class Reads {
   readonly #parts: Parts;
   readonly #leases: Leases;
-  /** The call of a flight that is not with the origin, which leaves an ended call alone. */
-  readonly #noCall = Object.assign(new Call<unknown, unknown>([]), { ended: true });
   readonly #queue: Read[] = [];
   readonly #asleep = new Map<string, Set<Read>>();
   /** For each question in flight, the leases that ended meanwhile. Its reply may not know. */
@@ -56,17 +52,15 @@ export class Reads {
     this.#leases = new Leases(parts);
   }
 
-  /** Takes new flights. */
-  start(flights: Flight<unknown, unknown>[], waiter: Waiter<unknown, unknown>): void {
-    const party: Party = { waiter, asking: 0, forOrigin: [] };
-    const accepts = this.#acceptable(waiter);
-    for (const flight of flights) {
-      flight.call = this.#noCall;
+  start(lookUp: LookUp): void {
+    const group: Group = { lookUp, asking: 0, forOrigin: [] };
+    const accepts = this.#acceptable(lookUp);
+    for (const miss of lookUp.misses) {
       try {
-        const id = toId(flight.key);
-        this.#ask({ flight, party, id, accepts, waitingSince: undefined, cancelNap: undefined });
+        const id = toId(miss.key);
+        this.#ask({ miss, group, id, accepts, waitingSince: undefined, cancelNap: undefined });
       } catch (error) {
-        this.#parts.cache.flights.origin.drop(flight, error);
+        miss.fail(error);
       }
     }
   }
@@ -77,15 +71,15 @@ export class Reads {
     for (const read of this.#asleep.get(id) ?? []) this.#rouse(read);
   }
 
-  #acceptable({ purpose }: Waiter<unknown, unknown>): string {
-    if (purpose) return purpose === 'refresh' ? 'due' : '0';
-    const { cache, config } = this.#parts;
-    return String(Math.min(cache.options.staleWhileRevalidate ?? 0, config.maxTtl));
+  #acceptable({ purpose }: LookUp): string {
+    if (purpose !== 'read') return purpose === 'refresh' ? 'due' : '0';
+    const { host, config } = this.#parts;
+    return String(Math.min(host.staleWhileRevalidate, config.maxTtl));
   }
 
   #ask(read: Read): void {
-    read.party.asking++;
-    if (this.#queue.push(read) === 1) void Promise.resolve().then(() => this.#flush());
+    read.group.asking++;
+    if (this.#queue.push(read) === 1) this.#parts.host.defer(() => this.#flush());
   }
 
   #flush(): void {
@@ -96,9 +90,9 @@ export class Reads {
   }
 
   async #lookUp(batch: Read[]): Promise<void> {
-    const { cache, link, outbox, remote, report } = this.#parts;
+    const { host, link, outbox, remote } = this.#parts;
     const owner = remote.token();
-    const askedAt = cache.settings.clock.now();
+    const askedAt = host.clock.now();
     const woken = new Set<string>();
     let findings: Finding[] | undefined;
     if (link.usable) {
@@ -118,10 +112,10 @@ export class Reads {
         if (findings) this.#follow(read, findings[position], owner, askedAt, woken.has(read.id));
         else this.#bypass(read);
       } catch (error) {
-        report(error);
-        cache.flights.origin.drop(read.flight, error);
+        host.report(error);
+        read.miss.fail(error);
       }
-      if (--read.party.asking === 0) this.#sendOn(read.party);
+      if (--read.group.asking === 0) this.#sendOn(read.group);
     });
   }
 
@@ -131,73 +125,60 @@ export class Reads {
     });
   }
 
-  #bypass({ flight, party }: Read): void {
+  #bypass({ miss, group }: Read): void {
     this.#parts.counts.bypassed++;
-    party.forOrigin.push(flight);
+    group.forOrigin.push(miss);
   }
 
   #follow(read: Read, finding: Finding, owner: string, askedAt: number, woken: boolean): void {
-    const { flight, party, id } = read;
-    const { copies, counts } = this.#parts;
+    const { miss, group, id } = read;
+    const { counts } = this.#parts;
     const { outcome } = finding;
-    if (outcome === LEASED) this.#leases.hold(flight, id, owner);
-    if (flight.settled) return;
+    if (outcome === LEASED) this.#leases.hold(miss, id, owner);
+    if (miss.settled) return;
     const copy = this.#decode(read, finding, askedAt);
-    if (outcome === HIT) return copy ? this.#promote(read, copy) : this.#ask(read);
+    if (outcome === HIT) {
+      if (!copy) return this.#ask(read);
+      counts.hits++;
+      return miss.answer(copy);
+    }
 
     if (outcome === LEASED) {
       counts.misses++;
-      party.forOrigin.push(flight);
+      group.forOrigin.push(miss);
     } else this.#sleep(read, woken ? 0 : outcome);
-    try {
-      if (copy) copies.keepInReserve(flight, copy);
-    } catch {
-      // There is no room for it, and the load does not depend on it.
-    }
+    if (copy) miss.offerStale(copy);
   }
 
   /** An entry that can't be read is refused once, which gets the lease to replace it. */
   #decode(read: Read, finding: Finding, askedAt: number): Copy | undefined {
     if (read.accepts === 'never') {
-      read.accepts = this.#acceptable(read.party.waiter);
+      read.accepts = this.#acceptable(read.group.lookUp);
       return undefined;
     }
     try {
-      return this.#parts.copies.fromFinding(read.id, finding, askedAt);
+      return toCopy(this.#parts.config, read.id, finding, askedAt);
     } catch (error) {
-      this.#parts.report(error);
+      this.#parts.host.report(error);
       if (finding.outcome === HIT) read.accepts = 'never';
     }
   }
 
-  #promote({ flight, party }: Read, copy: Copy): void {
-    const { cache, copies, counts, guard } = this.#parts;
-    counts.hits++;
-    guard.quietly(() => copies.promote(flight, copy));
-    if (!cache.store.timed || party.waiter.purpose || copy.value === undefined) return;
-    const { refreshAhead, staleWhileRevalidate } = cache.options;
-    const dueAt = refreshAhead ? copy.refreshAt : staleWhileRevalidate ? copy.staleAt : Infinity;
-    if (dueAt <= cache.settings.clock.now()) cache.flights.refresh([flight.key]);
-  }
-
-  #sendOn({ forOrigin, waiter }: Party): void {
-    if (forOrigin.length === 0) return;
-    const flights = forOrigin.splice(0).filter(({ settled }) => !settled);
-    this.#parts.cache.flights.send(flights, waiter);
+  #sendOn({ forOrigin, lookUp }: Group): void {
+    if (forOrigin.length > 0) lookUp.load(forOrigin.splice(0));
   }
 
   /** Waits for another process's lease, for no longer in all than a loader may take. */
   #sleep(read: Read, leaseLeft: number): void {
-    const { cache, config, counts } = this.#parts;
-    const { clock } = cache.settings;
-    const { timeout = 30_000 } = cache.options;
+    const { host, config, counts } = this.#parts;
+    const { clock, timeout } = host;
     if (read.waitingSince === undefined) counts.waits++;
-    read.waitingSince ??= clock.now();
+    read.waitingSince ??= elapsed(clock);
     // The length of a lease is added so that the death of its holder alone never fails a read.
-    const patience = read.waitingSince + timeout + config.lease - clock.now();
+    const patience = read.waitingSince + timeout + config.lease - elapsed(clock);
     if (patience <= 0) {
       const error = new KeyloftError(`TIMEOUT another process's load took over ${timeout} ms`);
-      return cache.flights.origin.drop(read.flight, error);
+      return read.miss.fail(error);
     }
     if (leaseLeft === 0) return this.#ask(read);
     const nap = Math.min(leaseLeft, patience, LONGEST_NAP);
@@ -209,6 +190,6 @@ export class Reads {
     const sleepers = this.#asleep.get(read.id)!;
     if (sleepers.delete(read) && sleepers.size === 0) this.#asleep.delete(read.id);
     read.cancelNap!();
-    if (!read.flight.settled) this.#ask(read);
+    if (!read.miss.settled) this.#ask(read);
   }
 }

@@ -1,31 +1,24 @@
-import { KeyloftError } from '../core/error.js';
-import { checkOptions } from '../core/options.js';
+import { monotonicClock } from '../../core/clock.js';
+import { KeyloftError } from '../../core/error.js';
+import { INTERNALS } from '../../core/internals.js';
+import { checkOptions } from '../../core/options.js';
 import {
   BloomFilter,
   type BloomItem,
   type BloomFilterOptions,
   bloomRules,
-} from '../structures/bloom-filter.js';
-import { forEachKey, type KeySource } from './key-source.js';
-import type { Guard } from './options.js';
+} from '../../structures/bloom-filter.js';
+import { forEachKey, type KeySource } from '../key-source.js';
+import type { Guard, GuardHost, GuardUpkeep } from './guard.js';
+import { Upkeep } from './upkeep.js';
 
 /** Options for a `BloomGuard`. It grows as needed, and its seed is random unless given. */
 export type BloomGuardOptions = Omit<BloomFilterOptions, 'expansion'>;
 
-/** A tier, which passes a guard's additions on to other processes and brings theirs. */
-export interface Relay<K> {
-  /** Settles once it is listening, or has failed to. Keys listed before then may be out of date. */
-  readonly started: Promise<void>;
-  /** Whether the guard can be trusted to know of the other processes' additions. */
-  vouches(): boolean;
-  added(key: K): void;
-  /** A rebuild begins. The returned function is called if it takes effect. */
-  rebuilding(): () => void;
-}
-
 /**
  * Lets a `LoadingCache` answer "does not exist" without the origin. It passes every key until it
- * has been built, and never hides a key that it was built from or has been told about.
+ * has been built, and never hides a key that it was built from or has been told about. In a cache,
+ * it passes every key again once `guardTtl` has gone by since its last rebuild began.
  *
  * The keys for a rebuild may have been listed before a row was written. So a key that is added is
  * carried through the next rebuild to start, whether or not that lists it: the filter which that
@@ -33,11 +26,16 @@ export interface Relay<K> {
  */
 export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
   /** @internal */
-  readonly relays = new Set<Relay<K>>();
+  readonly upkeeps = new Set<Upkeep>();
+  /** @internal */
+  quiet = false;
   readonly #options: BloomFilterOptions;
   #current: BloomFilter | undefined;
   /** The filter of the rebuild in progress, if any, and then that of the next one. */
   #coming: BloomFilter[];
+  /** When the rebuild behind `#current` began, and the latest one, for a cache that comes later. */
+  #builtFrom = 0;
+  #rebuildStart = 0;
 
   /** `capacity` is the number of keys that are expected to exist. */
   constructor(options: BloomGuardOptions) {
@@ -55,7 +53,7 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
   /** `false` only if the key certainly does not exist. */
   has(key: K): boolean {
     if (this.#current?.has(key) ?? true) return true;
-    for (const relay of this.relays) if (!relay.vouches()) return true;
+    for (const upkeep of this.upkeeps) if (!upkeep.vouches()) return true;
     return false;
   }
 
@@ -63,7 +61,7 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
   add(key: K): void {
     this.#current?.add(key);
     for (const filter of this.#coming) filter.add(key);
-    for (const relay of this.relays) relay.added(key);
+    for (const upkeep of this.upkeeps) upkeep.added(key);
   }
 
   /**
@@ -83,12 +81,13 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
    * also rejects, with the code `BUSY`, while another rebuild is running.
    */
   async rebuild(keys: KeySource<K>): Promise<void> {
-    for (const relay of this.relays) await relay.started;
+    for (const { started } of this.upkeeps) if (started) await started;
     const coming = this.#coming;
     if (coming.length > 1) throw new KeyloftError('BUSY the guard is already being rebuilt');
     const [filter] = coming;
     coming.push(new BloomFilter(this.#options));
-    const confirmations = [...this.relays].map((relay) => relay.rebuilding());
+    this.#rebuildStart = monotonicClock.now();
+    for (const upkeep of this.upkeeps) upkeep.rebuilding();
     try {
       await forEachKey(keys, (key) => filter.add(key));
     } catch (error) {
@@ -97,6 +96,19 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
     }
     if (coming !== this.#coming) return;
     this.#current = coming.shift();
-    for (const confirm of confirmations) confirm();
+    this.#builtFrom = this.#rebuildStart;
+    for (const upkeep of this.upkeeps) upkeep.rebuilt();
+  }
+
+  /** @internal */
+  [INTERNALS](host: GuardHost): GuardUpkeep {
+    const upkeep = new Upkeep(this, host);
+    const now = monotonicClock.now();
+    if (this.built) {
+      upkeep.rebuilding(now - this.#builtFrom);
+      upkeep.rebuilt();
+    }
+    if (this.#coming.length > 1) upkeep.rebuilding(now - this.#rebuildStart);
+    return upkeep;
   }
 }

@@ -1,0 +1,48 @@
+import type { Clock } from '../../core/clock.js';
+import { INTERNALS } from '../../core/internals.js';
+import type { TierMember } from '../tier.js';
+
+/** Knows which keys may exist, as a `BloomGuard` does. */
+export interface Guard<K> {
+  /** `false` only if the key certainly does not exist. */
+  has(key: K): boolean;
+  /** Takes note that the key may exist. */
+  add(key: K): unknown;
+}
+
+/** How a cache keeps its `BloomGuard` from hiding the rows that it is never told about. */
+export interface GuardOptions {
+  /** How long a `BloomGuard` rules keys out, from the start of a rebuild. Defaults to 10 minutes. */
+  guardTtl?: number;
+  /** Rebuilds the `BloomGuard`. It is called at the start, and then before each `guardTtl` is up. */
+  rebuildGuard?: () => unknown;
+}
+
+/** What a cache offers to a guard that needs upkeep. */
+export interface GuardHost extends GuardOptions {
+  /** Its timers fire in the context in which the cache was made. */
+  readonly clock: Clock;
+  readonly tier: TierMember | undefined;
+  /** Runs `job` soon, in the context in which the cache was made. */
+  readonly defer: (job: () => void) => void;
+  readonly report: (error: unknown) => void;
+  readonly random: () => number;
+}
+
+/** One cache's upkeep of its guard. */
+export interface GuardUpkeep {
+  /** The guard may have missed additions, so it must pass every key until it has been rebuilt. */
+  suspend(): void;
+  /** Runs `action`, whose additions the other processes know of or will be told of anyway. */
+  quietly<Result>(action: () => Result): Result;
+  close(): void;
+}
+
+/** A guard that brings its own upkeep, so that a bundle without it carries none. */
+export interface ExpiringGuard {
+  [INTERNALS](host: GuardHost): GuardUpkeep;
+}
+
+export function isExpiring(guard: unknown): guard is ExpiringGuard {
+  return INTERNALS in Object(guard);
+}

@@ -1,0 +1,34 @@
+// What a loader is given, and what it may say about its entry.
+
+/** Options for one entry. */
+export interface WriteOptions {
+  /** How long the value stays fresh, in place of the cache's `ttl`. 0 or less stores nothing. */
+  ttl?: number;
+  /** Names by which `deleteTag` finds the entry. */
+  tags?: readonly string[];
+}
+
+/** What a loader knows of one entry, and may choose for it by assigning `ttl` and `tags`. */
+export interface EntryContext<V> extends WriteOptions {
+  /** The value that is being refreshed, if the cache still holds one. */
+  readonly previous: V | undefined;
+}
+
+/** What every loader is given. Its members may be destructured. */
+export interface CallContext<K, V> {
+  /** Aborts when the load times out, or when nobody waits for it any more. */
+  readonly signal: AbortSignal;
+  /** Reads another key of this cache, without deadlock under a concurrency limit. */
+  readonly get: (key: K) => Promise<V | undefined>;
+  /** Reads other keys of this cache, without deadlock under a concurrency limit. */
+  readonly getMany: (keys: Iterable<K>) => Promise<Map<K, V>>;
+}
+
+/** The second argument of `load`. */
+export interface LoadContext<K, V> extends CallContext<K, V>, EntryContext<V> {}
+
+/** The second argument of `loadMany`. */
+export interface BatchContext<K, V> extends CallContext<K, V> {
+  /** The context of each key in the batch. */
+  readonly entries: ReadonlyMap<K, EntryContext<V>>;
+}

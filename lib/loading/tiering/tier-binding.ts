@@ -1,0 +1,150 @@
+import { AsyncContext } from '../../core/async-context.js';
+import { check } from '../../core/options.js';
+import type { Call, Flight } from '../flights/flight.js';
+import type { Waiter } from '../flights/flights.js';
+import { isExpiring } from '../guard/guard.js';
+import type { WriteOptions } from '../loader.js';
+import type { LimitedCall, Limiter } from '../origin/limit.js';
+import type { Change, Invalidation, Tier, TierHost, TierMember } from '../tier.js';
+import type { Writes } from '../writes.js';
+import { FlightMiss, newEntry, type TieredParts } from './miss.js';
+
+const ignore = (): void => {};
+
+/**
+ * The cache's side of the contract in `tier.ts`. It hands new flights to the tier as misses, and
+ * has each write take effect here at once and be shared with the other processes.
+ */
+export class TierBinding<K, V> implements Writes<K, V> {
+  readonly member: TierMember;
+  readonly #cache: TieredParts<K, V>;
+
+  constructor(cache: TieredParts<K, V>, tier: Tier) {
+    const { options, flights, home } = cache;
+    check('guard', options.guard, [
+      'a BloomGuard in a cache with a tier, which must be able to suspend it',
+      (guard) => guard === undefined || isExpiring(guard),
+    ]);
+    this.#cache = cache;
+    const host: TierHost = {
+      clock: cache.homeClock,
+      timeout: flights.origin.timeout,
+      staleWhileRevalidate: options.staleWhileRevalidate ?? 0,
+      defer: (job) => home.run(job),
+      report: cache.report,
+      apply: (invalidation) => cache.quietly(() => this.#apply(invalidation)),
+      suspendGuard: () => cache.guardUpkeep?.suspend(),
+    };
+    const { permit, maxTtl } = (this.member = tier.attach(host));
+    // A copy that outlived its original would stay for good if an invalidation were lost.
+    cache.store.maxTtl = maxTtl;
+    if (!permit) return;
+    if (options.origin?.maxQueue === 0) {
+      this.member.close();
+      throw new TypeError(
+        "maxQueue must be above 0, since a call queues for the tier's rate limits",
+      );
+    }
+    flights.origin.limiters.push(this.#limitBy(permit));
+  }
+
+  /** Asks the tier about new flights. It may come back to them at any time, from any context. */
+  lookUp(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
+    if (flights.length === 0) return;
+    const cache = this.#cache;
+    const { purpose = 'read' } = waiter;
+    const caller = purpose === 'refresh' ? cache.home : new AsyncContext();
+    const reader = purpose === 'read' ? caller : undefined;
+    this.member.lookUp({
+      purpose,
+      misses: flights.map((flight) => new FlightMiss(flight, cache, reader)),
+      load(misses: readonly FlightMiss<K, V>[]) {
+        caller.run(() => {
+          const wanted = misses.filter(({ settled }) => !settled).map(({ flight }) => flight);
+          cache.flights.send(wanted, waiter);
+        });
+      },
+    });
+  }
+
+  set(key: K, value: V, options: WriteOptions): Promise<void> {
+    const cache = this.#cache;
+    const entry = newEntry(cache, value, options);
+    return this.#share(entry ? { type: 'set', key, entry } : { type: 'delete', key }, () => {
+      try {
+        cache.set(key, value, options);
+      } catch (error) {
+        // The others get the value even if there is no room for it here, so the old one must go.
+        cache.delete(key);
+        cache.report(error);
+      }
+    });
+  }
+
+  delete(key: K): Promise<unknown> {
+    return this.#share({ type: 'delete', key }, () => this.#cache.delete(key));
+  }
+
+  markStale(key: K): Promise<unknown> {
+    return this.#share({ type: 'markStale', key }, () => this.#cache.markStale(key));
+  }
+
+  deleteTag(tag: string): Promise<unknown> {
+    return this.#share({ type: 'deleteTag', tag }, () => this.#cache.deleteTag(tag));
+  }
+
+  clear(): Promise<unknown> {
+    return this.#share({ type: 'clear' }, () => this.#cache.clear());
+  }
+
+  /** The change is shared first, so that one which a removal listener makes comes after it. */
+  #share<Result>(change: Change, applyHere: () => Result): Promise<Result> {
+    const cache = this.#cache;
+    // A key that the guard refuses must throw here, and not in every process that hears of it.
+    if ('key' in change) cache.quietly(() => cache.options.guard?.add(change.key as K));
+    const shared = this.member.share(change);
+    const result = cache.quietly(applyHere);
+    const outcome = shared.then(() => result);
+    // A caller who does not wait has `onError`, and must not crash because the tier is down.
+    outcome.catch(ignore);
+    return outcome;
+  }
+
+  #apply(invalidation: Invalidation): unknown {
+    const cache = this.#cache;
+    switch (invalidation.type) {
+      case 'clear':
+        return cache.clear();
+      case 'deleteTag':
+        return cache.deleteTag(invalidation.tag);
+      case 'exists':
+        return cache.options.guard?.add(invalidation.key as K);
+      default:
+        return cache[invalidation.type](invalidation.key as K);
+    }
+  }
+
+  /**
+   * The tier's limit goes last, and is asked about the head of the queue once nothing else holds
+   * that back. So quota is taken just as a call starts, and calls that wait for it are bounded by
+   * `maxQueue` and use up none of their `timeout`.
+   */
+  #limitBy(permit: NonNullable<TierMember['permit']>): Limiter {
+    const cache = this.#cache;
+    const delays = new WeakMap<LimitedCall, number>();
+    const obtain = async (call: Call<K, V>): Promise<void> => {
+      await permit(call.flights.map((flight) => new FlightMiss(flight, cache)));
+      delays.set(call, 0);
+      cache.flights.origin.advance();
+    };
+    return {
+      delay(call: Call<K, V>) {
+        if (!delays.has(call)) {
+          delays.set(call, Infinity);
+          cache.home.run(() => void obtain(call));
+        }
+        return delays.get(call)!;
+      },
+    };
+  }
+}
