@@ -4,7 +4,7 @@ import { checkOptions, positiveInteger } from '../../core/options.js';
 import { type Key, toText } from '../../database/arguments.js';
 import { createLease, type Lease, type LockOptions, runLeased } from '../../database/lease.js';
 import { type BlockOptions, blockRules } from '../../database/waiters.js';
-import { abortable } from '../../loading/abort.js';
+import { abortable } from '../../core/abort.js';
 import { within } from './deadline.js';
 import { type Driver, driverFor, ignore, type RedisClient, Script } from './driver.js';
 import { toId } from './ids.js';
