@@ -134,6 +134,7 @@ export class Database<M extends Mode = DefaultMode> extends AllCommands<M> {
       readSnapshot(snapshot, {
         database: (index, size) =>
           index === database ? loaderFor(db.store, size) : leaveOut(`keys in database ${index}`),
+        encodings: db.store.encodings,
         ignoreModules,
         library: leaveOut('function libraries'),
       }),

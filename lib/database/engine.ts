@@ -2,6 +2,7 @@ import { checkOptions } from '../core/options.js';
 import { DeferredCalls } from '../core/deferred-calls.js';
 import { type KeyloftError, outOfMemory } from '../core/error.js';
 import { Settings } from '../core/settings.js';
+import { EncodingRules } from '../structures/encodings.js';
 import { fits, makeRoom } from './budget.js';
 import { CommandClock } from './command-clock.js';
 import { fail } from './errors.js';
@@ -55,6 +56,7 @@ export interface DatabaseStats {
 export class Engine {
   readonly settings: Settings;
   readonly tuning: Tuning = { ...defaultTuning };
+  readonly encodings = new EncodingRules();
   readonly clock: CommandClock;
   readonly pubSub = new PubSub(this);
   readonly onRemove: DatabaseOptions['onRemove'];

@@ -3,7 +3,7 @@
 import { check, type Rule } from '../core/options.js';
 import type { Int64 } from '../encoding/int64.js';
 import { corrupt } from '../persistence/errors.js';
-import { type FileSink, type KeyVisitor, readFile, writeFile } from '../persistence/rdb/file.js';
+import { type FileSink, type KeyLoader, type KeyVisitor, readFile, writeFile } from '../persistence/rdb/file.js';
 import type { AnyValue } from '../persistence/rdb/write-value.js';
 import { isBytes } from './arguments.js';
 import type { DatabaseOptions } from './options.js';
@@ -47,14 +47,15 @@ export function readSnapshot(snapshot: Uint8Array, sink: FileSink): void {
  * Adds each key that it is given to `store`, unless it has expired. Use it inside a boundary.
  * `expected` may be a lie, so room is made for it in steps, each earned by the keys so far.
  */
-export function loaderFor(store: Store, expected: number): KeyVisitor {
+export function loaderFor(store: Store, expected: number): KeyLoader {
   let room = 0;
-  return (key, value, deadline) => {
+  return (key, value, deadline, use) => {
     if (deadline < Infinity && deadline <= store.now()) return;
     const { size } = store.keyspace;
     if (size === room) store.keyspace.reserve((room = Math.min(expected, 8 * size + 256)));
     store.put(key, value);
     if (store.keyspace.size === size) corrupt('a key is there twice');
+    if (use) store.keyspace.usage.restore(size, 1000 * use.idleTime, use.frequency);
     if (deadline < Infinity) store.setDeadline(key, deadline);
     // This sets the reminder for a hash's deadlines.
     if (typeof value !== 'string') store.changed(key);

@@ -3,6 +3,7 @@ import type { Random } from '../core/random.js';
 import { LONGEST_STRING } from '../encoding/bytes.js';
 import { detach } from '../encoding/heap.js';
 import type { Int64 } from '../encoding/int64.js';
+import type { EncodingRules } from '../structures/encodings.js';
 import { StringBuffer } from '../structures/string-buffer.js';
 import { type Key, toText } from './arguments.js';
 import { Audience } from './audience.js';
@@ -36,6 +37,7 @@ export class Store {
   readonly engine: Engine;
   readonly index: number;
   readonly random: Random;
+  readonly encodings: EncodingRules;
   readonly waiters: Waiters;
   readonly audience: Audience;
   keyspace: Keyspace<string, Stored>;
@@ -52,6 +54,7 @@ export class Store {
     this.engine = engine;
     this.index = index;
     this.random = engine.settings.random;
+    this.encodings = engine.encodings;
     this.audience = new Audience(this);
     this.waiters = this.audience.waiters;
     this.#owner = { weigh, removed: this.#removed, settled: () => engine.catchUp() };

@@ -46,6 +46,7 @@ export class Snapshots {
             ? loaderFor(engine.store(index), size)
             : unsupported(`database ${index}; a stand-in has 0 to ${DATABASE_COUNT - 1}`),
         library: (source) => this.#server.state(Libraries).load(source, false),
+        encodings: engine.encodings,
         ignoreModules,
       }),
     );

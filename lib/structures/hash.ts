@@ -1,10 +1,8 @@
 import { MAP_ENTRY_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
 import { DeadlineQueue } from './deadline-queue.js';
+import { defaultRules, type Encoding, type EncodingRules } from './encodings.js';
 import { fitsListpack } from './listpack.js';
 import { MemberTable } from './member-table.js';
-
-/** Redis's default `hash-max-listpack-entries`. */
-const MOST_LISTPACK_FIELDS = 512;
 
 /** A `DeadlineQueue` with the room that it starts with, and its owner's reminder to visit it. */
 const QUEUE_BYTES = 620;
@@ -17,16 +15,29 @@ const DEADLINE_BYTES = MAP_ENTRY_BYTES + 2 * POINTER_BYTES;
  * `expire` before looking at it.
  */
 export class Hash extends MemberTable {
-  #encoding: 'listpack' | 'listpackex' | 'hashtable' = 'listpack';
+  #encoding: Encoding<'listpack' | 'listpackex' | 'hashtable'>;
   #deadlines: DeadlineQueue<string> | undefined;
+
+  constructor(rules: EncodingRules = defaultRules) {
+    super();
+    this.#encoding = rules.listpack;
+  }
+
+  /** The hash of a stored listpack, whose text Redis does not measure. */
+  static fromListpack(pairs: string[], rules: EncodingRules): Hash {
+    const hash = new Hash(rules);
+    hash.setAll(pairs);
+    if (hash.size <= rules.limits.hashEntries) hash.#encoding = rules.listpack;
+    return hash;
+  }
 
   get type(): 'hash' {
     return 'hash';
   }
 
-  /** How a default Redis would store a hash with the same history. */
+  /** How Redis would store a hash with the same history. */
   get encoding(): string {
-    return this.#encoding;
+    return this.#encoding.name;
   }
 
   override get bytes(): number {
@@ -56,24 +67,24 @@ export class Hash extends MemberTable {
     if (before > 0 || pairs.length === 2) {
       for (let i = 0; i < pairs.length; i += 2) this.set(pairs[i], pairs[i + 1]);
     } else {
+      const { hashtable, limits } = this.#encoding.rules;
       this.load(
         pairs.filter((_, i) => i % 2 === 0),
+        limits.hashEntries,
         pairs.filter((_, i) => i % 2 === 1),
       );
-      if (!pairs.every(fitsListpack)) this.#encoding = 'hashtable';
+      if (!pairs.every((text) => fitsListpack(text, limits.hashValue))) this.#encoding = hashtable;
     }
     return this.size - before;
   }
 
   /** Sets a field and keeps its deadline. Tells whether the field is new. */
   update(field: string, value: string): boolean {
-    const isNew = this.put(field, value);
-    if (
-      this.#encoding !== 'hashtable' &&
-      !(this.size <= MOST_LISTPACK_FIELDS && fitsListpack(field) && fitsListpack(value))
-    ) {
-      this.#encoding = 'hashtable';
-    }
+    const { hashtable, limits } = this.#encoding.rules;
+    const isNew = this.put(field, value, limits.hashEntries);
+    if (this.#encoding === hashtable) return isNew;
+    const fits = fitsListpack(field, limits.hashValue) && fitsListpack(value, limits.hashValue);
+    if (!fits || this.size > limits.hashEntries) this.#encoding = hashtable;
     return isNew;
   }
 
@@ -89,12 +100,13 @@ export class Hash extends MemberTable {
 
   /** Announces a batch of `count` fields. Redis picks an encoding by that, duplicates and all. */
   expectFields(count: number): void {
-    if (count > MOST_LISTPACK_FIELDS) this.#encoding = 'hashtable';
+    const { hashtable, limits } = this.#encoding.rules;
+    if (count > limits.hashEntries) this.#encoding = hashtable;
   }
 
   /** Redis changes the encoding at any attempt to set a deadline, even one that sets none. */
   expectDeadlines(): void {
-    if (this.#encoding === 'listpack') this.#encoding = 'listpackex';
+    if (this.#encoding.name === 'listpack') this.#encoding = this.#encoding.rules.listpackex;
   }
 
   /** Gives an existing field a deadline. */

@@ -4,7 +4,7 @@ import { OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
 import { OrderedIndex, pushedArrayBytes } from './ordered-index.js';
 
 /**
- * Redis keeps no order past this many rows. The bound also contains a `Map`'s worst case: V8 hashes
+ * By default, Redis keeps no order past this many rows. The bound also contains a `Map`'s worst case: V8 hashes
  * short integers by their value and very long text by its length, so either can collide at will.
  */
 const MOST_ORDERED_ROWS = 512;
@@ -22,10 +22,10 @@ export class IndexedRows {
   #textBytes = 0;
 
   /** Rows of `members`, which may repeat, and of their `values`. */
-  static from(members: string[], values?: string[]): IndexedRows {
+  static from(members: string[], values: string[] | undefined, mostCompact: number): IndexedRows {
     const rows = new IndexedRows();
-    if (members.length > MOST_ORDERED_ROWS) rows.#index = rows.#toKeyIndex(members.length);
-    for (let i = 0; i < members.length; i++) rows.put(members[i], values ? values[i] : '');
+    if (members.length > Math.max(mostCompact, MOST_ORDERED_ROWS)) rows.#index = rows.#toKeyIndex(members.length);
+    for (let i = 0; i < members.length; i++) rows.put(members[i], values ? values[i] : '', mostCompact);
     return rows;
   }
 
@@ -67,10 +67,10 @@ export class IndexedRows {
     return this.#values?.slice() ?? new Array<string>(index.size).fill('');
   }
 
-  /** Gives `member` a value, and tells whether the member is new. */
-  put(member: string, value: string): boolean {
+  /** Gives `member` a value, and tells whether it is new. Up to `mostCompact` rows stay in order. */
+  put(member: string, value: string, mostCompact: number): boolean {
     const found = this.find(member);
-    const position = found < 0 ? this.#append(member) : found;
+    const position = found < 0 ? this.#append(member, mostCompact) : found;
     if (this.#values || value !== '') {
       this.#values ??= new Array<string>(this.size).fill('');
       this.#textBytes += stringBytes(value) - stringBytes(this.#values[position]);
@@ -100,8 +100,8 @@ export class IndexedRows {
     return copy;
   }
 
-  #append(member: string): number {
-    const outgrown = this.size === MOST_ORDERED_ROWS || member.length > LONGEST_ENGINE_KEY;
+  #append(member: string, mostCompact: number): number {
+    const outgrown = this.size >= Math.max(mostCompact, MOST_ORDERED_ROWS) || member.length > LONGEST_ENGINE_KEY;
     if (outgrown && this.#index instanceof OrderedIndex) this.#index = this.#toKeyIndex();
     this.#values?.push('');
     this.#textBytes += stringBytes(member);

@@ -1,5 +1,6 @@
 import Denque from 'denque';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
+import type { EncodingLimits } from './encodings.js';
 import { listFitsListpack } from './listpack.js';
 import { flatten, nextCell, readCell, toCell } from './packed-rows.js';
 
@@ -31,6 +32,9 @@ const SMALL_CAPACITY = 16;
 const MOST_PACKED_ELEMENTS = 8;
 const LONGEST_PACKED_LIST = 256;
 
+/** Lists that were loaded from several nodes, and the size at which each may be down to one. */
+const splitLists = new WeakMap<List, number>();
+
 /**
  * A Redis list. Indexes run from 0 to `size - 1`: callers resolve negative ones.
  *
@@ -49,13 +53,26 @@ export class List {
     return list;
   }
 
-  get type(): 'list' {
-    return 'list';
+  /** The list of stored nodes, which Redis does not join however small they are. */
+  static fromNodes(nodes: string[][]): List {
+    const list = new List();
+    let longest = 0;
+    for (const node of nodes) {
+      for (const element of node) list.push('right', element);
+      longest = Math.max(longest, node.length);
+    }
+    if (longest < list.size) splitLists.set(list, longest);
+    return list;
   }
 
-  /** How a default Redis would store these elements. */
-  get encoding(): string {
-    return listFitsListpack(this) ? 'listpack' : 'quicklist';
+  /** How Redis would store `list`. Unlike other collections, a list has no field for that. */
+  static encodingOf(list: List, { listSize }: EncodingLimits): string {
+    const isSplit = list.size > (splitLists.get(list) ?? Infinity);
+    return !isSplit && listFitsListpack(list, listSize) ? 'listpack' : 'quicklist';
+  }
+
+  get type(): 'list' {
+    return 'list';
   }
 
   /** The number of elements. */
@@ -188,6 +205,7 @@ export class List {
     list.#elements = typeof elements === 'string' ? elements : toRing(elements.toArray());
     list.#size = this.#size;
     list.#textBytes = this.#textBytes;
+    if (splitLists.has(this)) splitLists.set(list, splitLists.get(this)!);
     return list;
   }
 

@@ -1,5 +1,5 @@
 // Redis keeps a small collection in a "listpack", which shows in OBJECT ENCODING, in the order of
-// replies, and in scans that finish in one step. These are the rules of a default configuration.
+// replies, and in scans that finish in one step.
 
 import { byteLength } from '../encoding/bytes.js';
 import { parseInt64 } from '../encoding/int64.js';
@@ -7,15 +7,13 @@ import { parseInt64 } from '../encoding/int64.js';
 /** A listpack with nothing in it. */
 export const EMPTY_LISTPACK_BYTES = 7;
 
-const LONGEST_MEMBER = 64;
-
 /** The most bytes that one UTF-16 unit becomes in UTF-8. */
 const WIDEST_UNIT = 3;
 
-/** Whether a hash or a set may stay a listpack with `text` in it. */
-export function fitsListpack(text: string): boolean {
-  if (text.length * WIDEST_UNIT <= LONGEST_MEMBER) return true;
-  return text.length <= LONGEST_MEMBER && byteLength(text) <= LONGEST_MEMBER;
+/** Whether `text` may go in a listpack whose members have up to `longest` bytes. */
+export function fitsListpack(text: string, longest: number): boolean {
+  if (text.length * WIDEST_UNIT <= longest) return true;
+  return text.length <= longest && byteLength(text) <= longest;
 }
 
 /** What an integer takes in a listpack. */
@@ -37,13 +35,16 @@ export function packedText(text: string): number {
   return body + (body < 0x80 ? 1 : body < 0x3fff ? 2 : body < 0x1f_ffff ? 3 : 4);
 }
 
-const LARGEST_LIST_BYTES = 8192;
+/** The most bytes in a list's listpack when its limit is a number of elements. */
+const SAFE_LIST_BYTES = 8192;
 
 /** Whether `elements` fit a list's one listpack. Redis returns to one only at half this size. */
-export function listFitsListpack(elements: Iterable<string>): boolean {
+export function listFitsListpack(elements: Iterable<string>, listSize: number): boolean {
+  const mostBytes = listSize < 0 ? 2048 << Math.min(-listSize, 5) : SAFE_LIST_BYTES;
+  let room = listSize < 0 ? Infinity : Math.max(listSize, 1);
   let bytes = EMPTY_LISTPACK_BYTES;
   for (const element of elements) {
-    if ((bytes += packedText(element)) > LARGEST_LIST_BYTES) return false;
+    if (--room < 0 || (bytes += packedText(element)) > mostBytes) return false;
   }
   return true;
 }

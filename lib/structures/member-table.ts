@@ -101,8 +101,8 @@ export class MemberTable {
     return position < 0 ? detach(member) : this.memberAt(position);
   }
 
-  /** Gives `member` a value, and tells whether the member is new. */
-  protected put(member: string, value: string): boolean {
+  /** Gives `member` a value, and tells whether it is new. Up to `mostCompact` members stay in order. */
+  protected put(member: string, value: string, mostCompact: number): boolean {
     let rows = this.#rows;
     if (typeof rows === 'string') {
       const offset = findRow(rows, member);
@@ -120,24 +120,24 @@ export class MemberTable {
         if (isNew) this.#size++;
         return isNew;
       }
-      this.#rows = rows = IndexedRows.from(this.members().map(detach), this.values().map(detach));
+      this.#rows = rows = IndexedRows.from(this.members().map(detach), this.values().map(detach), mostCompact);
     }
-    const isNew = rows.put(member, value);
+    const isNew = rows.put(member, value, mostCompact);
     this.#size = rows.size;
     return isNew;
   }
 
   /** Replaces the contents in one go, which spares a small table a copy for each member. */
-  protected load(members: string[], values?: string[]): void {
+  protected load(members: string[], mostCompact: number, values?: string[]): void {
     const count = members.length;
     const small = count <= MOST_PACKED_ROWS;
     if (small && members.some((member, i) => members.indexOf(member) < i)) {
       const latest = new Map(members.map((member, i) => [member, values?.[i] ?? '']));
-      return this.load([...latest.keys()], [...latest.values()]);
+      return this.load([...latest.keys()], mostCompact, [...latest.values()]);
     }
     const packed = small ? packRows(members, values) : undefined;
     if (packed === undefined || packed.length > LONGEST_PACKED) {
-      this.#rows = IndexedRows.from(members, values);
+      this.#rows = IndexedRows.from(members, values, mostCompact);
       this.#size = this.#rows.size;
     } else {
       this.#rows = packed;

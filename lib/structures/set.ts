@@ -1,26 +1,57 @@
 import type { Random } from '../core/random.js';
 import { detach } from '../encoding/heap.js';
 import { parseInt64 } from '../encoding/int64.js';
+import { defaultRules, type Encoding, type EncodingRules } from './encodings.js';
 import { fitsListpack } from './listpack.js';
 import { MemberTable } from './member-table.js';
 import { randomPosition } from './positions.js';
-
-// Redis's default `set-max-intset-entries` and `set-max-listpack-entries`.
-const MOST_INTSET_MEMBERS = 512;
-const MOST_LISTPACK_MEMBERS = 128;
 
 /** Redis builds a set anew when it pops this many times more members than it leaves. */
 const REBUILDING_RATIO = 5;
 
 /** A Redis set. While it is a small set of integers, it lists them in ascending order. */
 export class MemberSet extends MemberTable {
-  #encoding: 'intset' | 'listpack' | 'hashtable' = 'intset';
+  #encoding: Encoding<'intset' | 'listpack' | 'hashtable'>;
   /** An intset is sorted when its order is needed, so that adding stays O(1). */
   #unsorted = false;
 
-  static from(members: string[]): MemberSet {
-    const set = new MemberSet();
-    set.addAll(members);
+  constructor(rules: EncodingRules = defaultRules) {
+    super();
+    this.#encoding = rules.intset;
+  }
+
+  /** The set that comes of adding `members` one by one, as Redis does to store or load one. */
+  static from(members: string[], rules: EncodingRules = defaultRules): MemberSet {
+    const set = new MemberSet(rules);
+    const { intsetEntries, setEntries } = rules.limits;
+    const isLarge = members.length > Math.max(intsetEntries, setEntries);
+    if (isLarge || (members.length > 0 && parseInt64(members[0]) === undefined)) set.#fill(members);
+    else for (const member of members) set.add(member);
+    return set;
+  }
+
+  /** As `from`, but integers are sorted only if there is nothing else, as in an intersection. */
+  static inOrder(members: string[], rules: EncodingRules): MemberSet {
+    const areIntegers = members.every((member) => parseInt64(member) !== undefined);
+    if (areIntegers) return MemberSet.from(members, rules);
+    const set = new MemberSet(rules);
+    set.#fill(members);
+    return set;
+  }
+
+  /** The set that Redis makes of `members`, which were stored in this `encoding`. */
+  static fromStored(
+    members: string[],
+    encoding: 'intset' | 'listpack' | 'hashtable',
+    rules: EncodingRules,
+  ): MemberSet {
+    const { intsetEntries, setEntries } = rules.limits;
+    const fits = members.length <= (encoding === 'listpack' ? setEntries : intsetEntries);
+    if (fits && encoding === 'hashtable') return MemberSet.from(members, rules);
+    const set = new MemberSet(rules);
+    set.load(members, set.#mostCompact);
+    set.#encoding = fits ? rules[encoding] : rules.hashtable;
+    set.#unsorted = set.#encoding === rules.intset;
     return set;
   }
 
@@ -28,23 +59,23 @@ export class MemberSet extends MemberTable {
     return 'set';
   }
 
-  /** How a default Redis would store a set with the same history. */
+  /** How Redis would store a set with the same history. */
   get encoding(): string {
-    return this.#encoding;
+    return this.#encoding.name;
   }
 
   /** Adds `member`, and tells whether it is new. */
   add(member: string): boolean {
-    if (this.#encoding === 'intset' && parseInt64(member) === undefined) {
-      this.#sort();
-      this.#encoding = 'listpack';
+    const { intset, hashtable, limits } = this.#encoding.rules;
+    if (this.#encoding === intset && parseInt64(member) === undefined) {
+      this.#reencode(this.members());
     }
-    if (!this.put(member, '')) return false;
-    if (this.#encoding === 'intset') {
-      this.#unsorted = this.size <= MOST_INTSET_MEMBERS;
-      if (!this.#unsorted) this.#encoding = 'hashtable';
-    } else if (this.size > MOST_LISTPACK_MEMBERS || !fitsListpack(member)) {
-      this.#encoding = 'hashtable';
+    if (!this.put(member, '', this.#mostCompact)) return false;
+    if (this.#encoding === intset) {
+      this.#unsorted = this.size <= limits.intsetEntries;
+      if (!this.#unsorted) this.#encoding = hashtable;
+    } else if (this.size > limits.setEntries || !fitsListpack(member, limits.setValue)) {
+      this.#encoding = hashtable;
     }
     return true;
   }
@@ -52,19 +83,18 @@ export class MemberSet extends MemberTable {
   /** Adds `members`, and counts those that are new. Redis picks an encoding by their number. */
   addAll(members: string[]): number {
     const before = this.size;
-    const isNew = before === 0 && members.length > 1 && parseInt64(members[0]) === undefined;
-    const most =
-      this.#encoding === 'intset' && !isNew ? MOST_INTSET_MEMBERS : MOST_LISTPACK_MEMBERS;
+    const { intset, listpack, hashtable, limits } = this.#encoding.rules;
+    const most = this.#encoding === intset ? limits.intsetEntries : limits.setEntries;
+    const isBatch = before === 0 && members.length > 1;
+    if (isBatch && (members.length > most || parseInt64(members[0]) === undefined)) {
+      this.#fill(members);
+      return this.size;
+    }
     if (members.length > most) {
-      this.#encoding = 'hashtable';
+      this.#encoding = before === 0 ? listpack : hashtable;
       this.#unsorted = false;
     }
-    if (isNew) {
-      this.load(members);
-      if (this.#encoding !== 'hashtable') this.#reencode(members);
-    } else {
-      for (const member of members) this.add(member);
-    }
+    for (const member of members) this.add(member);
     return this.size - before;
   }
 
@@ -78,7 +108,7 @@ export class MemberSet extends MemberTable {
   pop(count: number, random: Random): string[] {
     if (count >= this.size) {
       const all = this.members();
-      this.load([]);
+      this.load([], 0);
       return all;
     }
     const popped: string[] = [];
@@ -87,7 +117,7 @@ export class MemberSet extends MemberTable {
       this.delete(member);
       popped.push(member);
     }
-    if (this.#encoding === 'hashtable' && count >= REBUILDING_RATIO * this.size) {
+    if (this.#encoding.name === 'hashtable' && count >= REBUILDING_RATIO * this.size) {
       this.#reencode(super.members());
     }
     return popped;
@@ -106,9 +136,23 @@ export class MemberSet extends MemberTable {
     return set;
   }
 
+  get #mostCompact(): number {
+    const { intsetEntries, setEntries } = this.#encoding.rules.limits;
+    return Math.max(intsetEntries, setEntries);
+  }
+
+  /** Fills an empty set that is not to be an intset. */
+  #fill(members: string[]): void {
+    this.load(members, this.#mostCompact);
+    this.#reencode(members);
+  }
+
   #reencode(members: string[]): void {
-    const fits = members.length <= MOST_LISTPACK_MEMBERS && members.every(fitsListpack);
-    this.#encoding = fits ? 'listpack' : 'hashtable';
+    const { listpack, hashtable, limits } = this.#encoding.rules;
+    const fits =
+      members.length <= limits.setEntries &&
+      members.every((member) => fitsListpack(member, limits.setValue));
+    this.#encoding = fits ? listpack : hashtable;
   }
 
   #sort(): void {
@@ -117,7 +161,7 @@ export class MemberSet extends MemberTable {
     const members = super.members();
     if (members.every((member, i) => i === 0 || compareIntegers(members[i - 1], member) < 0))
       return;
-    this.load(members.sort(compareIntegers));
+    this.load(members.sort(compareIntegers), this.#mostCompact);
   }
 }
 

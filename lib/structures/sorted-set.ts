@@ -1,12 +1,10 @@
 import { OBJECT_BYTES, POINTER_BYTES } from '../encoding/heap.js';
+import { defaultRules, type Encoding, type EncodingRules } from './encodings.js';
 import { IndexedScores } from './indexed-scores.js';
 import { ListedScores, MOST_LISTED } from './listed-scores.js';
 import { fitsListpack } from './listpack.js';
 import { PackedScores } from './packed-scores.js';
 import type { Boundary } from './score-boundary.js';
-
-/** Redis's default `zset-max-listpack-entries`. */
-const MOST_LISTPACK_MEMBERS = 128;
 
 const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
 
@@ -44,7 +42,19 @@ export interface EditableScores extends Scores {
  */
 export class SortedSet {
   #rows: PackedScores | EditableScores = new PackedScores();
-  #encoding: 'listpack' | 'skiplist' = 'listpack';
+  #encoding: Encoding<'listpack' | 'skiplist'>;
+
+  constructor(rules: EncodingRules = defaultRules) {
+    this.#encoding = rules.listpack;
+  }
+
+  /** The sorted set of a stored listpack, whose text Redis does not measure. */
+  static fromListpack(members: string[], scores: number[], rules: EncodingRules): SortedSet {
+    const set = new SortedSet(rules);
+    members.forEach((member, i) => set.set(member, scores[i]));
+    if (set.size <= rules.limits.zsetEntries) set.#encoding = rules.listpack;
+    return set;
+  }
 
   /** The name that TYPE reports. */
   get type(): 'zset' {
@@ -58,7 +68,7 @@ export class SortedSet {
 
   /** The encoding that Redis would use. It shows in the order of a scan and the sign of a zero. */
   get encoding(): 'listpack' | 'skiplist' {
-    return this.#encoding;
+    return this.#encoding.name;
   }
 
   /** An estimate of the heap that the set holds. */
@@ -78,7 +88,8 @@ export class SortedSet {
 
   /** Announces a batch of `count` members. Redis picks an encoding by that, duplicates and all. */
   expect(count: number): void {
-    if (count > MOST_LISTPACK_MEMBERS) this.#encoding = 'skiplist';
+    const { skiplist, limits } = this.#encoding.rules;
+    if (count > limits.zsetEntries) this.#encoding = skiplist;
   }
 
   /** The score of `member`, if it is there. */
@@ -97,9 +108,10 @@ export class SortedSet {
   set(member: string, score: number): number | undefined {
     const rows = this.#rows;
     const slot = rows.find(member);
-    if (this.#encoding === 'listpack') {
-      const outgrows = slot < 0 && (rows.size === MOST_LISTPACK_MEMBERS || !fitsListpack(member));
-      if (outgrows) this.#encoding = 'skiplist';
+    const { listpack, skiplist, limits } = this.#encoding.rules;
+    if (this.#encoding === listpack) {
+      const outgrows = slot < 0 && (rows.size >= limits.zsetEntries || !fitsListpack(member, limits.zsetValue));
+      if (outgrows) this.#encoding = skiplist;
       // A listpack keeps a whole score as an integer, and so has no negative zero.
       else if (score === 0) score = 0;
     }
@@ -171,7 +183,7 @@ export class SortedSet {
 
   /** Whether the set is small enough for positions to be ranks. A scan must then take it whole. */
   get isCompact(): boolean {
-    return !(this.#rows instanceof IndexedScores) || this.#encoding === 'listpack';
+    return !(this.#rows instanceof IndexedScores) || this.encoding === 'listpack';
   }
 
   #editable(): EditableScores {

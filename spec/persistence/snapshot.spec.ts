@@ -50,12 +50,13 @@ describe('loading', () => {
     }
   });
 
-  it('keeps the sign of a zero score', () => {
+  it('keeps the sign of a zero score only in a set that stays large, as Redis does', () => {
     const db = new Database();
     db.zadd('z', 1, 'x'.repeat(65));
     db.zadd('z', -0, 'zero');
-    db.zrem('z', 'x'.repeat(65));
     expect(Database.fromSnapshot(db.snapshot()).zscore('z', 'zero')).toBe(-0);
+    db.zrem('z', 'x'.repeat(65));
+    expect(Database.fromSnapshot(db.snapshot()).zscore('z', 'zero')).toBe(0);
   });
 
   it('leaves out what has expired since, and expires the rest in time', () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { defaultEncodingLimits } from '../../lib/structures/encodings.js';
 import { List } from '../../lib/structures/list.js';
 
 const element = fc.constantFrom('a', 'bb', 'ccc', '', 'ünïcödé €', 'long'.repeat(64));
@@ -77,6 +78,6 @@ describe('List', () => {
 
   it('reports a listpack up to 8 kB', () => {
     const of = (length: number) => List.from(Array.from({ length }, () => 'x'.repeat(50)));
-    expect([of(150).encoding, of(170).encoding]).toEqual(['listpack', 'quicklist']);
+    expect([of(150), of(170)].map((list) => List.encodingOf(list, defaultEncodingLimits))).toEqual(['listpack', 'quicklist']);
   });
 });

@@ -2,7 +2,7 @@ import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { addInt64, INT64_MAX } from '../../encoding/int64.js';
 import { readPayload, writePayload } from '../../persistence/rdb/payload.js';
-import { readValue } from '../../persistence/rdb/read-value.js';
+import { loadValue } from '../../persistence/rdb/read-value.js';
 import { type AnyValue, writeValue } from '../../persistence/rdb/write-value.js';
 import { isBytes, type Key, numericRule, toExactInteger, toInteger, toText } from '../arguments.js';
 import { fail, SYNTAX } from '../errors.js';
@@ -56,7 +56,7 @@ export class DumpCommands<M extends Mode> extends Commands<M> {
     const span = toExactInteger(ttl);
     if (span < 0) fail('ERR Invalid TTL value, must be >= 0');
     const bytes = isBytes(payload) ? payload : toBytes(toText(payload));
-    const value = readPayload(bytes, (input) => readValue(input, input.byte()));
+    const value = readPayload(bytes, (input) => loadValue(input, input.byte(), store.encodings));
 
     const now = store.now();
     const deadline = span === 0 ? Infinity : (addInt64(absTtl ? 0 : now, span) ?? INT64_MAX);

@@ -163,7 +163,7 @@ export class HashExpiryCommands<M extends Mode> extends Commands<M> {
     const exists = (name: string): boolean => old?.has(name) ?? false;
     if (fnx ? names.some(exists) : fxx && !names.every(exists)) return false;
 
-    const hash = old ?? store.put(key, new Hash());
+    const hash = old ?? store.put(key, new Hash(store.encodings));
     hash.expectFields(names.length);
     for (let i = 0; i < pairs.length; i += 2) {
       // A deadline that is about to be replaced is cheaper moved than dropped and added again.

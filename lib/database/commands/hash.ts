@@ -54,7 +54,7 @@ export class HashCommands<M extends Mode> extends Commands<M> {
     const pairs =
       args.length === 1 ? toPairs(args[0] as Entries, 'hset') : toTexts(args as Value[], 'hset');
     if (pairs.length % 2 !== 0) fail(wrongArity('hset'));
-    const hash = store.edit(key, Hash) ?? store.put(key, new Hash());
+    const hash = store.edit(key, Hash) ?? store.put(key, new Hash(store.encodings));
     const added = hash.setAll(keepAll(store, pairs));
     store.changedElements(key, 'hset', pairs.length / 2);
     return added;
@@ -229,7 +229,7 @@ function updateField(
   value: string,
   event: string,
 ): void {
-  (hash ?? store.put(key, new Hash())).update(store.keep(field), store.keep(value));
+  (hash ?? store.put(key, new Hash(store.encodings))).update(store.keep(field), store.keep(value));
   store.changed(key, event);
 }
 

@@ -81,7 +81,7 @@ export function addMembers(
 ): number {
   const existing = store.edit(key, SortedSet);
   if (!existing && options.xx) return 0;
-  const set = existing ?? store.put(key, new SortedSet());
+  const set = existing ?? store.put(key, new SortedSet(store.encodings));
   const isConditional = options.nx || options.xx || options.gt || options.lt;
   const sizeBefore = set.size;
   let changes = 0;
@@ -103,9 +103,9 @@ export function storeMembers(
   key: Key,
   entries: readonly ScoredMember[],
   event: string,
-  expected = entries.every(({ member }) => fitsListpack(member)) ? entries.length : Infinity,
+  expected = entries.every(({ member }) => fitsListpack(member, store.encodings.limits.zsetValue)) ? entries.length : Infinity,
 ): number {
-  const set = new SortedSet();
+  const set = new SortedSet(store.encodings);
   set.expect(expected);
   for (const { member, score } of entries) set.set(store.keep(member), score);
   store.storeResult(key, set, event);

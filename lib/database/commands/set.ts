@@ -16,7 +16,7 @@ export class SetCommands<M extends Mode> extends Commands<M> {
   sadd(key: Key, ...members: Many<Value>): number {
     const { store } = this;
     const texts = toTexts(members, 'sadd');
-    const set = store.edit(key, MemberSet) ?? store.put(key, new MemberSet());
+    const set = store.edit(key, MemberSet) ?? store.put(key, new MemberSet(store.encodings));
     return store.changedElements(key, 'sadd', set.addAll(keepAll(store, texts)));
   }
 
@@ -38,7 +38,7 @@ export class SetCommands<M extends Mode> extends Commands<M> {
     if (origin === target) return origin.has(text);
     if (!origin.delete(text)) return false;
     store.changed(source, 'srem');
-    if ((target ?? store.put(destination, new MemberSet())).add(store.keep(text))) {
+    if ((target ?? store.put(destination, new MemberSet(store.encodings))).addAll([store.keep(text)]) > 0) {
       store.changed(destination, 'sadd');
     }
     return true;
@@ -115,7 +115,7 @@ export class SetCommands<M extends Mode> extends Commands<M> {
 
   /** The members that are in any of the sets. */
   sunion(...keys: Many<Key>): StringOf<M>[] {
-    return this.asStrings(union(readSets(this.store, keys, 'sunion')).members());
+    return this.asStrings(union(this.store, readSets(this.store, keys, 'sunion')).members());
   }
 
   /** The members of the first set that are in none of the others. */
@@ -137,19 +137,19 @@ export class SetCommands<M extends Mode> extends Commands<M> {
   /** Overwrites `destination` with the result of `sinter`, and returns its size. */
   sinterstore(destination: Key, ...keys: Many<Key>): number {
     const members = intersection(readSets(this.store, keys, 'sinterstore'));
-    return storeSet(this.store, destination, MemberSet.from(members), 'sinterstore');
+    return storeSet(this.store, destination, MemberSet.inOrder(members, this.store.encodings), 'sinterstore');
   }
 
   /** Overwrites `destination` with the result of `sunion`, and returns its size. */
   sunionstore(destination: Key, ...keys: Many<Key>): number {
-    const result = union(readSets(this.store, keys, 'sunionstore'));
+    const result = union(this.store, readSets(this.store, keys, 'sunionstore'));
     return storeSet(this.store, destination, result, 'sunionstore');
   }
 
   /** Overwrites `destination` with the result of `sdiff`, and returns its size. */
   sdiffstore(destination: Key, ...keys: Many<Key>): number {
     const members = difference(readSets(this.store, keys, 'sdiffstore'));
-    return storeSet(this.store, destination, MemberSet.from(members), 'sdiffstore');
+    return storeSet(this.store, destination, MemberSet.from(members, this.store.encodings), 'sdiffstore');
   }
 }
 
@@ -176,8 +176,8 @@ function intersection(sets: MemberSet[]): string[] {
   return smallest.members().filter((member) => isInAll(member, others));
 }
 
-function union([first, ...others]: MemberSet[]): MemberSet {
-  const result = MemberSet.from(first.members());
+function union(store: Store, [first, ...others]: MemberSet[]): MemberSet {
+  const result = MemberSet.from(first.members(), store.encodings);
   for (const set of others) result.absorb(set);
   return result;
 }

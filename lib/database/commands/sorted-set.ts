@@ -207,7 +207,7 @@ function increment(
   if (!allows(options, previous, score)) return null;
   if (Number.isNaN(score)) fail('ERR resulting score is not a number (NaN)');
   if (score !== previous) {
-    (set ?? store.put(key, new SortedSet())).set(store.keep(member), score);
+    (set ?? store.put(key, new SortedSet(store.encodings))).set(store.keep(member), score);
     store.changed(key, 'zincr');
   }
   return score;

@@ -2,17 +2,28 @@
 
 import { fromBytes } from '../../encoding/bytes.js';
 import type { Int64 } from '../../encoding/int64.js';
+import type { EncodingRules } from '../../structures/encodings.js';
 import { crc64 } from '../crc64.js';
 import { corrupt, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { Writer } from '../writer.js';
 import { readModule } from './module.js';
-import { readValue } from './read-value.js';
+import { loadValue } from './read-value.js';
 import * as Type from './types.js';
 import { type AnyValue, writeValue } from './write-value.js';
 
 /** Takes one key. A deadline of `Infinity` is none. */
 export type KeyVisitor = (key: string, value: AnyValue, deadline: Int64) => void;
+
+/** What Redis saves of a key's use under an LRU or an LFU policy. */
+export interface KeyUse {
+  /** In seconds. */
+  readonly idleTime: number;
+  readonly frequency?: number;
+}
+
+/** Takes one key that has been read. */
+export type KeyLoader = (key: string, value: AnyValue, deadline: Int64, use?: KeyUse) => void;
 
 /** A numbered database, as it is written. */
 export interface DatabaseSource {
@@ -25,7 +36,8 @@ export interface DatabaseSource {
 /** Where the contents of a file go. */
 export interface FileSink {
   /** What takes the keys of the database numbered `index`, of which the file claims `size`. */
-  database(index: number, size: number): KeyVisitor;
+  database(index: number, size: number): KeyLoader;
+  readonly encodings: EncodingRules;
   /** Takes the source of a function library. */
   library(source: string): void;
   /** Whether to pass over keys of modules' types, rather than refuse them. */
@@ -82,15 +94,19 @@ export function readFile(bytes: Uint8Array, sink: FileSink): void {
   let index = 0;
   let visit = sink.database(index, 0);
   let deadline: Int64 = Infinity;
+  let use: KeyUse | undefined;
   for (let type; (type = input.byte()) !== Type.END_OF_FILE;) {
     if (type < Type.SLOT_INFO) {
       const key = input.text();
       const isModule = type === Type.MODULE;
-      const value = isModule ? readModule(input) : readValue(input, type);
-      if (!isModule || typeof value !== 'string') visit(key, value, deadline);
+      const value = isModule ? readModule(input) : loadValue(input, type, sink.encodings);
+      if (!isModule || typeof value !== 'string') visit(key, value, deadline, use);
       else if (!sink.ignoreModules) unsupported(`${value}; set ignoreModules to leave it out`);
       deadline = Infinity;
+      use = undefined;
     } else if (type === Type.DEADLINE) deadline = input.integer(8);
+    else if (type === Type.IDLE_TIME) use = { idleTime: Number(input.counter()) };
+    else if (type === Type.FREQUENCY) use = { idleTime: 0, frequency: input.byte() };
     else if (type === Type.SELECT) visit = sink.database((index = Number(input.counter())), 0);
     else if (type === Type.TABLE_SIZES) visit = sink.database(index, readTableSizes(input));
     else if (type === Type.FUNCTION) sink.library(input.text());
@@ -106,12 +122,10 @@ function readTableSizes(input: Reader): number {
   return size;
 }
 
-/** Passes over a record that describes the server or one of its modules, or how it used its keys. */
+/** Passes over a record that describes the server or one of its modules. */
 function skipHint(input: Reader, type: number): void {
   if (type === Type.AUX) for (let i = 0; i < 2; i++) input.blob();
   else if (type === Type.SLOT_INFO) for (let i = 0; i < 3; i++) input.counter();
-  else if (type === Type.IDLE_TIME) input.counter();
-  else if (type === Type.FREQUENCY) input.byte();
   else if (type === Type.MODULE_AUX) readModule(input);
   else Type.refuseType(type);
 }

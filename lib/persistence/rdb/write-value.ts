@@ -59,6 +59,7 @@ function recordType(value: AnyValue): number {
       return value.encoding === 'listpack' ? Type.SET_LISTPACK : Type.SET;
     case 'hash':
       if (value.nextDeadline < Infinity) return Type.HASH_WITH_DEADLINES;
+      if (value.encoding === 'listpackex') return Type.HASH_LISTPACK_WITH_DEADLINES;
       return value.encoding === 'hashtable' ? Type.HASH : Type.HASH_LISTPACK;
     case 'zset':
       return value.encoding === 'listpack' ? Type.ZSET_LISTPACK : Type.ZSET;
@@ -110,7 +111,11 @@ function writeHash(out: Writer, hash: Hash): void {
   const earliest = hash.nextDeadline;
   if (earliest < Infinity) {
     out.integer(earliest, 8);
-  } else if (hash.encoding !== 'hashtable') {
+  } else if (hash.encoding === 'listpackex') {
+    // It keeps a place for each field's deadline, though none is left. Redis writes those as 0.
+    out.integer(0, 8);
+    return writeListpack(out, fields.flatMap((field, i) => [field, values[i], '0']));
+  } else if (hash.encoding === 'listpack') {
     return writeListpack(out, fields, values);
   }
   out.length(fields.length);

@@ -65,8 +65,6 @@ export function inertSettings(): Record<string, Setting> {
     'crash-log-enabled': yesOrNo('yes'),
     'crash-memcheck-enabled': yesOrNo('yes'),
     'dynamic-hz': yesOrNo('yes'),
-    'hash-max-listpack-entries': integer(512, 0, INT64_MAX),
-    'hash-max-listpack-value': memory(64),
     'hide-user-data-from-log': yesOrNo('no'),
     hz: frequency,
     'ignore-warnings': text(''),
@@ -80,7 +78,6 @@ export function inertSettings(): Record<string, Setting> {
     'lazyfree-lazy-user-del': yesOrNo('no'),
     'lazyfree-lazy-user-flush': yesOrNo('no'),
     'list-compress-depth': integer(0),
-    'list-max-listpack-size': integer(-2, -INT_MAX - 1, INT_MAX),
     'locale-collate': text(''),
     loglevel: choice('notice', 'debug, verbose, notice, warning, nothing'),
     masterauth: text(''),
@@ -122,16 +119,11 @@ export function inertSettings(): Record<string, Setting> {
     'replica-serve-stale-data': yesOrNo('yes'),
     'sanitize-dump-payload': choice('no', 'no, yes, clients'),
     save: savePoints,
-    'set-max-intset-entries': integer(512, 0, INT64_MAX),
-    'set-max-listpack-entries': integer(128, 0, INT64_MAX),
-    'set-max-listpack-value': integer(64, 0, INT64_MAX),
     'shutdown-on-sigint': shutdownFlags,
     'shutdown-on-sigterm': shutdownFlags,
     'shutdown-timeout': integer(10),
     'stop-writes-on-bgsave-error': yesOrNo('yes'),
     'tcp-keepalive': integer(300),
-    'zset-max-listpack-entries': integer(128, 0, INT64_MAX),
-    'zset-max-listpack-value': memory(64),
   };
 }
 

@@ -2,6 +2,7 @@ import { POLICIES, type EvictionPolicy } from '../../core/settings.js';
 import { areEventFlags, expandEventFlags } from '../../database/notifications.js';
 import { defaultTuning, type DatabaseSettings, type Tuning } from '../../database/options.js';
 import { INT64_MAX, type Int64 } from '../../encoding/int64.js';
+import { defaultEncodingLimits, type EncodingLimits } from '../../structures/encodings.js';
 import type { Server } from '../server.js';
 import { defaultLimits } from './limits.js';
 import { choice, INT_MAX, integer, memory, UINT64_MAX, type Setting } from './setting.js';
@@ -60,9 +61,17 @@ export function liveSettings(): Record<string, LiveSetting> {
       write: ({ engine }, flags) => engine.configure({ notifyKeyspaceEvents: flags }),
     },
     'proto-max-bulk-len': tuned('protoMaxBulkLen', (initial) => memory(initial, 1024 * 1024)),
-    'stream-node-max-entries': tuned('streamNodeMaxEntries', (n) => integer(n, 0, INT64_MAX)),
+    'stream-node-max-entries': tuned('streamNodeMaxEntries', count),
     'stream-node-max-bytes': tuned('streamNodeMaxBytes', memory),
     'hll-sparse-max-bytes': tuned('hllSparseMaxBytes', memory),
+    'hash-max-listpack-entries': encodingLimit('hashEntries', count),
+    'hash-max-listpack-value': encodingLimit('hashValue', memory),
+    'list-max-listpack-size': encodingLimit('listSize', (n) => integer(n, -INT_MAX - 1, INT_MAX)),
+    'set-max-intset-entries': encodingLimit('intsetEntries', count),
+    'set-max-listpack-entries': encodingLimit('setEntries', count),
+    'set-max-listpack-value': encodingLimit('setValue', count),
+    'zset-max-listpack-entries': encodingLimit('zsetEntries', count),
+    'zset-max-listpack-value': encodingLimit('zsetValue', memory),
     maxclients: limit('maxClients', 1, 2 ** 32 - 1),
     'tracking-table-max-keys': limit('trackedKeys', 0, INT64_MAX),
     'slowlog-log-slower-than': limit('slowLogThreshold', -1, INT64_MAX),
@@ -105,6 +114,18 @@ function tuned(
     read: ({ engine }) => engine.tuning[name],
     write: ({ engine }, value) => engine.configure({ [name]: Number(value) }),
   };
+}
+
+function encodingLimit(name: keyof EncodingLimits, kind: (initial: number) => Setting): LiveSetting {
+  return {
+    ...kind(defaultEncodingLimits[name]),
+    read: ({ engine }) => engine.encodings.limits[name],
+    write: ({ engine }, value) => void (engine.encodings.limits[name] = Number(value)),
+  };
+}
+
+function count(initial: number): Setting {
+  return integer(initial, 0, INT64_MAX);
 }
 
 function limit(name: keyof Server['limits'], min: number, max: Int64): LiveSetting {
