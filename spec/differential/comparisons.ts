@@ -2,8 +2,11 @@
 
 import { show, type Argv, type Frame } from '../support/resp.js';
 
-/** Whether the stand-in's reply is as good as the real one. It is never asked about an error. */
-export type Comparison = (ours: Frame, real: Frame, argv: Argv) => boolean;
+/**
+ * Whether the stand-in's reply is as good as the real one. It is never asked about an error. The two
+ * servers' clocks were at most `drift` milliseconds apart.
+ */
+export type Comparison = (ours: Frame, real: Frame, argv: Argv, drift: number) => boolean;
 
 /** Compares what `normalise` makes of each reply. */
 export const normalised =
@@ -41,20 +44,17 @@ export function leafwise(accepts: (ours: string, real: string, type: string) => 
   };
 }
 
-/** How far the real server's clock may run ahead during one sequence, in milliseconds. */
-const DRIFT = 10_000;
-
 /** Deadlines from the year 2100 on are taken to be absolute, and so must be exact. */
 export const FAR_FUTURE = 4_102_444_800_000;
 
-const withinDrift = (unit: number, below: number): Comparison =>
+const withinDrift = (unit: number, below: number): Comparison => (ourFrame, realFrame, _, drift) =>
   leafwise(
     (ours, real, type) =>
       type === ':' &&
       Math.min(+ours, +real) >= 0 &&
       +real * unit < below &&
-      Math.abs(+ours - +real) * unit <= DRIFT,
-  );
+      Math.abs(+ours - +real) <= Math.ceil(drift / unit),
+  )(ourFrame, realFrame);
 
 /** Integers that are spans of time, in units of `unit` milliseconds. */
 export const duration = (unit = 1): Comparison => withinDrift(unit, Infinity);

@@ -50,6 +50,9 @@ interface Client {
 /** The clock moves by these steps until a command replies. One that still blocks is left to wait. */
 const WAITS = [1, 9, 40];
 
+/** The most milliseconds that the real server may have taken over a recorded exchange. */
+export const RECORDED_SPAN = 500;
+
 const IDS = Array.from({ length: CONNECTIONS }, (_, number) => number + 1);
 
 /** A new stand-in, and a record of what its connections have sent and received. */
@@ -85,8 +88,16 @@ export class Trial {
     return this;
   }
 
+  /**
+   * How far apart the clocks can have been, if the real server had finished by `end`. Both began at
+   * `time`, and neither has gone back.
+   */
+  driftUntil(end: number): number {
+    return Math.max(end, this.#clock.now()) - this.time + 1;
+  }
+
   /** The first difference from `wire`, which is all that the real server sent. */
-  differenceFrom(wire: string, special: Record<string, Comparison>): Difference | undefined {
+  differenceFrom(wire: string, special: Record<string, Comparison>, drift: number): Difference | undefined {
     const comparisons = { ...stateComparisons, ...special };
     let at = 0;
     for (const { replies } of this.#clients) {
@@ -99,7 +110,7 @@ export class Trial {
         else if (ours === '+OK\r\n' && /^multi$/i.test(String(argv[0]))) queued = [];
         if (ours === real) continue;
         const [[ourFrame], [realFrame]] = [ours, real].map(parseFrames);
-        const difference = differ(argv, ourFrame, realFrame, { comparisons, queued });
+        const difference = differ(argv, ourFrame, realFrame, { comparisons, queued, drift });
         if (difference) return difference;
       }
     }
@@ -147,6 +158,7 @@ interface Context {
   readonly comparisons: Record<string, Comparison>;
   /** The commands of the connection's latest transaction. */
   readonly queued: readonly Argv[];
+  readonly drift: number;
 }
 
 /** `show`, without the time and the address in a line from MONITOR, or the client id in a push. */
@@ -174,6 +186,6 @@ function differ(
   }
   const comparison = comparisons[`${name}|${meant[1]}`.toLowerCase()] ?? comparisons[name];
   const comparable = real && ours.type !== '-' && real.type !== '-' && ours.type !== '>';
-  if (comparable && comparison?.(ours, real, meant)) return undefined;
+  if (comparable && comparison?.(ours, real, meant, context.drift)) return undefined;
   return { argv, ours: show(ours), real: show(real) };
 }

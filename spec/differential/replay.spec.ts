@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Trial } from './exchange.js';
+import { RECORDED_SPAN, Trial } from './exchange.js';
 import { familyNames, loadFamilies } from './family.js';
 import { readRecording } from './transcript.js';
 
@@ -10,8 +10,10 @@ describe.each(familyNames)('the recorded %s commands', (name) => {
     const exchanges = readRecording(name);
     expect(exchanges).not.toHaveLength(0);
     for (const { title, time, commands, wire } of exchanges) {
+      const trial = new Trial(time).run(commands);
+      const drift = trial.driftUntil(time + RECORDED_SPAN);
       expect(
-        new Trial(time).run(commands).differenceFrom(wire, comparisons),
+        trial.differenceFrom(wire, comparisons, drift),
         title,
       ).toBeUndefined();
     }
@@ -24,5 +26,25 @@ describe.each(familyNames)('the recorded %s commands', (name) => {
       .filter(([, commands]) => !recorded.includes(JSON.stringify(commands).slice(1, -1)))
       .map(([title]) => title);
     expect(missing, `record them: tsx spec/differential/run.ts ${name} --record`).toEqual([]);
+  });
+});
+
+describe('a time to live', () => {
+  const TIME = 1_700_000_000_000;
+
+  it.each([
+    ['TTL k', 100, 2],
+    ['PTTL k', 100_000, 1000],
+    ['EXPIRETIME k', TIME / 1000 + 100, 2],
+    ['PEXPIRETIME k', TIME + 100_000, 1000],
+  ])('from %s may be off by no more than the clocks were', (line, exact, error) => {
+    const trial = new Trial(TIME).run([['SET', 'k', 'v', 'EX', 100], line.split(' ')]);
+    const differs = (reply: number, span: number) =>
+      trial.differenceFrom(`+OK\r\n:${reply}\r\n`, comparisons, trial.driftUntil(TIME + span)) !== undefined;
+    expect(differs(exact - 1, RECORDED_SPAN)).toBe(false);
+    expect(differs(exact - error, RECORDED_SPAN)).toBe(true);
+    expect(differs(exact + error, RECORDED_SPAN)).toBe(true);
+    expect(differs(exact - error, 20)).toBe(true);
+    expect(differs(exact - error, 3000)).toBe(false);
   });
 });

@@ -11,7 +11,7 @@ import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import { RELAY } from './arbitraries.js';
 import { on } from './connections.js';
-import { Trial, type Difference, type Exchange } from './exchange.js';
+import { RECORDED_SPAN, Trial, type Difference, type Exchange } from './exchange.js';
 import { familyNames, loadFamilies, type Step } from './family.js';
 import { readState } from './final-state.js';
 import { RealServer } from './real-server.js';
@@ -88,8 +88,9 @@ async function explore(group: string[], job: number): Promise<Outcome> {
     const ending = trial.frameCounts.length > 1 ? [on(0)] : [];
     trial.run([...ending, ...readState(trial.standIn), ['QUIT']]);
     const wire = await server.repeat(trial, patience);
+    const drift = trial.driftUntil(options.record ? trial.time + RECORDED_SPAN : Date.now());
     const exchange = { title, time: trial.time, commands: trial.commands, wire };
-    return { exchange, difference: trial.differenceFrom(wire, comparisons) };
+    return { exchange, difference: trial.differenceFrom(wire, comparisons, drift) };
   };
 
   for await (const sequence of sequences(group, share)) {

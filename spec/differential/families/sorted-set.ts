@@ -75,17 +75,17 @@ const timeout = mostly(pick(0, 1, '0.5'), -1, 'x', 'inf');
 const add = command('ZADD', key, repeat([float, member], 1, 6));
 
 /** A count that covers the set gives it in a fixed order. These keys have fewer than 300 members. */
-const samples: Comparison = (ours, real, argv) =>
-  (Number(argv[2]) >= 300 ? normalised((frame) => frame) : sameShape)(ours, real, argv);
+const samples: Comparison = (ours, real, argv, drift) =>
+  (Number(argv[2]) >= 300 ? normalised((frame) => frame) : sameShape)(ours, real, argv, drift);
 
 /** A set that is no listpack is scanned in any order, and in any steps unless COUNT covers it. */
-const scans: Comparison = (ours, real, argv) =>
+const scans: Comparison = (ours, real, argv, drift) =>
   normalised((frame): Frame => {
     const [cursor, members] = frame.items!;
     if (argv[1] === 'zset-lex') return frame;
     const isWhole = argv.includes(1000) || argv[1] === 'z';
     return { ...frame, items: isWhole ? [cursor, sorted(members, 2)] : [] };
-  })(ours, real, argv);
+  })(ours, real, argv, drift);
 
 export const family: Family = {
   setup: [

@@ -130,22 +130,22 @@ const add = command(
 
 /** Numbers above this are readings of the clock, or spans since 1970. */
 const CLOCK = 1e12;
-const isTime = leafwise(
+const isTime: Comparison = (ourFrame, realFrame, _, drift) => leafwise(
   (ours, real, type) =>
-    type === ':' && +ours > CLOCK && +ours < 2 * CLOCK && Math.abs(+ours - +real) < 10_000,
-);
+    type === ':' && +ours > CLOCK && +ours < 2 * CLOCK && Math.abs(+ours - +real) <= drift,
+)(ourFrame, realFrame);
 
 /** `duration` for the items of each row that are idle times, and an exact match for the rest. */
 const idleAt =
   (...positions: number[]): Comparison =>
-  (ours, real, argv) => {
+  (ours, real, argv, drift) => {
     const exact = leafwise(() => false);
     const sameRow = (row: Frame, i: number) => {
       const other = real.items![i];
       if (!row.items || row.type !== other.type || row.items.length !== other.items?.length)
         return false;
       return row.items.every((item, at) =>
-        (positions.includes(at) ? duration() : exact)(item, other.items![at], argv),
+        (positions.includes(at) ? duration() : exact)(item, other.items![at], argv, drift),
       );
     };
     return ours.items?.length === real.items?.length && !!ours.items?.every(sameRow);
