@@ -2,6 +2,9 @@ import type { Keyspace } from '../core/keyspace.js';
 import type { Settings } from '../core/settings.js';
 import type { Stored } from './stored.js';
 
+/** What the data may come to. A server's overhead can leave it less than no memory. */
+export type Bounds = Pick<Settings, 'maxEntries' | 'maxMemory'>;
+
 /** A database, as far as its share of the budget goes. */
 interface Tenant {
   readonly keyspace: Keyspace<string, Stored>;
@@ -9,18 +12,18 @@ interface Tenant {
 }
 
 /** Evicts from `tenants` until together they are within the bounds, and says whether they are. */
-export function makeRoom(tenants: readonly Tenant[], settings: Settings): boolean {
-  while (!fits(tenants, settings)) {
-    if (evictOne(tenants, settings)) continue;
+export function makeRoom(tenants: readonly Tenant[], bounds: Bounds): boolean {
+  while (!fits(tenants, bounds)) {
+    if (evictOne(tenants, bounds)) continue;
     // Expired keys that no cycle has reached yet are no reason to refuse a write.
     for (const tenant of tenants) tenant.purge();
-    return fits(tenants, settings);
+    return fits(tenants, bounds);
   }
   return true;
 }
 
 /** Whether `tenants` together are within the bounds. */
-export function fits(tenants: readonly Tenant[], { maxEntries, maxMemory }: Settings): boolean {
+export function fits(tenants: readonly Tenant[], { maxEntries, maxMemory }: Bounds): boolean {
   let entries = 0;
   let memory = 0;
   for (let i = 0; i < tenants.length; i++) {
@@ -31,7 +34,7 @@ export function fits(tenants: readonly Tenant[], { maxEntries, maxMemory }: Sett
 }
 
 /** Each database offers a victim, and the most deserving of those goes. */
-function evictOne(tenants: readonly Tenant[], { maxMemory }: Settings): boolean {
+function evictOne(tenants: readonly Tenant[], { maxMemory }: Bounds): boolean {
   let owner: Tenant['keyspace'] | undefined;
   let victim = -1;
   let immovable = 0;

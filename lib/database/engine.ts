@@ -3,7 +3,7 @@ import { DeferredCalls } from '../core/deferred-calls.js';
 import { type KeyloftError, outOfMemory } from '../core/error.js';
 import { Settings } from '../core/settings.js';
 import { EncodingRules } from '../structures/encodings.js';
-import { fits, makeRoom } from './budget.js';
+import { type Bounds, fits, makeRoom } from './budget.js';
 import { CommandClock } from './command-clock.js';
 import { fail } from './errors.js';
 import { type EventClass, expandEventFlags } from './notifications.js';
@@ -77,6 +77,8 @@ export class Engine {
   /** How many keys and elements have been written, as Redis counts them. */
   changes = 0;
 
+  readonly #overhead: number;
+  #bounds!: Bounds;
   #depth = 0;
   #bounded = false;
   #mayBeOverBudget = false;
@@ -86,7 +88,9 @@ export class Engine {
   readonly #wakeUps: (() => void)[] = [];
   readonly #listeners: DeferredCalls;
 
-  constructor(options: DatabaseOptions = {}) {
+  /** `overhead` is the part of `maxMemory` that is in use before there is any data. */
+  constructor(options: DatabaseOptions = {}, overhead = 0) {
+    this.#overhead = overhead;
     checkOptions(options, databaseRules);
     this.settings = new Settings(options, 'noeviction');
     this.settings.clock = this.clock = new CommandClock(this.settings.clock);
@@ -178,7 +182,7 @@ export class Engine {
 
   /** Takes note that there may be more keys or more memory in use. */
   grew(): void {
-    if (this.#bounded) this.#mayBeOverBudget ||= this.weighs || !fits(this.stores, this.settings);
+    if (this.#bounded) this.#mayBeOverBudget ||= this.weighs || !fits(this.stores, this.#bounds);
   }
 
   /**
@@ -244,14 +248,16 @@ export class Engine {
     }
     this.#eventFlags = expandEventFlags(this.tuning.notifyKeyspaceEvents);
     this.#notifies = this.#eventFlags !== '';
-    this.weighs = this.settings.maxMemory < Infinity;
-    this.#bounded = this.weighs || this.settings.maxEntries < Infinity;
+    const { maxEntries, maxMemory } = this.settings;
+    this.#bounds = { maxEntries, maxMemory: maxMemory - this.#overhead };
+    this.weighs = maxMemory < Infinity;
+    this.#bounded = this.weighs || maxEntries < Infinity;
     this.outOfMemory &&= this.#bounded;
     this.grew();
   }
 
   #evict(): void {
-    this.outOfMemory = this.#mayBeOverBudget = !makeRoom(this.stores, this.settings);
+    this.outOfMemory = this.#mayBeOverBudget = !makeRoom(this.stores, this.#bounds);
   }
 
   #settle(): void {

@@ -25,6 +25,11 @@ export class FieldReclaimer {
     });
   }
 
+  /** How many keys have a field with a deadline. */
+  get size(): number {
+    return this.#reminders.size + this.#due.values.length;
+  }
+
   /** Has `key` visited at `deadline`, in place of any earlier plan. `Infinity` is never. */
   schedule(key: string, deadline: number): void {
     const reminders = this.#reminders;

@@ -3,7 +3,13 @@
 import { check, type Rule } from '../core/options.js';
 import type { Int64 } from '../encoding/int64.js';
 import { corrupt } from '../persistence/errors.js';
-import { type FileSink, type KeyLoader, type KeyVisitor, readFile, writeFile } from '../persistence/rdb/file.js';
+import {
+  type FileSink,
+  type KeyLoader,
+  type KeyVisitor,
+  readFile,
+  writeFile,
+} from '../persistence/rdb/file.js';
 import type { AnyValue } from '../persistence/rdb/write-value.js';
 import { isBytes } from './arguments.js';
 import type { DatabaseOptions } from './options.js';

@@ -61,6 +61,11 @@ export class Store {
     this.keyspace = new Keyspace(engine.settings, this.#owner);
   }
 
+  /** How many hashes have a field with a deadline. */
+  get hashesWithDeadlines(): number {
+    return this.#fields?.size ?? 0;
+  }
+
   /** The time, which is the same throughout a command. */
   now(): number {
     return this.engine.clock.now();

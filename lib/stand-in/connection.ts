@@ -1,4 +1,5 @@
 import { KeyloftError } from '../core/error.js';
+import { byteLength } from '../encoding/bytes.js';
 import { dispatch, findRefusal, reject } from './dispatcher.js';
 import type { Fault } from './faults.js';
 import { mayWrite } from './may-write.js';
@@ -67,6 +68,7 @@ export class Connection implements Outlet, Task, FrameLimits {
   /** Takes input from the client. */
   receive(chunk: Uint8Array | string): void {
     if (this.#state !== 'open') return;
+    this.#server.stats.inputBytes += typeof chunk === 'string' ? byteLength(chunk) : chunk.length;
     try {
       this.#parser.push(chunk);
     } catch (error) {
@@ -109,6 +111,7 @@ export class Connection implements Outlet, Task, FrameLimits {
     this.#restartIdleTimer();
     const closing = this.#state === 'ending';
     if (closing) this.#state = 'closed';
+    this.#server.stats.outputBytes += this.#writer.length;
     try {
       if (this.#writer.length > 0) this.#listener.onData(this.#writer.take());
     } finally {

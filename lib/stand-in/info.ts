@@ -4,26 +4,39 @@ import { keyword } from './arguments.js';
 import { sizeHistograms } from './key-sizes.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
-import { REDIS_VERSION, type Server } from './server.js';
+import { REDIS_VERSION, STARTUP_MEMORY, type Server } from './server.js';
 import { Snapshots } from './snapshots.js';
 import type { Session } from './session.js';
 
 type Fields = Record<string, string | number>;
 
-const SECTIONS: Record<string, (server: Server) => Fields> = {
-  Server({ config, engine, startedAt }) {
+/** How many of a database's keys INFO looks at for an estimate. Up to this many, it is exact. */
+const MOST_SAMPLED = 1000;
+
+/** The fields of each section. It `isNamed` if it was asked for, and did not come with the rest. */
+const SECTIONS: Record<string, (server: Server, isNamed: boolean) => Fields> = {
+  Server({ config, engine, runId, steadyStart }) {
     const now = engine.clock.now();
+    const uptime = engine.clock.elapsed() - steadyStart;
     return {
       redis_version: REDIS_VERSION,
+      redis_git_sha1: '00000000',
+      redis_git_dirty: 0,
       redis_mode: 'standalone',
       os: 'keyloft',
       arch_bits: 64,
+      process_id: 1,
+      process_supervised: 'no',
+      run_id: runId,
       tcp_port: 6379,
       server_time_usec: now * 1000,
-      uptime_in_seconds: Math.floor(Math.max(0, now - startedAt) / 1000),
-      uptime_in_days: Math.floor(Math.max(0, now - startedAt) / 86_400_000),
+      uptime_in_seconds: Math.floor(uptime / 1000),
+      uptime_in_days: Math.floor(uptime / 86_400_000),
       hz: config.lookUp('hz'),
       configured_hz: config.lookUp('hz'),
+      lru_clock: Math.floor(now / 1000) % 2 ** 24,
+      config_file: '',
+      io_threads_active: 0,
     };
   },
 
@@ -32,33 +45,46 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
       [...clients.values()].filter(test).length;
     return {
       connected_clients: clients.size,
+      cluster_connections: 0,
       maxclients: config.lookUp('maxclients'),
+      ...zeros('client_recent_max_input_buffer client_recent_max_output_buffer'),
       blocked_clients: count((client) => client.isBlocked),
       tracking_clients: count((client) => client.tracker),
       pubsub_clients: count((client) => client.subscriptions.size),
       watching_clients: count((client) => client.watch.size),
+      clients_in_timeout_table: count((client) => client.blockage?.isTimed),
       total_watched_keys: sum(engine.stores, (store) => store.audience.watches.size),
-      total_blocking_keys: sum(engine.stores, (store) => [...store.waiters.keys()].length),
+      total_blocking_keys: sum(engine.stores, (store) => store.waiters.keys().length),
+      total_blocking_keys_on_nokey: sum(engine.stores, (store) =>
+        store.waiters.countWakingOnRemoval(),
+      ),
     };
   },
 
   Memory(server) {
     const { engine } = server;
     const libraries = server.state(Libraries).list();
-    const { memory } = engine.stats();
+    const { used, dataset, peak } = server.measureMemory();
     const { maxMemory, policy } = engine.settings;
     const bound = maxMemory < Infinity ? maxMemory : 0;
     return {
-      used_memory: memory,
-      used_memory_human: forPeople(memory),
-      used_memory_dataset: memory,
+      ...size('used_memory', used),
+      ...size('used_memory_rss', used),
+      ...size('used_memory_peak', peak),
+      used_memory_peak_perc: `${((100 * used) / peak).toFixed(2)}%`,
+      used_memory_overhead: STARTUP_MEMORY,
+      used_memory_startup: STARTUP_MEMORY,
+      used_memory_dataset: dataset,
+      used_memory_dataset_perc: dataset > 0 ? '100.00%' : '0.00%',
       number_of_cached_scripts: server.state(Scripts).size,
       number_of_functions: sum(libraries, ({ functions }) => functions.length),
       number_of_libraries: libraries.length,
-      maxmemory: bound,
-      maxmemory_human: forPeople(bound),
+      ...size('maxmemory', bound),
       maxmemory_policy: policy,
-      lazyfree_pending_objects: 0,
+      mem_fragmentation_ratio: '1.00',
+      ...zeros(`mem_fragmentation_bytes mem_not_counted_for_evict mem_replication_backlog
+        mem_clients_slaves mem_clients_normal mem_aof_buffer active_defrag_running
+        lazyfree_pending_objects lazyfreed_objects`),
     };
   },
 
@@ -69,35 +95,65 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
     rdb_bgsave_in_progress: 0,
     rdb_last_save_time: Math.floor(server.state(Snapshots).savedAt / 1000),
     rdb_last_bgsave_status: 'ok',
+    rdb_last_bgsave_time_sec: server.state(Snapshots).saved ? 0 : -1,
+    rdb_current_bgsave_time_sec: -1,
+    rdb_saves: server.stats.saves,
     aof_enabled: 0,
     aof_rewrite_in_progress: 0,
     aof_rewrite_scheduled: 0,
+    aof_last_rewrite_time_sec: -1,
+    aof_current_rewrite_time_sec: -1,
+    aof_last_bgrewrite_status: 'ok',
+    aof_rewrites: 0,
+    aof_last_write_status: 'ok',
   }),
 
   Stats({ clients, engine, stats, tracking }) {
     const prefixes = [...clients.values()].flatMap(({ tracker }) => tracker?.prefixes ?? []);
-    const { expirations, evictions, hits, misses } = engine.stats();
+    for (const store of engine.stores) store.purge();
     return {
       total_connections_received: stats.connections,
       total_commands_processed: sum(stats.commands, ({ calls }) => calls),
+      instantaneous_ops_per_sec: 0,
+      total_net_input_bytes: stats.inputBytes,
+      total_net_output_bytes: stats.outputBytes,
+      ...zeros('instantaneous_input_kbps instantaneous_output_kbps', '0.00'),
       rejected_connections: stats.rejectedConnections,
+      ...zeros('sync_full sync_partial_ok sync_partial_err'),
       expired_subkeys: engine.expiredFields,
-      expired_keys: expirations,
-      evicted_keys: evictions,
+      expired_keys: sum(engine.stores, ({ keyspace }) => keyspace.expirations),
+      evicted_keys: sum(engine.stores, ({ keyspace }) => keyspace.evictions),
+      evicted_clients: 0,
       evicted_scripts: stats.evictedScripts,
-      keyspace_hits: hits,
-      keyspace_misses: misses,
+      keyspace_hits: engine.hits,
+      keyspace_misses: engine.misses,
       pubsub_channels: engine.pubSub.topics('channel').length,
       pubsub_patterns: engine.pubSub.topics('pattern').length,
       pubsubshard_channels: engine.pubSub.topics('shard').length,
+      ...zeros('latest_fork_usec total_forks'),
       tracking_total_keys: tracking.readers.size,
       tracking_total_items: sum(tracking.readers.names(), (key) => tracking.readers.count(key)),
       tracking_total_prefixes: new Set(prefixes).size,
+      unexpected_error_replies: 0,
       total_error_replies: stats.errors,
     };
   },
 
-  Replication: () => ({ role: 'master', connected_slaves: 0, master_repl_offset: 0 }),
+  Replication: ({ config, runId }) => ({
+    role: 'master',
+    connected_slaves: 0,
+    master_failover_state: 'no-failover',
+    master_replid: runId,
+    master_replid2: '0'.repeat(40),
+    master_repl_offset: 0,
+    second_repl_offset: -1,
+    repl_backlog_active: 0,
+    repl_backlog_size: config.lookUp('repl-backlog-size'),
+    ...zeros('repl_backlog_first_byte_offset repl_backlog_histlen'),
+  }),
+
+  CPU: () =>
+    zeros('used_cpu_sys used_cpu_user used_cpu_sys_children used_cpu_user_children', '0.000000'),
 
   Modules: () => ({}),
 
@@ -131,7 +187,12 @@ const SECTIONS: Record<string, (server: Server) => Fields> = {
       storesWithKeys(server).map((store) => [`db${store.index}`, describeKeyspace(store)]),
     ),
 
-  Keysizes: (server) => Object.fromEntries(storesWithKeys(server).flatMap(sizeHistograms)),
+  Keysizes: (server, isNamed) =>
+    Object.fromEntries(
+      storesWithKeys(server).flatMap((store) =>
+        sizeHistograms(store, isNamed ? 1 : samplingStep(store)),
+      ),
+    ),
 };
 
 /** The text of INFO for the sections that `names` asks for. */
@@ -143,36 +204,55 @@ export function info(server: Server, names: readonly string[]): string {
   return Object.keys(SECTIONS)
     .filter(wanted)
     .map((title) => {
-      const lines = Object.entries(SECTIONS[title](server)).map((field) => field.join(':'));
+      const lines = Object.entries(SECTIONS[title](server, asked.has(keyword(title)))).map(
+        (field) => field.join(':'),
+      );
       return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
     })
     .join('\r\n');
 }
 
 function storesWithKeys({ engine: { stores } }: Server): Store[] {
-  for (const { keyspace } of stores) keyspace.purge();
+  for (const store of stores) store.purge();
   return stores.filter(({ keyspace }) => keyspace.size > 0).sort((a, b) => a.index - b.index);
 }
 
+/** An odd step is unlikely to be in time with a pattern among the keys. */
+function samplingStep({ keyspace }: Store): number {
+  return Math.ceil(keyspace.size / MOST_SAMPLED) | 1;
+}
+
 function describeKeyspace(store: Store): string {
+  const { size, expiringCount } = store.keyspace;
+  return `keys=${size},expires=${expiringCount},avg_ttl=${averageTtl(store)},subexpiry=${store.hashesWithDeadlines}`;
+}
+
+/** As in Redis, it is taken from a sample, and is 0 if that finds no deadline. */
+function averageTtl(store: Store): number {
   const { keyspace } = store;
   const now = store.now();
-  let expires = 0;
-  let totalTtl = 0;
-  let withFieldDeadlines = 0;
-  for (let slot = 0; slot < keyspace.size; slot++) {
-    const value = keyspace.valueAt(slot);
-    if (typeof value !== 'string' && value.nextDeadline! < Infinity) withFieldDeadlines++;
+  const step = samplingStep(store);
+  let count = 0;
+  let total = 0;
+  for (let slot = 0; slot < keyspace.size; slot += step) {
     if (keyspace.deadlineAt(slot) === Infinity) continue;
-    expires++;
-    totalTtl += keyspace.deadlineAt(slot) - now;
+    count++;
+    total += keyspace.deadlineAt(slot) - now;
   }
-  const averageTtl = expires && Math.floor(totalTtl / expires);
-  return `keys=${keyspace.size},expires=${expires},avg_ttl=${averageTtl},subexpiry=${withFieldDeadlines}`;
+  return count && Math.floor(total / count);
 }
 
 function sum<Item>(items: readonly Item[], measure: (item: Item) => number): number {
   return items.reduce((total, item) => total + measure(item), 0);
+}
+
+/** Fields for what a stand-in lacks, or does not measure. */
+function zeros(names: string, zero = '0'): Fields {
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, zero]));
+}
+
+function size(name: string, bytes: number): Fields {
+  return { [name]: bytes, [`${name}_human`]: forPeople(bytes) };
 }
 
 function forPeople(bytes: number): string {

@@ -13,15 +13,19 @@ const HISTOGRAMS = {
 
 /**
  * One database's fields of INFO keysizes: for each type, how many keys have a size from each power
- * of two up to the next. A key's bin is the number of bits in its size.
+ * of two up to the next. A key's bin is the number of bits in its size. With a `step`
+ * above 1, each key that is looked at stands for so many.
  */
-export function sizeHistograms({ index, keyspace }: Store): [name: string, bins: string][] {
+export function sizeHistograms(
+  { index, keyspace }: Store,
+  step: number,
+): [name: string, bins: string][] {
   const binsByType: Partial<Record<string, number[]>> = {};
-  for (let slot = 0; slot < keyspace.size; slot++) {
+  for (let slot = 0; slot < keyspace.size; slot += step) {
     const value = keyspace.valueAt(slot);
     const bits = 32 - Math.clz32(typeof value === 'string' ? byteLength(value) : value.size);
     const bins = (binsByType[typeOf(value)] ??= []);
-    bins[bits] = (bins[bits] ?? 0) + 1;
+    bins[bits] = (bins[bits] ?? 0) + Math.min(step, keyspace.size - slot);
   }
   return Object.entries(HISTOGRAMS).flatMap(([type, name]) => {
     const bins = binsByType[type]?.flatMap((count, bits) => `${leastSize(bits)}=${count}`);

@@ -22,6 +22,10 @@ export class ServerStats {
   rejectedConnections = 0;
   evictedScripts = 0;
   errors = 0;
+  inputBytes = 0;
+  outputBytes = 0;
+  peakMemory = 0;
+  saves = 0;
   errorsByCode = new Map<string, number>();
   /** Indexed by the command's id, with holes for those that have not been used. */
   readonly commands: CommandStats[] = [];

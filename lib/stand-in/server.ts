@@ -9,6 +9,7 @@ import type { ExactDatabase } from './handler.js';
 import { Monitors } from './monitors.js';
 import { Pause } from './pause.js';
 import { Scheduler } from './scheduler.js';
+import { sha1 } from './scripting/sha1.js';
 import { ServerStats } from './server-stats.js';
 import type { Session } from './session.js';
 import { SlowLog } from './slow-log.js';
@@ -16,6 +17,11 @@ import { Tracking } from './tracking.js';
 
 /** The version of Redis that the stand-in follows, and reports as its own. */
 export const REDIS_VERSION = '8.0.2';
+
+/** The bytes that an empty server counts as used. As in Redis, a lower `maxmemory` refuses every write. */
+export const STARTUP_MEMORY = 2048;
+
+let serversStarted = 0;
 
 /** What one stand-in's sessions share. */
 export class Server {
@@ -31,6 +37,10 @@ export class Server {
   /** The sessions of open connections, by id. */
   readonly clients = new Map<number, Session>();
   readonly startedAt: number;
+  /** When it started, in the time that no step of the system clock moves. */
+  readonly steadyStart: number;
+  /** Tells this server from others, as 40 hexadecimal digits. */
+  readonly runId: string;
   readonly scriptLimits: Limits;
   stats = new ServerStats();
   /** What AUTH must be given, or the empty string for nothing. */
@@ -41,10 +51,12 @@ export class Server {
   readonly #states = new Map<unknown, { reset?(): void }>();
 
   constructor(options: DatabaseOptions, password: string, scriptLimits: Limits) {
-    this.engine = new Engine({ trackIdleTime: true, ...options });
+    this.engine = new Engine({ trackIdleTime: true, ...options }, STARTUP_MEMORY);
     this.password = password;
     this.scriptLimits = scriptLimits;
     this.startedAt = this.engine.clock.now();
+    this.steadyStart = this.engine.clock.elapsed();
+    this.runId = sha1(`${this.startedAt} ${++serversStarted}`);
     this.scheduler = new Scheduler(this.engine.settings.onError);
     this.config = new Config(this);
     this.pause = new Pause(this.engine.clock);
@@ -76,6 +88,14 @@ export class Server {
       engine.observer = observer;
       observer?.flushed?.(engine.store(0));
     });
+  }
+
+  /** The bytes in use, and the most that have been seen since the statistics were reset. */
+  measureMemory(): { used: number; dataset: number; peak: number } {
+    const dataset = this.engine.stats().memory;
+    const used = STARTUP_MEMORY + dataset;
+    this.stats.peakMemory = Math.max(this.stats.peakMemory, used);
+    return { used, dataset, peak: this.stats.peakMemory };
   }
 
   /** Clears the counts that INFO reports. */

@@ -33,6 +33,7 @@ export class Snapshots {
     const { engine } = this.#server;
     this.saved = this.take();
     this.savedAt = engine.clock.now();
+    this.#server.stats.saves++;
     engine.changes = 0;
   }
 

@@ -24,8 +24,10 @@ export class IndexedRows {
   /** Rows of `members`, which may repeat, and of their `values`. */
   static from(members: string[], values: string[] | undefined, mostCompact: number): IndexedRows {
     const rows = new IndexedRows();
-    if (members.length > Math.max(mostCompact, MOST_ORDERED_ROWS)) rows.#index = rows.#toKeyIndex(members.length);
-    for (let i = 0; i < members.length; i++) rows.put(members[i], values ? values[i] : '', mostCompact);
+    if (members.length > Math.max(mostCompact, MOST_ORDERED_ROWS))
+      rows.#index = rows.#toKeyIndex(members.length);
+    for (let i = 0; i < members.length; i++)
+      rows.put(members[i], values ? values[i] : '', mostCompact);
     return rows;
   }
 
@@ -101,7 +103,8 @@ export class IndexedRows {
   }
 
   #append(member: string, mostCompact: number): number {
-    const outgrown = this.size >= Math.max(mostCompact, MOST_ORDERED_ROWS) || member.length > LONGEST_ENGINE_KEY;
+    const outgrown =
+      this.size >= Math.max(mostCompact, MOST_ORDERED_ROWS) || member.length > LONGEST_ENGINE_KEY;
     if (outgrown && this.#index instanceof OrderedIndex) this.#index = this.#toKeyIndex();
     this.#values?.push('');
     this.#textBytes += stringBytes(member);

@@ -120,7 +120,11 @@ export class MemberTable {
         if (isNew) this.#size++;
         return isNew;
       }
-      this.#rows = rows = IndexedRows.from(this.members().map(detach), this.values().map(detach), mostCompact);
+      this.#rows = rows = IndexedRows.from(
+        this.members().map(detach),
+        this.values().map(detach),
+        mostCompact,
+      );
     }
     const isNew = rows.put(member, value, mostCompact);
     this.#size = rows.size;

@@ -110,7 +110,8 @@ export class SortedSet {
     const slot = rows.find(member);
     const { listpack, skiplist, limits } = this.#encoding.rules;
     if (this.#encoding === listpack) {
-      const outgrows = slot < 0 && (rows.size >= limits.zsetEntries || !fitsListpack(member, limits.zsetValue));
+      const outgrows =
+        slot < 0 && (rows.size >= limits.zsetEntries || !fitsListpack(member, limits.zsetValue));
       if (outgrows) this.#encoding = skiplist;
       // A listpack keeps a whole score as an integer, and so has no negative zero.
       else if (score === 0) score = 0;

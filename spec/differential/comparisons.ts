@@ -47,14 +47,16 @@ export function leafwise(accepts: (ours: string, real: string, type: string) => 
 /** Deadlines from the year 2100 on are taken to be absolute, and so must be exact. */
 export const FAR_FUTURE = 4_102_444_800_000;
 
-const withinDrift = (unit: number, below: number): Comparison => (ourFrame, realFrame, _, drift) =>
-  leafwise(
-    (ours, real, type) =>
-      type === ':' &&
-      Math.min(+ours, +real) >= 0 &&
-      +real * unit < below &&
-      Math.abs(+ours - +real) <= Math.ceil(drift / unit),
-  )(ourFrame, realFrame);
+const withinDrift =
+  (unit: number, below: number): Comparison =>
+  (ourFrame, realFrame, _, drift) =>
+    leafwise(
+      (ours, real, type) =>
+        type === ':' &&
+        Math.min(+ours, +real) >= 0 &&
+        +real * unit < below &&
+        Math.abs(+ours - +real) <= Math.ceil(drift / unit),
+    )(ourFrame, realFrame);
 
 /** Integers that are spans of time, in units of `unit` milliseconds. */
 export const duration = (unit = 1): Comparison => withinDrift(unit, Infinity);

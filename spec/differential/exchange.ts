@@ -97,7 +97,11 @@ export class Trial {
   }
 
   /** The first difference from `wire`, which is all that the real server sent. */
-  differenceFrom(wire: string, special: Record<string, Comparison>, drift: number): Difference | undefined {
+  differenceFrom(
+    wire: string,
+    special: Record<string, Comparison>,
+    drift: number,
+  ): Difference | undefined {
     const comparisons = { ...stateComparisons, ...special };
     let at = 0;
     for (const { replies } of this.#clients) {

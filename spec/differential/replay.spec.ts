@@ -12,10 +12,7 @@ describe.each(familyNames)('the recorded %s commands', (name) => {
     for (const { title, time, commands, wire } of exchanges) {
       const trial = new Trial(time).run(commands);
       const drift = trial.driftUntil(time + RECORDED_SPAN);
-      expect(
-        trial.differenceFrom(wire, comparisons, drift),
-        title,
-      ).toBeUndefined();
+      expect(trial.differenceFrom(wire, comparisons, drift), title).toBeUndefined();
     }
   });
 
@@ -40,7 +37,8 @@ describe('a time to live', () => {
   ])('from %s may be off by no more than the clocks were', (line, exact, error) => {
     const trial = new Trial(TIME).run([['SET', 'k', 'v', 'EX', 100], line.split(' ')]);
     const differs = (reply: number, span: number) =>
-      trial.differenceFrom(`+OK\r\n:${reply}\r\n`, comparisons, trial.driftUntil(TIME + span)) !== undefined;
+      trial.differenceFrom(`+OK\r\n:${reply}\r\n`, comparisons, trial.driftUntil(TIME + span)) !==
+      undefined;
     expect(differs(exact - 1, RECORDED_SPAN)).toBe(false);
     expect(differs(exact - error, RECORDED_SPAN)).toBe(true);
     expect(differs(exact + error, RECORDED_SPAN)).toBe(true);

@@ -1,4 +1,5 @@
-import { beforeEach, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
+import { Keyspace } from '../../lib/core/keyspace.js';
 import { ManualClock } from '../../lib/core/manual-clock.js';
 import { StandIn } from '../../lib/stand-in/index.js';
 import { WireClient } from '../support/wire-client.js';
@@ -60,6 +61,77 @@ describe('INFO', () => {
   it('counts the scripts that EVAL has ousted', () => {
     for (let n = 0; n < 503; n++) redis.call('EVAL', `return ${n}`, 0);
     expect(info('stats').evicted_scripts).toBe('3');
+  });
+
+  it('counts blocked clients and their keys', () => {
+    redis.call('XGROUP', 'CREATE', 's', 'g', 0, 'MKSTREAM');
+    client.send('BLPOP', 'a', 'b', 0);
+    new WireClient(redis).send('XREADGROUP', 'GROUP', 'g', 'c', 'BLOCK', 1e6, 'STREAMS', 's', '>');
+    expect(info('clients')).toMatchObject({
+      blocked_clients: '2',
+      clients_in_timeout_table: '1',
+      total_blocking_keys: '3',
+      total_blocking_keys_on_nokey: '1',
+    });
+    redis.db.del('s');
+    expect(info('clients')).toMatchObject({
+      clients_in_timeout_table: '0',
+      total_blocking_keys: '2',
+      total_blocking_keys_on_nokey: '0',
+    });
+  });
+
+  it('counts traffic and saves', () => {
+    client.write('ECHO é\r\n');
+    redis.call('SAVE');
+    expect(info('default')).toMatchObject({
+      total_net_input_bytes: '9',
+      total_net_output_bytes: '8',
+      rdb_saves: '1',
+    });
+  });
+
+  it('reports the memory that maxmemory is compared with', () => {
+    const empty = Number(info('memory').used_memory);
+    expect(empty).toBeGreaterThan(0);
+    redis.db.set('a', 1);
+    const used = Number(info('memory').used_memory);
+    expect(used).toBeGreaterThan(empty);
+    redis.call('CONFIG', 'SET', 'maxmemory', used - 1);
+    expect(() => redis.db.set('a', 1)).toThrow('OOM');
+    redis.call('CONFIG', 'SET', 'maxmemory', used);
+    redis.db.set('a', 1);
+    redis.db.flushdb();
+    expect(info('memory')).toMatchObject({ used_memory: `${empty}`, used_memory_peak: `${used}` });
+  });
+
+  it('counts keys, deadlines and hashes with deadlines', () => {
+    const clock = new ManualClock();
+    redis = new StandIn({ clock });
+    redis.call('SET', 'a', 1, 'PX', 100);
+    redis.call('SET', 'b', 1, 'PX', 300);
+    for (const ttl of [50, 500]) redis.call('HSETEX', ttl, 'PX', ttl, 'FIELDS', 1, 'f', 1);
+    expect(info('keyspace').db0).toBe('keys=4,expires=2,avg_ttl=200,subexpiry=2');
+    clock.advance(100);
+    expect(info('keyspace').db0).toBe('keys=2,expires=1,avg_ttl=200,subexpiry=1');
+    redis.call('HPERSIST', 500, 'FIELDS', 1, 'f');
+    expect(info('keyspace').db0).toMatch(/subexpiry=0$/);
+  });
+
+  it('looks at only a sample of many keys, unless asked for their sizes', () => {
+    for (let i = 0; i < 20_000; i++) redis.db.set(`${i}`, i === 1 ? 'long' : 'v', { ex: 100 });
+    info('default');
+    redis.db.set('0', 'w', { ex: 100 });
+    const looks = (['valueAt', 'deadlineAt'] as const).map((name) =>
+      vi.spyOn(Keyspace.prototype, name),
+    );
+    const fields = info('default');
+    const counts = looks.map(({ mock }) => mock.calls.length);
+    vi.restoreAllMocks();
+    expect(Math.max(...counts)).toBeLessThan(3000);
+    expect(fields.db0).toMatch(/^keys=20000,expires=20000,/);
+    expect(fields.db0_distrib_strings_sizes).toBe('1=20000');
+    expect(info('keysizes').db0_distrib_strings_sizes).toBe('1=19999,4=1');
   });
 
   it('follows settings, scripts and tracking', () => {

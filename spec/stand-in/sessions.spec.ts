@@ -221,7 +221,7 @@ describe('INFO', () => {
       'blocked_clients:1',
       'keyspace_misses:1',
       'rdb_changes_since_last_save:2',
-      `used_memory:${redis.db.stats().memory}`,
+      `used_memory_dataset:${redis.db.stats().memory}`,
       'errorstat_ERR:count=1\r\nerrorstat_WRONGTYPE:count=1',
       'db0:keys=2,expires=1,avg_ttl=10000,subexpiry=0',
     ]) {

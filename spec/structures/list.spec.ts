@@ -78,6 +78,9 @@ describe('List', () => {
 
   it('reports a listpack up to 8 kB', () => {
     const of = (length: number) => List.from(Array.from({ length }, () => 'x'.repeat(50)));
-    expect([of(150), of(170)].map((list) => List.encodingOf(list, defaultEncodingLimits))).toEqual(['listpack', 'quicklist']);
+    expect([of(150), of(170)].map((list) => List.encodingOf(list, defaultEncodingLimits))).toEqual([
+      'listpack',
+      'quicklist',
+    ]);
   });
 });

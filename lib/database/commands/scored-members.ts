@@ -103,7 +103,9 @@ export function storeMembers(
   key: Key,
   entries: readonly ScoredMember[],
   event: string,
-  expected = entries.every(({ member }) => fitsListpack(member, store.encodings.limits.zsetValue)) ? entries.length : Infinity,
+  expected = entries.every(({ member }) => fitsListpack(member, store.encodings.limits.zsetValue))
+    ? entries.length
+    : Infinity,
 ): number {
   const set = new SortedSet(store.encodings);
   set.expect(expected);

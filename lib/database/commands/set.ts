@@ -38,7 +38,11 @@ export class SetCommands<M extends Mode> extends Commands<M> {
     if (origin === target) return origin.has(text);
     if (!origin.delete(text)) return false;
     store.changed(source, 'srem');
-    if ((target ?? store.put(destination, new MemberSet(store.encodings))).addAll([store.keep(text)]) > 0) {
+    if (
+      (target ?? store.put(destination, new MemberSet(store.encodings))).addAll([
+        store.keep(text),
+      ]) > 0
+    ) {
       store.changed(destination, 'sadd');
     }
     return true;
@@ -137,7 +141,12 @@ export class SetCommands<M extends Mode> extends Commands<M> {
   /** Overwrites `destination` with the result of `sinter`, and returns its size. */
   sinterstore(destination: Key, ...keys: Many<Key>): number {
     const members = intersection(readSets(this.store, keys, 'sinterstore'));
-    return storeSet(this.store, destination, MemberSet.inOrder(members, this.store.encodings), 'sinterstore');
+    return storeSet(
+      this.store,
+      destination,
+      MemberSet.inOrder(members, this.store.encodings),
+      'sinterstore',
+    );
   }
 
   /** Overwrites `destination` with the result of `sunion`, and returns its size. */
@@ -149,7 +158,12 @@ export class SetCommands<M extends Mode> extends Commands<M> {
   /** Overwrites `destination` with the result of `sdiff`, and returns its size. */
   sdiffstore(destination: Key, ...keys: Many<Key>): number {
     const members = difference(readSets(this.store, keys, 'sdiffstore'));
-    return storeSet(this.store, destination, MemberSet.from(members, this.store.encodings), 'sdiffstore');
+    return storeSet(
+      this.store,
+      destination,
+      MemberSet.from(members, this.store.encodings),
+      'sdiffstore',
+    );
   }
 }
 

@@ -130,14 +130,19 @@ function toSet(
   return whole(MemberSet.fromStored(members, encoding, rules), members.length);
 }
 
-function listpackToHash(pairs: string[], deadlines: number[] | undefined, rules: EncodingRules): Hash {
+function listpackToHash(
+  pairs: string[],
+  deadlines: number[] | undefined,
+  rules: EncodingRules,
+): Hash {
   if (pairs.length % 2 > 0) malformed();
   return finishHash(Hash.fromListpack(pairs, rules), pairs, deadlines);
 }
 
 function tableToHash(pairs: string[], deadlines: number[] | undefined, manner: Manner): Hash {
   const hash = new Hash(manner.rules);
-  const reorders = deadlines && !manner.isExact && deadlines.length <= manner.rules.limits.hashEntries;
+  const reorders =
+    deadlines && !manner.isExact && deadlines.length <= manner.rules.limits.hashEntries;
   hash.setAll(reorders ? byDeadline(pairs, deadlines) : pairs);
   return finishHash(hash, pairs, deadlines);
 }

@@ -114,7 +114,10 @@ function writeHash(out: Writer, hash: Hash): void {
   } else if (hash.encoding === 'listpackex') {
     // It keeps a place for each field's deadline, though none is left. Redis writes those as 0.
     out.integer(0, 8);
-    return writeListpack(out, fields.flatMap((field, i) => [field, values[i], '0']));
+    return writeListpack(
+      out,
+      fields.flatMap((field, i) => [field, values[i], '0']),
+    );
   } else if (hash.encoding === 'listpack') {
     return writeListpack(out, fields, values);
   }

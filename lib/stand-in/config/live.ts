@@ -116,7 +116,10 @@ function tuned(
   };
 }
 
-function encodingLimit(name: keyof EncodingLimits, kind: (initial: number) => Setting): LiveSetting {
+function encodingLimit(
+  name: keyof EncodingLimits,
+  kind: (initial: number) => Setting,
+): LiveSetting {
   return {
     ...kind(defaultEncodingLimits[name]),
     read: ({ engine }) => engine.encodings.limits[name],

@@ -21,13 +21,17 @@ export const diagnosticHandlers: Handlers = {
     return db.memoryUsage(args[0]);
   },
 
-  'memory|stats'(db) {
-    const { size, memory } = db.stats();
+  'memory|stats'(db, _args, { server }) {
+    const { size } = db.stats();
+    const { used, dataset, peak } = server.measureMemory();
     return record({
-      'total.allocated': memory,
+      'peak.allocated': peak,
+      'total.allocated': used,
+      'startup.allocated': used - dataset,
+      'overhead.total': used - dataset,
       'keys.count': size,
-      'keys.bytes-per-key': size && Math.floor(memory / size),
-      'dataset.bytes': memory,
+      'keys.bytes-per-key': size && Math.floor(dataset / size),
+      'dataset.bytes': dataset,
     });
   },
 

@@ -86,7 +86,9 @@ const sortedSets: Argv[][] = [
 
 /** Each value, in every encoding that it can be stored in. */
 const stored = (values: Argv[][]) =>
-  values.flatMap((commands) => [NEVER_COMPACT, ROOMY].map((limits) => payloadOf(limits, ...commands)));
+  values.flatMap((commands) =>
+    [NEVER_COMPACT, ROOMY].map((limits) => payloadOf(limits, ...commands)),
+  );
 
 const member = pick(1, 2, 7, 5, -40_000, 'a', 'b', 'long', LONG);
 const score = pick(0, '-0', 1, 2.5);
@@ -108,10 +110,7 @@ const kinds = [
   },
   {
     payloads: stored(sortedSets),
-    writes: [
-      exactly('ZADD', KEY, repeat([score, member])),
-      exactly('ZREM', KEY, member),
-    ],
+    writes: [exactly('ZADD', KEY, repeat([score, member])), exactly('ZREM', KEY, member)],
     later: [['ZADD', KEY, 5, 'b'], look, ['ZADD', KEY, '-0', 'new']],
   },
 ];
@@ -134,34 +133,48 @@ export const family: Family = {
     sequence(
       anyLimits,
       // The large values are left to the regressions, which keeps the recording small.
-      fc.constantFrom([], ...payloads.filter(({ length }) => length < 200).map((payload) => [restore(payload), look])),
+      fc.constantFrom(
+        [],
+        ...payloads.filter(({ length }) => length < 200).map((payload) => [restore(payload), look]),
+      ),
       some(sequence(fc.oneof(...writes), exactly(...look)), 3),
       fc.constant(CLEAN_UP),
     ),
   ),
   regressions: {
-    'each stored encoding is loaded under each set of limits': [DEFAULT, NEVER_COMPACT, ROOMY].flatMap(
-      (limits) => [
-        limits,
-        ...kinds.flatMap(({ payloads, later }) =>
-          payloads.flatMap((payload) => [restore(payload), look, ...later, look]),
-        ),
-        ...CLEAN_UP,
+    'each stored encoding is loaded under each set of limits': [
+      DEFAULT,
+      NEVER_COMPACT,
+      ROOMY,
+    ].flatMap((limits) => [
+      limits,
+      ...kinds.flatMap(({ payloads, later }) =>
+        payloads.flatMap((payload) => [restore(payload), look, ...later, look]),
+      ),
+      ...CLEAN_UP,
+    ]),
+    'a stored result keeps the order that Redis gives it': ['SINTER', 'SUNION', 'SDIFF'].flatMap(
+      (name) => [
+        ['SADD', 'source', 'a', 3, 1, 'b', 2],
+        ['SREM', 'source', 'a'],
+        [`${name}STORE`, KEY, 'source'],
+        look,
+        ['SREM', 'source', 'b'],
+        [`${name}STORE`, KEY, 'source'],
+        look,
+        ['DEL', 'source'],
       ],
     ),
-    'a stored result keeps the order that Redis gives it': ['SINTER', 'SUNION', 'SDIFF'].flatMap((name) => [
-      ['SADD', 'source', 'a', 3, 1, 'b', 2],
-      ['SREM', 'source', 'a'],
-      [`${name}STORE`, KEY, 'source'],
-      look,
-      ['SREM', 'source', 'b'],
-      [`${name}STORE`, KEY, 'source'],
-      look,
-      ['DEL', 'source'],
-    ]),
     'a list that was stored in several nodes stays so': [
       // What Redis dumps of 1 to 6 in nodes of two.
-      restore(fromBytes(Buffer.from('1203020b0b000000020001010201ff020b0b000000020003010401ff020b0b000000020005010601ff0c000474bf65f50f90e1', 'hex'))),
+      restore(
+        fromBytes(
+          Buffer.from(
+            '1203020b0b000000020001010201ff020b0b000000020003010401ff020b0b000000020005010601ff0c000474bf65f50f90e1',
+            'hex',
+          ),
+        ),
+      ),
       ...countdown(5).flatMap(() => [ENCODING, ['LPOP', KEY]]),
     ],
     'a list follows its limit': [3, 4, -1].flatMap((size) => [

@@ -130,10 +130,11 @@ const add = command(
 
 /** Numbers above this are readings of the clock, or spans since 1970. */
 const CLOCK = 1e12;
-const isTime: Comparison = (ourFrame, realFrame, _, drift) => leafwise(
-  (ours, real, type) =>
-    type === ':' && +ours > CLOCK && +ours < 2 * CLOCK && Math.abs(+ours - +real) <= drift,
-)(ourFrame, realFrame);
+const isTime: Comparison = (ourFrame, realFrame, _, drift) =>
+  leafwise(
+    (ours, real, type) =>
+      type === ':' && +ours > CLOCK && +ours < 2 * CLOCK && Math.abs(+ours - +real) <= drift,
+  )(ourFrame, realFrame);
 
 /** `duration` for the items of each row that are idle times, and an exact match for the rest. */
 const idleAt =
