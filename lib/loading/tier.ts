@@ -15,6 +15,8 @@ export interface TierHost {
   readonly timeout: number;
   /** For how long after its TTL a value may answer a read. */
   readonly staleWhileRevalidate: number;
+  /** Whether `report` goes to an `onError` of the user's, and not to the console. */
+  readonly handlesErrors: boolean;
   /** Runs `job` soon, in the context in which the cache was made. All shared work starts so. */
   defer(job: () => void): void;
   /** Tells the cache's `onError`, in a later promise job. */

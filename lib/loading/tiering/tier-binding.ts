@@ -30,6 +30,7 @@ export class TierBinding<K, V> implements Writes<K, V> {
       clock: cache.homeClock,
       timeout: flights.origin.timeout,
       staleWhileRevalidate: options.staleWhileRevalidate ?? 0,
+      handlesErrors: options.onError !== undefined,
       defer: (job) => home.run(job),
       report: cache.report,
       apply: (invalidation) => cache.quietly(() => this.#apply(invalidation)),
