@@ -75,18 +75,21 @@ function toResponse(reply: Reply): object {
 function exchange(standIn: StandIn, commands: Argv[]): Promise<Reply[]> {
   return new Promise((resolve, reject) => {
     const replies: Reply[] = [];
-    const link = standIn.connect({
-      onData(bytes) {
-        for (const reply of decode(bytes)) replies.push(reply);
-        if (replies.length < commands.length) return;
-        // As over HTTP, a loop of requests lets timers fire.
-        resolve(nextTurn().then(() => replies));
-        link.close();
+    const link = standIn.connect(
+      {
+        onData(bytes) {
+          for (const reply of decode(bytes)) replies.push(reply);
+          if (replies.length < commands.length) return;
+          // As over HTTP, a loop of requests lets timers fire.
+          resolve(nextTurn().then(() => replies));
+          link.close();
+        },
+        onClose() {
+          if (replies.length < commands.length) reject(connectionLost());
+        },
       },
-      onClose() {
-        if (replies.length < commands.length) reject(connectionLost());
-      },
-    });
+      { dialect: 'upstash' },
+    );
     link.write(commands.map(encode).join(''));
   });
 }
