@@ -2,18 +2,12 @@ import { type Clock, systemClock } from '../core/clock.js';
 import { check, checkOptions, duration, positiveInteger } from '../core/options.js';
 import { type Rate, type RateDecision, RateLimiter as Windows } from '../core/rate-limiter.js';
 import { keyspaceRules } from '../core/settings.js';
-import { toText, type Value, valueRule } from './arguments.js';
+import { quotaKey, type Value } from '../core/text.js';
 
 /** The options of a `RateLimiter`. */
 export interface RateLimiterOptions extends Rate {
-  /** The source of time. Defaults to `Date.now`. */
+  /** The source of time. Defaults to the system's. */
   clock?: Clock;
-}
-
-/** The text of a limiter's key. That often comes from a request, which may lack it. */
-export function quotaKey(key: Value): string {
-  check('key', key, valueRule);
-  return toText(key);
 }
 
 /**

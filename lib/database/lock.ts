@@ -1,10 +1,18 @@
+import type { BlockOptions } from '../core/blocking.js';
+import { elapsed } from '../core/clock.js';
+import {
+  DEFAULT_LEASE_TTL,
+  type Grant,
+  type Lease,
+  type LockOptions,
+  toLease,
+} from '../core/lease.js';
 import { check, checkOptions, positiveInteger } from '../core/options.js';
-import { type Key, toText } from './arguments.js';
+import { type LockedWork, runLeased } from '../core/renewal.js';
+import { type Key, toText } from '../core/text.js';
 import { Database, storeOf, viewOf } from './database.js';
 import type { Mode } from './family.js';
-import { createLease, type Lease, type LockOptions, runLeased } from './lease.js';
 import type { Store } from './store.js';
-import type { BlockOptions } from './waiters.js';
 
 /** The counter behind the fencing numbers. All locks share it, so a freed lock leaves no key. */
 const FENCE_KEY = 'keyloft:fence';
@@ -13,7 +21,7 @@ const FENCE_KEY = 'keyloft:fence';
 const latestFences = /* @__PURE__ */ new WeakMap<Store, number>();
 
 /**
- * A lock that is held by lease, so a holder that hangs can't keep it. It is an ordinary key with
+ * A lock that is held by lease, so a holder that forgets it can't keep it. It is an ordinary key with
  * its holder's token and a deadline, pinned against eviction. Waiters get it in order of arrival.
  */
 export class Lock {
@@ -28,27 +36,41 @@ export class Lock {
     this.#store = storeOf(db);
     this.#db = viewOf(this.#store);
     this.#key = toText(key);
-    this.#ttl = options.ttl ?? 30_000;
+    this.#ttl = options.ttl ?? DEFAULT_LEASE_TTL;
   }
 
   /** Takes the lock if it is free, and otherwise resolves to `null`. */
   async tryAcquire(): Promise<Lease | null> {
     this.#serveWaiters();
-    return this.#attempt();
+    const grant = this.#attempt();
+    return grant && toLease(grant);
   }
 
   /** Takes the lock, once it is free. Resolves to `null` if `timeout` passes first. */
   async acquire(options?: BlockOptions): Promise<Lease | null> {
+    const grant = await this.#wait(options);
+    return grant && toLease(grant);
+  }
+
+  /**
+   * Runs `work` with the lock, renews the lease meanwhile, and then releases it. Rejects with the
+   * code `TIMEOUT` if `timeout` passes first, and with `LEASE_LOST` if the work outlived its lease.
+   */
+  run<Result>(work: LockedWork<Result>, options?: BlockOptions): Promise<Result> {
+    return runLeased(this.#key, this.#store.engine.clock, () => this.#wait(options), work);
+  }
+
+  async #wait(options?: BlockOptions): Promise<Grant | null> {
     const { engine, waiters } = this.#store;
     this.#serveWaiters();
     let cancelTimer: (() => void) | undefined;
-    const attempt = (): Lease | null => {
-      const lease = this.#attempt();
+    const attempt = (): Grant | null => {
+      const grant = this.#attempt();
       cancelTimer?.();
       // The expiry cycle may be late, and keeps no process alive, so the first in line looks itself.
-      const left = lease ? -1 : this.#db.pttl(this.#key);
+      const left = grant ? -1 : this.#db.pttl(this.#key);
       if (left > 0) cancelTimer = engine.clock.setTimer(look, left, true);
-      return lease;
+      return grant;
     };
     const look = (): void => this.#serveWaiters();
     try {
@@ -67,20 +89,12 @@ export class Lock {
     }
   }
 
-  /** Runs `work` with the lock, and then releases it. Rejects if `timeout` passes first. */
-  run<Result>(
-    work: (lease: Lease) => Result | PromiseLike<Result>,
-    options?: BlockOptions,
-  ): Promise<Result> {
-    return runLeased(this, this.#key, work, options);
-  }
-
   /** A lease may have lapsed ahead of its timer, and those in line then come before a newcomer. */
   #serveWaiters(): void {
     this.#store.engine.atomically(() => this.#store.waiters.signal(this.#key));
   }
 
-  #attempt(): Lease | null {
+  #attempt(): Grant | null {
     const key = this.#key;
     return this.#db.transaction((db) => {
       if (db.exists(key)) return null;
@@ -94,17 +108,21 @@ export class Lock {
       db.set(key, token, { pxAt: this.#store.now() + this.#ttl });
       db.pin(key);
       db.pin(FENCE_KEY);
-      return this.#lease(token, fence);
+      return this.#grant(token, fence);
     });
   }
 
-  #lease(token: string, fence: number): Lease {
+  #grant(token: string, fence: number): Grant {
     const key = this.#key;
     const ifHeld = (action: (db: Database) => boolean): boolean =>
       this.#db.transaction((db) => db.mget(key)[0] === token && action(db));
-    const release = async (): Promise<boolean> => ifHeld((db) => db.del(key) > 0);
-    const extend = async (ttl: number): Promise<boolean> =>
-      ifHeld((db) => db.pexpireat(key, this.#store.now() + ttl));
-    return createLease({ token, fence, release, extend }, this.#ttl);
+    return {
+      token,
+      fence,
+      ttl: this.#ttl,
+      askedAt: elapsed(this.#store.engine.clock),
+      extend: (ttl) => ifHeld((db) => db.pexpireat(key, this.#store.now() + ttl)),
+      release: () => ifHeld((db) => db.del(key) > 0),
+    };
   }
 }

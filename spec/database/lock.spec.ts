@@ -86,3 +86,61 @@ it('lets no newcomer jump the queue when a lease lapses ahead of its timer', asy
   expect(await lock.tryAcquire()).toBeNull();
   expect((await first)?.fence).toBe(2);
 });
+
+it('renews the lease for as long as the work runs, and leaves no timer', async () => {
+  const { clock, db, lock } = create();
+  const result = await lock.run(async ({ signal }) => {
+    clock.advance(60_000);
+    return [await lock.tryAcquire(), signal.aborted];
+  });
+  expect([result, db.exists('lock')]).toEqual([[null, false], 0]);
+  const next = (await lock.acquire())!;
+  clock.advance(1000);
+  expect(await next.release()).toBe(false);
+});
+
+it('does not shorten a lease that the work has extended', async () => {
+  const { clock, db, lock } = create();
+  await lock.run(async (lease) => {
+    await lease.extend(10_000);
+    clock.advance(5000);
+    expect(db.pttl('lock')).toBe(5000);
+    clock.advance(20_000);
+    expect(db.get('lock')).toBe(lease.token);
+  });
+});
+
+it.each([0, 400])('rejects when the lease is lost %i ms before the work ends', async (rest) => {
+  const { clock, db, lock } = create();
+  const run = lock.run(async ({ signal }) => {
+    db.flushdb();
+    await lock.acquire();
+    clock.advance(rest);
+    return signal.aborted;
+  });
+  await expect(run).rejects.toMatchObject({ code: 'LEASE_LOST', result: rest > 0 });
+  expect(db.exists('lock')).toBe(1);
+});
+
+it.each(['volatile-lru', 'volatile-ttl', 'volatile-random', 'allkeys-lfu'] as const)(
+  'stays pinned through renewals under %s',
+  async (policy) => {
+    const { clock, db, lock } = create({ maxEntries: 4, policy });
+    await lock.run(async () => {
+      for (let i = 0; i < 200; i++) {
+        db.set(`k${i}`, '', { ex: 3600 });
+        clock.advance(50);
+      }
+      expect(await lock.tryAcquire()).toBe(null);
+    });
+  },
+);
+
+it('renews and releases in a database that is full', async () => {
+  const { clock, db, lock } = create({ policy: 'noeviction' });
+  await lock.run(() => {
+    db.configure({ maxMemory: 1 });
+    clock.advance(5000);
+  });
+  expect(db.exists('lock')).toBe(0);
+});

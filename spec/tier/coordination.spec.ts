@@ -1,6 +1,7 @@
 // One behaviour is asked of the lock and the limiter, in process and through each client.
 
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { RedisLock, RedisRateLimiter } from '../../lib/adapters/redis-tier.js';
@@ -72,6 +73,25 @@ describe.each([inProcess, ...onRedis])('$title', ({ create }) => {
     expect(log).toEqual(['a', 'end', 'b', 'end', 'c', 'end']);
     expect(fences[0] < fences[1] && fences[1] < fences[2]).toBe(true);
     expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  });
+
+  it('tells the work and its caller when the lease is lost', async () => {
+    const { lock } = await create();
+    const run = lock('k').run(async (lease) => {
+      const lost = once(lease.signal, 'abort');
+      await lease.extend(1).catch(() => {});
+      // No timer can fire, so nothing renews it.
+      for (const until = Date.now() + 5; Date.now() < until;);
+      await lost;
+      return lease.signal.reason.code;
+    });
+    await expect(run).rejects.toMatchObject({ code: 'LEASE_LOST', result: 'LEASE_LOST' });
+  });
+
+  it('lets the work release its own lease', async () => {
+    const lock = (await create()).lock('k');
+    const run = lock.run(async (lease) => [await lease.release(), await lease.release()]);
+    expect(await run).toEqual([true, false]);
   });
 
   it('lets waiters time out or abort, and leave the line', async () => {
@@ -146,3 +166,70 @@ it.each(targets)(
     expect(await new RedisLock(client, name).acquire({ timeout: 20_000 })).not.toBe(null);
   },
 );
+
+describe.each(targets)('a faulty connection: $title', (target) => {
+  async function create() {
+    const [client, name] = [await target.connect(), randomUUID()];
+    const tap = new Tap(client);
+    const lock = (options?: LockOptions) => new RedisLock(tap.client, name, options);
+    return { tap, name, lock, rival: new RedisLock(client, name) };
+  }
+
+  it.each(['by itself', "after another request's NOSCRIPT"])(
+    'serves once what the client resends %s',
+    async (when) => {
+      const { tap, name, lock, rival } = await create();
+      tap.intercept = async (send, command) => {
+        if (!command.includes('evalsha')) return send();
+        await send();
+        if (when !== 'by itself') throw new Error('NOSCRIPT No matching script.');
+        return send();
+      };
+      const limiter = new RedisRateLimiter(tap.client, { name, limit: 3, window: 600_000 });
+      const decisions = [];
+      for (let i = 0; i < 4; i++) decisions.push(await limiter.take('k'));
+      expect(decisions.map(({ allowed }) => allowed)).toEqual([true, true, true, false]);
+      expect(decisions.map(({ remaining }) => remaining)).toEqual([2, 1, 0, 0]);
+      expect(await lock().run(() => rival.tryAcquire())).toBe(null);
+      expect(await (await lock().tryAcquire())!.release()).toBe(true);
+    },
+  );
+
+  it('gives no lock to a request that arrives after its caller has left', async () => {
+    const { tap, lock, rival } = await create();
+    await lock().run(() => {});
+    const release = tap.hold('before', (command) => command.includes(' wait '));
+    const controller = new AbortController();
+    const waiting = lock().acquire({ signal: controller.signal });
+    const left = new Promise((resolve) => {
+      const hold = tap.intercept;
+      tap.intercept = (send, command) => hold(send, command).finally(() => resolve(command));
+    });
+    controller.abort('stop');
+    await expect(waiting).rejects.toBe('stop');
+    await left;
+    release();
+    await eventually(() => expect(tap.held).toBe(1));
+    expect(await rival.tryAcquire()).not.toBe(null);
+  });
+
+  it("gives the work's own outcome when only the release fails", async () => {
+    const { tap, lock } = await create();
+    expect(await lock().run(() => (tap.cut(), 'done'))).toBe('done');
+    const other = await create();
+    const run = other.lock().run(() => (other.tap.cut(), Promise.reject(new Error('its own'))));
+    await expect(run).rejects.toThrow('its own');
+  });
+
+  it('gives the lease up when no renewal is confirmed', async () => {
+    const { tap, lock } = await create();
+    const run = lock().run(async (lease) => {
+      const lost = once(lease.signal, 'abort');
+      tap.cut();
+      await lease.extend(50).catch(() => {});
+      await lost;
+      throw new Error('stopped');
+    });
+    await expect(run).rejects.toMatchObject({ code: 'LEASE_LOST', cause: { message: 'stopped' } });
+  });
+});

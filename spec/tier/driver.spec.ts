@@ -253,6 +253,7 @@ describe.runIf(ports)('replies out of step', () => {
 
 it('takes no reply without an id for its own', async () => {
   const client = adoptIoredis(createIoredis(new StandIn(), { retryStrategy: () => 1 }));
+  await client.ping();
   const spy = vi.spyOn(client, 'call');
   for (const reply of [1, 'OK', null, [], [1, 4, 0]]) {
     spy.mockResolvedValueOnce(reply);

@@ -1,13 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { systemClock } from '../../core/clock.js';
 import { check, checkOptions, duration, positiveInteger } from '../../core/options.js';
 import type { Rate, RateDecision } from '../../core/rate-limiter.js';
-import type { Value } from '../../database/arguments.js';
-import { quotaKey } from '../../database/limiter.js';
+import { quotaKey, type Value } from '../../core/text.js';
+import { commonRules, wholeMilliseconds } from '../options.js';
+import { type Answer, keeperOf, keptScript, unsafe } from './coordination/keeper.js';
+import { REQUEST_DEADLINE, type RequestOptions } from './coordination/options.js';
 import { within } from './deadline.js';
-import { type Driver, driverFor, type RedisClient, Script } from './driver.js';
+import { type Driver, driverFor, type RedisClient } from './driver.js';
 import { toId } from './ids.js';
-import { REQUEST_DEADLINE, type RequestOptions, tierRules, wholeMilliseconds } from './options.js';
-import { UNLINK } from './scripts.js';
 
 /** The options of a `RedisRateLimiter`. */
 export interface RedisRateLimiterOptions extends Rate, RequestOptions {
@@ -15,18 +16,47 @@ export interface RedisRateLimiterOptions extends Rate, RequestOptions {
   name: string;
 }
 
+/** How long a copy of a request is known for one, if the window is no shorter. */
+const RECEIPT_LIFE = 60_000;
+
 /**
- * The sliding-window log of `RateLimiter`, on Redis's clock. The key is a list: the units in use,
- * and then each grant as its time and its count, oldest first. The arguments are the limit, the
- * window, the cost and whether to take it. The reply is whether the units fit, how many are free,
- * and the age of the grant whose end would make them fit.
+ * The sliding-window log of `RateLimiter`, on Redis's clock. The first key is a list: the units in
+ * use, and then each grant as its time and its count, oldest first. The second is the request's
+ * receipt, which answers a copy that the client resends. The arguments are an action, the limit, the
+ * window, the cost and whether to refuse an unsafe policy. The reply is whether the units fit, how
+ * many are free, and the age of the grant whose end would make them fit.
  */
-const TAKE = /* @__PURE__ */ new Script<[allowed: number, free: number, age: number]>(`
-local log, limit, window, cost = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
-local function number(index) return tonumber(redis.call('LINDEX', log, index)) end
-local time, latest = redis.call('TIME'), number(-2)
--- A clock that is set back counts as standing still.
-local now = math.max(time[1] * 1000 + math.floor(time[2] / 1000), latest or 0)
+const TAKE = /* @__PURE__ */ keptScript(`
+local log, receipt, action = KEYS[1], KEYS[2], ARGV[1]
+local limit, window, cost = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+local function number(at) return tonumber(redis.call('LINDEX', log, at)) end
+
+local function served(free)
+  redis.call('SET', receipt, free)
+  keep(receipt, now + math.min(math.ceil(window), ${RECEIPT_LIFE}))
+  return { 1, free, 0 }
+end
+
+local noted = tonumber(redis.call('GET', receipt))
+if noted then return { 1, noted, 0 } end
+if action == 'reset' then
+  drop(log)
+  return served(limit)
+end
+local threat = ARGV[5] == 'true' and threatTo(log)
+if threat then return threat end
+
+-- If the clock has been set back, the grants go back with it, or they would outlast the window.
+local latest = number(-2)
+if latest and latest > now then
+  local items = redis.call('LRANGE', log, 0, -1)
+  redis.call('DEL', log)
+  for i, item in ipairs(items) do
+    redis.call('RPUSH', log, i % 2 == 0 and item - (latest - now) or item)
+  end
+  latest = now
+  keep(log, now + math.ceil(window))
+end
 
 local used, head = number(0) or 0, 1
 while used > 0 and number(head) + window <= now do
@@ -47,7 +77,7 @@ if cost > free then
   end
   return { 0, free, now - number(last) }
 end
-if ARGV[4] == 'peek' then return { 1, free, 0 } end
+if action == 'peek' then return { 1, free, 0 } end
 
 if latest == now then
   redis.call('LSET', log, -1, number(-1) + cost)
@@ -57,31 +87,55 @@ else
   redis.call('RPUSH', log, 0, now, cost)
 end
 redis.call('LSET', log, 0, used + cost)
-redis.call('PEXPIREAT', log, now + math.ceil(window))
-return { 1, free - cost, 0 }
+keep(log, now + math.ceil(window))
+return served(free - cost)
 `);
 
 /** Over a thousand years. It stands in for an endless window, which Redis can't count to. */
 const LONGEST_WINDOW = 2 ** 45;
 
-/** Takes `cost` units of the quota at `key`, if they all fit. With `dryRun`, it only asks. */
-export async function takeFromWindow(
+type Action = 'take' | 'peek' | 'reset';
+
+/** With `strict`, the answer is a policy if that could evict the quota. */
+function ask(
   driver: Driver,
   key: string,
-  { limit, window }: Rate,
+  rate: Rate,
+  action: Action,
   cost: number,
-  dryRun: boolean,
-): Promise<RateDecision> {
-  const args = [limit, Math.min(window, LONGEST_WINDOW), cost, dryRun ? 'peek' : 'take'];
-  const [allowed, free, age] = (await TAKE.run(driver, [key], args.map(String))).map(Number);
+  strict: boolean,
+): Promise<Answer> {
+  const window = Math.min(rate.window, LONGEST_WINDOW);
+  const args = [action, rate.limit, window, cost, strict].map(String);
+  return keeperOf(driver).run(TAKE, { keys: [key], id: randomUUID(), args, life: window });
+}
+
+function decide(answer: Answer, { limit, window }: Rate, cost: number): RateDecision {
+  if (typeof answer === 'string') throw unsafe(answer);
+  const [allowed, free, age] = answer;
   const retryAfter = allowed ? 0 : cost > limit ? Infinity : window - age;
   // Another process may have a higher limit, as during a deployment.
   return { allowed: allowed === 1, remaining: Math.max(free, 0), retryAfter };
 }
 
 /**
+ * Takes `cost` units of the quota at `key`, if they all fit. With `dryRun`, it only asks. It is for
+ * a tier, which must work under any eviction policy, so it does its best under all of them.
+ */
+export async function takeFromWindow(
+  driver: Driver,
+  key: string,
+  rate: Rate,
+  cost: number,
+  dryRun: boolean,
+): Promise<RateDecision> {
+  return decide(await ask(driver, key, rate, dryRun ? 'peek' : 'take', cost, false), rate, cost);
+}
+
+/**
  * A `RateLimiter` whose quotas are kept in Redis, for all the processes that use its `name`. Its
- * methods reject with the code `UNREACHABLE` if Redis does not answer.
+ * methods reject with the code `UNREACHABLE` if Redis does not answer, and with `UNSAFE_EVICTION` if
+ * Redis's policy could evict the quotas.
  */
 export class RedisRateLimiter {
   readonly #driver: Driver;
@@ -90,7 +144,7 @@ export class RedisRateLimiter {
   readonly #deadline: number;
 
   constructor(client: RedisClient, options: RedisRateLimiterOptions) {
-    const required = { name: tierRules.name, limit: positiveInteger, window: duration };
+    const required = { name: commonRules.name, limit: positiveInteger, window: duration };
     this.#driver = driverFor(client);
     checkOptions(options, { ...required, deadline: wholeMilliseconds });
     for (const name of ['name', 'limit', 'window'] as const) {
@@ -103,27 +157,27 @@ export class RedisRateLimiter {
 
   /** Takes `cost` units of the quota of `key` if they all fit. A refusal takes nothing. */
   take(key: Value, cost = 1): Promise<RateDecision> {
-    return this.#take(key, cost, false);
+    return this.#take('take', key, cost);
   }
 
   /** Says whether `take` would be allowed, and takes nothing. */
   peek(key: Value, cost = 1): Promise<RateDecision> {
-    return this.#take(key, cost, true);
+    return this.#take('peek', key, cost);
   }
 
   /** Gives `key` its whole quota back. */
   async reset(key: Value): Promise<void> {
-    const log = this.#logOf(key);
-    await within(systemClock, this.#deadline, UNLINK.run(this.#driver, [log], []));
+    await this.#ask('reset', key, 0);
   }
 
-  async #take(key: Value, cost: number, dryRun: boolean): Promise<RateDecision> {
+  async #take(action: Action, key: Value, cost: number): Promise<RateDecision> {
     check('cost', cost, positiveInteger);
-    const request = takeFromWindow(this.#driver, this.#logOf(key), this.#rate, cost, dryRun);
-    return within(systemClock, this.#deadline, request);
+    return decide(await this.#ask(action, key, cost), this.#rate, cost);
   }
 
-  #logOf(key: Value): string {
-    return this.#prefix + toId(quotaKey(key));
+  #ask(action: Action, key: Value, cost: number): Promise<Answer> {
+    const log = this.#prefix + toId(quotaKey(key));
+    const request = ask(this.#driver, log, this.#rate, action, cost, true);
+    return within(systemClock, this.#deadline, request);
   }
 }

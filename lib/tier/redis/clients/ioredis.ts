@@ -10,6 +10,7 @@ import {
 /** A client or a cluster client, from ioredis or iovalkey. */
 export interface Ioredis {
   readonly isCluster?: boolean;
+  readonly status?: string;
   readonly options?: Endpoint & {
     keyPrefix?: string;
     db?: number;
@@ -52,7 +53,8 @@ class IoredisConnection extends Connection {
   }
 
   protected restart(): void {
-    this.#client.disconnect(true);
+    // One that is dialling will have a new connection anyway, and this would end it for good.
+    if (!this.#client.status?.endsWith('connecting')) this.#client.disconnect(true);
   }
 }
 
