@@ -7,7 +7,7 @@ import type { LoadingCacheStats } from '../loading/loading-cache.js';
 /** A `Cache`, a memoized function, a `LoadingCache` or a `Database`. */
 export interface StatsSource {
   /** The counts so far, and the present size. */
-  stats(): CacheStats;
+  stats(): Omit<CacheStats, 'pressureEvictions'>;
 }
 
 /** Options for `exportStats`. */
@@ -30,6 +30,12 @@ const METRICS: Record<Field, Metric> = {
   hits: ['hits', 'total', '{read}', 'Reads answered from the cache'],
   misses: ['misses', 'total', '{read}', 'Reads that the cache could not answer at once'],
   evictions: ['evictions', 'total', '{entry}', 'Entries removed to stay within the bounds'],
+  pressureEvictions: [
+    'pressure_evictions',
+    'total',
+    '{entry}',
+    'Entries given back to a nearly full heap',
+  ],
   expirations: ['expirations', 'total', '{entry}', 'Entries removed because their time had come'],
   size: ['entries', 'level', '{entry}', 'Entries held'],
   memory: ['memory', 'level', 'By', 'Estimated bytes of keys, values and overhead'],

@@ -2,7 +2,7 @@
 import { DeferredCalls } from '../core/deferred-calls.js';
 import { outOfMemory } from '../core/error.js';
 import { INTERNALS } from '../core/internals.js';
-import { Keyspace, type RemovalReason } from '../core/keyspace.js';
+import { Keyspace, type KeyspaceOwner, type RemovalReason } from '../core/keyspace.js';
 import { callback, check, checkOptions, nonNegativeNumber } from '../core/options.js';
 import {
   type EvictionOptions,
@@ -10,14 +10,21 @@ import {
   parseMemorySize,
   Settings,
 } from '../core/settings.js';
-import { detach } from '../encoding/heap.js';
-import { createSizeEstimator, estimateSize } from './estimate-size.js';
+import { compactCopy } from '../encoding/compact-text.js';
+import { MAP_ENTRY_BYTES } from '../encoding/heap.js';
+import { HeapGuard } from './heap-guard.js';
 import { type CacheOptions, cacheRules, checkEntryOptions, type EntryOptions } from './options.js';
+import { fulfilments, releaseContext } from './promises.js';
 import { checkRoomUnder, evictAround, evictToFit, victimIfFull, victimToFit } from './room.js';
+import { Scale } from './scale.js';
+import { bytesBehind, type Share, Shares } from './shares.js';
+import { refuseSingleUse } from './single-use.js';
 import { SlidingTtls } from './sliding.js';
 
 /** Without `maxMemory`, statistics weigh no more entries than this, which keeps them quick. */
 const MOST_TO_WEIGH_AT_ONCE = 4096;
+/** Nor do they start on another entry once they have looked at this many fields and elements. */
+const MOST_STEPS_AT_ONCE = 100_000;
 
 /** A cache's counts since it was made, and its present size. */
 export interface CacheStats {
@@ -27,6 +34,8 @@ export interface CacheStats {
   misses: number;
   /** Entries removed to stay within the bounds. */
   evictions: number;
+  /** Entries given back because the process's heap was nearly full. Not among `evictions`. */
+  pressureEvictions: number;
   /** Entries removed because their time had come. */
   expirations: number;
   /** The number of entries. */
@@ -45,6 +54,11 @@ export class Cache<K = unknown, V = unknown> {
   readonly #options: CacheOptions<K, V>;
   /** Exists only if there is a listener. */
   readonly #events: DeferredCalls | undefined;
+  readonly #owner: KeyspaceOwner<K, V>;
+  readonly #scale = new Scale();
+  readonly #guard = new HeapGuard<K, V>();
+  /** Exists once entries have been found to hold something in common. */
+  #shares: Shares<K> | undefined;
   #sliding: SlidingTtls | undefined;
   /** Whether there has never been a lifetime, a listener or a memory bound for a write to mind. */
   #plain: boolean;
@@ -60,11 +74,13 @@ export class Cache<K = unknown, V = unknown> {
     this.#settings = new Settings(options, 'allkeys-adaptive');
     requireBound(this.#settings);
     this.#events = onRemove && new DeferredCalls(this.#settings.onError);
-    this.#keyspace = new Keyspace(this.#settings, {
-      weigh: (key, value) => this.#weigh(key, value),
+    this.#scale.limit = this.#settings.maxMemory;
+    this.#owner = {
+      weigh: (key, value) => this.#weighLate(key, value),
       removed: onRemove && ((key, value, reason) => this.#report(key, value, reason)),
       settled: () => this.#events?.flush(),
-    });
+    };
+    this.#keyspace = new Keyspace(this.#settings, this.#owner);
   }
 
   /** The number of entries that have not expired. */
@@ -82,7 +98,8 @@ export class Cache<K = unknown, V = unknown> {
 
   /**
    * The value for `key`, or else the result of `compute`, which is stored unless it throws. A promise
-   * is removed again if it is rejected.
+   * is removed again if it is rejected, and weighed again if it is fulfilled. A result that can be
+   * read only once, such as a generator or a stream, is refused with a `TypeError`.
    */
   getOrCompute(key: K, compute: (key: K) => V, options?: EntryOptions): V {
     const slot = this.#keyspace.find(key);
@@ -90,8 +107,9 @@ export class Cache<K = unknown, V = unknown> {
     check('compute', compute, callback);
     this.#miss();
     const value = compute(key);
+    refuseSingleUse(value);
     this.set(key, value, options);
-    if (value instanceof Promise) this.#dropIfRejected(key, value);
+    if (value instanceof Promise) this.#follow(key, value);
     return value;
   }
 
@@ -140,6 +158,7 @@ export class Cache<K = unknown, V = unknown> {
       this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), reason);
     }
     keyspace.clear();
+    this.#shares?.clear();
     this.#events?.flush();
   }
 
@@ -169,12 +188,18 @@ export class Cache<K = unknown, V = unknown> {
     requireBound(next);
     try {
       keyspace.purge();
-      checkRoomUnder(keyspace, next);
+      if (settings.maxMemory === Infinity && next.maxMemory < Infinity) {
+        // What was weighed for statistics was weighed roughly.
+        for (let slot = 0; slot < keyspace.size; slot++) keyspace.reweigh(slot);
+        this.#scale.startAfresh(next.maxMemory);
+      }
+      checkRoomUnder(keyspace, next, (key) => this.#shares?.heldBy(key));
       settings.update(options);
       if (next.maxMemory < Infinity) this.#plain = false;
       keyspace.reconfigure();
       evictToFit(keyspace);
     } finally {
+      this.#scale.limit = settings.maxMemory;
       this.#events?.flush();
     }
   }
@@ -183,8 +208,20 @@ export class Cache<K = unknown, V = unknown> {
   stats(): CacheStats {
     const { size } = this;
     const { evictions, expirations } = this.#keyspace;
-    const memory = this.#keyspace.estimateMemory(MOST_TO_WEIGH_AT_ONCE);
-    return { hits: this.#hits, misses: this.#misses, evictions, expirations, size, memory };
+    const pressureEvictions = this.#guard.evictions;
+    const lastStep = this.#scale.steps + MOST_STEPS_AT_ONCE;
+    return {
+      hits: this.#hits,
+      misses: this.#misses,
+      evictions: evictions - pressureEvictions,
+      pressureEvictions,
+      expirations,
+      size,
+      memory: this.#keyspace.estimateMemory(
+        MOST_TO_WEIGH_AT_ONCE,
+        () => this.#scale.steps < lastStep,
+      ),
+    };
   }
 
   /**
@@ -225,8 +262,8 @@ export class Cache<K = unknown, V = unknown> {
   }
 
   /** @internal For saving and restoring. Give an entry a TTL through `set` before changing it. */
-  get [INTERNALS](): { keyspace: Keyspace<K, V>; sliding: SlidingTtls | undefined } {
-    return { keyspace: this.#keyspace, sliding: this.#sliding };
+  get [INTERNALS](): { keyspace: Keyspace<K, V>; sliding: SlidingTtls | undefined; scale: Scale } {
+    return { keyspace: this.#keyspace, sliding: this.#sliding, scale: this.#scale };
   }
 
   #hit(slot: number): V {
@@ -256,8 +293,21 @@ export class Cache<K = unknown, V = unknown> {
     return slot;
   }
 
-  #dropIfRejected(key: K, promise: V & Promise<unknown>): void {
-    promise.catch(() => this.peek(key) === promise && this.delete(key));
+  #follow(key: K, promise: V & Promise<unknown>): void {
+    const drop = (): unknown => this.peek(key) === promise && this.delete(key);
+    promise.then((result) => {
+      releaseContext(promise);
+      try {
+        refuseSingleUse(result);
+        if (this.#settings.maxMemory === Infinity || this.peek(key) !== promise) return;
+        fulfilments.set(promise, result);
+        this.#storeWithinMemory(key, promise, -Infinity);
+        this.#events?.flush();
+      } catch (error) {
+        drop();
+        this.#settings.onError(error);
+      }
+    }, drop);
   }
 
   #setPinned(key: K, pinned: boolean): boolean {
@@ -298,23 +348,50 @@ export class Cache<K = unknown, V = unknown> {
   #storeWithinEntries(key: K, value: V, now: number): number {
     const keyspace = this.#keyspace;
     const slot = keyspace.findForWrite(key, now);
-    if (slot < 0) return keyspace.insert(key, value, victimIfFull(keyspace));
+    if (slot < 0) return keyspace.insert(key, value, this.#victimIfFull());
     this.#overwrite(slot, value);
     return slot;
+  }
+
+  /** A cache that is full does not grow, so only one with room looks out for the heap. */
+  #victimIfFull(): number {
+    const victim = victimIfFull(this.#keyspace);
+    if (victim < 0 && --this.#guard.countdown === 0) this.#guard.check(this.#keyspace);
+    return victim;
   }
 
   /** Returns the entry's slot, or -1 if it is too large to keep. */
   #storeWithinMemory(key: K, value: V, now: number): number {
     const keyspace = this.#keyspace;
+    const guard = this.#guard;
+    if (--guard.countdown === 0) guard.check(keyspace);
     const bytes = this.#weigh(key, value);
+    const shares = this.#scale.takeShares();
     const memory = keyspace.memoryFor(bytes);
-    if (memory > this.#settings.maxMemory) return this.#refuseOversized(key, value);
+    if (memory + bytesBehind(shares) > this.#settings.maxMemory)
+      return this.#refuseOversized(key, value);
     let slot = keyspace.findForWrite(key, now);
-    if (slot >= 0) slot = evictAround(keyspace, slot, memory);
-    if (slot < 0) {
-      return keyspace.insert(detached(key), detached(value), victimToFit(keyspace, memory), bytes);
+    const before = this.#shares?.heldBy(key);
+    let victim = -1;
+    // Held first, so that room is made for them too, and no eviction lets them go.
+    this.#hold(key, shares);
+    try {
+      if (slot >= 0) slot = evictAround(keyspace, slot, memory);
+      if (slot < 0) victim = victimToFit(keyspace, memory);
+    } catch (error) {
+      this.#hold(key, keyspace.find(key, -Infinity) < 0 ? undefined : before);
+      throw error;
     }
-    this.#overwrite(slot, detached(value), bytes);
+    if (slot >= 0) this.#overwrite(slot, compactCopy(value), bytes);
+    else
+      slot = keyspace.insert(
+        this.#scale.copiesKeys ? compactCopy(key) : key,
+        compactCopy(value),
+        victim,
+        bytes,
+      );
+    // The key's old entry may have expired meanwhile, and taken them with it.
+    if (shares !== undefined) this.#hold(keyspace.keyAt(slot), shares);
     return slot;
   }
 
@@ -341,11 +418,38 @@ export class Cache<K = unknown, V = unknown> {
     keyspace.touch(slot);
   }
 
+  /** The bytes of an entry, apart from the shares that it leaves with the scale. */
   #weigh(key: K, value: V): number {
-    const sizeOf = (this.#options.sizeOf ??= createSizeEstimator());
-    const bytes = sizeOf(value, key);
+    const scale = this.#scale;
+    const { sizeOf } = this.#options;
+    scale.takeShares();
+    scale.isRewrite = this.#shares?.heldBy(key) !== undefined;
+    const bytes = sizeOf ? sizeOf(value, key) : scale.sizeOf(value);
     check("sizeOf's result", bytes, nonNegativeNumber);
-    return Math.ceil(bytes + estimateSize(key)) + (this.#sliding ? SlidingTtls.slotBytes : 0);
+    // The index keeps objects in a `Map`.
+    const keyBytes = scale.sizeOf(key) + (typeof key === 'object' ? MAP_ENTRY_BYTES : 0);
+    return Math.ceil(bytes + keyBytes) + (this.#sliding ? SlidingTtls.slotBytes : 0);
+  }
+
+  /** Weighs an entry that is stored already, or that someone is only thinking of storing. */
+  #weighLate(key: K, value: V): number {
+    const bytes = this.#weigh(key, value);
+    const shares = this.#scale.takeShares();
+    if (this.#keyspace.find(key, -Infinity) >= 0) this.#hold(key, shares);
+    return bytes;
+  }
+
+  #hold(key: K, shares?: readonly Share[]): void {
+    if (this.#shares === undefined) {
+      if (shares === undefined) return;
+      this.#shares = new Shares();
+      this.#owner.removed = (leaving, value, reason) => {
+        this.#hold(leaving);
+        this.#report(leaving, value, reason);
+      };
+    }
+    this.#shares.hold(key, shares);
+    this.#keyspace.sharedMemory = this.#shares.bytes;
   }
 
   #report(key: K, value: V, reason: RemovalReason): void {
@@ -357,9 +461,4 @@ function requireBound(bounds: { maxEntries: number; maxMemory: number }): void {
   if (Math.min(bounds.maxEntries, bounds.maxMemory) === Infinity) {
     throw new TypeError('A cache needs a finite maxEntries or maxMemory');
   }
-}
-
-/** A string that was cut from a larger one would keep memory alive that nothing accounts for. */
-function detached<Item>(item: Item): Item {
-  return typeof item === 'string' ? (detach(item) as Item) : item;
 }

@@ -1,6 +1,6 @@
 import { MAP_ENTRY_BYTES, OBJECT_BYTES, POINTER_BYTES } from '../encoding/heap.js';
-import { estimateSize } from './estimate-size.js';
 import { Branches } from './memoize-branches.js';
+import type { Scale } from './scale.js';
 
 /** A `Map` takes -0 for 0, but a function can tell them apart. */
 const NEGATIVE_ZERO = /* @__PURE__ */ Symbol();
@@ -55,12 +55,12 @@ export class Path {
   }
 
   /** The memory of the branch that ends at `node`, as if it shared no node. */
-  static bytes(node: Path): number {
+  static bytes(node: Path, scale: Scale): number {
     let bytes = 0;
     for (; node.#parent; node = node.#parent) {
       bytes += NODE_BYTES + (node.#parent.#children ? BRANCH_BYTES : 0);
       // A method's object is there anyway, and may lead to most of the heap.
-      if (node.#parent.#step !== RECEIVER) bytes += estimateSize(node.#step);
+      if (node.#parent.#step !== RECEIVER) bytes += scale.sizeOf(node.#step);
     }
     return bytes;
   }

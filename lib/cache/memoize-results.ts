@@ -1,12 +1,16 @@
 import { INTERNALS } from '../core/internals.js';
 import { KeyMap } from '../core/key-map.js';
 import type { Keyspace } from '../core/keyspace.js';
+import { compactCopy } from '../encoding/compact-text.js';
 import { Cache, type CacheStats } from './cache.js';
-import { createSizeEstimator } from './estimate-size.js';
 import { Path, RECEIVER } from './memoize-paths.js';
 import type { CacheOptions } from './options.js';
+import { releaseContext } from './promises.js';
+import { refuseSingleUse } from './single-use.js';
 
 const OUTCOME_BYTES = 56;
+/** With the fields that async hooks give it. */
+const PROMISE_BYTES = 80;
 /** Calls that may have hung are forgotten only when at least this many are pending. */
 const MANY_PENDING = 10_000;
 
@@ -41,21 +45,28 @@ export class Results {
   readonly #root = new Path();
   readonly #keyspace: Keyspace<unknown, Outcome>;
   readonly #slides: boolean;
+  readonly #weighs: boolean;
   readonly #shareFor: number;
   #pruneAt = MANY_PENDING;
   #lastId = 0;
   #hits = 0;
   #misses = 0;
 
-  constructor({ sizeOf = createSizeEstimator(), shareFor = 60_000, ...options }: ResultOptions) {
+  constructor({ sizeOf, shareFor = 60_000, ...options }: ResultOptions) {
     this.#shareFor = shareFor;
     this.#cache = new Cache({
       ...options,
       maxEntries: options.maxEntries ?? (options.maxMemory ? Infinity : 10_000),
-      sizeOf: ({ value, path }) => OUTCOME_BYTES + sizeOf(value) + (path ? Path.bytes(path) : 0),
+      sizeOf: ({ returned, value, path }): number =>
+        OUTCOME_BYTES +
+        (returned instanceof Promise ? PROMISE_BYTES : 0) +
+        (sizeOf ? sizeOf(value) : scale.sizeOf(value)) +
+        (path ? Path.bytes(path, scale) : 0),
       onRemove: (_key, outcome) => release(outcome),
     });
-    this.#keyspace = this.#cache[INTERNALS].keyspace;
+    const { keyspace, scale } = this.#cache[INTERNALS];
+    this.#keyspace = keyspace;
+    this.#weighs = keyspace.settings.maxMemory < Infinity;
     this.#keyspace.settings.hasListener = false;
     this.#slides = options.sliding === true;
   }
@@ -81,8 +92,10 @@ export class Results {
 
   /** Keeps what a call has returned, and gives what its caller should get. */
   keep(returned: unknown, receiver: unknown, ...steps: unknown[]): unknown {
-    // Some thenables do their work again for each `then`. A promise is left as it is.
-    const promise = isThenable(returned) ? Promise.resolve(returned) : undefined;
+    const promise = isThenable(returned) ? this.#admitLater(returned) : undefined;
+    if (promise === undefined) returned = this.#admit(returned);
+    if (this.#weighs && steps.length + +(receiver !== undefined) > 1)
+      steps = steps.map(compactCopy);
     if (receiver !== undefined) steps.push(RECEIVER, receiver);
     const path =
       steps.length === 1 && isOwnKey(steps[0]) ? undefined : Path.hold(this.#root, steps);
@@ -115,6 +128,20 @@ export class Results {
 
   stats(): CacheStats {
     return { ...this.#cache.stats(), hits: this.#hits, misses: this.#misses };
+  }
+
+  /** `result`, fit to be stored. It throws if only one caller could read it. */
+  readonly #admit = (result: unknown): unknown => {
+    refuseSingleUse(result);
+    return this.#weighs ? compactCopy(result) : result;
+  };
+
+  /** The promise that all callers get. Some thenables would do their work again for each `then`. */
+  #admitLater(thenable: PromiseLike<unknown>): Promise<unknown> {
+    const promise = Promise.resolve(thenable);
+    // One that has members of its own, such as `cancel`, is left as it is.
+    for (const _ in promise) return promise;
+    return promise.then(this.#admit);
   }
 
   #get(key: unknown): Outcome | undefined {
@@ -158,6 +185,7 @@ export class Results {
     promise.then(
       (value) => {
         if (pending.get(key) !== outcome) return;
+        releaseContext(promise);
         pending.delete(key);
         outcome.returned = promise;
         outcome.value = value;

@@ -36,10 +36,16 @@ export type Memoized<F extends Callable> = F & MemoizeControls<F>;
 /**
  * Remembers the results of `fn`. Every argument counts, and so does `this`: primitives by type and
  * value, and objects by identity. Calls share a promise while it is pending, and its TTL runs from
- * its fulfilment. Nothing is kept of a call that throws or rejects.
+ * its fulfilment. Nothing is kept of a call that throws or rejects. A result that can be read only
+ * once, such as a generator, a stream or a `Response`, is refused with a `TypeError`.
  */
 export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = {}): Memoized<F> {
   check('fn', fn, callback);
+  if (Object.prototype.toString.call(fn).includes('Generator')) {
+    throw new TypeError(
+      'A generator can be read only once, so memoize a function that returns an array',
+    );
+  }
   const { onRemove: _onRemove, ...inherited } = cacheRules;
   const rules: Rules<MemoizeOptions<F>> = {
     ...inherited,

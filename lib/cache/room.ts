@@ -4,6 +4,7 @@ import { outOfMemory } from '../core/error.js';
 import { overheadOf, scopeOf } from '../core/eviction/create.js';
 import type { Keyspace } from '../core/keyspace.js';
 import type { Settings } from '../core/settings.js';
+import { bytesBehind, type Share } from './shares.js';
 
 /** The quick form of `victimToFit`, for a cache with no `maxMemory`. */
 export function victimIfFull<K, V>(keyspace: Keyspace<K, V>): number {
@@ -18,7 +19,7 @@ export function victimIfFull<K, V>(keyspace: Keyspace<K, V>): number {
  */
 export function victimToFit<K, V>(keyspace: Keyspace<K, V>, memory: number): number {
   if (fits(keyspace, 1, memory, -1)) return -1;
-  if (!couldFit(keyspace, memory, -1)) {
+  if (keyspace.evictableCount === 0 || !couldFit(keyspace, memory, -1)) {
     keyspace.purge();
     if (!couldFit(keyspace, memory, -1)) throw outOfMemory();
     if (fits(keyspace, 1, memory, -1)) return -1;
@@ -26,6 +27,7 @@ export function victimToFit<K, V>(keyspace: Keyspace<K, V>, memory: number): num
   for (;;) {
     const victim = keyspace.victim();
     if (fits(keyspace, 1, memory, victim)) return victim;
+    if (victim < 0) throw outOfMemory();
     keyspace.remove(victim, 'evicted');
   }
 }
@@ -33,7 +35,7 @@ export function victimToFit<K, V>(keyspace: Keyspace<K, V>, memory: number): num
 /** Makes room for the entry in `slot` to grow to `memory` bytes. Returns its slot now, or -1. */
 export function evictAround<K, V>(keyspace: Keyspace<K, V>, slot: number, memory: number): number {
   if (fits(keyspace, 1, memory, slot)) return slot;
-  if (!couldFit(keyspace, memory, slot)) {
+  if (keyspace.evictableCount === 0 || !couldFit(keyspace, memory, slot)) {
     const key = keyspace.keyAt(slot);
     keyspace.purge();
     slot = keyspace.find(key);
@@ -44,6 +46,10 @@ export function evictAround<K, V>(keyspace: Keyspace<K, V>, slot: number, memory
   keyspace.touch(slot);
   while (!fits(keyspace, 1, memory, slot)) {
     const victim = keyspace.victim();
+    if (victim < 0) {
+      keyspace.setPinned(slot, wasPinned);
+      throw outOfMemory();
+    }
     // A pin costs the entry its place in line, so it gets one only when its turn has come.
     if (victim === slot) keyspace.setPinned(slot, true);
     else keyspace.remove(victim, 'evicted');
@@ -58,17 +64,21 @@ export function evictAround<K, V>(keyspace: Keyspace<K, V>, slot: number, memory
 export function checkRoomUnder<K, V>(
   keyspace: Keyspace<K, V>,
   next: Pick<Settings, 'maxEntries' | 'maxMemory' | 'policy'>,
+  sharesOf: (key: K) => readonly Share[] | undefined,
 ): void {
   let { maxEntries, maxMemory } = next;
   const added = overheadOf(next.policy) - overheadOf(keyspace.settings.policy);
   // Asking for `memory` weighs every entry, so if `sizeOf` throws, it does so before any change.
   const weighs = maxMemory < Infinity && keyspace.memory > 0;
   const scope = scopeOf(next.policy);
+  const shares: Share[] = [];
   for (let slot = 0; slot < keyspace.size; slot++) {
     if (keyspace.isEvictable(slot, scope)) continue;
+    for (const share of sharesOf(keyspace.keyAt(slot)) ?? []) shares.push(share);
     if (weighs) maxMemory -= keyspace.memoryAt(slot) + added;
     if (--maxEntries < 0 || maxMemory < 0) throw outOfMemory();
   }
+  if (bytesBehind(shares) > maxMemory) throw outOfMemory();
 }
 
 /** Evicts until the bounds hold, which `checkRoomUnder` must have shown to be possible. */
@@ -89,14 +99,19 @@ function fits<K, V>(
   return keyspace.memory + memory - (leaving >= 0 ? keyspace.memoryAt(leaving) : 0) <= maxMemory;
 }
 
-/** Whether an entry would fit, in place of that in `leaving`, if all that may be were evicted. */
+/**
+ * Whether an entry would fit, in place of that in `leaving`, if all that may be were evicted. It
+ * hopes that they would take the shared memory with them, so eviction can still run out of victims.
+ */
 function couldFit<K, V>(keyspace: Keyspace<K, V>, memory: number, leaving: number): boolean {
   // No caller brings an entry that is too large for an empty cache.
   if (keyspace.evictableCount === keyspace.size) return true;
   return fits(
     keyspace,
     1 - keyspace.evictableCount,
-    keyspace.settings.maxMemory < Infinity ? memory - keyspace.evictableMemory : 0,
+    keyspace.settings.maxMemory < Infinity
+      ? memory - keyspace.evictableMemory - keyspace.sharedMemory
+      : 0,
     leaving >= 0 && keyspace.isEvictable(leaving) ? -1 : leaving,
   );
 }

@@ -1,4 +1,6 @@
+import type { HomeContext } from './async-context.js';
 import type { Clock } from './clock.js';
+import type { Settings } from './settings.js';
 
 /** The cycle runs at most this often, unless it has a backlog. */
 const CYCLE_INTERVAL = 100;
@@ -31,10 +33,11 @@ export interface Expiring {
  *
  * A `WeakRef` keeps its target alive until the turn ends, so a loop that makes and drops owners, as
  * a property test does, would hold them all. A timer in the middle of such a burst therefore lets
- * go of its owner, and starts again at a write in a later turn.
+ * go of its owner, and starts again at a write in a later turn, unless a listener awaits its work.
  */
 export class ExpiryTimer {
   readonly #clock: Clock;
+  readonly #home: HomeContext;
   #owner: { deref(): Expiring | undefined } | undefined;
   /** The turn in which it let go of its owner, if it has. */
   #idleIn = Infinity;
@@ -42,12 +45,12 @@ export class ExpiryTimer {
   #wakeAt = Infinity;
   #lastCycleAt = -Infinity;
 
-  /** A timer whose work `isAwaited`, by a listener, always runs. */
-  constructor(owner: Expiring, clock: Clock, isAwaited: boolean) {
+  constructor(owner: Expiring, { clock, home, hasListener }: Settings) {
+    this.#home = home;
     this.#clock = clock;
     // Some edge runtimes have no weak references. There, writes do all of the reclaiming.
     if (typeof WeakRef === 'undefined') return;
-    if (isAwaited || ++startedInTurn <= BURST) this.#holdWeakly(owner);
+    if (hasListener || ++startedInTurn <= BURST) this.#holdWeakly(owner);
     else this.#joinBurst(owner);
   }
 
@@ -113,7 +116,7 @@ export class ExpiryTimer {
     this.#wakeAt = wakeAt;
     if (!this.#owner || wakeAt === Infinity) return;
     try {
-      this.#cancel = this.#clock.setTimer(() => this.#wake(), Math.ceil(wakeAt - now));
+      this.#cancel = this.#home.setTimer(this.#clock, () => this.#wake(), Math.ceil(wakeAt - now));
     } catch {
       // Edge runtimes refuse timers at global scope. This one will count as lost.
     }

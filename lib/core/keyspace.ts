@@ -48,6 +48,10 @@ export class Keyspace<K, V> {
   evictions = 0;
   /** How many entries have expired. */
   expirations = 0;
+  /** Whether entries are weighed as they change even without `maxMemory`, so `memory` is O(1). */
+  weighsAtOnce = false;
+  /** The bytes that entries hold in common, which the owner keeps out of their weights. */
+  sharedMemory = 0;
 
   declare private readonly owner: KeyspaceOwner<K, V>;
   declare private index: KeyIndex<K>;
@@ -92,19 +96,19 @@ export class Keyspace<K, V> {
 
   /** The bytes that all entries hold. Without `maxMemory`, entries are weighed only when asked. */
   get memory(): number {
-    return this.weighAll().total + this.size * this.overhead;
+    return this.weighAll().total + this.size * this.overhead + this.sharedMemory;
   }
 
-  /** The part of `memory` that eviction can free. */
+  /** The part of `memory` that eviction can free, apart from `sharedMemory`. */
   get evictableMemory(): number {
     return this.weighAll().evictable + this.candidates * this.overhead;
   }
 
   /** `memory`, or if that could mean weighing over `most` entries, an estimate from so many. */
-  estimateMemory(most: number): number {
+  estimateMemory(most: number, mayGoOn?: () => boolean): number {
     const weights = this.ownWeights();
-    const unweighed = weights.incomplete ? weights.catchUp(most) : 0;
-    return weights.total + unweighed + this.size * this.overhead;
+    const unweighed = weights.incomplete ? weights.catchUp(most, mayGoOn) : 0;
+    return weights.total + unweighed + this.size * this.overhead + this.sharedMemory;
   }
 
   /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. */
@@ -160,7 +164,7 @@ export class Keyspace<K, V> {
   /** Takes note that the entry's value has changed size. */
   reweigh(slot: number, bytes?: number): void {
     if (this.weights === undefined) return;
-    if (this.settings.maxMemory < Infinity) this.weights.weigh(slot, bytes);
+    if (this.settings.maxMemory < Infinity || this.weighsAtOnce) this.weights.weigh(slot, bytes);
     else this.weights.postpone(slot);
   }
 
@@ -216,6 +220,7 @@ export class Keyspace<K, V> {
   /** Drops every entry, with all storage and the timer. It reports no removals. */
   clear(): void {
     this.timer?.stop();
+    this.sharedMemory = 0;
     this.deadlines = this.weights = this.pins = undefined;
     this.reset();
   }
@@ -234,7 +239,7 @@ export class Keyspace<K, V> {
     if (mattersToPolicy) this.updateCandidacy(slot, wasCandidate);
     if (deadline === Infinity) return;
     const { clock } = this.settings;
-    this.timer ??= new ExpiryTimer(this, clock, this.settings.hasListener);
+    this.timer ??= new ExpiryTimer(this, this.settings);
     this.timer.watch(this, deadline, now ?? clock.now());
   }
 

@@ -1,3 +1,4 @@
+import { HomeContext } from './async-context.js';
 import { type Clock, SystemClock } from './clock.js';
 import {
   callback,
@@ -10,6 +11,7 @@ import {
   type Rules,
 } from './options.js';
 import { createRandom, type Random } from './random.js';
+import { readHeap } from './runtime-heap.js';
 
 /** Every eviction policy. */
 export const POLICIES = [
@@ -28,14 +30,17 @@ export const POLICIES = [
 /** How to choose what to evict. The `volatile-` policies evict only entries that have a TTL. */
 export type EvictionPolicy = (typeof POLICIES)[number];
 
-/** Bytes, or a size such as `'64mb'`. As in Redis, `kb` is 1,024 bytes and `k` is 1,000. */
+/**
+ * Bytes, a size such as `'64mb'`, or a share of the heap's limit such as `'25%'`. As in Redis, `kb`
+ * is 1,024 bytes and `k` is 1,000.
+ */
 export type MemorySize = number | string;
 
 /** The bounds and the policy. All of them can change at run time. */
 export interface EvictionOptions {
   /** The most entries to hold. */
   maxEntries?: number;
-  /** The most memory to hold, counting keys, values and overhead: bytes, or such as `'64mb'`. */
+  /** The most memory to hold, counting keys, values and overhead: bytes, `'64mb'` or `'25%'`. */
   maxMemory?: MemorySize;
   /** How to choose what to evict. */
   policy?: EvictionPolicy;
@@ -59,21 +64,32 @@ export interface KeyspaceOptions extends EvictionOptions {
   onError?: (error: unknown) => void;
 }
 
-const MEMORY_SIZE = /^(\d+(?:\.\d+)?) ?([kmgt]?)(b?)$/i;
+const MEMORY_SIZE = /^(\d+(?:\.\d+)?) ?(?:([kmgt]?)(b?)|(%))$/i;
 
 /** The bytes in `size`, or NaN if it is not a size. */
 export function parseMemorySize(size: unknown): number {
   if (typeof size === 'number') return size;
-  const [, amount, prefix = '', binary] =
+  const [, amount, prefix = '', binary, percent] =
     (typeof size === 'string' && MEMORY_SIZE.exec(size)) || [];
+  if (percent) return +amount! <= 100 ? Math.floor((heapLimit() * +amount!) / 100) : NaN;
   const power = prefix ? 'kmgt'.indexOf(prefix.toLowerCase()) + 1 : 0;
   return Math.floor(Number(amount) * (binary ? 1024 : 1000) ** power);
+}
+
+function heapLimit(): number {
+  const heap = readHeap();
+  if (!heap)
+    throw new TypeError("maxMemory can't be a percentage: this runtime states no heap limit");
+  return heap.limit;
 }
 
 /** What `EvictionOptions` must satisfy. */
 export const evictionRules: Rules<EvictionOptions> = {
   maxEntries: limit,
-  maxMemory: ["a number of bytes above 0, or such as '64mb'", (size) => parseMemorySize(size) > 0],
+  maxMemory: [
+    "a number of bytes above 0, or such as '64mb' or '25%'",
+    (size) => parseMemorySize(size) > 0,
+  ],
   policy: /* @__PURE__ */ oneOf(POLICIES),
   samples: /* @__PURE__ */ numberRule(
     'an integer from 1 to 64',
@@ -112,6 +128,8 @@ export class Settings {
   accessedAt = 0;
   /** Whether the user is told of removals, and so would notice a late one. */
   hasListener: boolean;
+  /** The async context in which timers fire. */
+  home = new HomeContext();
   clock: Clock;
   readonly random: Random;
   readonly onError: (error: unknown) => void;

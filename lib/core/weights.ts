@@ -3,6 +3,9 @@ import { type Columns, resized } from './columns.js';
 /** What an entry's cells typically cost (key, value, index, weight, deadline), with room to grow. */
 export const ENTRY_BYTES = 52;
 
+/** Up to this many waiting entries are listed, which spares a search for them. */
+const MOST_LISTED = 512;
+
 /** The entries that are weighed. */
 export interface Weighed {
   readonly size: number;
@@ -25,6 +28,10 @@ export class Weights implements Columns {
   incomplete = true;
   /** No candidate weighs more than this. */
   private heaviest = 0;
+  /** The slots that are waiting, among some that no longer are. */
+  private waiting: number[] = [];
+  /** How many more may be listed. Below 0, the list has been given up. */
+  private listRoom = -1;
   private weights = new Float64Array(0);
   declare private readonly entries: Weighed;
 
@@ -44,32 +51,42 @@ export class Weights implements Columns {
   /** Leaves the entry to be weighed when someone asks. */
   postpone(slot: number): void {
     this.set(slot, 0, this.entries.isEvictable(slot));
-    this.incomplete = true;
+    this.list(slot);
   }
 
   /**
-   * Weighs the entries that are waiting, or if there are over `most`, an even sample of them. It
-   * returns an estimate of what those that are still waiting weigh.
+   * Weighs the entries that are waiting, or if there are over `most`, an even sample of them, for as
+   * long as it `mayGoOn`. It returns an estimate of what those that are still waiting weigh.
    */
-  catchUp(most = Infinity): number {
+  catchUp(most = Infinity, mayGoOn?: () => boolean): number {
     const { entries } = this;
-    let waiting = 0;
-    for (let slot = 0; slot < entries.size; slot++) if (this.at(slot) === 0) waiting++;
-    // An odd step is unlikely to be in time with a pattern among the entries.
-    const step = Math.ceil(waiting / most) | 1;
-    let met = 0;
+    const unlisted = this.listRoom < 0 ? this.listAgain(most) : 0;
+    const { waiting } = this;
+    this.listRoom = Infinity;
+    let count = 0;
     let sum = 0;
-    // A user's code may use the cache, and even a read there can remove an entry.
-    for (let slot = Infinity; (slot = Math.min(slot, entries.size) - 1) >= 0;) {
-      if (this.at(slot) !== 0 || met++ % step !== 0) continue;
-      const key = entries.keyAt(slot);
-      const bytes = entries.bytesAt(slot);
-      if (slot < entries.size && Object.is(entries.keyAt(slot), key)) this.weigh(slot, bytes);
-      else slot++;
-      sum += bytes + ENTRY_BYTES;
+    let heaviest = 0;
+    try {
+      while (waiting.length > 0 && (count < 2 || mayGoOn?.() !== false)) {
+        const slot = waiting.pop()!;
+        if (slot >= entries.size || this.at(slot) !== 0) continue;
+        const key = entries.keyAt(slot);
+        // Kept on the list in case this throws. A user's code may also use the cache, and even a
+        // read there can remove an entry.
+        waiting.push(slot);
+        const bytes = entries.bytesAt(slot);
+        if (slot < entries.size && Object.is(entries.keyAt(slot), key)) this.weigh(slot, bytes);
+        count++;
+        sum += bytes + ENTRY_BYTES;
+        heaviest = Math.max(heaviest, bytes + ENTRY_BYTES);
+      }
+    } finally {
+      this.incomplete = unlisted + waiting.length > 0;
+      this.listRoom = this.incomplete ? -1 : MOST_LISTED;
+      this.waiting = [];
     }
-    this.incomplete = step > 1;
-    return sum * (step - 1);
+    // The heaviest may have paid for something that the others share.
+    return Math.round(((unlisted + waiting.length) * (sum - heaviest)) / Math.max(1, count - 1));
   }
 
   set(slot: number, weight: number, isCandidate: boolean): void {
@@ -92,12 +109,32 @@ export class Weights implements Columns {
   }
 
   move(from: number, to: number): void {
+    if (this.weights[from] === 0) this.list(to);
     this.weights[to] = this.weights[from];
     this.weights[from] = 0;
   }
 
   resize(capacity: number): void {
     this.weights = resized(this.weights, capacity);
+  }
+
+  private list(slot: number): void {
+    this.incomplete = true;
+    if (this.listRoom >= 0 && --this.listRoom >= 0) this.waiting.push(slot);
+  }
+
+  /** Lists up to `most` of the waiting entries, evenly spread, and returns how many it left out. */
+  private listAgain(most: number): number {
+    const { size } = this.entries;
+    let count = 0;
+    for (let slot = 0; slot < size; slot++) if (this.at(slot) === 0) count++;
+    // An odd step is unlikely to be in time with a pattern among the entries.
+    const step = Math.ceil(count / most) | 1;
+    const waiting: number[] = (this.waiting = []);
+    for (let slot = 0, met = 0; slot < size; slot++) {
+      if (this.at(slot) === 0 && met++ % step === 0) waiting.push(slot);
+    }
+    return count - waiting.length;
   }
 
   private search(limit: number): number {

@@ -1,7 +1,7 @@
 import { Keyspace, type KeyspaceOwner, type RemovalReason } from '../core/keyspace.js';
 import type { Random } from '../core/random.js';
 import { LONGEST_STRING } from '../encoding/bytes.js';
-import { detach } from '../encoding/heap.js';
+import { compactCopy } from '../encoding/compact-text.js';
 import type { Int64 } from '../encoding/int64.js';
 import type { EncodingRules } from '../structures/encodings.js';
 import { StringBuffer } from '../structures/string-buffer.js';
@@ -149,7 +149,7 @@ export class Store {
 
   /** `value`, fit to be stored: under a memory bound, text must not keep a larger string alive. */
   keep<Value extends Stored>(value: Value): Value {
-    return this.engine.weighs && typeof value === 'string' ? (detach(value) as Value) : value;
+    return this.engine.weighs ? compactCopy(value) : value;
   }
 
   /** Gives `key` a new value in the course of editing it, or creates it. Any deadline stays. */

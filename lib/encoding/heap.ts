@@ -22,10 +22,11 @@ export const MAP_BYTES = 100;
 /** One entry of a `Map`, whose table is between half full and full. */
 export const MAP_ENTRY_BYTES = 40;
 
-const BEYOND_LATIN1 = /[\u0100-\uffff]/;
+/** Finds a character that takes two bytes. */
+export const BEYOND_LATIN1 = /[\u0100-\uffff]/;
 
 /** Strings shorter than this are always flat copies, never slices or ropes. */
-const SHORTEST_SLICE = 13;
+export const SHORTEST_SLICE = 13;
 
 /** The cost of a flat string: a header, then one byte a character, or two beyond Latin-1. */
 export function stringBytes(text: string): number {

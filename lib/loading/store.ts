@@ -1,10 +1,10 @@
 import { Cache } from '../cache/cache.js';
-import { createSizeEstimator, estimateSize } from '../cache/estimate-size.js';
 import { cacheRules } from '../cache/options.js';
 import { INTERNALS } from '../core/internals.js';
 import type { Keyspace } from '../core/keyspace.js';
 import { checkOptions } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
+import { compactCopy } from '../encoding/compact-text.js';
 import { type LoadingCacheOptions, notFoundRules, type WriteOptions } from './options.js';
 import { type Tagging, Tags } from './tags.js';
 
@@ -65,7 +65,7 @@ export class Store<K, V> {
   readonly refreshShare: number;
 
   constructor(options: LoadingCacheOptions<K, V>, settings: Settings) {
-    const { ttl = Infinity, notFound = {}, sizeOf = createSizeEstimator(), onRemove } = options;
+    const { ttl = Infinity, notFound = {}, sizeOf, onRemove } = options;
     const absences = notFound || {};
     checkOptions(absences, notFoundRules);
     if (absences.maxEntries === Infinity && absences.maxMemory === Infinity) {
@@ -81,14 +81,14 @@ export class Store<K, V> {
     const inherited = Object.fromEntries(
       Object.entries(options).filter(([name]) => name in cacheRules),
     );
-    const createCache = (differences: object): Cache<K, Entry<K, V>> =>
-      new Cache({
+    const createCache = (differences: object): Cache<K, Entry<K, V>> => {
+      const cache = new Cache<K, Entry<K, V>>({
         ...inherited,
         ...differences,
-        sizeOf: ({ value, tags }, key) =>
+        sizeOf: ({ value, tags }, key): number =>
           ENTRY_BYTES +
-          (value === undefined ? 0 : sizeOf(value, key)) +
-          (tags ? estimateSize(tags) + TAG_BYTES * tags.length : 0),
+          (value === undefined ? 0 : sizeOf ? sizeOf(value, key) : scale.sizeOf(value)) +
+          (tags ? scale.sizeOf(tags) + TAG_BYTES * tags.length : 0),
         onRemove: (key, entry, reason) => {
           this.tags.unlink(entry);
           const { value } = entry;
@@ -98,18 +98,20 @@ export class Store<K, V> {
           return onRemove(key, value, reason);
         },
       });
+      const { keyspace, scale } = cache[INTERNALS];
+      keyspace.settings.hasListener = settings.hasListener;
+      keyspace.settings.home = settings.home;
+      scale.copiesKeys = false;
+      return cache;
+    };
     this.values = createCache(this.timed ? { ttl: Infinity, jitter: 0 } : {});
     this.#keyspace = this.values[INTERNALS].keyspace;
-    this.#keyspace.settings.hasListener = settings.hasListener;
-    this.#createAbsences = () => {
-      const cache = createCache({
+    this.#createAbsences = () =>
+      createCache({
         maxEntries: absences.maxEntries ?? 10_000,
         maxMemory: absences.maxMemory ?? '4mb',
         policy: undefined,
       });
-      cache[INTERNALS].keyspace.settings.hasListener = false;
-      return cache;
-    };
   }
 
   /** The key's entry, fresh or stale. This counts as a use. Giving `now` saves asking the clock. */
@@ -140,6 +142,11 @@ export class Store<K, V> {
     if (ttl !== undefined && ttl <= 0) {
       this.delete(key);
       return;
+    }
+    // Absences always have a memory bound.
+    if (!exists || this.#settings.maxMemory < Infinity) {
+      key = compactCopy(key);
+      value = compactCopy(value);
     }
     const entry = new Entry(key, value, tags);
     if (exists && this.timed) {

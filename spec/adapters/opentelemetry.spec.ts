@@ -45,6 +45,7 @@ it('exports a Cache, with counters for totals only', async () => {
     hits: 2,
     misses: 1,
     evictions: 1,
+    pressure_evictions: 0,
     expirations: 0,
     entries: 1,
     memory,

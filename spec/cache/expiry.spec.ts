@@ -209,14 +209,16 @@ describe('the timer', () => {
     const cancel = vi.fn();
     const callbacks: unknown[] = [];
     const clock = { now: () => 0, setTimer: (wake: unknown) => (callbacks.push(wake), cancel) };
+    await sleep(5);
     const dropped = new WeakRef(new Cache({ maxEntries: 5, ttl: DAY, clock }).set('a', 1));
-    for (let tries = 0; tries < 50 && cancel.mock.calls.length === 0; tries++) {
+    for (let tries = 0; tries < 50 && cancel.mock.calls.length < 2; tries++) {
       await sleep(1);
       gc!();
     }
-    expect(callbacks).toHaveLength(1);
+    // The timer is set twice, the second time from the cache's own async context.
+    expect(callbacks).toHaveLength(2);
     expect(dropped.deref()).toBeUndefined();
-    expect(cancel).toHaveBeenCalledOnce();
+    expect(cancel).toHaveBeenCalledTimes(2);
   });
 });
 

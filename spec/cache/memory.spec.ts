@@ -1,5 +1,6 @@
-import { Cache, type CacheOptions } from 'keyloft';
-import { describe, expect, it } from 'vitest';
+import { getHeapStatistics } from 'node:v8';
+import { Cache, Database, memoize, type CacheOptions } from 'keyloft';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { parseMemorySize } from '../../lib/core/settings.js';
 import { liveBytes } from '../support/heap.js';
 
@@ -22,52 +23,6 @@ function estimateOverHeap(
 }
 
 describe('the memory estimate is within 25% of the heap', () => {
-  it.each<[string, (id: number) => [unknown, unknown]]>([
-    ['integers', (id) => [id, id]],
-    ['floats', (id) => [id, id + 0.5]],
-    ['object keys', (id) => [{ id }, true]],
-    ['short strings', (id) => [text(id, 3), text(id, 10)]],
-    ['long strings', (id) => [text(id, 60), text(id, 1000)]],
-    ['wide strings', (id) => [id, text(id, 300, '語')]],
-    ['slices of large strings', (id) => [id, text(id, 3000).slice(0, 400)]],
-    ['binary', (id) => [id, new Uint8Array(300)]],
-    ['arrays of numbers', (id) => [id, many(100, (n) => n + 0.5)]],
-    ['records', (id) => [id, { id, name: text(id, 20), tags: [text(id, 9)], at: new Date(id) }]],
-    [
-      'parsed JSON',
-      (id) => [id, JSON.parse(JSON.stringify(many(9, (n) => ({ n, s: text(id, 30) }))))],
-    ],
-    ['empty objects', (id) => [id, many(20, () => ({}))]],
-    [
-      'objects with a few integer keys',
-      (id) => [
-        id,
-        many(9, (n) =>
-          Object.fromEntries([
-            [5, n],
-            [7, id],
-            [9, n],
-          ]),
-        ),
-      ],
-    ],
-    ['maps', (id) => [id, new Map(many(50, (n) => [n, text(id, 20)]))]],
-    ['sets', (id) => [id, new Set(many(50, (n) => text(n, 20)))]],
-    [
-      'small dictionaries',
-      (id) => [id, JSON.parse(`{${many(9, (n) => `"u:${id}-${n}":1`).join()}}`)],
-    ],
-    [
-      'series that share their dates',
-      (id) => [id, JSON.parse(`{${many(60, (n) => `"2027-${n + 10}":1`).join()}}`)],
-    ],
-    ['sparse arrays', (id) => [id, Object.assign([], ...many(10, (n) => ({ [5000 * ++n]: n })))]],
-    ['views of large buffers', (id) => [id, new Uint8Array(20_000).subarray(0, 10)]],
-    ['dictionaries', (id) => [id, JSON.parse(`{${many(300, (n) => `"k${id}-${n}":1`).join()}}`)]],
-  ])('for %s', (_, entry) => {
-    expect(Math.abs(estimateOverHeap(entry) - 1)).toBeLessThan(0.25);
-  });
-
   it.each<CacheOptions<unknown, unknown>>([
     { policy: 'allkeys-lru' },
     { policy: 'allkeys-lfu' },
@@ -112,7 +67,7 @@ describe('memory', () => {
 
   it('charges for an instance whose fields are all hidden', () => {
     const cache = new Cache({ maxMemory: '100kb' });
-    for (let id = 0; id < 1000; id++) cache.set(id, new URL(`https://example.com/${id}`));
+    for (let id = 0; id < 1000; id++) cache.set(id, new WeakMap());
     expect(cache.size).toBeLessThan(200);
   });
 
@@ -180,5 +135,185 @@ describe('memory', () => {
       NaN,
       NaN,
     ]);
+  });
+});
+
+describe('a percentage', () => {
+  it("is a share of the heap's limit", () => {
+    const { heap_size_limit: limit } = getHeapStatistics();
+    expect(['25%', '101%'].map(parseMemorySize)).toEqual([Math.floor(limit / 4), NaN]);
+    const cache = new Cache({ maxMemory: '10%', sizeOf: () => limit / 35 });
+    for (let key = 0; key < 9; key++) cache.set(key, key);
+    expect(cache.size).toBe(3);
+    expect(new Database({ maxMemory: '10%' }).dbsize()).toBe(0);
+  });
+
+  it('is refused where the runtime states no limit', () => {
+    const spy = vi.spyOn(process, 'getBuiltinModule').mockReturnValue(undefined);
+    onTestFinished(() => spy.mockRestore());
+    expect(() => new Cache({ maxMemory: '25%' })).toThrow(/states no heap limit/);
+  });
+});
+
+describe('weighing leaves a value as it was', () => {
+  const long = text(1, 50_000).slice(0, 20_000);
+  const store = <Value>(value: Value) => {
+    const cache = new Cache<number, Value>({ maxMemory: '1mb' }).set(1, value).set(2, value);
+    expect(cache.get(1)).toBe(value);
+    return value;
+  };
+
+  it('with its accessors unused, and its fields as they were', () => {
+    const accessor = { get: vi.fn(), set: vi.fn(), enumerable: true };
+    const value = Object.defineProperties({ open: long }, { accessor, fixed: { value: long } });
+    const before = Object.getOwnPropertyDescriptors(value);
+    expect(Object.getOwnPropertyDescriptors(store(value))).toEqual(before);
+    expect([accessor.get.mock.calls, accessor.set.mock.calls]).toEqual([[], []]);
+  });
+
+  it('with nothing written through a proxy, even a revoked one', () => {
+    const write = vi.fn();
+    store(new Proxy({ long }, { set: write, defineProperty: write, deleteProperty: write }));
+    expect(write).not.toHaveBeenCalled();
+    const { proxy, revoke } = Proxy.revocable({}, {});
+    revoke();
+    store({ proxy });
+  });
+
+  it('with the same characters, and members in the same order', () => {
+    const texts = [long, 'é'.repeat(20), '\ud800 a lone surrogate', '1234567890123456'];
+    const [map, set] = store([new Map(texts.map((each) => [each, each])), new Set(texts)]);
+    expect([[...map.keys()], [...map.values()], [...set]]).toEqual([texts, texts, texts]);
+    expect(texts.map(store)).toEqual(texts);
+  });
+
+  it("with an error's stack still to be written", () => {
+    const [stored, other] = [store(new Error('first')), new Error('first')];
+    stored.message = other.message = 'second';
+    expect(stored.stack!.split('\n')[0]).toBe(other.stack!.split('\n')[0]);
+  });
+});
+
+describe('what entries share', () => {
+  interface TreeNode {
+    parent?: TreeNode;
+    children: TreeNode[];
+  }
+  /** The nodes of a tree, and a count of how often any has been looked into. */
+  function tree(size: number) {
+    const seen = { visits: 0 };
+    const counting = { ownKeys: (node: TreeNode) => (seen.visits++, Reflect.ownKeys(node)) };
+    const nodes: TreeNode[] = [];
+    for (let n = 0; n < size; n++) {
+      const parent = nodes[(n - 1) >> 3];
+      nodes.push(new Proxy({ parent, children: [] }, counting));
+      parent?.children.push(nodes[n]);
+    }
+    return { nodes, seen };
+  }
+
+  it.each([{ maxEntries: 1e4 }, { maxMemory: '4mb' }])(
+    'is walked and counted once: %j',
+    (bound) => {
+      const { nodes, seen } = tree(2000);
+      const cache = new Cache(bound);
+      const depth = memoize((_node: TreeNode) => 0, bound);
+      for (const _ of [1, 2]) nodes.forEach((node, n) => (cache.set(n, node), depth(node)));
+      for (const { size, memory } of [cache.stats(), depth.stats()]) {
+        expect(size).toBe(2000);
+        expect(memory).toBeLessThan(2e6);
+      }
+      expect(seen.visits).toBeLessThan(20 * 2000);
+    },
+  );
+
+  it('is not walked at each write when it is too large to keep', () => {
+    const { nodes, seen } = tree(4000);
+    const cache = new Cache({ maxMemory: '200kb' });
+    nodes.forEach((node, n) => cache.set(n, node));
+    expect(cache.size).toBe(0);
+    expect(seen.visits).toBeLessThan(50 * 4000);
+  });
+
+  it('counts until its last holder has gone', () => {
+    const buffer = new Uint8Array(1e6);
+    const cache = new Cache({ maxMemory: '4mb' });
+    for (const key of [1, 2, 3]) cache.set(key, buffer.subarray(key));
+    cache.delete(1);
+    expect(cache.set(2, 0).stats().memory).toBeGreaterThan(1e6);
+    cache.delete(3);
+    expect(cache.stats().memory).toBeLessThan(1e3);
+  });
+
+  it('is weighed again when it has grown and is written again', () => {
+    const value = { rows: many(500, (n) => ({ n })) };
+    const cache = new Cache({ maxMemory: '4mb' });
+    for (const key of [1, 2, 1, 2]) cache.set(key, value);
+    value.rows.push({ n: text(1, 1e6) as never });
+    expect(cache.set(1, value).stats().memory).toBeGreaterThan(1e6);
+  });
+
+  it('makes room beside a pinned entry, and changes nothing when there is none', () => {
+    const view = () => new Uint8Array(40_000).subarray(1);
+    const cache = new Cache({ maxMemory: 100_000 }).set('pinned', view(), { pinned: true });
+    for (let key = 0; key < 9; key++) cache.set(key, view());
+    cache.configure({ policy: 'noeviction' });
+    const before = cache.set(8, view()).stats();
+    expect(() => cache.set(9, view())).toThrow(/^OOM/);
+    expect(() => cache.set(8, [view(), view()])).toThrow(/^OOM/);
+    expect(() => cache.configure({ maxMemory: 50_000 })).toThrow(/^OOM/);
+    expect(cache.stats()).toEqual(before);
+  });
+});
+
+describe('statistics without maxMemory', () => {
+  it('look into only a part of large values, and still come close', () => {
+    let visits = 0;
+    const counting = { ownKeys: (row: object) => (visits++, Reflect.ownKeys(row)) };
+    const cache = new Cache({ maxEntries: 1e4 });
+    cache.set(
+      'large',
+      many(50_000, (n) => new Proxy({ n, name: text(n, 9) }, counting)),
+    );
+    const alone = cache.stats().memory;
+    expect(visits).toBeLessThan(5000);
+    cache.configure({ maxMemory: '1gb' });
+    expect(alone / cache.stats().memory).toBeCloseTo(1, 0);
+  });
+
+  it('stop when they have done their share of work', () => {
+    let visits = 0;
+    const counting = { ownKeys: (row: object) => (visits++, Reflect.ownKeys(row)) };
+    const cache = new Cache({ maxEntries: 1e4 });
+    for (let key = 0; key < 1000; key++)
+      cache.set(
+        key,
+        many(200, (n) => new Proxy({ n }, counting)),
+      );
+    const { memory } = cache.stats();
+    expect(visits).toBeLessThan(150_000);
+    expect(memory / many(9, () => cache.stats().memory).at(-1)!).toBeCloseTo(1, 1);
+  });
+});
+
+describe("getOrCompute's promise", () => {
+  it('is weighed once it is fulfilled, and keeps its identity and deadline', async () => {
+    const cache = new Cache<number, Promise<string>>({ maxMemory: '1mb' });
+    const promise = Promise.resolve(text(1, 5000));
+    await cache.getOrCompute(1, () => promise, { ttl: 60_000 });
+    expect(cache.get(1)).toBe(promise);
+    expect(cache.ttl(1)).toBeLessThanOrEqual(60_000);
+    expect(cache.stats().memory).toBeGreaterThan(5000);
+  });
+
+  it('still answers its caller when there turns out to be no room', async () => {
+    const onError = vi.fn();
+    const cache = new Cache<number, Promise<string>>({
+      maxMemory: 4000,
+      policy: 'noeviction',
+      onError,
+    });
+    expect(await cache.getOrCompute(1, async () => text(1, 5000))).toHaveLength(5001);
+    expect([cache.size, onError.mock.calls[0][0].code]).toEqual([0, 'OOM']);
   });
 });

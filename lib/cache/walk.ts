@@ -1,0 +1,201 @@
+import { builtin } from '../encoding/builtin.js';
+import { compactCopy, compactInPlace } from '../encoding/compact-text.js';
+import {
+  ARRAY_BYTES,
+  BOXED_NUMBER_BYTES,
+  OBJECT_BYTES,
+  POINTER_BYTES,
+  stringBytes,
+  TYPED_ARRAY_BYTES,
+} from '../encoding/heap.js';
+import { fulfilments } from './promises.js';
+import { elementBytes, type Shapes, tableBytes } from './shapes.js';
+
+const DATE_BYTES = 112;
+/** A function and a small scope. What the scope refers to can't be seen. */
+const FUNCTION_BYTES = 104;
+/** Ten frames. Reading `stack` would fix its text, which a later change of `message` still alters. */
+const STACK_BYTES = 900;
+/** A guess for an instance that shows no field. */
+const OPAQUE_BYTES = 512;
+const MAP_PLACE_BYTES = 28;
+const SET_PLACE_BYTES = 20;
+
+/** An array that is written this far past its end becomes a hash table. */
+const LONGEST_GAP = 1024;
+/** So does one that is made with a greater length than this. */
+const LONGEST_PREALLOCATED = 2 ** 25;
+
+/** A rough walk takes this many members of a collection to stand for all. */
+const SAMPLE = 1024;
+
+/** The bytes of anything but an object. */
+export function primitiveSize(value: unknown): number {
+  if (typeof value === 'string') return stringBytes(value);
+  if (typeof value === 'number') return (value | 0) === value ? 0 : BOXED_NUMBER_BYTES;
+  if (typeof value === 'bigint') return OBJECT_BYTES + (value.toString(16).length >> 1);
+  return typeof value === 'function'
+    ? FUNCTION_BYTES
+    : typeof value === 'symbol'
+      ? OBJECT_BYTES
+      : 0;
+}
+
+/**
+ * One pass over what a value leads to, through arrays, maps, sets and own fields. It calls no getter
+ * of the user's, since one may throw, do work or make objects without end.
+ */
+export class Walk {
+  bytes = 0;
+  /** How many items it has looked at. */
+  steps = 0;
+  /** The objects found, each with the number that it stands for. Visiting one may add more. */
+  readonly reached = new Map<object, number>();
+  /** The buffers of which it has seen a part. */
+  buffers: Set<ArrayBufferLike> | undefined;
+  readonly #shapes: Shapes;
+  readonly #isExact: boolean;
+  #times = 1;
+
+  /** An exact walk looks at everything, and makes each string as small as it is counted. */
+  constructor(root: object, shapes: Shapes, isExact: boolean) {
+    this.reached.set(root, 1);
+    this.#shapes = shapes;
+    this.#isExact = isExact;
+  }
+
+  /** Counts an object of `reached`, and adds those that it refers to. */
+  visit(object: object, times: number): void {
+    let own = OPAQUE_BYTES;
+    this.#times = times;
+    try {
+      own = this.#sizeOf(object);
+    } catch {
+      // It is a revoked proxy, or only poses as a built-in kind.
+    }
+    this.bytes += own * times;
+  }
+
+  #add(item: unknown, holder?: object, name?: unknown): void {
+    this.steps++;
+    if (typeof item === 'object' && item !== null) {
+      // What is met twice is common to the members, and not one of many.
+      this.reached.set(item, this.#times === 1 || this.reached.has(item) ? 1 : this.#times);
+      return;
+    }
+    if (typeof item === 'string' && this.#isExact && !compactInPlace(item) && holder) {
+      replaceText(holder, name, item);
+    }
+    this.bytes += primitiveSize(item) * this.#times;
+  }
+
+  /** How many of a collection's `count` members to look at. */
+  #sample(count: number): number {
+    if (this.#isExact || count <= SAMPLE) return count;
+    this.#times *= count / SAMPLE;
+    return SAMPLE;
+  }
+
+  #sizeOf(object: object): number {
+    // A match has fields too, and `input` is all of the text that was searched.
+    if (Array.isArray(object) && !('input' in object || isSparse(object)))
+      return this.#arraySize(object);
+    const prototype: object | null = Object.getPrototypeOf(object);
+    if (prototype === Object.prototype) return this.#fieldsSize(object, prototype);
+    if (ArrayBuffer.isView(object)) {
+      const { buffer } = object;
+      if (object.byteLength === buffer.byteLength) return TYPED_ARRAY_BYTES + buffer.byteLength;
+      (this.buffers ??= new Set()).add(buffer);
+      return TYPED_ARRAY_BYTES / 2;
+    }
+    // The tag, unlike `instanceof`, also knows objects from another realm, such as a Jest sandbox.
+    const kind = Object.prototype.toString.call(object).slice(8, -1);
+    switch (kind) {
+      case 'ArrayBuffer':
+      case 'SharedArrayBuffer':
+        return TYPED_ARRAY_BYTES / 2 + (object as ArrayBuffer).byteLength;
+      case 'Blob':
+      case 'File':
+        return OPAQUE_BYTES + (object as Blob).size;
+      case 'Date':
+        return DATE_BYTES;
+      case 'Map':
+      case 'Set':
+        return this.#collectionSize(object as Map<unknown, unknown>, kind === 'Map');
+      case 'RegExp':
+      case 'String':
+      case 'URL':
+      case 'URLSearchParams':
+        this.#add(kind === 'RegExp' ? (object as RegExp).source : (object as URL).toString());
+        return OPAQUE_BYTES / 2;
+      case 'Promise':
+        this.#add(fulfilments.get(object));
+        return DATE_BYTES + this.#fieldsSize(object, Object.prototype);
+      case 'Error':
+        return STACK_BYTES + this.#fieldsSize(object, prototype, 'stack');
+      default:
+        return this.#fieldsSize(object, prototype);
+    }
+  }
+
+  #arraySize(array: unknown[]): number {
+    const count = this.#sample(array.length);
+    // An array of nothing but numbers holds them unboxed. Indexing it here, where other kinds of
+    // array pass too, would have the engine box them all.
+    let isMixed = false;
+    array.some((item, at) => at >= count || (isMixed = typeof item !== 'number'));
+    if (isMixed) for (let at = 0; at < count; at++) this.#add(array[at], array, at);
+    return ARRAY_BYTES + elementBytes(array.length);
+  }
+
+  #collectionSize(collection: Map<unknown, unknown>, isMap: boolean): number {
+    let count = this.#sample(collection.size);
+    for (const [key, value] of collection.entries()) {
+      if (count-- === 0) break;
+      this.#add(key);
+      if (isMap) this.#add(value, collection, key);
+    }
+    return (
+      tableBytes(collection.size, isMap ? MAP_PLACE_BYTES : SET_PLACE_BYTES, 1) - 5 * POINTER_BYTES
+    );
+  }
+
+  #fieldsSize(object: object, prototype: object | null, skipped?: string): number {
+    const names: (string | symbol)[] = Object.getOwnPropertyNames(object);
+    names.push(...Object.getOwnPropertySymbols(object));
+    // A plain object's prototype, in any realm, has none of its own.
+    if (names.length === 0 && prototype && Object.getPrototypeOf(prototype)) return OPAQUE_BYTES;
+    for (let at = this.#sample(names.length); at-- > 0;) {
+      const name = names[at];
+      if (name === skipped) continue;
+      const field: { get?: unknown; value?: unknown } | undefined = Object.getOwnPropertyDescriptor(
+        object,
+        name,
+      );
+      this.#add(field?.get ?? field?.value, object, name);
+    }
+    return this.#shapes.bytesOf(names, prototype);
+  }
+}
+
+/** Swaps a string for a compact copy, where no setter or proxy could notice. */
+function replaceText(holder: object, name: unknown, text: string): void {
+  if (builtin('util')?.types.isProxy(holder) !== false) return;
+  if (holder instanceof Map && holder.get(name) === text) {
+    Map.prototype.set.call(holder, name, compactCopy(text));
+  } else if (Object.getOwnPropertyDescriptor(holder, name as PropertyKey)?.writable) {
+    Reflect.set(holder, name as PropertyKey, compactCopy(text));
+  }
+}
+
+function isSparse(array: unknown[]): boolean {
+  const { length } = array;
+  if (length <= LONGEST_GAP) return false;
+  if (length <= LONGEST_PREALLOCATED && !(length - 1 in array)) return false;
+  // A gap of twice that length can't fall between these, and one that can saves little.
+  for (let at = 0, gap = 0; at < length; at += gap > 0 ? 1 : LONGEST_GAP) {
+    gap = at in array ? 0 : gap + 1;
+    if (gap === LONGEST_GAP) return true;
+  }
+  return false;
+}

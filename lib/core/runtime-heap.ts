@@ -1,0 +1,50 @@
+import { builtin } from '../encoding/builtin.js';
+
+/** V8's young generation counts toward the limit, and may grow to this or more. */
+const YOUNG_BYTES = 48 * 2 ** 20;
+
+/** What the runtime says of its heap. The shares are of the room for long-lived objects. */
+export interface HeapReading {
+  /** The bytes that the runtime states as its limit. */
+  limit: number;
+  /** The share that all objects take, with the garbage that has yet to be collected. */
+  all: number;
+  /** The share that the long-lived ones take, with their garbage. */
+  old: number;
+  /** The share that the pages of those take. Objects of 100 kB leave a quarter of each unused. */
+  pages: number;
+}
+
+/** Chromium's `performance`. */
+interface WithMemory {
+  memory?: { jsHeapSizeLimit: number; usedJSHeapSize: number };
+}
+
+/** Reads the heap in about a microsecond, or gives `undefined` where the runtime does not tell. */
+export function readHeap(): HeapReading | undefined {
+  try {
+    // Bun has the module, but no limit, and it walks the heap to answer.
+    const v8 = 'Bun' in globalThis ? undefined : builtin('v8');
+    const { memory } = performance as WithMemory;
+    const limit = v8?.getHeapStatistics().heap_size_limit ?? memory?.jsHeapSizeLimit;
+    if (!limit) return undefined;
+    let all = memory?.usedJSHeapSize ?? 0;
+    let old = all;
+    let pages = all;
+    let young = YOUNG_BYTES;
+    for (const space of v8?.getHeapSpaceStatistics() ?? []) {
+      all += space.space_used_size;
+      if (space.space_name.startsWith('new')) {
+        young = Math.max(young, 1.5 * space.space_size);
+      } else {
+        old += space.space_used_size;
+        pages += space.space_size;
+      }
+    }
+    const room = Math.max(limit - young, limit / 4);
+    return { limit, all: all / room, old: old / room, pages: pages / room };
+  } catch {
+    // Edge runtimes have stubs that throw.
+    return undefined;
+  }
+}

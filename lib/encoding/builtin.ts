@@ -1,0 +1,19 @@
+/** The part of a `Buffer` that is used here. */
+export interface Latin1Buffer {
+  write(text: string, encoding: 'latin1'): number;
+  toString(encoding: 'latin1', start: number, end: number): string;
+}
+
+interface Builtins {
+  buffer: { Buffer: { allocUnsafeSlow(size: number): Latin1Buffer } };
+  util: { types: { isProxy(value: unknown): boolean } };
+  v8: {
+    getHeapStatistics(): { heap_size_limit: number };
+    getHeapSpaceStatistics(): { space_name: string; space_size: number; space_used_size: number }[];
+  };
+}
+
+/** One of Node's modules, where the runtime has them. No bundler sees an import. */
+export function builtin<Name extends keyof Builtins>(name: Name): Builtins[Name] | undefined {
+  return globalThis.process?.getBuiltinModule?.(name) as Builtins[Name] | undefined;
+}

@@ -1,0 +1,47 @@
+// A string may hold far more than its characters: all of a larger string from which it was cut, or
+// each piece from which it was joined. If either had a character beyond Latin-1, it also takes two
+// bytes for each of its own. These functions leave it holding what `stringBytes` says.
+import { builtin, type Latin1Buffer } from './builtin.js';
+import { BEYOND_LATIN1, detach, SHORTEST_SLICE } from './heap.js';
+
+/** V8 hashes a longer string by its length alone. */
+const LONGEST_HASHED = 16_383;
+const MOST_REMEMBERED_LENGTHS = 1024;
+
+const NodeBuffer = /* @__PURE__ */ (() => builtin('buffer')?.Buffer)();
+const longLengths = /* @__PURE__ */ new Set<number>();
+let scratch: Latin1Buffer | undefined;
+
+/** An equal string that holds only its own characters. Anything else is given back as it is. */
+export function compactCopy<Item>(item: Item): Item {
+  if (typeof item !== 'string' || item.length < SHORTEST_SLICE) return item;
+  return (narrowCopy(item) ?? detach(item)) as Item;
+}
+
+/**
+ * Makes `text` itself compact, wherever it is held, and says whether it could. When a string is used
+ * as a property name, the engine turns it into a pointer to its one interned copy.
+ */
+export function compactInPlace(text: string): boolean {
+  const { length } = text;
+  if (length < SHORTEST_SLICE) return true;
+  if (length > LONGEST_HASHED) {
+    // Long strings of one length would all collide in the engine's table.
+    if (longLengths.has(length)) return false;
+    if (longLengths.add(length).size > MOST_REMEMBERED_LENGTHS) longLengths.clear();
+  }
+  // The first to be interned is the copy that stays.
+  longLengths.propertyIsEnumerable(narrowCopy(text) ?? text);
+  longLengths.propertyIsEnumerable(text);
+  return true;
+}
+
+/** A copy with one byte to a character, if `text` allows that and the runtime can make it quickly. */
+function narrowCopy(text: string): string | undefined {
+  if (NodeBuffer === undefined || BEYOND_LATIN1.test(text)) return undefined;
+  const bytes =
+    text.length > LONGEST_HASHED
+      ? NodeBuffer.allocUnsafeSlow(text.length)
+      : (scratch ??= NodeBuffer.allocUnsafeSlow(LONGEST_HASHED));
+  return bytes.toString('latin1', 0, bytes.write(text, 'latin1'));
+}
