@@ -6,6 +6,7 @@ import type { KeySource } from './key-source.js';
 import type { WriteOptions } from './loader.js';
 import { LocalCache } from './local-cache.js';
 import {
+  type Loaders,
   type LoadingCacheOptions,
   loadingRules,
   type ReadOptions,
@@ -44,8 +45,21 @@ export type AnyLoadingCache<K = unknown, V = unknown> = LoadingCache<K, V, Tier 
 /** What a write gives: its result, or with a tier, a promise. */
 type Written<T, Result, Promised = Result> = T extends Tier ? Promise<Promised> : Result;
 
-/** Lets a `tier` that may be `undefined` be inferred as such, which `tier?: T` alone would not. */
-type TierOption<T> = { tier: T } | { tier?: T };
+/** What the compiler says to `new LoadingCache<K, V>({ tier })`, whose writes it would mistype. */
+interface TierNeedsItsType {
+  'With type arguments and a tier, write new TieredCache<K, V>(options)': never;
+}
+
+/**
+ * The constructor's options. The union lets a `tier` that may be `undefined` be inferred as such,
+ * which `tier?: T` alone would not.
+ */
+type Options<K, V, T, Held> = Omit<LoadingCacheOptions<K, V>, 'load' | 'loadMany' | 'tier'> &
+  Loaders<K, V, Held> &
+  ({ tier: T | TierNeedsItsType } | { tier?: T | TierNeedsItsType });
+
+/** Shuts out an overload once `V` is known. `never` would leave its callbacks without types. */
+type WhileUnknown<V> = unknown extends V ? unknown : { 'See the next overload': never };
 
 /**
  * A cache that loads what it lacks, and protects the origin that it loads from. Reads of one key
@@ -53,21 +67,24 @@ type TierOption<T> = { tier: T } | { tier?: T };
  *
  * `T` is the type of its `tier`. With one, a write takes effect in this process at once, and returns
  * a promise that resolves when the tier has taken it, or rejects with the code `UNREACHABLE`.
- * Leave `Seen` unset: it lets `V` be inferred from a loader that takes a context.
  */
 export class LoadingCache<
   K = unknown,
   V = unknown,
   out T extends Tier | undefined = undefined,
-  Seen = NoInfer<V>,
 > {
   readonly #local: LocalCache<K, V>;
   /** Those of this process, or a tier's, which reach the other processes too. */
   readonly #writes: Writes<K, V>;
 
+  // To type a loader's context by `V`, the compiler would settle `V` before it had seen the result.
+  /** Lets `V` be inferred from a loader that takes a context, whose values are then `unknown`. */
+  constructor(options: Options<K, V, T, unknown> & WhileUnknown<V>);
   /** Throws a `TypeError` if an option is unknown or invalid, or a loader or a bound is missing. */
-  constructor(options: LoadingCacheOptions<K, V, T, Seen> & TierOption<T>) {
-    checkOptions<LoadingCacheOptions<K, V, T, Seen>>(options, loadingRules);
+  constructor(options: Options<K, V, T, V>);
+  constructor(given: object) {
+    const options: LoadingCacheOptions<K, V, Tier> = given;
+    checkOptions(options, loadingRules);
     const own = { ...options, jitter: options.jitter ?? 0.1 };
     if (!own.load && !own.loadMany) throw new TypeError('A LoadingCache needs load or loadMany');
     const local = new LocalCache(own as LoadingCacheOptions<K, V>, options.tier);

@@ -40,16 +40,20 @@ export interface OriginOptions {
   limits?: readonly OriginLimit[];
 }
 
-/** Options for a `LoadingCache`. It needs `load` or `loadMany`, and `maxEntries` or `maxMemory`. */
-export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefined, Seen = V>
-  extends Omit<CacheOptions<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
+/** The loaders of a cache, whose contexts hold values of the type `Held`. */
+export interface Loaders<K, V, Held> {
   /** Asks the origin for one key. `undefined` means "does not exist". */
-  load?: (key: K, context: LoadContext<K, Seen>) => Awaitable<V | undefined>;
+  load?: (key: K, context: LoadContext<K, Held>) => Awaitable<V | undefined>;
   /** Asks the origin for several keys. One that is left out of the map does not exist. */
   loadMany?: (
     keys: K[],
-    context: BatchContext<K, Seen>,
+    context: BatchContext<K, Held>,
   ) => Awaitable<ReadonlyMap<K, V | undefined>>;
+}
+
+/** Options for a `LoadingCache`. It needs `load` or `loadMany`, and `maxEntries` or `maxMemory`. */
+export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefined>
+  extends Loaders<K, V, V>, Omit<CacheOptions<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
   /** The most keys for one call of `loadMany`. Defaults to `Infinity`. */
   maxBatchSize?: number;
   /** How long a value stays fresh, from the moment its load is fulfilled. Defaults to `Infinity`. */
