@@ -1,4 +1,4 @@
-import { systemClock } from '../core/clock.js';
+import { type Clock, elapsed, monotonicClock, systemClock } from '../core/clock.js';
 import { check, object, type Rule } from '../core/options.js';
 
 /** Keys from an array, a generator, a stream or a database cursor. */
@@ -20,18 +20,21 @@ const KEYS_BETWEEN_CHECKS = 1024;
  * The keys, `size` at a time. Promise jobs alone would starve I/O and timers, so this gives way to
  * an event loop that has been kept waiting. That is a matter of real time, whatever a cache's clock.
  */
-export async function* batches<K>(keys: KeySource<K>, size: number): AsyncGenerator<K[]> {
+export async function* batches<K>(keys: KeySource<K>, size: number, cacheClock?: Clock): AsyncGenerator<K[]> {
   check('keys', keys, keySource);
+  // Whoever chose this clock can't have `Date.now` called.
+  const clock = cacheClock === monotonicClock ? monotonicClock : systemClock;
   let batch: K[] = [];
   let count = 0;
-  let turnStart = Date.now();
+  let turnStart: number | undefined;
   let loopHasTurned = true;
   for await (const key of keys) {
-    if (++count % KEYS_BETWEEN_CHECKS === 0 && Date.now() - turnStart > LONGEST_TURN) {
-      if (!loopHasTurned) await new Promise<void>((go) => systemClock.setTimer(go, 0, true));
+    const isCheck = ++count % KEYS_BETWEEN_CHECKS === 0;
+    if (isCheck && elapsed(clock) - (turnStart ??= elapsed(clock)) > LONGEST_TURN) {
+      if (!loopHasTurned) await new Promise<void>((go) => clock.setTimer(go, 0, true));
       loopHasTurned = false;
-      systemClock.setTimer(() => (loopHasTurned = true), 0);
-      turnStart = Date.now();
+      clock.setTimer(() => (loopHasTurned = true), 0);
+      turnStart = elapsed(clock);
     }
     if (batch.push(key) < size) continue;
     yield batch;

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
-import { BloomGuard } from '../../lib/loading/index.js';
-import { deferred, setUp } from './support.js';
+import { describe, expect, it, vi } from 'vitest';
+import { INTERNALS } from '../../lib/core/internals.js';
+import { BloomGuard, LoadingCache } from '../../lib/loading/index.js';
+import { clockWithoutTimers, deferred, settle, setUp } from './support.js';
 
 const createGuard = () => new BloomGuard<string>({ capacity: 100, errorRate: 1e-9, seed: 1 });
 
@@ -91,5 +92,99 @@ describe('BloomGuard', () => {
     await first;
     await expect(guard.rebuild('abc')).rejects.toThrow(/^keys must be/);
     expect(guard.has('a')).toBe(true);
+  });
+});
+
+describe("a guard's life", () => {
+  const MINUTE = 60_000;
+  const load = (key: string) => key;
+
+  it.each(['before', 'while', 'after'])('ends in 10 minutes if built %s the cache is made', async (when) => {
+    const guard = createGuard();
+    const building = when === 'after' ? undefined : guard.rebuild([]);
+    if (when === 'before') await building;
+    const { cache, errors, pass } = setUp({ guard, load });
+    await (building ?? guard.rebuild([]));
+    await pass(9 * MINUTE);
+    expect([await cache.get('new'), errors]).toEqual([undefined, []]);
+    await pass(MINUTE);
+    expect([await cache.get('new'), errors]).toMatchObject(['new', [{ code: 'SUSPENDED' }]]);
+    await guard.rebuild([]);
+    expect(await cache.get('junk')).toBeUndefined();
+  });
+
+  it('counts from the start of a rebuild', async () => {
+    const guard = createGuard();
+    const { cache, pass } = setUp({ guard, load, guardTtl: 100 });
+    async function* slowly() {
+      await pass(60);
+      yield 'row';
+    }
+    await guard.rebuild(slowly());
+    await pass(39);
+    expect(await cache.get('new')).toBeUndefined();
+    await pass(1);
+    expect(await cache.get('new')).toBe('new');
+  });
+
+  it('has no end with a guardTtl of Infinity', async () => {
+    const guard = createGuard();
+    const { cache, pass } = setUp({ guard, load, guardTtl: Infinity });
+    await guard.rebuild([]);
+    await pass(1e12);
+    expect(await cache.get('new')).toBeUndefined();
+  });
+
+  it('is renewed by rebuildGuard without a gap, until the cache closes', async () => {
+    const guard = createGuard();
+    const rows: string[] = [];
+    const rebuildGuard = vi.fn(() => guard.rebuild(rows));
+    const { cache, errors, pass } = setUp({ guard, load, guardTtl: 100, rebuildGuard });
+    await pass(0);
+    rows.push('new');
+    for (let time = 0; time < 300; time += 10) {
+      expect(await cache.get('junk')).toBeUndefined();
+      await pass(10);
+    }
+    expect([await cache.get('new'), errors]).toEqual(['new', []]);
+    cache.close();
+    rebuildGuard.mockClear();
+    await pass(1000);
+    expect([rebuildGuard.mock.calls, await cache.get('junk')]).toEqual([[], 'junk']);
+  });
+
+  it('ends when rebuilds fail, which are reported and tried again', async () => {
+    const guard = createGuard();
+    await guard.rebuild([]);
+    const rebuildGuard = () => Promise.reject('down');
+    const { cache, errors, pass } = setUp({ guard, load, guardTtl: 10_000, rebuildGuard });
+    await pass(9000);
+    await pass(9000);
+    expect([await cache.get('new'), errors]).toEqual(['new', ['down', 'down']]);
+  });
+
+  it('is renewed by a read where timers are lost', async () => {
+    const guard = createGuard();
+    const clock = clockWithoutTimers();
+    const { cache } = setUp({ guard, load, clock, rebuildGuard: () => guard.rebuild([]) });
+    await settle();
+    clock.time = 10 * MINUTE;
+    expect(await cache.get('new')).toBe('new');
+    await settle();
+    expect(await cache.get('junk')).toBeUndefined();
+  });
+
+  it('keeps no dropped cache alive', async () => {
+    const guard = createGuard();
+    const make = () => new WeakRef(new LoadingCache({ maxEntries: 1, guard, load })[INTERNALS]);
+    const dropped = make();
+    await guard.rebuild([]);
+    await settle();
+    gc!();
+    expect([dropped.deref(), guard.built]).toEqual([undefined, true]);
+  });
+
+  it('refuses its options without a BloomGuard', () => {
+    expect(() => setUp({ guard: new Set(), guardTtl: 1 })).toThrow('need a guard that is a');
   });
 });

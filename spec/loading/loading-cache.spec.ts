@@ -425,3 +425,9 @@ describe('bad input', () => {
     expect([cache.peek('a'), loads.length]).toEqual(['loaded', 1]);
   });
 });
+
+it('refuses a loaded value that only one reader could use', async () => {
+  const cache = new LoadingCache({ maxEntries: 1, load: () => new Response('body') });
+  await expect(cache.get('k')).rejects.toThrow('can be read only once');
+  expect(cache.size).toBe(0);
+});

@@ -1,3 +1,4 @@
+import { refuseSingleUse } from '../../cache/single-use.js';
 import { abortable, abortReason } from '../../core/abort.js';
 import type { HomeContext } from '../../core/async-context.js';
 import { KeyloftError } from '../../core/error.js';
@@ -211,6 +212,7 @@ export class Flights<K, V> {
     }
     if (ttl !== undefined) check('ttl', ttl, writeRules.ttl);
     if (tags !== undefined) check('tags', tags, writeRules.tags);
+    refuseSingleUse(value);
     this.answer(flight, value);
   }
 

@@ -1,4 +1,3 @@
-import { monotonicClock } from '../../core/clock.js';
 import { KeyloftError } from '../../core/error.js';
 import { INTERNALS } from '../../core/internals.js';
 import { checkOptions } from '../../core/options.js';
@@ -86,7 +85,7 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
     if (coming.length > 1) throw new KeyloftError('BUSY the guard is already being rebuilt');
     const [filter] = coming;
     coming.push(new BloomFilter(this.#options));
-    this.#rebuildStart = monotonicClock.now();
+    this.#rebuildStart = performance.now();
     for (const upkeep of this.upkeeps) upkeep.rebuilding();
     try {
       await forEachKey(keys, (key) => filter.add(key));
@@ -103,12 +102,12 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
   /** @internal */
   [INTERNALS](host: GuardHost): GuardUpkeep {
     const upkeep = new Upkeep(this, host);
-    const now = monotonicClock.now();
+    const ageOf = (start: number): number => Math.max(0, performance.now() - start);
     if (this.built) {
-      upkeep.rebuilding(now - this.#builtFrom);
+      upkeep.rebuilding(ageOf(this.#builtFrom));
       upkeep.rebuilt();
     }
-    if (this.#coming.length > 1) upkeep.rebuilding(now - this.#rebuildStart);
+    if (this.#coming.length > 1) upkeep.rebuilding(ageOf(this.#rebuildStart));
     return upkeep;
   }
 }

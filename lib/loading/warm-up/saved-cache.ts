@@ -5,7 +5,7 @@ import { KeyIndex } from '../../core/key-index.js';
 import { finiteNumber, flag, numberRule, object, type Rule } from '../../core/options.js';
 import { writeRules } from '../options.js';
 
-/** One entry of a `SavedCache`. Times are readings of the cache's clock. */
+/** One entry of a `SavedCache`. Times are milliseconds since the epoch, by the cache's clock. */
 export interface SavedEntry<K, V> {
   key: K;
   value: V;
@@ -28,7 +28,7 @@ export interface SavedCache<K = unknown, V = unknown> {
   /** The class that it came from, and can go back to. */
   format: 'keyloft/Cache' | 'keyloft/LoadingCache';
   version: 1;
-  /** The time on the cache's clock when it was saved. */
+  /** When it was saved. */
   savedAt: number;
   /** The least recently used first. */
   entries: SavedEntry<K, V>[];

@@ -1,4 +1,5 @@
 import type { Cache } from '../../cache/cache.js';
+import { wallTime } from '../../core/clock.js';
 import type { KeyloftError } from '../../core/error.js';
 import { INTERNALS } from '../../core/internals.js';
 import type { Keyspace } from '../../core/keyspace.js';
@@ -35,11 +36,14 @@ interface Kind<K, V> {
 export function saveCache<K, V>(cache: Cache<K, V> | AnyLoadingCache<K, V>): SavedCache<K, V> {
   const kind = kindOf(cache);
   const { keyspace } = kind;
-  const savedAt = keyspace.settings.clock.now();
+  const { clock } = keyspace.settings;
+  // In this order, a tick between the two readings can only shorten a life.
+  const savedAt = wallTime(clock);
+  const now = clock.now();
   const entries = Array.from({ length: keyspace.size }, (_, slot) => slot)
-    .filter((slot) => !keyspace.isExpired(slot, savedAt))
+    .filter((slot) => !keyspace.isExpired(slot, now))
     .sort((a, b) => keyspace.usage.age(b) - keyspace.usage.age(a))
-    .map((slot) => kind.read(slot))
+    .map((slot) => earlier(kind.read(slot), now - savedAt))
     .filter(
       (entry): entry is SavedEntry<K, V> => entry.value !== undefined && isPortable(entry.key),
     );
@@ -62,12 +66,11 @@ export function restoreCache<K, V>(
     throw new TypeError('A cache with a tier cannot be restored: it would miss invalidations');
   }
   checkSaved(saved, kind.format);
-  const now = kind.keyspace.settings.clock.now();
+  const { clock } = kind.keyspace.settings;
+  const now = clock.now();
   // A clock that has been set back must not give any entry more time than it had left.
-  const setBack = Math.max(0, saved.savedAt - now);
-  const wanted = (
-    setBack ? saved.entries.map((entry) => earlier(entry, setBack)) : saved.entries
-  ).filter(({ key, expiresAt }) => now < (expiresAt ?? Infinity) + kind.grace && !kind.has(key));
+  const shift = Math.max(saved.savedAt, wallTime(clock)) - now;
+  const wanted = saved.entries.map((entry) => earlier(entry, shift)).filter(({ key, expiresAt }) => now < (expiresAt ?? Infinity) + kind.grace && !kind.has(key));
 
   const written: K[] = [];
   for (const entry of choose(wanted, kind)) {
@@ -104,6 +107,7 @@ function choose<K, V>(entries: SavedEntry<K, V>[], kind: Kind<K, V>): SavedEntry
 }
 
 function earlier<K, V>(entry: SavedEntry<K, V>, by: number): SavedEntry<K, V> {
+  if (by === 0) return entry;
   const copy = { ...entry };
   for (const time of ['expiresAt', 'slidesUntil', 'refreshAt'] as const) {
     if (typeof copy[time] === 'number') copy[time] -= by;

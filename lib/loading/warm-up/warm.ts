@@ -51,7 +51,7 @@ export async function warm<K, V>(
   const { signal, concurrency = 16, onProgress } = options;
   const report: WarmReport<K> = { loaded: 0, notFound: 0, skipped: 0, failed: 0, failures: [] };
   const { loadMany, maxBatchSize = BATCH_SIZE } = cache.options;
-  const source = batches(keys, loadMany ? maxBatchSize : 1);
+  const source = batches(keys, loadMany ? maxBatchSize : 1, cache.settings.clock);
   const work = async (): Promise<void> => {
     for await (const batch of source) {
       throwIfAborted(signal);
