@@ -4,7 +4,10 @@ import { expect, it } from 'vitest';
 
 const lib = join(import.meta.dirname, '../lib');
 
-/** What each folder of lib/ may import, besides itself. Adapters may import anything. */
+/**
+ * What each folder of lib/ may import, besides itself: folders, single files, packages, or with
+ * `node:`, Node's own modules. Adapters may import anything.
+ */
 const ALLOWED: Record<string, string[]> = {
   encoding: [],
   core: ['encoding'],
@@ -13,21 +16,17 @@ const ALLOWED: Record<string, string[]> = {
   loading: ['encoding', 'core', 'structures', 'cache'],
   persistence: ['encoding', 'core', 'structures'],
   database: ['encoding', 'core', 'structures', 'persistence'],
-  tier: [
-    'encoding',
-    'core',
-    'structures',
-    'loading',
-    'database',
-    'adapters',
-    'devalue',
-    'node:crypto',
-  ],
+  tier: ['encoding', 'core', 'loading/tier.ts', 'loading/errors.ts', 'devalue', 'node:'],
   lua: ['encoding', 'core', 'luaparse'],
   'stand-in': ['encoding', 'core', 'structures', 'persistence', 'database', 'lua'],
 };
 
+/** The folders in which no file may depend on itself, even by way of types. */
+const ACYCLIC = ['loading', 'tier'];
+
+/** Each import in the folder. Its target is a package, or a file's path within lib/. */
 function importsOf(folder: string) {
+  const inLib = (path: string) => relative(lib, path).replaceAll(sep, '/');
   return readdirSync(join(lib, folder), { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.ts'))
     .map((file) => join(lib, folder, file))
@@ -37,10 +36,8 @@ function importsOf(folder: string) {
           /(?:^(?:import|export|\}) (?:.* )?from |^import |import\()'([^']+)'/gm,
         ),
       ].map(([, name]) => ({
-        file: relative(lib, path),
-        target: name.startsWith('.')
-          ? relative(lib, join(dirname(path), name)).split(sep)[0]
-          : name,
+        file: inLib(path),
+        target: name.startsWith('.') ? inLib(join(dirname(path), name.replace(/js$/, 'ts'))) : name,
       })),
     );
 }
@@ -54,5 +51,27 @@ it.each(Object.entries(ALLOWED))('%s imports only %j', (folder, allowed) => {
   expect(imports).not.toEqual([]);
   // denque is a queue that any layer may use.
   const permitted = [folder, 'denque', ...allowed];
-  expect(imports.filter(({ target }) => !permitted.includes(target))).toEqual([]);
+  const isPermitted = (target: string) =>
+    permitted.includes(target) || permitted.includes(target.replace(/\/.*|(?<=:).*/, ''));
+  expect(imports.filter(({ target }) => !isPermitted(target))).toEqual([]);
+});
+
+it("keeps what all tiers share free of any one tier, and of Node's modules", () => {
+  const shared = importsOf('tier').filter(({ file }) => /^tier\/[^/]+$/.test(file));
+  expect(shared).not.toEqual([]);
+  expect(shared.filter(({ target }) => /^(node:|tier\/.+\/)/.test(target))).toEqual([]);
+});
+
+it.each(ACYCLIC)('%s has no cycle of imports', (folder) => {
+  const imports = importsOf(folder);
+  const visited = new Set<string>();
+  const cycles: string[] = [];
+  const visit = (file: string, path: string[]) => {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file].join(' > '));
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const next of imports) if (next.file === file) visit(next.target, [...path, file]);
+  };
+  for (const { file } of imports) visit(file, []);
+  expect(cycles).toEqual([]);
 });

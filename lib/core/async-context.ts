@@ -43,13 +43,22 @@ export class AsyncContext {
   }
 }
 
-/** The context in which a cache was made, for work that serves several callers or none. */
+const isWorkerd = (): boolean => globalThis.navigator?.userAgent === 'Cloudflare-Workers';
+
+/**
+ * The context in which a cache was made, for work that serves several callers or none.
+ *
+ * In workerd a reaction belongs to a request and dies with it, so the caller's request must do the
+ * work. Waking a dead reaction there logs a warning. Runtimes built on it may go by other names.
+ */
 export class HomeContext extends AsyncContext {
+  private readonly isReachable = !isWorkerd();
+
   override run(job: () => void): void {
-    super.run(job);
     const { jobs } = this;
-    // In workerd a reaction belongs to a request and dies with it. The caller's must then do the work.
-    if (jobs.length === 1) void Promise.resolve().then(() => jobs === this.jobs && this.drain());
+    if (jobs.push(job) > 1) return;
+    if (this.isReachable) this.wake();
+    void Promise.resolve().then(() => jobs === this.jobs && this.drain());
   }
 
   /**

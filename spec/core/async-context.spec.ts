@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { AsyncContext, HomeContext } from '../../lib/core/async-context.js';
 import { systemClock } from '../../lib/core/clock.js';
 import { ManualClock } from '../../lib/core/manual-clock.js';
@@ -42,4 +42,14 @@ it('fires a timer once and on time, however soon the clock moves', async () => {
   cancelLate();
   clock.advance(100);
   expect(fired).toEqual([5, 20]);
+});
+
+it("runs a job in its caller's request in workerd", async () => {
+  vi.stubGlobal('navigator', { userAgent: 'Cloudflare-Workers' });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const home = storage.run('maker', () => new HomeContext());
+  const ran = new Promise((resolve) => {
+    storage.run('a', () => home.run(() => resolve(storage.getStore())));
+  });
+  expect(await ran).toBe('a');
 });
