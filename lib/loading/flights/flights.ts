@@ -153,7 +153,11 @@ export class Flights<K, V> {
   }
 
   /** Sends new flights on their way to the origin, in batches if there is a loader for those. */
-  send(flights: Flight<K, V>[], { parent, purpose }: Waiter<K, V>): void {
+  send(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
+    if (waiter === PLAIN_READ && flights.length === 1 && this.origin.isClear) {
+      return this.origin.startAtOnce(new Call(flights));
+    }
+    const { parent, purpose } = waiter;
     const { loadMany, maxBatchSize = Infinity } = this.#options;
     const size = loadMany ? maxBatchSize : 1;
     for (let start = 0; start < flights.length; start += size) {

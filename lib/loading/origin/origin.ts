@@ -63,6 +63,24 @@ export class Origin<K, V> implements LimitHost {
     }
   }
 
+  /** Whether a new call has nothing to wait for, and so can do without the queue. */
+  get isClear(): boolean {
+    return this.#concurrency === Infinity && this.limiters.length === 0 && !this.#advancing;
+  }
+
+  /** Starts a call while `isClear`. */
+  startAtOnce(call: Call<K, V>): void {
+    const now = elapsed(this.clock);
+    this.#advancing = true;
+    try {
+      while (this.#timeOutOldest(now));
+      this.#start(call, now);
+    } finally {
+      this.#advancing = false;
+    }
+    this.advance();
+  }
+
   /** Queues a call. Nothing starts until `launch`. */
   enqueue(call: Call<K, V>, nested: boolean): void {
     this.queue.add(call, nested);
@@ -85,7 +103,7 @@ export class Origin<K, V> implements LimitHost {
   /** Starts what may start, and sheds what may not wait. */
   advance(): void {
     // A loader that reads other keys comes back here. Looping instead keeps the stack flat.
-    if (this.#advancing) return;
+    if (this.#advancing || this.#isIdle) return;
     this.#advancing = true;
     try {
       this.#cancelWakeUp?.();
@@ -160,6 +178,10 @@ export class Origin<K, V> implements LimitHost {
     });
   }
 
+  get #isIdle(): boolean {
+    return !this.queue.first && this.#resuming.length === 0 && !this.#cancelWakeUp;
+  }
+
   /** Resumes, starts or sheds one call, and tells whether it could. */
   #step(): boolean {
     const slotIsFree = this.counts.active < this.#concurrency;
@@ -180,7 +202,9 @@ export class Origin<K, V> implements LimitHost {
       return false;
     }
     for (const limiter of this.limiters) if (!call.ended) limiter.starting?.(call);
-    if (!call.ended) this.#start(call, now);
+    if (call.ended) return true;
+    this.#unlist(call);
+    this.#start(call, now);
     return true;
   }
 
@@ -197,7 +221,6 @@ export class Origin<K, V> implements LimitHost {
   }
 
   #start(call: Call<K, V>, now: number): void {
-    this.#unlist(call);
     this.#running.add(call);
     this.#holdSlot(call, true);
     this.counts.loads++;
