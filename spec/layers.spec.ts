@@ -16,7 +16,15 @@ const ALLOWED: Record<string, string[]> = {
   loading: ['encoding', 'core', 'structures', 'cache'],
   persistence: ['encoding', 'core', 'structures'],
   database: ['encoding', 'core', 'structures', 'persistence'],
-  tier: ['encoding', 'core', 'loading/tier.ts', 'loading/errors.ts', 'devalue', 'node:'],
+  tier: [
+    'encoding',
+    'core',
+    'loading/tier.ts',
+    'loading/errors.ts',
+    'devalue',
+    'node:',
+    'adapters/clients/courier.ts',
+  ],
   lua: ['encoding', 'core', 'luaparse'],
   'stand-in': ['encoding', 'core', 'structures', 'persistence', 'database', 'lua'],
 };

@@ -20,7 +20,11 @@ const KEYS_BETWEEN_CHECKS = 1024;
  * The keys, `size` at a time. Promise jobs alone would starve I/O and timers, so this gives way to
  * an event loop that has been kept waiting. That is a matter of real time, whatever a cache's clock.
  */
-export async function* batches<K>(keys: KeySource<K>, size: number, cacheClock?: Clock): AsyncGenerator<K[]> {
+export async function* batches<K>(
+  keys: KeySource<K>,
+  size: number,
+  cacheClock?: Clock,
+): AsyncGenerator<K[]> {
   check('keys', keys, keySource);
   // Whoever chose this clock can't have `Date.now` called.
   const clock = cacheClock === monotonicClock ? monotonicClock : systemClock;

@@ -15,7 +15,7 @@ import type { BatchContext, LoadContext, WriteOptions } from './loader.js';
 import type { OriginLimit } from './origin/limit.js';
 import type { Tier } from './tier.js';
 
-export { hasMethod, type WriteOptions };
+export type { WriteOptions };
 
 /** A value, or a promise of one. */
 export type Awaitable<T> = T | PromiseLike<T>;

@@ -99,19 +99,22 @@ describe("a guard's life", () => {
   const MINUTE = 60_000;
   const load = (key: string) => key;
 
-  it.each(['before', 'while', 'after'])('ends in 10 minutes if built %s the cache is made', async (when) => {
-    const guard = createGuard();
-    const building = when === 'after' ? undefined : guard.rebuild([]);
-    if (when === 'before') await building;
-    const { cache, errors, pass } = setUp({ guard, load });
-    await (building ?? guard.rebuild([]));
-    await pass(9 * MINUTE);
-    expect([await cache.get('new'), errors]).toEqual([undefined, []]);
-    await pass(MINUTE);
-    expect([await cache.get('new'), errors]).toMatchObject(['new', [{ code: 'SUSPENDED' }]]);
-    await guard.rebuild([]);
-    expect(await cache.get('junk')).toBeUndefined();
-  });
+  it.each(['before', 'while', 'after'])(
+    'ends in 10 minutes if built %s the cache is made',
+    async (when) => {
+      const guard = createGuard();
+      const building = when === 'after' ? undefined : guard.rebuild([]);
+      if (when === 'before') await building;
+      const { cache, errors, pass } = setUp({ guard, load });
+      await (building ?? guard.rebuild([]));
+      await pass(9 * MINUTE);
+      expect([await cache.get('new'), errors]).toEqual([undefined, []]);
+      await pass(MINUTE);
+      expect([await cache.get('new'), errors]).toMatchObject(['new', [{ code: 'SUSPENDED' }]]);
+      await guard.rebuild([]);
+      expect(await cache.get('junk')).toBeUndefined();
+    },
+  );
 
   it('counts from the start of a rebuild', async () => {
     const guard = createGuard();

@@ -70,7 +70,9 @@ export function restoreCache<K, V>(
   const now = clock.now();
   // A clock that has been set back must not give any entry more time than it had left.
   const shift = Math.max(saved.savedAt, wallTime(clock)) - now;
-  const wanted = saved.entries.map((entry) => earlier(entry, shift)).filter(({ key, expiresAt }) => now < (expiresAt ?? Infinity) + kind.grace && !kind.has(key));
+  const wanted = saved.entries
+    .map((entry) => earlier(entry, shift))
+    .filter(({ key, expiresAt }) => now < (expiresAt ?? Infinity) + kind.grace && !kind.has(key));
 
   const written: K[] = [];
   for (const entry of choose(wanted, kind)) {

@@ -1,1 +1,0 @@
-export { abortable } from '../core/abort.js';
