@@ -1,5 +1,5 @@
 import { throwIfAborted } from '../core/abort.js';
-import { clockAt, HomeContext } from '../core/async-context.js';
+import { clockAt, type HomeContext } from '../core/async-context.js';
 import type { Clock } from '../core/clock.js';
 import { INTERNALS } from '../core/internals.js';
 import { check, checkOptions } from '../core/options.js';
@@ -25,7 +25,7 @@ const RULED_OUT = { value: undefined };
 export class LocalCache<K, V> implements Writes<K, V> {
   readonly options: LoadingCacheOptions<K, V>;
   readonly settings: Settings;
-  readonly home = new HomeContext();
+  readonly home: HomeContext;
   /** The cache's clock, with timers that fire at home. */
   readonly homeClock: Clock;
   /** Tells `onError` later and at home, so that a handler can't upset what was being done. */
@@ -43,8 +43,9 @@ export class LocalCache<K, V> implements Writes<K, V> {
   constructor(options: LoadingCacheOptions<K, V>, tier: Tier | undefined) {
     this.options = options;
     this.settings = new Settings(options, 'allkeys-adaptive');
+    this.home = this.settings.home;
     this.homeClock = clockAt(this.home, this.settings.clock);
-    this.report = reporter(this.home, this.settings);
+    this.report = reporter(this.settings);
     this.store = new Store(options, this.settings);
     this.flights = new Flights(this);
     this.#checksAge = this.store.timed;
@@ -195,7 +196,7 @@ export class LocalCache<K, V> implements Writes<K, V> {
 
 // A guard may outlive its cache, so what these two give it holds no reference to the cache.
 
-function reporter(home: HomeContext, { onError }: Settings): (error: unknown) => void {
+function reporter({ home, onError }: Settings): (error: unknown) => void {
   return (error) => home.run(() => onError(error));
 }
 

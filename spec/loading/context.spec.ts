@@ -16,6 +16,7 @@ import {
 } from '../../lib/loading/index.js';
 import { createFleet, eventually } from '../tier/support/fleet.js';
 import { standInTargets } from '../tier/support/targets.js';
+import { deferred, settle } from './support.js';
 
 type Options = Partial<LoadingCacheOptions<string, string>>;
 
@@ -88,20 +89,21 @@ describe.each([
 
   it('loads again in the context of the reader that has to ask again', async () => {
     let started = false;
+    const joined = deferred<void>();
     const cache = await create({
       async load(_, context) {
         started = true;
         const name = await slowly();
-        await eventually(() => expect(second).toBeDefined());
+        await joined.promise;
         context.tags = ['tag'];
         return name;
       },
     });
-    let second: Promise<unknown> | undefined;
     const first = as('ada', () => cache.get('k'));
     await eventually(() => expect(started).toBe(true));
     cache.deleteTag('tag');
-    second = as('bob', () => cache.get('k'));
+    const second = as('bob', () => cache.get('k'));
+    joined.resolve();
     expect(await Promise.all([first, second])).toEqual(['ada', 'bob']);
   });
 
@@ -171,6 +173,47 @@ describe.each([
     await as('ada', () => guard.rebuild([]));
     await eventually(() => expect(seen.length).toBeGreaterThan(2));
     expect(new Set(seen)).toEqual(new Set(['home']));
+  });
+
+  it('tells of an expiry at home', async () => {
+    const seen: string[] = [];
+    const cache = await create({ ttl: 50, onRemove: () => void seen.push(here()) });
+    await as('ada', () => cache.get('k'));
+    await eventually(() => expect(seen).toEqual(['home']));
+  });
+
+  it('keeps no finished request alive', async () => {
+    const guard = new BloomGuard<string>({ capacity: 10 });
+    const cache = await create({
+      ttl: 60_000,
+      refreshAhead: 0.9999,
+      guard,
+      load: (key) => (key === 'missing' ? undefined : slowly()),
+      origin: { concurrency: 1, limits: [rateLimit({ limit: 1, window: 2 })] },
+    });
+    const work: Record<string, () => unknown> = {
+      load: () => cache.getMany(['a', 'b']),
+      absence: () => cache.get('missing'),
+      refresh: () => sleep(20).then(() => cache.get('a')),
+      write: () => cache.set('c', 'value', { ttl: 30_000 }),
+      keepFresh: () => keepFresh(cache, 'c'),
+      schedule: () => scheduleWarmUp(cache, () => ['d'], { every: 60_000 }),
+      rebuild: () => guard.rebuild(['a']),
+    };
+    const finished: WeakRef<{ name: string }>[] = [];
+    for (const name in work) {
+      await as(name, async () => {
+        finished.push(new WeakRef(requests.getStore()!));
+        await work[name]();
+      });
+    }
+    // The client holds its latest promises until it has others.
+    await as('home', () => Promise.resolve(cache.delete('other')));
+    await eventually(async () => {
+      await settle();
+      gc!();
+      expect(finished.flatMap((request) => request.deref()?.name ?? [])).toEqual([]);
+    });
   });
 });
 
