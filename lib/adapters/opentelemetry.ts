@@ -89,6 +89,7 @@ class Group {
   readonly #instruments = new Map<Field, Observable>();
   readonly #latest = new Map<WeakRef<StatsSource>, Reading>();
   readonly #departed: Reading = {};
+  #hasLeft = false;
 
   constructor(meter: Meter, attributes: Attributes, onEmpty: () => void) {
     this.#meter = meter;
@@ -120,10 +121,16 @@ class Group {
       if (values.length > 0) result.observe(instrument, values.reduce(add), this.#attributes);
     }
     // A meter may repeat its last figures for ever, so it has first been told that the levels are 0.
-    if (this.#latest.size > 0) return;
+    // The SDK is walking its callbacks now, and would skip the next if this one left the list.
+    if (this.#latest.size === 0) void Promise.resolve().then(() => this.#leaveIfEmpty());
+  };
+
+  #leaveIfEmpty(): void {
+    if (this.#hasLeft || this.#latest.size > 0) return;
+    this.#hasLeft = true;
     this.#meter.removeBatchObservableCallback(this.#collect, [...this.#instruments.values()]);
     this.#onEmpty();
-  };
+  }
 
   /** Takes a new reading, or retires a source that has gone. Says whether it is still there. */
   #read(source: WeakRef<StatsSource>): boolean {

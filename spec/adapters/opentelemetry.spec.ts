@@ -157,3 +157,25 @@ it('ends the export of a durable database that has been closed', async () => {
   stop();
   expect(await read()).toMatchObject({ hits: 1, entries: 0 });
 });
+
+it('reports the others in the collection at which an export ends', async () => {
+  const { read, options } = setUp();
+  const [first, second, last] = [usedCache(), usedCache(), usedCache()];
+  const stops = [first, second].map((cache, id) => exportStats(cache, { ...options, name: `${id}` }));
+  exportStats(last, options);
+  for (const [round, stop] of stops.entries()) {
+    stop();
+    last.get('b');
+    expect(await read()).toMatchObject({ hits: 3 + round });
+  }
+});
+
+it('keeps an export that starts during the last collection of its namesake', async () => {
+  const { meter, collect, read, options } = setUp();
+  const cache = usedCache();
+  exportStats(usedCache(), options)();
+  const start = vi.fn().mockImplementationOnce(() => void exportStats(cache, options));
+  meter.addBatchObservableCallback(start, [meter.createObservableGauge('other')]);
+  await collect();
+  expect(await read()).toMatchObject({ hits: 4, entries: 1 });
+});
