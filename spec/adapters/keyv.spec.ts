@@ -1,8 +1,10 @@
 // Keyv's own suite runs in spec/runtimes, where its large dependencies are installed.
+import { createRequire } from 'node:module';
 import { createCache } from 'cache-manager';
 import { Cache, Database, ManualClock } from 'keyloft';
 import { keyvStore } from 'keyloft/keyv';
 import { Keyv, type KeyvOptions } from 'keyv';
+import { Keyv as Keyv6 } from 'keyv6';
 import { describe, expect, it, vi } from 'vitest';
 
 function setUp(options = {}) {
@@ -74,6 +76,70 @@ describe('through Keyv', () => {
     await keyv.set('a', 1);
     await expect(keyv.set('b', 2)).rejects.toMatchObject({ code: 'OOM' });
   });
+});
+
+const Keyv4 = createRequire(import.meta.url)('keyv4');
+
+describe.each<[number, typeof Keyv]>([
+  [4, Keyv4],
+  [5, Keyv],
+  [6, Keyv6 as never],
+])('through Keyv %i', (_major, AnyKeyv) => {
+  const NAMESPACES = [undefined, 'a', 'a:b', 'a::b'];
+
+  it.each(NAMESPACES)('lists and clears namespace %s alone', async (cleared) => {
+    const { cache } = setUp();
+    const all = NAMESPACES.map(
+      (namespace) => new AnyKeyv({ store: keyvStore(cache), ...(namespace && { namespace }) }),
+    );
+    for (const [index, keyv] of all.entries()) await keyv.set('k', index);
+    const own = NAMESPACES.indexOf(cleared);
+    const listed = [];
+    for await (const [, value] of all[own].iterator!(undefined)) listed.push(value);
+    expect(listed).toEqual([own]);
+    await all[own].clear();
+    expect(await Promise.all(all.map((keyv) => keyv.get('k')))).toEqual(
+      all.map((_, index) => (index === own ? undefined : index)),
+    );
+  });
+
+  it('frees an entry when its TTL has passed', async () => {
+    const { cache, clock } = setUp();
+    await new AnyKeyv({ store: keyvStore(cache) }).set('k', 1, 600_000);
+    clock.advance(500_000);
+    expect(cache.size).toBe(1);
+    clock.advance(100_000);
+    expect(cache.size).toBe(0);
+  });
+});
+
+describe('batches', () => {
+  const entries = ['a', 'b'].map((key) => ({ key, value: key, ttl: 600_000 }));
+
+  it('give Keyv 5 one answer to a deletion', async () => {
+    const { keyv } = setUp();
+    await keyv.setMany(entries);
+    expect(await keyv.deleteMany(['a', 'b'])).toBe(true);
+  });
+
+  it('give Keyv 6 an answer for each key', async () => {
+    const { cache, clock } = setUp();
+    const keyv = new Keyv6({ store: keyvStore(cache), checkExpired: false });
+    expect(await keyv.setMany(entries)).toEqual([true, true]);
+    expect(await keyv.deleteMany(['a', 'c'])).toEqual([true, false]);
+    expect(await keyv.hasMany(['a', 'b'])).toEqual([false, true]);
+    expect(await keyv.getMany(['a', 'b'])).toEqual([undefined, 'b']);
+    clock.advance(600_000);
+    expect(cache.size).toBe(0);
+  });
+});
+
+it('refuses a second namespace of Keyv 6, which would read the values of the first', async () => {
+  const store = keyvStore(setUp().cache);
+  const users = new Keyv6({ store, namespace: 'users' });
+  await users.set('k', 1);
+  expect(() => new Keyv6({ store, namespace: 'orders' })).toThrow('its own keyvStore(cache)');
+  expect(await new Keyv6({ store, namespace: 'users' }).get('k')).toBe(1);
 });
 
 describe('through cache-manager', () => {
