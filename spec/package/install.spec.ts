@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const root = join(import.meta.dirname, '../..');
 const scratch = mkdtempSync(join(tmpdir(), 'keyloft-install-'));
-const { name, version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const { name, version, peerDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const tarball = join(scratch, `${name}-${version}.tgz`);
 
 function run(cwd: string, command: string, ...args: string[]) {
@@ -96,6 +96,22 @@ describe.each([
       /lib.cache.cache\.ts:\d+/,
     );
   });
+});
+
+it.each(['0.0.1', '99.0.0-beta.1'])('installs beside version %s of every peer', (peerVersion) => {
+  const project = join(scratch, `peers-${peerVersion}`);
+  const tarballs = Object.keys(peerDependencies).map((peer, index) => {
+    const folder = join(project, `${index}`);
+    mkdirSync(join(folder, 'package'), { recursive: true });
+    const manifest = JSON.stringify({ name: peer, version: peerVersion });
+    writeFileSync(join(folder, 'package/package.json'), manifest);
+    run(folder, 'tar', '-czf', 'peer.tgz', 'package');
+    return join(folder, 'peer.tgz');
+  });
+  writeFileSync(join(project, 'package.json'), '{}');
+  run(project, 'npm', 'install', '--silent', ...tarballs);
+  run(project, 'npm', 'install', '--silent', tarball);
+  expect(run(project, 'npm', 'ls')).toContain(`keyv@${peerVersion}`);
 });
 
 describe("a user's project", () => {
