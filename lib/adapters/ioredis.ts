@@ -1,4 +1,5 @@
-import { Redis, type RedisOptions } from 'ioredis';
+import * as ioredis from 'ioredis';
+import type { Redis, RedisOptions } from 'ioredis';
 import type { StandIn } from '../stand-in/index.js';
 import { constructOn, type IoredisArguments } from './clients/ioredis-hook.js';
 
@@ -7,5 +8,5 @@ import { constructOn, type IoredisArguments } from './clients/ioredis-hook.js';
  * `new Redis()`. A URL's password and database number apply; no address is ever dialled.
  */
 export function createIoredis(standIn: StandIn, ...args: IoredisArguments<RedisOptions>): Redis {
-  return constructOn(Redis, standIn, args);
+  return constructOn(ioredis.Redis, standIn, args);
 }

@@ -1,10 +1,11 @@
-import { errors, Redis, type RedisConfigNodejs, type Requester } from '@upstash/redis';
+import * as upstash from '@upstash/redis';
+import type { Redis, RedisConfigNodejs, Requester } from '@upstash/redis';
 import type { StandIn } from '../stand-in/index.js';
 import { NO_ENDPOINT, serve } from './clients/upstash-requester.js';
 
 /** A requester for `new Redis(requester)` that answers from `standIn` and never calls `fetch`. */
 export function upstashRequester(standIn: StandIn): Requester {
-  return { request: serve({ errors }, standIn) as Requester['request'] };
+  return { request: serve(upstash, standIn) as Requester['request'] };
 }
 
 /**
@@ -13,7 +14,7 @@ export function upstashRequester(standIn: StandIn): Requester {
  */
 export function createUpstash(standIn: StandIn, config?: Partial<RedisConfigNodejs>): Redis {
   const requester = upstashRequester(standIn);
-  const client = new Redis({ ...config, ...NO_ENDPOINT });
+  const client = new upstash.Redis({ ...config, ...NO_ENDPOINT });
   client.use((request) => requester.request(request));
   return client;
 }

@@ -5,9 +5,10 @@ import { createRequire } from 'node:module';
 import { connect, createServer, type NetConnectOpts } from 'node:net';
 import { redirect } from 'keyloft/mock';
 import { StandIn } from 'keyloft/stand-in';
-import { afterEach, describe, expect, it } from 'vitest';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { constructOn } from '../../lib/adapters/clients/ioredis-hook.js';
 import { createOn } from '../../lib/adapters/clients/node-redis-hook.js';
+import { serve } from '../../lib/adapters/clients/upstash-requester.js';
 import { tripwire } from './tripwire.js';
 import {
   adoptIoredis,
@@ -110,6 +111,14 @@ describe.each(nodeRedisVersions())('node-redis $major', ({ library, open, major 
     await visit(standIn, (options) => open(standIn, options));
   });
 
+  it("dials no address with a client's own options", async () => {
+    const standIn = new StandIn();
+    const { options, constructor } = await open(standIn, { url });
+    await (await adoptNodeRedis(library.createClient({ ...options }) as never)).incr('n');
+    await (await adoptNodeRedis(Reflect.construct(constructor, [options]))).incr('n');
+    expect(standIn.db.get('n')).toBe('2');
+  });
+
   it('leaves the clients that are not for a stand-in as they were', () => {
     expect(library.createClient({ url }).options).toMatchObject({ url, socket: { host, port } });
   });
@@ -157,7 +166,7 @@ describe('a version whose hook no longer works', () => {
       }
     }
     expect(() => constructOn(Redis, standIn, [url])).toThrow(refusal);
-    expect(() => redirect({ default: Redis, Cluster: class {} }, standIn)).toThrow(refusal);
+    expect(() => redirect({ default: Redis, Redis, Cluster: class {} }, standIn)).toThrow(refusal);
   });
 
   it('is refused if its options go round the wrapped members', () => {
@@ -167,20 +176,67 @@ describe('a version whose hook no longer works', () => {
       duplicate = () => this;
     }
     for (const createClient of [() => new Client(), () => ({})]) {
-      expect(() => createOn({ createClient }, standIn, { url })).toThrow(refusal);
-      expect(() => redirect({ createClient }, standIn)).toThrow(refusal);
+      const library = { createClient, createCluster() {} };
+      expect(() => createOn(library, standIn, { url })).toThrow(refusal);
+      expect(() => redirect(library, standIn)).toThrow(refusal);
     }
   });
 
+  /** A node-redis whose clients do no more than `take` with their options. */
+  function imitation(take: (options: { socket?: object }) => void) {
+    class Client {
+      static parseURL = () => ({ socket: { host, port } });
+      static factory = () => (options: object) => new Client(options);
+      constructor(readonly options: object = {}) {
+        take(options);
+      }
+      duplicate() {
+        return new (this.constructor as typeof Client)({ ...this.options });
+      }
+    }
+    return { createClient: (options: never) => Client.factory()(options), createCluster() {} };
+  }
+
+  it('is refused if it leaves its socket options until it connects', () => {
+    expect(() => createOn(imitation(() => {}), standIn, { url })).toThrow(refusal);
+  });
+
   it('fails to connect if its socket ignores construct', async () => {
-    const client = createOn(nodeRedisVersions()[2].library, standIn, { url });
-    const options = { ...Object(client).options.socket, port, construct: undefined };
+    const library = imitation((options) => void (taken = { ...options.socket }));
+    let taken = {};
+    createOn(library, standIn, { url });
+    const options = { ...taken, port, construct: undefined };
     expect(String(await next(connect(options as NetConnectOpts), 'error'))).toMatch(refusal);
   });
 
   it('is refused if it sends HTTP some other way', () => {
     const Redis = Object.assign(class {}, { fromEnv() {} });
     expect(() => redirect({ Redis }, standIn)).toThrow(refusal);
+  });
+});
+
+describe('a version that is too old', () => {
+  const require = createRequire(import.meta.url);
+  const standIn = new StandIn();
+  // redis 3 would dial the default port, which the tripwire does not have, so its dialling is cut.
+  const dial = vi.spyOn(require('redis3').RedisClient.prototype, 'create_stream');
+  dial.mockImplementation(() => {});
+
+  it.each([
+    ['redis3', 'Use redis 4.6 or later, 5 or 6'],
+    ['ioredis4', 'Use ioredis 5.3 or later, ioredis 6'],
+  ])('%s is refused before it has a client, however it is loaded', async (name, advice) => {
+    for (const library of [require(name), await import(name)]) {
+      expect(() => redirect(library, standIn)).toThrow(advice);
+    }
+    expect(dial).not.toHaveBeenCalled();
+  });
+
+  it('is refused by the functions that create a client', () => {
+    expect(() => createOn(require('redis3'), standIn, { url })).toThrow('Use redis 4.6');
+    expect(() => constructOn(require('ioredis4').Redis, standIn, [url])).toThrow('Use ioredis 5.3');
+    expect(() => serve({}, standIn)).toThrow('Use @upstash/redis 1.34');
+    expect(dial).not.toHaveBeenCalled();
   });
 });
 

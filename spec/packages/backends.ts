@@ -1,15 +1,19 @@
 import { Redis } from 'ioredis';
 import { createClient } from 'redis';
+import * as redis4 from 'redis4';
 import { afterAll, beforeAll, beforeEach, describe, onTestFinished } from 'vitest';
+import { createOn } from '../../lib/adapters/clients/node-redis-hook.js';
 import { createIoredis } from '../../lib/adapters/ioredis.js';
 import { createNodeRedis } from '../../lib/adapters/node-redis.js';
 import { StandIn } from '../../lib/stand-in/index.js';
+import { adoptNodeRedis } from '../clients/versions.js';
 import { startRedis, type RedisServer } from '../support/redis-server.js';
 
 /** Makes clients of a server that is empty when each test begins. They close when it ends. */
 export interface Backend {
   ioredis(): Redis;
   nodeRedis(): Promise<NodeRedis>;
+  nodeRedis4(): Promise<object>;
 }
 
 type NodeRedis = ReturnType<typeof createClient<{}, {}, {}, 3, {}>>;
@@ -25,6 +29,7 @@ export function onEachBackend(subject: string, define: (backend: Backend) => voi
     define(closing(
       () => createIoredis(standIn, options),
       () => createNodeRedis(standIn) as NodeRedis,
+      () => createOn(redis4, standIn),
     ));
   });
 
@@ -34,6 +39,7 @@ export function onEachBackend(subject: string, define: (backend: Backend) => voi
     const backend = closing(
       () => new Redis({ ...options, ...address() }),
       () => createClient({ socket: address() }),
+      () => redis4.createClient({ socket: address() }),
     );
     // A high `hz` makes it notice short timeouts promptly.
     beforeAll(async () => {
@@ -45,8 +51,9 @@ export function onEachBackend(subject: string, define: (backend: Backend) => voi
   });
 }
 
-function closing(ioredis: () => Redis, nodeRedis: () => NodeRedis): Backend {
+function closing(ioredis: () => Redis, nodeRedis: () => NodeRedis, nodeRedis4: () => object): Backend {
   return {
+    nodeRedis4: () => adoptNodeRedis(nodeRedis4() as never),
     ioredis() {
       const client = ioredis();
       onTestFinished(() => client.disconnect());

@@ -3,10 +3,11 @@ import { describe, expect, it } from 'vitest';
 import { onEachBackend } from './backends.js';
 
 onEachBackend('rate-limiter-flexible', (backend) => {
-  describe.each(['ioredis', 'nodeRedis'] as const)('through %s', (client) => {
+  describe.each(['ioredis', 'nodeRedis', 'nodeRedis4'] as const)('through %s', (client) => {
     const open = async () =>
       new RateLimiterRedis({
         storeClient: await backend[client](),
+        // It knows version 4 by the name of the client's class.
         useRedisPackage: client === 'nodeRedis',
         points: 3,
         duration: 60,

@@ -1,4 +1,5 @@
 import { scheduler } from 'node:timers/promises';
+import Denque from 'denque';
 
 /** How many rounds a courier makes before it lets the event loop turn. */
 const ROUNDS_PER_TURN = 256;
@@ -13,32 +14,68 @@ export function nextTurn(): Promise<void> {
   return scheduler.yield();
 }
 
+/** Whether fake timers hold `process.nextTick` back, as Jest's do by default. */
+export function isNextTickFaked(): boolean {
+  return (process as { nextTick: { clock?: unknown } }).nextTick.clock !== undefined;
+}
+
+/** Calls `task` when `process.nextTick` would, or in a promise job while that is faked. */
+export function onNextTick(task: () => void): void {
+  if (isNextTickFaked()) void Promise.resolve().then(task);
+  else process.nextTick(task);
+}
+
+/** Calls `task` as I/O would: on the next turn, with the ticks that it asks for ahead of its jobs. */
+export function onNextTurn(task: () => void): void {
+  void nextTurn().then(() => onNextTick(task));
+}
+
 /**
  * Decides when the replies of one stand-in reach its clients.
  *
- * They cannot arrive at once, because a client notes a command as pending only after writing it.
- * They wait for a promise job, which is quick and which fake timers cannot hold back. A loop of
- * awaited commands would then never let a timer fire, as it does over a real socket, so now and
- * then a round waits for the event loop. All the connections share each round: the order between
- * them never varies, and subscribers have a message by the time its publisher resumes.
+ * A socket's data comes on a later turn of the event loop, when no promise job or tick is left. A
+ * turn costs more than most commands, so a round usually waits for a tick that a promise job asks
+ * for: that too comes after every promise job, and after the ticks that were already due. It waits
+ * for a whole turn while a connection opens or closes, when clients chain the two, and also now and
+ * then, so that a loop of awaited commands lets timers fire.
+ *
+ * All the connections share each round: the order between them never varies, and subscribers have a
+ * message by the time its publisher resumes.
  */
 export class Courier {
   readonly #settled = Promise.resolve();
-  #recipients: Recipient[] = [];
-  #rounds = 0;
+  readonly #recipients = new Denque<Recipient>();
+  #isRoundDue = false;
+  #roundsBeforeTurn = ROUNDS_PER_TURN;
 
   /** Includes `recipient` in the next round. */
   add(recipient: Recipient): void {
-    if (this.#recipients.push(recipient) > 1) return;
-    void (++this.#rounds % ROUNDS_PER_TURN === 0 ? nextTurn() : this.#settled).then(this.#round);
+    this.#recipients.push(recipient);
+    if (this.#isRoundDue) return;
+    this.#isRoundDue = true;
+    void this.#settled.then(this.#awaitTick);
   }
 
+  /** Holds the next round back until the event loop has turned. */
+  holdForTurn(): void {
+    this.#roundsBeforeTurn = 0;
+  }
+
+  readonly #awaitTick = (): void => onNextTick(this.#startRound);
+
+  readonly #startRound = (): void => {
+    if (this.#roundsBeforeTurn-- > 0) return this.#round();
+    onNextTurn(() => {
+      this.#roundsBeforeTurn = ROUNDS_PER_TURN;
+      this.#round();
+    });
+  };
+
   readonly #round = (): void => {
-    const recipients = this.#recipients;
-    this.#recipients = [];
-    for (const recipient of recipients) {
+    this.#isRoundDue = false;
+    for (let left = this.#recipients.length; left > 0; left--) {
       try {
-        recipient.deliver();
+        this.#recipients.shift()!.deliver();
       } catch (error) {
         // One client's listener threw. Report that, and still serve the other clients.
         void Promise.reject(error);

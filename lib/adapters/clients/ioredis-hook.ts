@@ -1,16 +1,17 @@
-import { Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { check } from '../../core/options.js';
 import type { StandIn } from '../../stand-in/index.js';
-import { nextTurn } from './courier.js';
-import { hookError, standInRule } from './hook.js';
-import { Wire } from './wire.js';
+import { isNextTickFaked, onNextTick } from './courier.js';
+import { hookError, setHidden, standInRule, wrapMethod } from './hook.js';
+import { connectingSocket, Wire } from './wire.js';
 
 /** The `Redis` class of ioredis or iovalkey. */
-export type IoredisClass<Client extends object = object> = new (...args: never[]) => Client;
+export type IoredisClass<Instance extends object = object> = new (...args: never[]) => Instance;
 
 /** The `ioredis` or `iovalkey` module. */
 export interface IoredisModule {
-  default: IoredisClass;
+  /** Versions that are too old lack it. */
+  Redis?: IoredisClass;
   Cluster: IoredisClass;
 }
 
@@ -26,14 +27,26 @@ const OURS = /* @__PURE__ */ Symbol.for('keyloft.connector');
 /** On a redirected client class, the connector for the clients that have none of ours. */
 const REDIRECTED = /* @__PURE__ */ Symbol.for('keyloft.redirected');
 
-/** On a client class whose events outlast a faked `nextTick`. */
-const UNFAKED = /* @__PURE__ */ Symbol.for('keyloft.unfaked');
+/** On a client class whose methods have been wrapped. */
+const WRAPPED = /* @__PURE__ */ Symbol.for('keyloft.wrapped');
+
+interface Options {
+  Connector?: unknown;
+}
+
+interface Client {
+  [REDIRECTED]?: unknown;
+  options: Options;
+  status: string;
+  emit(event: string, detail: unknown): void;
+}
 
 /** A class for the `Connector` option, which takes the place of host, path, TLS and sentinels. */
 function connectorTo(standIn: StandIn): new (options: object) => object {
   return class StandInConnector {
     static readonly [OURS] = true;
     #socket: Socket | undefined;
+    #isWanted = false;
 
     constructor(options: object) {
       // ioredis would ignore it, and leave a test to run on no data.
@@ -48,16 +61,22 @@ function connectorTo(standIn: StandIn): new (options: object) => object {
       return true;
     }
 
+    /** Like the library's own connector, it gives up if the client disconnects within a tick. */
     connect(): Promise<Socket> {
-      // A socket that is still connecting spares the client a `nextTick`, which Jest fakes.
-      const socket = (this.#socket = Object.assign(new Socket(), { connecting: true }));
-      void nextTurn().then(() => new Wire(socket, standIn).open());
-      return Promise.resolve(socket);
+      this.#isWanted = true;
+      return new Promise((resolve, reject) => {
+        onNextTick(() => {
+          if (!this.#isWanted) return reject(new Error('Connection is closed.'));
+          this.#socket = connectingSocket();
+          new Wire(this.#socket, standIn).open();
+          resolve(this.#socket);
+        });
+      });
     }
 
     disconnect(): void {
-      if (this.#socket?.connecting) this.#socket.destroy();
-      else this.#socket?.end();
+      this.#isWanted = false;
+      this.#socket?.end();
     }
   };
 }
@@ -68,68 +87,66 @@ function isStandInConnector(Connector: unknown): boolean {
 }
 
 /** Throws unless a client made with `options` would use one of our connectors. It dials nothing. */
-function verifyConnector(Redis: IoredisClass, options: object): void {
+function verifyConnector(Redis: IoredisClass, options: Options): void {
   const probe = new Redis({ ...options, lazyConnect: true } as never);
   if (!isStandInConnector(Object(probe).connector?.constructor)) throw hookError('ioredis');
 }
 
-/**
- * A client announces each status through `process.nextTick`, which Jest's fake timers hold back, so
- * `connect()` would never resolve. While it is faked, a stand-in's clients use a promise job.
- */
-function keepEventsUnfaked({ prototype }: IoredisClass): void {
-  if (UNFAKED in prototype) return;
-  const { setStatus } = prototype;
-  prototype[UNFAKED] = true;
-  prototype.setStatus = function (status: string, detail: unknown): void {
-    const isFaked = 'clock' in Reflect.get(process, 'nextTick');
-    if (!isFaked || !isStandInConnector(this.options.Connector)) {
-      return setStatus.call(this, status, detail);
-    }
-    this.status = status;
-    void Promise.resolve().then(() => this.emit(status, detail));
-  };
-}
+/** Refuses a version that can't take `Connector`. Clients that have none of ours stay as they are. */
+function hook(Redis: IoredisClass | undefined, Connector: unknown): asserts Redis {
+  if (!Redis) throw hookError('ioredis');
+  verifyConnector(Redis, { Connector });
+  const { prototype } = Redis;
+  if (WRAPPED in prototype) return;
+  setHidden(prototype, WRAPPED, true);
 
-/** Constructs `Redis` with the application's arguments, connected to `standIn`. */
-export function constructOn<Client extends object>(
-  Redis: IoredisClass<Client>,
-  standIn: StandIn,
-  args: readonly unknown[],
-): Client {
-  check('standIn', standIn, standInRule);
-  const hook = { Connector: connectorTo(standIn) };
-  verifyConnector(Redis, hook);
-  keepEventsUnfaked(Redis);
-  // The constructor reads three arguments at most, and the first to name an option wins.
-  const address = args.filter((arg) => typeof arg !== 'object' && arg !== undefined);
-  const options = args.filter((arg) => typeof arg === 'object').reverse();
-  const hooked = [...address.slice(0, 2), Object.assign({}, ...options, hook)];
-  const client = new Redis(...(hooked as never[]));
-  // The library's own `duplicate` would let an application's connector take the place of ours.
-  return Object.defineProperty(client, 'duplicate', {
-    value: (overrides?: object) => constructOn(Redis, standIn, [overrides, Object(client).options]),
-    writable: true,
-    configurable: true,
+  // The constructor chooses its connector right after this step.
+  wrapMethod(prototype, 'parseOptions', (parseOptions, client: Client, args) => {
+    parseOptions.apply(client, args);
+    const { options, [REDIRECTED]: redirected } = client;
+    if (redirected && !isStandInConnector(options.Connector)) options.Connector = redirected;
+  });
+
+  // An application's connector would take the place of ours.
+  wrapMethod(prototype, 'duplicate', (duplicate, client: Client, [overrides]: [Options?]) => {
+    const { Connector } = client.options;
+    const stays = isStandInConnector(Connector) && !isStandInConnector(overrides?.Connector);
+    return duplicate.call(client, stays ? { ...overrides, Connector } : overrides);
+  });
+
+  // Each status is announced on the next tick. While that is faked, `connect()` would never resolve.
+  wrapMethod(prototype, 'setStatus', (setStatus, client: Client, args: [string, unknown]) => {
+    if (!isNextTickFaked() || !isStandInConnector(client.options.Connector)) {
+      return setStatus.apply(client, args);
+    }
+    [client.status] = args;
+    return onNextTick(() => client.emit(...args));
   });
 }
 
+/** Constructs `Redis` with the application's arguments, connected to `standIn`. */
+export function constructOn<Instance extends object>(
+  Redis: IoredisClass<Instance> | undefined,
+  standIn: StandIn,
+  args: readonly unknown[],
+): Instance {
+  check('standIn', standIn, standInRule);
+  const Connector = connectorTo(standIn);
+  hook(Redis, Connector);
+  // The constructor reads three arguments at most, and the first to name an option wins.
+  const address = args.filter((arg) => typeof arg !== 'object' && arg !== undefined);
+  const options = args.filter((arg) => typeof arg === 'object').reverse();
+  const hooked = [...address.slice(0, 2), Object.assign({}, ...options, { Connector })];
+  return new Redis(...(hooked as never[]));
+}
+
 /** Sends the library's new clients to `standIn`, and has it refuse to connect to a cluster. */
-export function redirectIoredis(library: IoredisModule, standIn: StandIn): void {
-  const { default: Redis, Cluster } = library;
-  const { prototype } = Redis;
-  if (!(REDIRECTED in prototype)) {
-    // The constructor chooses its connector right after this step.
-    const { parseOptions } = prototype;
-    prototype.parseOptions = function (...args: unknown[]): void {
-      parseOptions.apply(this, args);
-      if (!isStandInConnector(this.options.Connector)) this.options.Connector = this[REDIRECTED];
-    };
-  }
-  prototype[REDIRECTED] = connectorTo(standIn);
+export function redirectIoredis({ Redis, Cluster }: IoredisModule, standIn: StandIn): void {
+  const Connector = connectorTo(standIn);
+  hook(Redis, Connector);
+  setHidden(Redis.prototype, REDIRECTED, Connector);
   Cluster.prototype.connect = (): never => {
     throw new Error('A stand-in is a single server: use Redis in place of Cluster');
   };
   verifyConnector(Redis, {});
-  keepEventsUnfaked(Redis);
 }

@@ -20,7 +20,8 @@ export interface RestRequest {
 /** The `@upstash/redis` module. */
 export interface UpstashModule {
   Redis: new (config: never) => object;
-  errors: { UpstashError: new (message: string) => Error };
+  /** Versions that are too old lack it. */
+  errors?: { UpstashError: new (message: string) => Error };
 }
 
 /** Satisfies a client that never calls `fetch`. Nothing can listen on port 0, should it try. */
@@ -35,6 +36,7 @@ export function serve(
   standIn: StandIn,
 ): (request: RestRequest) => Promise<unknown> {
   check('standIn', standIn, standInRule);
+  if (!errors) throw hookError('@upstash/redis');
   return async (request) => {
     const { path = [], body = [], onMessage } = request;
     const json = JSON.stringify(body);

@@ -1,8 +1,26 @@
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import type { Link, LinkListener, StandIn } from '../../stand-in/index.js';
-import { Courier, type Recipient } from './courier.js';
+import { Courier, onNextTurn, type Recipient } from './courier.js';
+
+/** More round trips than any client needs to log in, become ready and subscribe again. */
+const HANDSHAKE_ROUNDS = 8;
 
 const couriers = /* @__PURE__ */ new WeakMap<StandIn, Courier>();
+
+/** A socket with no handle, for a wire. As with a handle, it closes a turn after it is destroyed. */
+export function connectingSocket(): Socket {
+  const socket = new Socket();
+  return Object.assign(socket, {
+    connecting: true,
+    destroy(error?: Error) {
+      return Socket.prototype.destroy.call(socket.setTimeout(0), error);
+    },
+    _destroy(error: Error | null, done: (error: Error | null) => void) {
+      done(error);
+      onNextTurn(() => socket.emit('close', error !== null));
+    },
+  });
+}
 
 /**
  * Joins a socket that was never connected to a stand-in, in place of the network. Writes run at
@@ -13,9 +31,10 @@ export class Wire implements LinkListener, Recipient {
   readonly #socket: Socket;
   readonly #standIn: StandIn;
   readonly #courier: Courier;
-  #unread: Uint8Array[] = [];
+  readonly #unread: Uint8Array[] = [];
   #closed = false;
   #deliveryDue = false;
+  #deliveries = 0;
 
   constructor(socket: Socket, standIn: StandIn) {
     this.#socket = socket;
@@ -24,8 +43,12 @@ export class Wire implements LinkListener, Recipient {
     couriers.set(standIn, this.#courier);
   }
 
-  /** Connects the socket, or fails it with `ECONNREFUSED` if the stand-in is down. */
+  /** On the next turn, connects the socket, or fails it with `ECONNREFUSED` if the stand-in is down. */
   open(): void {
+    onNextTurn(() => this.#connect());
+  }
+
+  #connect(): void {
     const socket = this.#socket;
     if (socket.destroyed) return;
     let link: Link;
@@ -59,6 +82,7 @@ export class Wire implements LinkListener, Recipient {
     socket.unref();
     socket.emit('connect');
     socket.emit('secureConnect');
+    if (socket.writableEnded) link.close();
   }
 
   onData(bytes: Uint8Array): void {
@@ -79,21 +103,20 @@ export class Wire implements LinkListener, Recipient {
     if (socket.destroyed) return;
     if (unread.length === 0) return void socket.destroy();
 
-    this.#unread = [];
+    const only = unread.length === 1 ? unread.pop() : undefined;
+    const data = only
+      ? Buffer.from(only.buffer, only.byteOffset, only.length)
+      : Buffer.concat(unread.splice(0));
     if (this.#closed) this.#scheduleDelivery();
     this.#restartIdleTimer();
-    const [first] = unread;
-    socket.emit(
-      'data',
-      unread.length === 1
-        ? Buffer.from(first.buffer, first.byteOffset, first.length)
-        : Buffer.concat(unread),
-    );
+    socket.emit('data', data);
   }
 
   #scheduleDelivery(): void {
     if (this.#deliveryDue) return;
     this.#deliveryDue = true;
+    const isClosing = this.#unread.length === 0;
+    if (this.#deliveries++ < HANDSHAKE_ROUNDS || isClosing) this.#courier.holdForTurn();
     this.#courier.add(this);
   }
 
