@@ -1,17 +1,15 @@
-import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { ENTRIES } from './.ci/build/entries.js';
 
-const lib = fileURLToPath(new URL('lib', import.meta.url));
 const PACKAGE = 'spec/package/**/*.spec.ts';
 const RUNTIMES = ['spec/browser/**/*.spec.ts', 'spec/runtimes/**/*.spec.ts'];
 
 export default defineConfig({
   resolve: {
-    alias: [
-      { find: /^keyloft$/, replacement: `${lib}/index.ts` },
-      { find: /^keyloft\/stand-in$/, replacement: `${lib}/stand-in/index.ts` },
-      { find: /^keyloft\/(.+)$/, replacement: `${lib}/adapters/$1.ts` },
-    ],
+    alias: ENTRIES.map(({ specifier, source }) => ({
+      find: new RegExp(`^${specifier}$`),
+      replacement: source,
+    })),
   },
   test: {
     // `npm test` runs the first. The others need the npm registry, or other runtimes installed.

@@ -1,25 +1,17 @@
-// Compiles lib/ twice: ES modules for `import`, and CommonJS for `require` and Jest.
-import { execSync } from 'node:child_process';
+// Builds dist/, and brings the `exports` of package.json into line with tsconfig.entries.json.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { buildSync } from 'esbuild';
+import { join } from 'node:path';
+import { buildCode } from './build/code.js';
+import { EXPORTS, ROOT } from './build/entries.js';
+import { buildTypes } from './build/types.js';
 
-const compile = (flags) => execSync(`tsc --noEmit false ${flags}`, { stdio: 'inherit' });
+const dist = join(ROOT, 'dist');
+const manifestPath = join(ROOT, 'package.json');
+const manifest = JSON.parse(readFileSync(manifestPath, 'utf8'));
 
-rmSync('dist', { recursive: true, force: true });
-compile('--outDir dist/esm');
-compile('--outDir dist/cjs --module commonjs --moduleResolution bundler');
-writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": false }\n');
+if (JSON.stringify(manifest.exports) !== JSON.stringify(EXPORTS)) {
+  writeFileSync(manifestPath, `${JSON.stringify({ ...manifest, exports: EXPORTS }, null, 2)}\n`);
+}
 
-// devalue is only an ES module, which Jest can't `require`, so its one user carries a copy.
-buildSync({
-  entryPoints: ['lib/tier/redis/codec.ts'],
-  outfile: 'dist/cjs/tier/redis/codec.js',
-  bundle: true,
-  external: ['../../core/*', '../../database/*'],
-  platform: 'node',
-  target: 'es2022',
-  sourcemap: true,
-  banner: {
-    js: `/*! Includes devalue.\n\n${readFileSync('node_modules/devalue/LICENSE', 'utf8')}*/`,
-  },
-});
+rmSync(dist, { recursive: true, force: true });
+await Promise.all([buildTypes(dist), buildCode(dist, Object.keys(manifest.peerDependencies))]);

@@ -32,7 +32,8 @@ export function redirect<Library extends object>(
   check('standIn', standIn, standInRule);
   const exported = Object(library);
   if ((exported.default ?? exported).prototype?.parseOptions) redirectIoredis(exported, standIn);
-  else if (exported.createClient ?? exported.default?.createClient) redirectNodeRedis(exported, standIn);
+  else if (exported.createClient ?? exported.default?.createClient)
+    redirectNodeRedis(exported, standIn);
   else if (exported.Redis?.fromEnv) redirectUpstash(exported, standIn);
   else check('library', library, [EXPECTED_LIBRARY, () => false]);
   return library;

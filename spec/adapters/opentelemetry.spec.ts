@@ -161,7 +161,9 @@ it('ends the export of a durable database that has been closed', async () => {
 it('reports the others in the collection at which an export ends', async () => {
   const { read, options } = setUp();
   const [first, second, last] = [usedCache(), usedCache(), usedCache()];
-  const stops = [first, second].map((cache, id) => exportStats(cache, { ...options, name: `${id}` }));
+  const stops = [first, second].map((cache, id) =>
+    exportStats(cache, { ...options, name: `${id}` }),
+  );
   exportStats(last, options);
   for (const [round, stop] of stops.entries()) {
     stop();

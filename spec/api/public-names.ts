@@ -47,7 +47,7 @@ type Declaration = Node & {
 
 const root = join(import.meta.dirname, '../..');
 
-/** The public names of each entry point in package.json. */
+/** The public names of each entry point. */
 export function readPublicNames(): Map<string, PublicName[]> {
   using api = new API({ cwd: root });
   const snapshot = api.createSnapshot({ openProjects: [join(root, 'tsconfig.json')] });
@@ -66,10 +66,9 @@ export function readPublicNames(): Map<string, PublicName[]> {
 }
 
 function entryPoints(): [entry: string, file: string][] {
-  const { name, exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-  return Object.entries<{ import?: string }>(exports).flatMap(([path, { import: built }]) =>
-    built ? [[name + path.slice(1), join(root, built.replace(/dist\/esm(.*)js$/, 'lib$1ts'))]] : [],
-  );
+  const list = JSON.parse(readFileSync(join(root, 'tsconfig.entries.json'), 'utf8'));
+  const paths: Record<string, string[]> = list.compilerOptions.paths;
+  return Object.entries(paths).map(([entry, [source]]) => [entry, join(root, source)]);
 }
 
 class Reader {
@@ -202,7 +201,9 @@ function describe(node: Declaration): Declared {
 }
 
 function commentOf(node: Node): string {
-  const text = node.jsDoc?.at(-1)?.getText() ?? '';
+  // A constant's comment belongs to the statement around it.
+  const owner = node.kind === SyntaxKind.VariableDeclaration ? node.parent.parent : node;
+  const text = owner.jsDoc?.at(-1)?.getText() ?? '';
   return text.slice(text.indexOf('/**') + '/**'.length, -'*/'.length).replace(/^ *\*/gm, '');
 }
 

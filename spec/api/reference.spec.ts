@@ -42,6 +42,12 @@ function link(heading: string): string {
   return `[${heading}](#${heading.toLowerCase().replace('/', '')})`;
 }
 
+/** Whether the entry only repeats names that `keyloft` has. */
+function isPartOfMain([entry, names]: Entry): boolean {
+  const main = new Set(entries.get('keyloft')!.map(({ name }) => name));
+  return entry !== 'keyloft' && names.every(({ name }) => main.has(name));
+}
+
 function contents([entry, names]: Entry): string {
   const classes = ofKind(names, 'class').map(({ name }) => link(name));
   const functions = ofKind(names, 'function').map(({ name }) => `\`${name}\``);
@@ -49,6 +55,10 @@ function contents([entry, names]: Entry): string {
 }
 
 function section([entry, names]: Entry): string[] {
+  if (isPartOfMain([entry, names])) {
+    const all = names.map(({ name }) => `\`${name}\``).sort();
+    return [`## ${entry}`, `These names of ${link('keyloft')}: ${all.join(', ')}.`];
+  }
   const types = ofKind(names, 'type').map(({ declarations: [head], members }) => {
     const body = members.map(({ signature }) => signature).join('; ');
     return body ? { ...head, signature: `${head.signature} { ${body} }` } : head;

@@ -198,7 +198,13 @@ describe('a version whose hook no longer works', () => {
   }
 
   it('is refused if it leaves its socket options until it connects', () => {
-    expect(() => createOn(imitation(() => {}), standIn, { url })).toThrow(refusal);
+    expect(() =>
+      createOn(
+        imitation(() => {}),
+        standIn,
+        { url },
+      ),
+    ).toThrow(refusal);
   });
 
   it('fails to connect if its socket ignores construct', async () => {

@@ -1,17 +1,19 @@
 // Runs the files of ./project as a user would, with keyloft installed beside the clients.
 
 import { execFile } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+// @ts-expect-error -- The build is plain JavaScript.
+import { buildCode } from '../../.ci/build/code.js';
 import { tripwire } from './tripwire.js';
 
 const { url } = await tripwire();
 const root = fileURLToPath(new URL('../..', import.meta.url));
+const { peerDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const project = mkdtempSync(join(tmpdir(), 'keyloft-project-'));
 const installed = (...path: string[]) => join(project, 'node_modules', ...path);
 
@@ -19,16 +21,12 @@ beforeAll(async () => {
   cpSync(join(root, 'spec/clients/project'), project, { recursive: true });
   cpSync(join(project, 'job-store'), installed('job-store'), { recursive: true });
   cpSync(join(root, 'package.json'), installed('keyloft/package.json'));
-  for (const format of ['esm', 'cjs'] as const) {
-    const outdir = installed('keyloft/dist', format);
-    await build({ entryPoints: [`${root}lib/**/*.ts`], format, outdir, target: 'node20' });
-  }
-  writeFileSync(installed('keyloft/dist/cjs/package.json'), '{ "type": "commonjs" }');
+  await buildCode(installed('keyloft/dist'), Object.keys(peerDependencies));
   for (const name of readdirSync(join(root, 'node_modules'))) {
     if (!name.startsWith('.'))
       symlinkSync(join(root, 'node_modules', name), installed(name), 'junction');
   }
-});
+}, 60_000);
 
 afterAll(() => rmSync(project, { recursive: true }));
 

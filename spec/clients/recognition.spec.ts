@@ -16,7 +16,9 @@ function looks(client: { options?: object; duplicate: Function }) {
     lineage.push([link.constructor.name, Object.getOwnPropertyNames(link), Object.keys(link)]);
   }
   // Notifications are off, since they would need a look-up.
-  const options = Object.entries(client.options ?? {}).filter(([name]) => !/^maint/.test(name));
+  const options = Object.entries(client.options ?? {}).filter(
+    ([name]) => !name.startsWith('maint'),
+  );
   return {
     lineage,
     ownKeys: Reflect.ownKeys(client),

@@ -8,7 +8,9 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const root = join(import.meta.dirname, '../..');
 const scratch = mkdtempSync(join(tmpdir(), 'keyloft-install-'));
-const { name, version, peerDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const { name, version, peerDependencies } = JSON.parse(
+  readFileSync(join(root, 'package.json'), 'utf8'),
+);
 const tarball = join(scratch, `${name}-${version}.tgz`);
 
 function run(cwd: string, command: string, ...args: string[]) {
@@ -62,13 +64,34 @@ describe.each([
   it('needs no `require` of an ES module, which Jest lacks', () => {
     const program = `
       const { redisTier } = require('keyloft/redis-tier');
-      const { pack, unpack, defaultCodec } = require('./node_modules/keyloft/dist/cjs/tier/redis/codec.js');
-      console.log(typeof redisTier, unpack(defaultCodec, pack(defaultCodec, new Set([1n]))));
+      console.log(typeof redisTier);
     `;
     const file = write('tier.cjs', REQUIRES + program);
-    expect(run(project, 'node', '--no-experimental-require-module', file)).toMatch(
-      /function.*Set.*1n/,
-    );
+    expect(run(project, 'node', '--no-experimental-require-module', file)).toBe('function\n');
+  });
+
+  it.each(['await import', 'require'])('has each class once and named, by %s', (load) => {
+    const program = `(async () => {
+      const main = ${load}('keyloft'), light = ${load}('keyloft/cache');
+      const { StandIn } = ${load}('keyloft/stand-in');
+      const names = (module, test) => Object.keys(module).filter(test).sort();
+      console.log(JSON.stringify({
+        copies: names(light, (name) => light[name] !== main[name]),
+        heavy: names(main, (name) => !(name in light)),
+        misnamed: names(main, (name) => typeof main[name] === 'function' && main[name].name !== name),
+        isShared: new StandIn().db instanceof main.Database,
+      }));
+    })()`;
+    expect(JSON.parse(run(project, 'node', write('classes.cjs', program)))).toEqual({
+      copies: [],
+      heavy: ['Database', 'DurableDatabase', 'Lock', 'RateLimiter'],
+      misnamed: [],
+      isShared: true,
+    });
+  });
+
+  it('takes under 6 MB', () => {
+    expect(Number.parseInt(run(project, 'du', '-sk', 'node_modules')) * 1024).toBeLessThan(6e6);
   });
 
   it('type-checks in a project without the types of Node or of any client', () => {

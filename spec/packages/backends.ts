@@ -51,7 +51,11 @@ export function onEachBackend(subject: string, define: (backend: Backend) => voi
   });
 }
 
-function closing(ioredis: () => Redis, nodeRedis: () => NodeRedis, nodeRedis4: () => object): Backend {
+function closing(
+  ioredis: () => Redis,
+  nodeRedis: () => NodeRedis,
+  nodeRedis4: () => object,
+): Backend {
   return {
     nodeRedis4: () => adoptNodeRedis(nodeRedis4() as never),
     ioredis() {

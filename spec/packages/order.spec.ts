@@ -61,9 +61,9 @@ class Log {
 }
 
 interface Stage<Client> {
-  open(options?: object, refuses?: boolean): { client: Client; log: Log };
+  open: (options?: object, refuses?: boolean) => { client: Client; log: Log };
   /** Sends a command on another connection. */
-  other(...argv: [string, ...string[]]): Promise<unknown>;
+  other: (...argv: [string, ...string[]]) => Promise<unknown>;
 }
 
 type Scenarios<Client> = Record<string, (stage: Stage<Client>) => Promise<Log>>;
@@ -81,7 +81,10 @@ const IOREDIS: Scenarios<Redis> = {
   },
   async 'connecting lazily'({ open }) {
     const { client, log } = open({ lazyConnect: true, disableClientInfo: true });
-    await Promise.all([log.outcome('connected', client.connect()), log.outcome('get', client.get('k'))]);
+    await Promise.all([
+      log.outcome('connected', client.connect()),
+      log.outcome('get', client.get('k')),
+    ]);
     return log;
   },
   async 'being refused'({ open }) {
@@ -176,7 +179,10 @@ const NODE_REDIS: Scenarios<NodeRedisClient> = {
   async subscribing({ open, other }) {
     const { client, log } = open();
     await client.connect();
-    await log.outcome('subscribe', client.subscribe('a', () => client.emit('message')));
+    await log.outcome(
+      'subscribe',
+      client.subscribe('a', () => client.emit('message')),
+    );
     await Promise.all([next(client, 'message'), other('PUBLISH', 'a', 'text')]);
     void other('CLIENT', 'KILL', 'TYPE', 'pubsub');
     await next(client, 'ready');
@@ -193,7 +199,10 @@ const NODE_REDIS: Scenarios<NodeRedisClient> = {
   async disconnecting({ open }) {
     const { client, log } = open();
     await client.connect();
-    await Promise.all([log.outcome('get', client.get('k')), log.outcome('gone', client.disconnect())]);
+    await Promise.all([
+      log.outcome('get', client.get('k')),
+      log.outcome('gone', client.disconnect()),
+    ]);
     return log;
   },
 };
@@ -233,7 +242,9 @@ const runs = [
     runsOf(name, NODE_REDIS, (server, options, refuses) => {
       const all = { socket: { reconnectStrategy: 1 }, ...options };
       const client = server.nodeRedis(library, all, refuses) as NodeRedisClient;
-      onTestFinished(async () => void (client.isOpen && (await client.disconnect())));
+      onTestFinished(async () => {
+        if (client.isOpen) await client.disconnect();
+      });
       const status = () => (client.isReady ? 'ready' : client.isOpen ? 'open' : 'closed');
       return { client, log: new Log(client, status) };
     }),

@@ -1,0 +1,89 @@
+// Bundles lib/ twice: ES modules for `import`, and CommonJS for `require` and Jest.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { rolldown } from 'rolldown';
+import { minify } from 'rolldown/utils';
+import { fromCommonJs, toCommonJs } from './commonjs.js';
+import { editStatements } from './edit.js';
+import { ENTRIES, ROOT } from './entries.js';
+import { makeShakable } from './shakable.js';
+
+/**
+ * Each of these entries is one chunk, less what those before it hold, because each file costs Node
+ * as much as 20 kB of code. The rest is split by the entries that use it. So a module, and with it
+ * a class, exists once in each format.
+ */
+const WHOLE_ENTRIES = ['cache', 'index'];
+
+/** Less text parses faster. Classes and functions keep their names, for stack traces. */
+const minified = {
+  name: 'minified',
+  renderChunk: (code, { fileName }) =>
+    minify(fileName, code, {
+      module: true,
+      compress: {
+        target: 'es2022',
+        sequences: false,
+        joinVars: false,
+        keepNames: { class: true, function: true },
+      },
+      mangle: { toplevel: true, keepNames: true },
+      sourcemap: true,
+    }),
+};
+
+/** Writes dist/esm and dist/cjs. Only `peers` and Node's own modules are left to be imported. */
+export async function buildCode(dist, peers) {
+  const input = Object.fromEntries(ENTRIES.map(({ name, source }) => [name, source]));
+  const bundle = await rolldown({
+    cwd: ROOT,
+    input,
+    external: [/^node:/, ...peers],
+    checks: { pluginTimings: false },
+    platform: 'neutral',
+    resolve: { mainFields: ['main'] },
+    plugins: [fromCommonJs],
+    transform: { target: 'es2022' },
+    optimization: { inlineConst: { mode: 'all' } },
+  });
+  const groups = WHOLE_ENTRIES.map((name) => ({ name, test: (id) => id === input[name] }));
+  const shared = {
+    chunkFileNames: 'chunks/[name].js',
+    codeSplitting: { groups },
+    comments: { annotation: true, jsdoc: false, legal: false },
+    minify: false,
+    sourcemap: true,
+  };
+  const [{ output }] = await Promise.all([
+    bundle.write({
+      ...shared,
+      dir: join(dist, 'esm'),
+      plugins: [minified, editStatements(makeShakable)],
+    }),
+    // The sources are a third of the package, so only the maps of the ES modules carry them.
+    bundle.write({
+      ...shared,
+      dir: join(dist, 'cjs'),
+      plugins: [minified, editStatements(makeShakable, toCommonJs)],
+      sourcemapExcludeSources: true,
+    }),
+  ]);
+  await bundle.close();
+  writeFileSync(join(dist, 'cjs/package.json'), '{ "type": "commonjs", "sideEffects": false }\n');
+  writeFileSync(join(dist, 'LICENSES.txt'), licencesOf(output));
+}
+
+/** The licences of the packages that the bundles include. */
+function licencesOf(output) {
+  const folders = output
+    .flatMap(({ moduleIds = [] }) => moduleIds)
+    .flatMap((id) => /^.*node_modules[\\/][^\\/]+/.exec(id) ?? []);
+  const notices = [...new Set(folders)]
+    .sort((a, b) => a.localeCompare(b))
+    .map((folder) => {
+      const read = (file) => readFileSync(join(folder, file), 'utf8');
+      const { name, version } = JSON.parse(read('package.json'));
+      return `This package includes ${name} ${version}, under this licence:\n\n${read('LICENSE')}`;
+    });
+  return notices.join('\n\n');
+}

@@ -1,0 +1,47 @@
+import MagicString from 'magic-string';
+
+const PROLOGUE = '"use strict"; Object.defineProperty(exports, "__esModule", { value: true });';
+
+/** Turns the CommonJS dependencies into ES modules. The bundler's helpers would be one more file. */
+export const fromCommonJs = {
+  name: 'from-require',
+  transform: {
+    filter: { id: /node_modules[\\/](denque|luaparse)[\\/]/ },
+    handler(code) {
+      const text = new MagicString(code)
+        .prepend('export default (function () { const exports = {}, module = { exports };')
+        .append('\nreturn module.exports; })();');
+      return { code: text.toString(), map: text.generateMap({ hires: 'boundary' }) };
+    },
+  },
+};
+
+/**
+ * Turns a chunk from an ES module into CommonJS. The bundler's own conversion reaches another chunk
+ * through a getter at each use, which hot paths would feel. No export of lib/ ever changes, and the
+ * chunks have no cycle, so here each import is read once.
+ */
+export function toCommonJs(statement, text) {
+  if (statement.start === 0) text.prepend(PROLOGUE);
+  if (statement.type === 'ImportDeclaration') {
+    text.update(statement.start, statement.end, toRequire(statement));
+  } else if (statement.type === 'ExportNamedDeclaration') {
+    text.update(statement.start, statement.end, toExports(statement));
+  }
+}
+
+function toRequire({ specifiers, source }) {
+  const required = `require(${source.raw});`;
+  if (specifiers.length === 0) return required;
+  const [{ type, local }] = specifiers;
+  if (type !== 'ImportSpecifier') return `const ${local.name} = ${required}`;
+  const names = specifiers.map(({ imported, local }) => `${imported.name}: ${local.name}`);
+  return `const { ${names.join(', ')} } = ${required}`;
+}
+
+function toExports({ specifiers, source }) {
+  const owner = source ? `require(${source.raw}).` : '';
+  return specifiers
+    .map(({ exported, local }) => `exports.${exported.name} = ${owner}${local.name};`)
+    .join(' ');
+}
