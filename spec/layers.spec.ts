@@ -21,6 +21,7 @@ const ALLOWED: Record<string, string[]> = {
     'core',
     'loading/tier.ts',
     'loading/errors.ts',
+    'loading/tiering/define-tier.ts',
     'devalue',
     'node:',
     'adapters/clients/courier.ts',

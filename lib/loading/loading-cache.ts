@@ -14,6 +14,7 @@ import {
   writeRules,
 } from './options.js';
 import type { Tier } from './tier.js';
+import type { DefinedTier } from './tiering/define-tier.js';
 import { warm, type WarmOptions, type WarmReport } from './warm-up/warm.js';
 import type { Writes } from './writes.js';
 
@@ -79,7 +80,7 @@ export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefin
   /** Throws a `TypeError` if an option is unknown or invalid, or a loader or a bound is missing. */
   constructor(options: Options<K, V, T, V>);
   constructor(given: object) {
-    const options: LoadingCacheOptions<K, V, Tier> = given;
+    const options: LoadingCacheOptions<K, V, DefinedTier> = given;
     checkOptions(options, loadingRules);
     const own = { ...options, jitter: options.jitter ?? 0.1 };
     if (!own.load && !own.loadMany) throw new TypeError('A LoadingCache needs load or loadMany');

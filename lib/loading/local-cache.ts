@@ -12,8 +12,8 @@ import type { WriteOptions } from './loader.js';
 import type { Observer } from './observer.js';
 import { type LoadingCacheOptions, type ReadOptions, readRules } from './options.js';
 import { type Entry, Store } from './store.js';
-import type { Tier } from './tier.js';
-import { TierBinding } from './tiering/tier-binding.js';
+import type { DefinedTier } from './tiering/define-tier.js';
+import type { TierBinding } from './tiering/tier-binding.js';
 import type { Writes } from './writes.js';
 
 const RULED_OUT = { value: undefined };
@@ -40,7 +40,7 @@ export class LocalCache<K, V> implements Writes<K, V> {
   /** Whether a hit must look at its entry's times. If not, the store has already expired it. */
   #checksAge: boolean;
 
-  constructor(options: LoadingCacheOptions<K, V>, tier: Tier | undefined) {
+  constructor(options: LoadingCacheOptions<K, V>, tier: DefinedTier | undefined) {
     this.options = options;
     this.settings = new Settings(options, 'allkeys-adaptive');
     this.home = this.settings.home;
@@ -52,7 +52,7 @@ export class LocalCache<K, V> implements Writes<K, V> {
     if (!isExpiring(options.guard) && (options.guardTtl ?? options.rebuildGuard) !== undefined) {
       throw new TypeError('guardTtl and rebuildGuard need a guard that is a BloomGuard');
     }
-    this.tier = tier && new TierBinding(this, tier);
+    this.tier = tier?.[INTERNALS](this);
     this.guardUpkeep = startUpkeep(this);
   }
 

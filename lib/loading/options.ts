@@ -1,4 +1,5 @@
 import { type CacheOptions, cacheRules } from '../cache/options.js';
+import { INTERNALS } from '../core/internals.js';
 import {
   callback,
   duration,
@@ -114,7 +115,10 @@ export const loadingRules: Rules<LoadingCacheOptions<never, never>> = {
   staleIfError: grace,
   fallback: callback,
   origin: object,
-  tier: ['a tier, such as redisTier() makes', (value) => hasMethod(value, 'attach')],
+  tier: [
+    'a tier, such as redisTier() makes',
+    (value) => hasMethod(value, 'attach') && INTERNALS in Object(value),
+  ],
   waitUntil: callback,
 };
 

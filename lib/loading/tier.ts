@@ -1,4 +1,5 @@
-// The contract between a cache and its tier. A tier sees nothing of a cache but what is here.
+// The contract between a cache and its tier. A tier sees nothing of a cache but what is here,
+// and is made by `defineTier`.
 import type { Clock } from '../core/clock.js';
 
 /** A second level of cache that many processes share, such as `redisTier` makes. */

@@ -1,4 +1,5 @@
 import type { Tier, TierHost, TierMember } from '../loading/tier.js';
+import { defineTier } from '../loading/tiering/define-tier.js';
 
 /** What a tier counts. */
 export interface TierCounts {
@@ -32,7 +33,7 @@ export function countedTier(
 ): CountedTier {
   const counts: TierCounts = { hits: 0, misses: 0, waits: 0, bypassed: 0, failures: 0 };
   const members = new Set<TierMember>();
-  return {
+  return defineTier<CountedTier>({
     attach(host) {
       const member: TierMember = join(host, counts, () => members.delete(member));
       members.add(member);
@@ -42,5 +43,5 @@ export function countedTier(
       ...counts,
       connected: members.size > 0 && [...members].every(({ connected }) => connected),
     }),
-  };
+  });
 }
