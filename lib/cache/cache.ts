@@ -93,7 +93,7 @@ export class Cache<K = unknown, V = unknown> {
   /** The value for `key`, or `undefined`. This counts as a use, and restarts a sliding TTL. */
   get(key: K): V | undefined {
     const slot = this.#keyspace.find(key);
-    return slot >= 0 ? this.#hit(slot) : this.#miss();
+    return slot >= 0 ? this.#hit(slot) : this.#miss(key);
   }
 
   /**
@@ -105,7 +105,7 @@ export class Cache<K = unknown, V = unknown> {
     const slot = this.#keyspace.find(key);
     if (slot >= 0) return this.#hit(slot);
     check('compute', compute, callback);
-    this.#miss();
+    this.#miss(key);
     const value = compute(key);
     refuseSingleUse(value);
     this.set(key, value, options);
@@ -121,7 +121,10 @@ export class Cache<K = unknown, V = unknown> {
 
   /** Whether `key` is present. This does not count as a use. */
   has(key: K): boolean {
-    return this.#find(key) >= 0;
+    if (this.#keyspace.find(key) >= 0) return true;
+    this.#keyspace.miss(key, false);
+    this.#events?.flush();
+    return false;
   }
 
   /** The milliseconds that `key` has left: `Infinity` if it never expires, `undefined` if absent. */
@@ -282,7 +285,8 @@ export class Cache<K = unknown, V = unknown> {
     this.#keyspace.setDeadline(slot, Math.min(now + ttl, sliding.capAt(slot)), now);
   }
 
-  #miss(): undefined {
+  #miss(key: K): undefined {
+    this.#keyspace.miss(key, true);
     this.#misses++;
     this.#events?.flush();
   }
@@ -414,8 +418,8 @@ export class Cache<K = unknown, V = unknown> {
     if (this.#events && !Object.is(keyspace.valueAt(slot), value)) {
       this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'replaced');
     }
-    keyspace.setValue(slot, value, bytes);
     keyspace.touch(slot);
+    keyspace.setValue(slot, value, bytes);
   }
 
   /** The bytes of an entry, apart from the shares that it leaves with the scale. */

@@ -1,7 +1,7 @@
 // How a cache makes room before a write, so that it never exceeds its bounds and a write that can't
 // fit changes nothing. (A database, like Redis, checks after the fact: see database/budget.ts.)
 import { outOfMemory } from '../core/error.js';
-import { overheadOf, scopeOf } from '../core/eviction/create.js';
+import { overheadOf, TRAITS } from '../core/eviction/policies.js';
 import type { Keyspace } from '../core/keyspace.js';
 import type { Settings } from '../core/settings.js';
 import { bytesBehind, type Share } from './shares.js';
@@ -70,8 +70,8 @@ export function checkRoomUnder<K, V>(
   const added = overheadOf(next.policy) - overheadOf(keyspace.settings.policy);
   // Asking for `memory` weighs every entry, so if `sizeOf` throws, it does so before any change.
   const weighs = maxMemory < Infinity && keyspace.memory > 0;
-  const scope = scopeOf(next.policy);
   const shares: Share[] = [];
+  const { scope } = TRAITS[next.policy];
   for (let slot = 0; slot < keyspace.size; slot++) {
     if (keyspace.isEvictable(slot, scope)) continue;
     for (const share of sharesOf(keyspace.keyAt(slot)) ?? []) shares.push(share);

@@ -8,22 +8,30 @@ const MOST_WIDENINGS = 32;
 /** V8 hashes a longer string by its length alone, so its own tables must not be given many. */
 export const LONGEST_ENGINE_KEY = 16_383;
 
+/** Comparing twins takes about as long as rehashing this many keys. */
+const COMPARISON_COST = 4;
+
 const ENDLESS = 2 ** 29;
 const MULTIPLIER = 0x2c9277b5;
-const { imul, min } = Math;
+const { imul, max, min } = Math;
 
 /**
  * Folds strings and wide integers into 32 bits, with a seed.
  *
  * Reading a character in JavaScript is slow, and the keys of one cache mostly differ in one short
  * stretch, such as the id in a URL. So only a string's length and one window of its characters are
- * read. The window starts empty, and widens whenever two keys turn out to differ only outside it.
+ * read. The window starts empty, and widens when keys turn out to differ only outside it. Such twins
+ * share a hash, and are put up with until passing them has taken about as long as a rehash will.
  */
 export class KeyFolder {
   declare private readonly seed: number;
   private start = ENDLESS;
   private end = 0;
   private widenings = 0;
+  /** The window that would separate the twins that have been met, and the time lost on them. */
+  private wantedStart = ENDLESS;
+  private wantedEnd = 0;
+  private waste = 0;
 
   constructor(seed: number) {
     this.seed = seed;
@@ -32,28 +40,37 @@ export class KeyFolder {
   /** The key's 32 bits, or 0 if it is better left to a `Map`. */
   fold(key: unknown): number {
     if (typeof key !== 'string') return this.foldInteger(key);
-    let at = this.start;
-    let bits = this.seed ^ (key.length << 16);
     const end = min(key.length, this.end);
-    if (end - at > WIDEST && key.length <= LONGEST_ENGINE_KEY) return 0;
-    for (; at < end; at++) {
-      // Without the shift, low bits would depend on low bits alone, and collide under any seed.
-      bits = imul(bits ^ (bits >>> 15) ^ key.charCodeAt(at), MULTIPLIER);
-    }
-    return bits;
+    if (end - this.start > WIDEST && key.length <= LONGEST_ENGINE_KEY) return 0;
+    return foldText(key, this.start, end, this.seed);
   }
 
-  /** Widens the window if it hides the difference between two keys, and says whether it did. */
-  separate(key: unknown, twin: unknown): boolean {
+  /** Looks at two keys with one hash, in an index of `size`. Says whether the window has widened. */
+  compare(key: unknown, twin: unknown, size: number): boolean {
     if (typeof key !== 'string' || typeof twin !== 'string' || key.length !== twin.length) {
       return false;
     }
     if (key.slice(this.start, this.end) !== twin.slice(this.start, this.end)) return false;
     let at = 0;
     while (key[at] === twin[at]) at++;
-    const isLast = ++this.widenings === MOST_WIDENINGS;
-    this.start = isLast ? 0 : min(this.start, at);
-    this.end = isLast ? ENDLESS : Math.max(this.end, at + MARGIN);
+    this.wantedStart = min(this.wantedStart, at);
+    this.wantedEnd = max(this.wantedEnd, at + MARGIN);
+    return (this.waste += COMPARISON_COST) >= size && this.widen(false);
+  }
+
+  /**
+   * Widens the window, if twins have been met, and says whether it did. A crowd of twins forces a
+   * rehash that has not been paid for, so then the window at least doubles.
+   */
+  widen(isCrowded: boolean): boolean {
+    if (this.waste === 0) return false;
+    const isLast = ++this.widenings >= MOST_WIDENINGS;
+    const growth = isCrowded ? this.wantedEnd - this.wantedStart : 0;
+    if (this.wantedStart < this.start) this.wantedStart = max(0, this.wantedStart - growth);
+    if (this.wantedEnd > this.end) this.wantedEnd = min(ENDLESS, this.wantedEnd + growth);
+    this.start = isLast ? 0 : this.wantedStart;
+    this.end = isLast ? ENDLESS : this.wantedEnd;
+    this.waste = 0;
     return true;
   }
 
@@ -61,4 +78,14 @@ export class KeyFolder {
     if (!Number.isSafeInteger(key)) return 0;
     return imul(this.seed ^ ((key as number) / 2 ** 32), MULTIPLIER) ^ (key as number);
   }
+}
+
+/** Folds a string's length and its characters from `start` up to `end`, which is within it. */
+export function foldText(text: string, start: number, end: number, seed: number): number {
+  let bits = seed ^ (text.length << 16);
+  for (let at = start; at < end; at++) {
+    // Without the shift, low bits would depend on low bits alone, and collide under any seed.
+    bits = imul(bits ^ (bits >>> 15) ^ text.charCodeAt(at), MULTIPLIER);
+  }
+  return bits;
 }

@@ -42,6 +42,8 @@ export class KeyIndex<K> {
   cells = new Int32Array(2 + ROW);
   /** 1 if each bucket has a spare cell after it, or else 0. */
   spread = 0;
+  /** The hash of the key that `find` missed last, or 0 if it has none. */
+  missedHash = 0;
 
   private keys: (K | undefined)[] = [];
   private firstRow = 2 + ROW;
@@ -54,7 +56,6 @@ export class KeyIndex<K> {
   // A miss is usually followed by an insert of the same key, which then need not be hashed again.
   private hasMissed = false;
   private missedKey: K | undefined;
-  private missedHash = 0;
 
   /** `seed` should differ between instances, so that nobody can prepare colliding keys. */
   constructor(seed: number = Math.random() * 2 ** 32) {
@@ -66,6 +67,10 @@ export class KeyIndex<K> {
   get bytes(): number {
     const arrays = TYPED_ARRAY_BYTES + this.cells.byteLength + this.capacity * POINTER_BYTES;
     return 2 * MAP_BYTES + arrays + (this.unhashed?.size ?? 0) * MAP_ENTRY_BYTES;
+  }
+
+  get bucketCount(): number {
+    return 1 << (30 - this.shift);
   }
 
   /** The key in `slot`. */
@@ -92,10 +97,10 @@ export class KeyIndex<K> {
       const row = this.rowOf(slot);
       if (cells[row + HASH] === hash) {
         if (this.keys[slot] === key) return slot;
-        if (this.folder.separate(key, this.keys[slot])) return this.findAfterRehash(key);
+        if (this.folder.compare(key, this.keys[slot], this.size)) return this.findAfterRehash(key);
       }
       slot = ~cells[row + NEXT];
-      if (++passed > LONGEST_CHAIN) return this.findAfterRehash(key, 0);
+      if (++passed > LONGEST_CHAIN) return this.findAfterRehash(key, this.folder.widen(true));
     }
     return this.miss(key, hash);
   }
@@ -141,11 +146,14 @@ export class KeyIndex<K> {
     if (count > this.capacity) this.resize(Math.min(count, MOST_KEYS));
   }
 
-  /** Puts a spare cell after each bucket from now on. They are blanked when the buckets change. */
+  /** Puts a blank spare cell after each bucket. They are blanked again when the buckets change. */
   addSpareCells(): void {
-    if (this.spread === 1) return;
     const old = this.cells;
-    const buckets = this.firstRow - ROW;
+    const buckets = this.bucketCount;
+    if (this.spread === 1) {
+      for (let at = 0; at < buckets; at++) old[2 * at + 1] = 0;
+      return;
+    }
     const cells = (this.cells = new Int32Array(old.length + buckets));
     this.spread = 1;
     this.firstRow += buckets;
@@ -173,7 +181,10 @@ export class KeyIndex<K> {
     const slot = this.unhashed?.find(key);
     if (slot !== undefined) return slot;
     // To remember an object would keep it alive.
-    return typeof key === 'object' || typeof key === 'function' ? -1 : this.miss(key, 0);
+    if (typeof key !== 'object' && typeof key !== 'function') return this.miss(key, 0);
+    this.hasMissed = false;
+    this.missedHash = 0;
+    return -1;
   }
 
   private miss(key: K, hash: number): number {
@@ -240,8 +251,8 @@ export class KeyIndex<K> {
     for (let slot = 0; slot < size; slot++) this.chain(slot, old[oldFirstRow + ROW * slot + HASH]);
   }
 
-  private findAfterRehash(key: K, multiplier = this.multiplier): number {
-    this.multiplier = multiplier;
+  private findAfterRehash(key: K, keepsHashing = true): number {
+    if (!keepsHashing) this.multiplier = 0;
     this.hasMissed = false;
     this.unhashed = undefined;
     this.cells.fill(0);

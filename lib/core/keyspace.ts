@@ -1,7 +1,7 @@
 import { type Columns, resizedArray } from './columns.js';
 import { Deadlines } from './deadlines.js';
-import { createPolicy, overheadOf, type Scope, scopeOf, scoreFor } from './eviction/create.js';
-import type { Policy } from './eviction/policy.js';
+import { overheadOf, type Scope } from './eviction/policies.js';
+import type { Policy, TrafficLearner } from './eviction/policy.js';
 import { SlotSet } from './eviction/slot-set.js';
 import { Usage } from './eviction/usage.js';
 import { ExpiryTimer } from './expiry-timer.js';
@@ -52,6 +52,7 @@ export class Keyspace<K, V> {
   weighsAtOnce = false;
   /** The bytes that entries hold in common, which the owner keeps out of their weights. */
   sharedMemory = 0;
+  learner: TrafficLearner | undefined;
 
   declare private readonly owner: KeyspaceOwner<K, V>;
   declare private index: KeyIndex<K>;
@@ -128,6 +129,12 @@ export class Keyspace<K, V> {
   /** Records an access to the entry. */
   touch(slot: number): void {
     this.usage.touch(slot);
+    if (this.learner !== undefined) this.learner.hit(slot);
+  }
+
+  /** Records that `find` has just missed `key`, for a read or else for a test of its presence. */
+  miss(key: K, isRead: boolean): void {
+    if (this.learner !== undefined) this.learner.miss(key, isRead);
   }
 
   keyAt(slot: number): K {
@@ -158,6 +165,7 @@ export class Keyspace<K, V> {
   /** Changes the entry's value. It keeps its deadline and pin, and reports no removal. */
   setValue(slot: number, value: V, bytes?: number): void {
     this.values[slot] = value;
+    if (this.learner !== undefined) this.learner.rewrite(slot);
     if (this.weights !== undefined) this.reweigh(slot, bytes);
   }
 
@@ -196,7 +204,7 @@ export class Keyspace<K, V> {
     const wasCandidate = this.isEvictable(slot);
     if (wasCandidate) {
       this.candidates--;
-      this.policy.delete(slot, reason === 'evicted');
+      this.policy.dismiss(slot, reason === 'evicted');
     } else if (this.isPinned(slot)) {
       this.pins!.delete(slot);
     }
@@ -305,7 +313,7 @@ export class Keyspace<K, V> {
   /** How much a victim deserves eviction, beside those of keyspaces with the same settings. */
   evictionScore(slot: number): number {
     if (this.weights && this.memoryAt(slot) > this.settings.maxMemory) return Infinity;
-    return scoreFor(this)?.(slot) ?? this.usage.age(slot);
+    return this.settings.traits.score?.(this)(slot) ?? this.usage.age(slot);
   }
 
   /** Keeps the owner's own columns in step with the entries from now on. */
@@ -327,8 +335,10 @@ export class Keyspace<K, V> {
 
   private unlessExpired(slot: number, now: number | undefined): number {
     if (!this.isExpired(slot, now)) return slot;
+    const key = this.keyAt(slot);
     this.remove(slot, 'expired');
-    return -1;
+    // The index then knows the key as its latest miss, which the policy and an insert both use.
+    return this.index.find(key);
   }
 
   private reset(): void {
@@ -342,8 +352,9 @@ export class Keyspace<K, V> {
 
   private startPolicy(): void {
     this.policyName = this.settings.policy;
-    this.scope = scopeOf(this.policyName);
-    this.policy = this.sized(createPolicy(this, this.index));
+    this.learner = undefined;
+    this.scope = this.settings.traits.scope;
+    this.policy = this.sized(this.settings.traits.create(this, this.index));
     this.candidates = 0;
     if (this.weights) this.weights.evictable = 0;
     // The queueing policies take their order from this, so the least recently used goes first.
@@ -357,8 +368,8 @@ export class Keyspace<K, V> {
     const change = wasCandidate ? -1 : 1;
     this.candidates += change;
     this.weights?.countAsEvictable(slot, change);
-    if (wasCandidate) this.policy.delete(slot, false);
-    else this.policy.add(slot);
+    if (wasCandidate) this.policy.dismiss(slot, false);
+    else this.policy.admit(slot);
   }
 
   private append(key: K): number {
@@ -371,12 +382,11 @@ export class Keyspace<K, V> {
 
   /** Evicting in place spares the move and the append, which are most of a full cache's write. */
   private takeOver(slot: number, key: K): number {
-    const hash = this.index.hashAt(slot);
-    const stamp = this.usage.stamps[slot];
+    if (this.learner !== undefined) this.learner.evict(slot);
     this.vacate(slot, 'evicted', true);
     this.index.replace(slot, key);
     this.usage.touch(slot, true);
-    if (this.scope === 'all') this.policy.replace(slot, hash, stamp);
+    if (this.scope === 'all') this.policy.replace(slot);
     else this.updateCandidacy(slot, true);
     return slot;
   }

@@ -1,5 +1,6 @@
 import { HomeContext } from './async-context.js';
 import { type Clock, SystemClock } from './clock.js';
+import { type EvictionPolicy, type PolicyTraits, TRAITS } from './eviction/policies.js';
 import {
   callback,
   finiteNumber,
@@ -13,22 +14,10 @@ import {
 import { createRandom, type Random } from './random.js';
 import { readHeap } from './runtime-heap.js';
 
-/** Every eviction policy. */
-export const POLICIES = [
-  'noeviction',
-  'allkeys-lru',
-  'allkeys-lfu',
-  'allkeys-random',
-  'allkeys-fifo',
-  'allkeys-adaptive',
-  'volatile-lru',
-  'volatile-lfu',
-  'volatile-random',
-  'volatile-ttl',
-] as const;
+export type { EvictionPolicy };
 
-/** How to choose what to evict. The `volatile-` policies evict only entries that have a TTL. */
-export type EvictionPolicy = (typeof POLICIES)[number];
+/** The name of every eviction policy. */
+export const POLICIES = /* @__PURE__ */ Object.keys(TRAITS) as EvictionPolicy[];
 
 /**
  * Bytes, a size such as `'64mb'`, or a share of the heap's limit such as `'25%'`. As in Redis, `kb`
@@ -143,6 +132,11 @@ export class Settings {
     this.onError = options.onError ?? ((error) => console.error(error));
     this.#jitter = options.jitter ?? 0;
     this.update(options);
+  }
+
+  /** What the policy needs and does. */
+  get traits(): PolicyTraits {
+    return TRAITS[this.policy];
   }
 
   /** Takes the options that are set. Each keyspace must then be told, by `reconfigure`. */

@@ -82,7 +82,7 @@ export class Store {
     const { engine } = this;
     const slot = this.find(key);
     if (slot >= 0) engine.hits++;
-    else engine.misses++;
+    else this.#miss(key);
     if (engine.isOverheard) this.audience.tellOfRead(key, slot < 0 && publishesMiss);
     return slot;
   }
@@ -298,6 +298,11 @@ export class Store {
     const slot = this.#recentSlot;
     const known = slot >= 0 && slot < this.keyspace.size && this.keyspace.keyAt(slot) === key;
     return known ? slot : this.#locate(key);
+  }
+
+  #miss(key: Key): void {
+    this.engine.misses++;
+    this.keyspace.miss(toText(key), true);
   }
 
   #access(slot: number): Stored | undefined {

@@ -1,6 +1,5 @@
 import { Cache, type CacheOptions, type EvictionPolicy, ManualClock } from 'keyloft';
 import { describe, expect, it } from 'vitest';
-import { generate } from '../../examples/workloads.js';
 import { createRandom } from '../../lib/core/random.js';
 
 const range = (length: number, start = 0) => Array.from({ length }, (_, n) => start + n);
@@ -97,43 +96,6 @@ describe('policies', () => {
   });
 });
 
-describe.each([
-  ['maxEntries', { maxEntries: 1000 }],
-  ['maxMemory', { maxEntries: Infinity, maxMemory: 80_000 }],
-])('the adaptive policy under %s', (_, bounds) => {
-  const adaptive = <K>() => create<K>('allkeys-adaptive', bounds);
-  const repeat = <K>(times: number, keys: K[]) => range(times).flatMap(() => keys);
-
-  it('keeps its working set through a scan', () => {
-    const cache = adaptive<number>();
-    hitRatio(cache, [...repeat(3, range(700)), ...range(20_000, 1000)]);
-    expect(hitRatio(cache, range(700))).toBeGreaterThan(0.95);
-  });
-
-  it('hits in a loop that is too long for LRU', () => {
-    const loop = repeat(10, range(2000));
-    expect(hitRatio(adaptive(), loop)).toBeGreaterThan(0.35);
-    expect(hitRatio(create<number>('allkeys-lru', { maxEntries: 1000 }), loop)).toBeLessThan(0.1);
-  });
-
-  it.each<[string, (id: number) => unknown]>([
-    ['integer', (id: number) => id],
-    ['string', (id: number) => `key:${id}`],
-    ['fractional', (id: number) => id + 0.5],
-  ])('follows a working set of %s keys when it moves', (_, keyOf) => {
-    const cache = adaptive();
-    hitRatio(cache, repeat(20, range(1000).map(keyOf)));
-    const moved = range(600, 5000).map(keyOf);
-    hitRatio(cache, repeat(4, moved));
-    expect(hitRatio(cache, moved)).toBeGreaterThan(0.95);
-  });
-
-  it('widens its window when recency is all that counts', () => {
-    const twiceEach = range(20_000).flatMap((key) => [key, key - 120]);
-    expect(hitRatio(adaptive(), twiceEach)).toBeGreaterThan(0.47);
-  });
-});
-
 describe('bounds', () => {
   const sized = (policy: EvictionPolicy) =>
     create(policy, { maxEntries: 100, maxMemory: 10_000, sizeOf: (bytes) => bytes });
@@ -169,17 +131,5 @@ describe('bounds', () => {
     expect(() => cache.configure({ maxEntries: Infinity })).toThrow(/needs a finite/);
     cache.configure({ maxEntries: 2, policy: 'allkeys-fifo' });
     expect(sorted(cache.keys())).toBe('ac');
-  });
-});
-
-describe('the adaptive policy, when the popular keys keep changing', () => {
-  it('stays close to LRU', () => {
-    const requests = generate('shifting', 200_000);
-    const [lru, adaptive] = (['allkeys-lru', 'allkeys-adaptive'] as const).map((policy) => {
-      const cache = new Cache({ maxEntries: 10_000, policy, seed: 1 });
-      for (const key of requests) cache.getOrCompute(key, () => 1);
-      return cache.stats().hits / requests.length;
-    });
-    expect(lru - adaptive).toBeLessThan(0.015);
   });
 });

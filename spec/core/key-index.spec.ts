@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { KeyIndex } from '../../lib/core/key-index.js';
 import { KeyFolder } from '../../lib/core/key-folder.js';
 import { UnhashedKeys } from '../../lib/core/unhashed-keys.js';
@@ -108,9 +108,23 @@ describe('KeyFolder', () => {
     const folder = new KeyFolder(1);
     let rehashes = 0;
     for (let length = 1000; length > 0; length--) {
-      rehashes += Number(folder.separate('a'.padStart(length), 'b'.padStart(length)));
+      rehashes += Number(folder.compare('a'.padStart(length), 'b'.padStart(length), 2));
     }
     expect(rehashes).toBe(32);
+  });
+
+  it.each([
+    [13, 0],
+    [400, 5],
+  ])('lets %i keys of a new shape rehash a large index %i times at most', (count, most) => {
+    const index = indexOf(Array.from({ length: 20_000 }, (_, id) => `/products/${id}?in=EUR`));
+    const flags = Array.from({ length: count }, (_, on) => '&f=1'.padStart(4 * on + 4, '&f=0'));
+    const keys = flags.map((start) => start.padEnd(4 * count, '&f=0'));
+    const rehash = vi.spyOn(index as unknown as { findAfterRehash(): number }, 'findAfterRehash');
+    const slots = keys.map((key) => index.push(key));
+    expect(keys.map((key) => index.find(key))).toEqual(slots);
+    expect(rehash.mock.calls.length).toBeLessThanOrEqual(most);
+    expect(index.hashAt(0)).not.toBe(0);
   });
 });
 

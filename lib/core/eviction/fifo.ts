@@ -15,20 +15,20 @@ export class FifoPolicy implements Policy {
   /** Each slot's place in the line, plus 1; or 0 if it is not in it. */
   private places = new Int32Array(0);
 
-  add(slot: number): void {
+  admit(slot: number): void {
     if (this.tail === this.line.length) this.closeGaps();
     this.line[this.tail] = slot;
     this.places[slot] = ++this.tail;
   }
 
-  delete(slot: number): void {
+  dismiss(slot: number): void {
     this.line[this.places[slot] - 1] = GAP;
     this.places[slot] = 0;
   }
 
   replace(slot: number): void {
-    this.delete(slot);
-    this.add(slot);
+    this.dismiss(slot);
+    this.admit(slot);
   }
 
   victim(): number {
@@ -51,6 +51,6 @@ export class FifoPolicy implements Policy {
     const old = this.line.subarray(this.head, this.tail);
     this.line = new Int32Array(2 * this.places.length + 64);
     this.head = this.tail = 0;
-    for (const slot of old) if (slot !== GAP) this.add(slot);
+    for (const slot of old) if (slot !== GAP) this.admit(slot);
   }
 }

@@ -6,7 +6,21 @@ import type { Usage } from './usage.js';
 export interface Entries {
   readonly usage: Usage;
   readonly settings: Settings;
+  /** A policy that learns from the traffic puts its learner here. */
+  learner: TrafficLearner | undefined;
   deadlineAt(slot: number): number;
+}
+
+/** Is told of the traffic, whether or not the entries are candidates. */
+export interface TrafficLearner {
+  /** The entry in `slot` has been used. */
+  hit(slot: number): void;
+  /** The entry in `slot` has been given a new value. */
+  rewrite(slot: number): void;
+  /** The index has just missed `key`, for a read or else for a test of its presence. */
+  miss(key: unknown, isRead: boolean): void;
+  /** The candidate in `slot` is about to be evicted in place. */
+  evict(slot: number): void;
 }
 
 /** How much an entry deserves eviction. */
@@ -18,11 +32,11 @@ export type Score = (slot: number) => number;
  */
 export interface Policy extends Columns {
   /** The entry in `slot` has become a candidate. */
-  add(slot: number): void;
+  admit(slot: number): void;
   /** The entry in `slot` is a candidate no longer. */
-  delete(slot: number, evicted: boolean): void;
-  /** A new candidate has taken over the slot of an evicted one, which had this hash and stamp. */
-  replace(slot: number, hash: number, stamp: number): void;
+  dismiss(slot: number, evicted: boolean): void;
+  /** A new candidate has taken over the slot of an evicted one. */
+  replace(slot: number): void;
   /** The candidate to evict next. There must be one. */
   victim(): number;
 }

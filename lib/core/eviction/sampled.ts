@@ -21,6 +21,14 @@ export class SampledPolicy extends SlotSet implements Policy {
     this.score = score;
   }
 
+  admit(slot: number): void {
+    this.add(slot);
+  }
+
+  dismiss(slot: number): void {
+    this.delete(slot);
+  }
+
   replace(): void {}
 
   victim(): number {

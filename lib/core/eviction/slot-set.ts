@@ -41,6 +41,17 @@ export class SlotSet implements Columns {
     return (this.hand = ahead === 0 ? this.firstOfNextWord() : hand + 1 + clz32(ahead));
   }
 
+  /**
+   * For a set of all the slots below `end`: moves the hand past `count` slots and returns the first
+   * of them, or returns -1 if they would not be in one run.
+   */
+  skip(count: number, end: number): number {
+    const first = this.hand + 1;
+    if (first + count > end) return -1;
+    this.hand += count;
+    return first;
+  }
+
   /** Moves the hand past `count` slots, and returns the least recently used of them. */
   oldestOfNext(count: number, usage: Usage): number {
     let oldest = 0;

@@ -29,9 +29,9 @@ export class Usage implements Columns {
 
   /** Keeps the columns that the settings need, and drops the others. */
   reconfigure(): void {
-    const { policy, tracksIdleTime, clock } = this.settings;
+    const { traits, tracksIdleTime, clock } = this.settings;
     const { length } = this.stamps;
-    const lfu = policy.endsWith('lfu');
+    const lfu = traits.countsFrequency;
     this.frequencies = lfu
       ? (this.frequencies ?? new Uint8Array(length).fill(INITIAL_FREQUENCY))
       : undefined;
@@ -54,14 +54,32 @@ export class Usage implements Columns {
     if (this.frequencies) this.frequencies[slot] = frequency;
   }
 
-  /** The number of accesses, to any entry, since `stamp`. */
-  ageOf(stamp: number): number {
-    return (this.settings.tick - stamp) & TICK_MASK;
+  /** The present logical time. */
+  get tick(): number {
+    return this.settings.tick;
+  }
+
+  /** Whether the entry has been accessed since the logical time `tick`. */
+  isUsedSince(slot: number, tick: number): boolean {
+    return this.age(slot) < ((this.settings.tick - tick) & TICK_MASK);
   }
 
   /** The number of accesses, to any entry, since this one's last. */
   age(slot: number): number {
-    return this.ageOf(this.stamps[slot]);
+    return (this.settings.tick - this.stamps[slot]) & TICK_MASK;
+  }
+
+  /**
+   * The first `size` slots, least recently used first. Ages within 1% may be out of order, which
+   * lets a counting sort do it without a long pause.
+   */
+  roughlyOldestFirst(size: number): Int32Array {
+    const ends = new Int32Array(binOf(TICK_MASK) + 1);
+    const slots = new Int32Array(size);
+    for (let slot = 0; slot < size; slot++) ends[binOf(this.age(slot))]++;
+    for (let bin = ends.length - 1; bin > 0; bin--) ends[bin - 1] += ends[bin];
+    for (let slot = size - 1; slot >= 0; slot--) slots[--ends[binOf(this.age(slot))]] = slot;
+    return slots;
   }
 
   /** The milliseconds since the entry's last access. Needs LFU or `tracksIdleTime`. */
@@ -100,4 +118,10 @@ export class Usage implements Columns {
     }
     this.accessTimes![slot] = now;
   }
+}
+
+/** Ages fall in bins, 128 to an octave. */
+function binOf(age: number): number {
+  const coarseness = Math.max(0, 24 - Math.clz32(age));
+  return (coarseness << 7) + (age >> coarseness);
 }

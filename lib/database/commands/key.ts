@@ -221,7 +221,7 @@ function place(from: Store, source: string, to: Store, destination: string, valu
 }
 
 function countsUses({ engine }: Store): boolean {
-  return engine.settings.policy.endsWith('lfu');
+  return engine.settings.traits.countsFrequency;
 }
 
 /** A read that does not count as a use of the key. */

@@ -1,0 +1,260 @@
+import { type Columns, resized } from '../../columns.js';
+import type { KeyIndex } from '../../key-index.js';
+import type { TrafficLearner } from '../policy.js';
+import type { SlotSet } from '../slot-set.js';
+import type { Usage } from '../usage.js';
+import { Fingerprints } from './fingerprints.js';
+import { Ghosts } from './ghosts.js';
+import { HitDensity } from './hit-density.js';
+import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, LOADED, NO_MARK, UNASKED, WRITTEN } from './marks.js';
+import { ShadowLru } from './shadow-lru.js';
+
+// The next class for each class, as octal digits from the right. The keys of a loop that is too long
+// for LRU stay in one class, which therefore learns the loop in a lap or two.
+const AFTER_BURST = 0o143211;
+const AFTER_REUSE = 0o244322;
+const AFTER_LONG_GAP = 0o243222;
+
+/** The credit for a miss that LRU shares, but that a better choice could have spared. */
+const OPENING = 0.25;
+/** The most credit and debt that count, as shares of the capacity. */
+const MOST_CREDIT = 0.05;
+const MOST_DEBT = 0.5;
+/** One read of a written entry makes up for this many that were evicted unread. */
+const READ_WORTH = 32;
+/** The most hits that wait to be counted. */
+const BATCH = 64;
+/** How many misses may be waiting for their loads. */
+const MOST_ASKED = 1024;
+/** How many entries, and how many ghosts, a lesson looks at. */
+const CENSUS = 4096;
+/** Lessons slow down to one in this many epochs, over which a quarter of the evidence fades. */
+const LESSON_INTERVAL = 1024;
+
+/**
+ * Follows each key's uses, through its eviction and back. From them it learns which entries are
+ * worth least, and whether acting on that has been doing better than LRU.
+ */
+export class Learner implements TrafficLearner, Columns {
+  declare marks: Int32Array;
+  declare readonly lru: ShadowLru;
+  readonly density = new HitDensity();
+  /** Hits that LRU would have missed, less misses that it would have hit. */
+  credit = 0;
+  /** Evictions of entries that were written and never read. */
+  unread = 0;
+  /** Reads of entries that had been written, since `unread` was last brought up to date. */
+  private readsOfWritten = 0;
+  /** When `learn` is next due, in `lru.elapsed`. */
+  lessonAt = 0;
+  private taughtAt = 0;
+  declare private readonly index: KeyIndex<unknown>;
+  declare private readonly usage: Usage;
+  declare private readonly ghosts: Ghosts;
+  /** The slots that have been hit since the logical time `countedAt`. */
+  private readonly uncounted = new Int32Array(BATCH);
+  private uncountedLength = 0;
+  private countedAt = 0;
+  private hauntings = 0;
+  private readonly fingerprints = new Fingerprints();
+  /** The hash of the latest miss until it is dealt with; its complement, if it was not a read. */
+  private missed = 0;
+  /** The same for earlier misses, whose loads may still be running. */
+  declare private readonly asked: Int32Array;
+
+  /** Starts from the order in which the candidates were last used. */
+  constructor(index: KeyIndex<unknown>, candidates: SlotSet, usage: Usage) {
+    const { size } = candidates;
+    this.index = index;
+    this.usage = usage;
+    this.countedAt = usage.tick;
+    this.lru = new ShadowLru(size);
+    this.ghosts = new Ghosts(index);
+    this.asked = new Int32Array(Math.min(MOST_ASKED, 4 << (31 - Math.clz32(size))));
+    this.marks = new Int32Array(index.capacity).fill(NO_MARK);
+    const slots = usage.roughlyOldestFirst(index.size);
+    for (let at = 0; at < slots.length; at++) {
+      if (candidates.has(slots[at])) this.marks[slots[at]] = this.enter(LOADED);
+    }
+  }
+
+  /** The epochs since a key with this mark was used. */
+  ageOf(mark: number): number {
+    return (this.lru.epoch - (mark >> EPOCH_SHIFT)) & EPOCH_MASK;
+  }
+
+  /** Hits are counted in batches, where their waits for memory overlap. */
+  hit(slot: number): void {
+    this.uncounted[this.uncountedLength] = slot;
+    if (++this.uncountedLength === BATCH) this.countHits();
+  }
+
+  /** Brings the marks up to date. */
+  countHits(): void {
+    const { marks, uncounted, uncountedLength } = this;
+    for (let at = 0; at < uncountedLength; at++) {
+      const slot = uncounted[at];
+      const mark = marks[slot];
+      if (mark >= 0) marks[slot] = this.reuse(mark, 1);
+    }
+    this.uncountedLength = 0;
+    this.countedAt = this.usage.tick;
+  }
+
+  /** Whether the entry may have had a hit that its mark does not show yet. */
+  isOutdated(slot: number): boolean {
+    return this.uncountedLength !== 0 && this.usage.isUsedSince(slot, this.countedAt);
+  }
+
+  rewrite(slot: number): void {
+    this.countHits();
+    this.marks[slot] |= WRITTEN;
+  }
+
+  /** The insert that usually comes next deals with the miss, so it is only noted. */
+  miss(key: unknown, isRead: boolean): void {
+    if (this.missed !== 0) this.settleMiss();
+    const hash = this.index.missedHash || this.fingerprint(key);
+    this.missed = isRead === true ? hash : ~hash;
+  }
+
+  /** The entry in `slot` has become a candidate. */
+  add(slot: number): void {
+    const hash = this.hashAt(slot);
+    if (this.missed !== hash) return this.addUnexpected(slot, hash);
+    this.missed = 0;
+    const ghost = this.ghosts.take(hash);
+    this.marks[slot] = ghost < 0 ? this.enter(LOADED) : this.missGhost(ghost);
+  }
+
+  evict(slot: number): void {
+    const mark = this.marks[slot];
+    this.marks[slot] = NO_MARK;
+    if ((mark & WRITTEN) !== 0) this.countUnread();
+    this.haunt(this.hashAt(slot), mark);
+  }
+
+  /** The candidate in `slot` is being deleted or pinned, or has expired. */
+  delete(slot: number): void {
+    const mark = this.marks[slot];
+    this.marks[slot] = NO_MARK;
+    this.density.lose(mark, this.ageOf(mark), 1);
+    this.lru.leave(this.ageOf(mark));
+  }
+
+  move(from: number, to: number): void {
+    this.marks[to] = this.marks[from];
+    this.marks[from] = NO_MARK;
+  }
+
+  resize(capacity: number): void {
+    this.marks = resized(this.marks, capacity, NO_MARK);
+  }
+
+  /** Brings the ranks up to date. Lessons come often at first. */
+  learn(): void {
+    const { lru, index, marks, density } = this;
+    const kept = 0.75 ** ((lru.elapsed - this.taughtAt) / LESSON_INTERVAL);
+    this.taughtAt = lru.elapsed;
+    this.lessonAt = lru.elapsed + Math.min(Math.max(32, lru.elapsed >>> 2), LESSON_INTERVAL);
+    const waiting = new Float64Array(density.hits.length);
+    const count = (mark: number, weight: number): void => {
+      waiting[density.cellOf(mark, this.ageOf(mark))] += weight;
+    };
+    const step = Math.floor(index.size / CENSUS) | 1;
+    for (let slot = 0; slot < index.size; slot += step) {
+      if (marks[slot] >= 0) count(marks[slot], step);
+    }
+    this.ghosts.sample(CENSUS, count);
+    density.learn(waiting, lru.capacity, lru.capacity / lru.epochLength, kept);
+  }
+
+  /** Adds an entry that the latest miss did not ask for. */
+  private addUnexpected(slot: number, hash: number): void {
+    if (this.missed !== 0) this.settleMiss();
+    const { asked, marks } = this;
+    const at = hash & (asked.length - 1);
+    const wasAsked = asked[at] === hash;
+    if (wasAsked) asked[at] = 0;
+    const ghost = this.ghosts.take(hash);
+    if (ghost < 0) {
+      marks[slot] = this.enter(wasAsked ? LOADED : UNASKED | WRITTEN);
+    } else if (wasAsked) {
+      // The miss has already counted as the reuse.
+      this.lru.use(this.ageOf(ghost));
+      marks[slot] = (this.lru.epoch << EPOCH_SHIFT) | (ghost & CLASS_MASK);
+    } else {
+      marks[slot] = this.reuse(ghost, 0) | WRITTEN;
+    }
+  }
+
+  /** A miss is evidence even if the key is not stored, as one that was only ever written won't be. */
+  private settleMiss(): void {
+    const { missed, asked } = this;
+    const hash = missed < 0 ? ~missed : missed;
+    this.missed = 0;
+    asked[hash & (asked.length - 1)] = missed;
+    const ghost = this.ghosts.take(hash);
+    if (ghost >= 0) this.haunt(hash, this.missGhost(ghost));
+  }
+
+  /** Counts a miss on an evicted key, and returns its new mark. */
+  private missGhost(mark: number): number {
+    const { horizon, capacity } = this.lru;
+    const age = this.ageOf(mark);
+    // In the same epoch, this is most likely another reader who waits for the same load.
+    if (age < horizon && age > 0) {
+      const credit = Math.min(this.credit, 2 + MOST_CREDIT * capacity);
+      this.credit = Math.max(credit - 1, -MOST_DEBT * capacity);
+    }
+    return this.reuse(mark, OPENING);
+  }
+
+  /** Counts a reuse, and returns the key's new mark. It earns `reward` if LRU would have missed. */
+  private reuse(mark: number, reward: number): number {
+    const { lru, density } = this;
+    const age = this.ageOf(mark);
+    density.hits[density.cellOf(mark, age)]++;
+    this.readsOfWritten += (mark & WRITTEN) >> 3;
+    const missed = lru.use(age);
+    this.credit += reward * missed;
+    // No processor can predict the gap, so masks choose among the three tables.
+    const isApart = (lru.capacity - Math.imul(age << 4, lru.epochLength)) >> 31;
+    const afterGap = AFTER_REUSE ^ (-missed & (AFTER_REUSE ^ AFTER_LONG_GAP));
+    const classes = AFTER_BURST ^ (isApart & (AFTER_BURST ^ afterGap));
+    return (lru.epoch << EPOCH_SHIFT) | ((classes >> (3 * (mark & CLASS_MASK))) & CLASS_MASK);
+  }
+
+  private countUnread(): void {
+    const unread = Math.max(0, this.unread - READ_WORTH * this.readsOfWritten);
+    this.unread = Math.min(unread + 1, 2 * this.lru.capacity);
+    this.readsOfWritten = 0;
+  }
+
+  /** The mark of a key that is new to the shadow LRU. */
+  private enter(kind: number): number {
+    const { lru } = this;
+    lru.enter();
+    return (lru.epoch << EPOCH_SHIFT) | kind;
+  }
+
+  private haunt(hash: number, mark: number): void {
+    if (--this.hauntings <= 0) this.countDisplaced(hash);
+    this.ghosts.put(hash, mark);
+  }
+
+  /** Looking at the ghost that is lost means a wait for memory, so one stands for several. */
+  private countDisplaced(hash: number): void {
+    const mark = this.ghosts.occupantOf(hash);
+    this.hauntings = Math.min(this.lru.epochLength, 32);
+    if (mark >= 0) this.density.lose(mark, this.ageOf(mark), this.hauntings);
+  }
+
+  private hashAt(slot: number): number {
+    return this.index.hashAt(slot) || this.fingerprint(this.index.keyAt(slot));
+  }
+
+  private fingerprint(key: unknown): number {
+    return this.fingerprints.of(key, 6 * this.lru.capacity);
+  }
+}

@@ -1,0 +1,174 @@
+import type { KeyIndex } from '../../key-index.js';
+import type { Settings } from '../../settings.js';
+import type { Entries, Policy } from '../policy.js';
+import { SlotSet } from '../slot-set.js';
+import type { Usage } from '../usage.js';
+import { SAFE } from './hit-density.js';
+import { Learner } from './learner.js';
+import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, WRITTEN } from './marks.js';
+
+/** So few candidates are all compared, which makes LRU exact. */
+const FEW = 16;
+/** The search for one of the oldest entries gives up after this many samples. */
+const LONGEST_SEARCH = 96;
+/** What each departure from LRU costs in credit, so that credit which is not renewed runs out. */
+const RENT = 1 / 256;
+/** The hand takes its samples at least once in this many evictions. */
+const SWEEP_INTERVAL = 6;
+
+/**
+ * LRU, until the traffic shows that there is something better to do. Then it evicts the sample with
+ * the lowest hit density, which resists scans and loops and favours popular keys.
+ *
+ * Two rules keep it from trailing LRU. It follows what it has learned only while it is in credit
+ * against an exact LRU. And it does not evict an entry that was written, with no miss to ask for it,
+ * before LRU would, unless a whole cache of such entries has just gone unread.
+ */
+export class AdaptivePolicy extends SlotSet implements Policy {
+  declare private readonly entries: Entries;
+  declare private readonly settings: Settings;
+  declare private readonly usage: Usage;
+  declare private readonly index: KeyIndex<unknown>;
+  /** A cache that has never had to evict pays nothing for learning. */
+  private learner: Learner | undefined;
+  /** The slots of the last two epochs' newcomers, whom the hand would not reach for a whole lap. */
+  private newcomers = new Int32Array(0);
+  private nextNewcomer = 0;
+  /** The lowest rank among the hand's latest samples, and the evictions since it took them. */
+  private lowestSeen = 0;
+  private shortcuts = 0;
+  /** The ages from which entries are near LRU's own choice, and the epoch that they are for. */
+  private old = 0;
+  private veryOld = 0;
+  private agesEpoch = -1;
+
+  constructor(entries: Entries, index: KeyIndex<unknown>) {
+    super();
+    this.entries = entries;
+    this.settings = entries.settings;
+    this.usage = entries.usage;
+    this.index = index;
+  }
+
+  admit(slot: number): void {
+    this.learner?.countHits();
+    this.add(slot);
+    this.replace(slot);
+  }
+
+  dismiss(slot: number, evicted: boolean): void {
+    this.learner?.countHits();
+    this.delete(slot);
+    if (evicted) this.learner?.evict(slot);
+    else this.learner?.delete(slot);
+  }
+
+  replace(slot: number): void {
+    const { learner, newcomers } = this;
+    if (learner === undefined) return;
+    learner.add(slot);
+    newcomers[this.nextNewcomer] = slot;
+    this.nextNewcomer = (this.nextNewcomer + 1) & (newcomers.length - 1);
+  }
+
+  victim(): number {
+    let { learner } = this;
+    if (learner === undefined || learner.lru.capacity !== this.size || learner.lru.isOverrun) {
+      learner = this.refit(learner);
+    }
+    for (let isBehind = learner.lru.isEpochOver; ; isBehind = true) {
+      if (isBehind) learner.countHits();
+      let slot = learner.credit > 0 ? this.leastDense(learner) : -1;
+      if (slot < 0) slot = this.oldest(learner);
+      if (!learner.isOutdated(slot)) return slot;
+    }
+  }
+
+  override move(from: number, to: number): void {
+    super.move(from, to);
+    this.learner?.countHits();
+    this.learner?.move(from, to);
+  }
+
+  override resize(capacity: number): void {
+    super.resize(capacity);
+    this.learner?.resize(capacity);
+    this.newcomers.fill(0);
+  }
+
+  /** Follows the number of candidates, and starts afresh if that no longer suits the epochs. */
+  private refit(learner: Learner | undefined): Learner {
+    if (learner !== undefined && !learner.lru.isOverrun) {
+      const span = this.size / learner.lru.epochLength;
+      learner.lru.capacity = this.size;
+      if (span <= 256 && (span >= 32 || learner.lru.epochLength === 1)) return learner;
+    }
+    learner = this.learner = this.entries.learner = new Learner(this.index, this, this.usage);
+    this.newcomers = new Int32Array(2 * learner.lru.epochLength);
+    this.nextNewcomer = 0;
+    this.agesEpoch = -1;
+    return learner;
+  }
+
+  /** The sample with the lowest density, or -1 if all of them are safe. */
+  private leastDense(learner: Learner): number {
+    const { marks, lru } = learner;
+    if (lru.elapsed >= learner.lessonAt) learner.learn();
+    learner.credit -= RENT;
+    const { epoch, horizon } = lru;
+    const { ranks, cellsByAge } = learner.density;
+    const unsafeAge = (learner.unread > lru.capacity ? horizon >> 2 : horizon) + 1;
+    const newcomer = this.newcomers[this.nextNewcomer];
+    const newcomerRank = rankOf(marks[newcomer], epoch, unsafeAge, ranks, cellsByAge);
+    if (newcomerRank < this.lowestSeen && ++this.shortcuts < SWEEP_INTERVAL) return newcomer;
+    this.shortcuts = 0;
+    let count = this.settings.samples ?? 8;
+    // Without pins, the next samples are simply the next slots.
+    let next = this.size === this.index.size ? this.skip(count, this.size) : -1;
+    let best = -1;
+    let lowest = SAFE - EPOCH_MASK;
+    do {
+      const slot = next < 0 ? this.next() : next++;
+      // No processor can predict which sample wins, so this keeps the lowest without a branch.
+      const lead = (rankOf(marks[slot], epoch, unsafeAge, ranks, cellsByAge) - lowest) | 0;
+      lowest = (lowest + (lead & (lead >> 31))) | 0;
+      best ^= (best ^ slot) & (lead >> 31);
+    } while (--count > 0);
+    this.lowestSeen = lowest;
+    return newcomerRank < lowest ? newcomer : best;
+  }
+
+  /**
+   * One of the entries that LRU would evict next. Any of the oldest quarter will do, unless it was
+   * written or the policy is in debt, when it must be one of the very oldest.
+   */
+  private oldest(learner: Learner): number {
+    const { size, usage } = this;
+    if (size <= FEW) return this.oldestOfNext(size, usage);
+    const { marks, lru } = learner;
+    if (this.agesEpoch !== lru.epoch) {
+      this.agesEpoch = lru.epoch;
+      this.veryOld = lru.ageOfOldest(size >> (learner.credit <= -1 ? 5 : 4));
+      this.old = learner.credit <= -1 ? this.veryOld : lru.ageOfOldest(size >> 2);
+    }
+    for (let count = LONGEST_SEARCH; count > 0; count--) {
+      const slot = this.next();
+      const mark = marks[slot];
+      if (learner.ageOf(mark) >= ((mark & WRITTEN) === 0 ? this.old : this.veryOld)) return slot;
+    }
+    return this.oldestOfNext(Math.min(size, LONGEST_SEARCH), usage);
+  }
+}
+
+/** Older ranks lower within a cell. An empty slot is safe, and so is a young entry that is written. */
+function rankOf(
+  mark: number,
+  epoch: number,
+  unsafeAge: number,
+  ranks: Int32Array,
+  cellsByAge: Uint8Array,
+): number {
+  const age = (epoch - (mark >> EPOCH_SHIFT)) & EPOCH_MASK;
+  const isSafe = (((age - unsafeAge) & (mark << 28)) | mark) >> 31;
+  return ((ranks[cellsByAge[age] | (mark & CLASS_MASK)] - age) & 0x3fff_ffff) | (isSafe & SAFE);
+}

@@ -1,0 +1,88 @@
+import { EPOCH_MASK } from './marks.js';
+
+/** The most epochs that are told apart, less 1. */
+const RING_MASK = 1023;
+
+/**
+ * Tells which keys an exact LRU of the same capacity would hold, without knowing the keys. It counts
+ * the keys that were last used in each epoch, and LRU holds the newest epochs that fit.
+ *
+ * It is also the policy's clock: an epoch lasts for a fixed number of LRU's misses. So ages depend
+ * on the traffic alone, and not on what the policy evicts.
+ */
+export class ShadowLru {
+  epoch = 0;
+  /** The epochs that have passed, with no wrap-around. */
+  elapsed = 0;
+  /** The greatest age of a key that LRU would hold. */
+  horizon = 0;
+  declare capacity: number;
+  /** The misses in an epoch. */
+  declare readonly epochLength: number;
+  /** Whether it has had to forget keys, because deletes have kept LRU from evicting for so long. */
+  isOverrun = false;
+  private misses = 0;
+  /** The keys that it holds, apart from this epoch's misses. */
+  private held = 0;
+  private readonly counts = new Int32Array(RING_MASK + 1);
+
+  constructor(capacity: number) {
+    this.capacity = capacity;
+    this.epochLength = 1 << Math.max(0, 25 - Math.clz32(capacity - 1));
+  }
+
+  /** Whether the next miss starts a new epoch. */
+  get isEpochOver(): boolean {
+    return this.misses === this.epochLength;
+  }
+
+  /** Takes in a key that it does not hold. */
+  enter(): void {
+    if (++this.misses > this.epochLength) this.startEpoch();
+    this.counts[this.epoch & RING_MASK]++;
+  }
+
+  /** Makes a key the newest. Returns 1 if LRU would have missed it, or else 0, with no branch. */
+  use(age: number): number {
+    const { counts } = this;
+    const missed = (this.horizon - age) >>> 31;
+    counts[(this.epoch - age) & RING_MASK] += missed - 1;
+    if ((this.misses += missed) > this.epochLength) this.startEpoch();
+    counts[this.epoch & RING_MASK]++;
+    return missed;
+  }
+
+  /** Drops a key, if it holds it. */
+  leave(age: number): void {
+    if (age > this.horizon) return;
+    this.counts[(this.epoch - age) & RING_MASK]--;
+    this.held--;
+  }
+
+  /** The age from which keys are among the `count` that LRU would evict next. */
+  ageOfOldest(count: number): number {
+    const { counts, epoch } = this;
+    let age = this.horizon;
+    let room = count + this.held - this.capacity - counts[(epoch - age) & RING_MASK];
+    while (age > 0 && (room -= counts[(epoch - age + 1) & RING_MASK]) >= 0) age--;
+    return age;
+  }
+
+  private startEpoch(): void {
+    const { counts } = this;
+    this.held += this.epochLength;
+    this.misses = 1;
+    this.elapsed++;
+    this.epoch = (this.epoch + 1) & EPOCH_MASK;
+    for (this.horizon++; ; this.horizon--) {
+      const oldest = (this.epoch - this.horizon) & RING_MASK;
+      const rest = this.held - counts[oldest];
+      if (rest < this.capacity) {
+        if (this.horizon < RING_MASK) return;
+        this.isOverrun = true;
+      }
+      this.held = rest;
+      counts[oldest] = 0;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import type { KeyIndex } from '../key-index.js';
+import { AdaptivePolicy } from './adaptive/policy.js';
+import { FifoPolicy } from './fifo.js';
+import type { Entries, Policy, Score } from './policy.js';
+import { SampledPolicy } from './sampled.js';
+
+/** How to choose what to evict. The `volatile-` policies evict only entries that have a TTL. */
+export type EvictionPolicy =
+  | 'noeviction'
+  | 'allkeys-lru'
+  | 'allkeys-lfu'
+  | 'allkeys-random'
+  | 'allkeys-fifo'
+  | 'allkeys-adaptive'
+  | 'volatile-lru'
+  | 'volatile-lfu'
+  | 'volatile-random'
+  | 'volatile-ttl';
+
+/** Which entries a policy may evict, pins aside. */
+export type Scope = 'all' | 'expiring' | 'none';
+
+/** Everything that the rest of the code needs to know about a policy. */
+export interface PolicyTraits {
+  readonly scope: Scope;
+  /** Whether it needs each entry's LFU counter. */
+  readonly countsFrequency: boolean;
+  /** The bytes for each entry in its own columns. */
+  readonly bytes: number;
+  /** How it compares entries, if not by their age. */
+  readonly score: ((entries: Entries) => Score) | undefined;
+  /** Makes the policy, with no candidates yet. */
+  create(entries: Entries, index: KeyIndex<unknown>): Policy;
+}
+
+const atRandom = ({ settings }: Entries): Score => settings.random;
+
+const bySoonestDeadline =
+  (entries: Entries): Score =>
+  (slot) =>
+    -entries.deadlineAt(slot);
+
+/** Asking the clock for each sample would take most of the time. An age only breaks ties. */
+const byFrequency =
+  ({ usage, settings }: Entries): Score =>
+  (slot) =>
+    usage.age(slot) - usage.frequency(slot, settings.accessedAt) * 2 ** 30;
+
+function sampled(scope: Scope, score?: PolicyTraits['score']): PolicyTraits {
+  const create = (entries: Entries): Policy => new SampledPolicy(entries, score?.(entries));
+  return { scope, countsFrequency: score === byFrequency, bytes: 0, score, create };
+}
+
+function custom(bytes: number, create: PolicyTraits['create']): PolicyTraits {
+  return { scope: 'all', countsFrequency: false, bytes, score: undefined, create };
+}
+
+/** Every eviction policy. */
+export const TRAITS: Record<EvictionPolicy, PolicyTraits> = {
+  noeviction: /* @__PURE__ */ sampled('none'),
+  'allkeys-lru': /* @__PURE__ */ sampled('all'),
+  'allkeys-lfu': /* @__PURE__ */ sampled('all', byFrequency),
+  'allkeys-random': /* @__PURE__ */ sampled('all', atRandom),
+  'allkeys-fifo': /* @__PURE__ */ custom(13, () => new FifoPolicy()),
+  'allkeys-adaptive': /* @__PURE__ */ custom(
+    20,
+    (entries, index) => new AdaptivePolicy(entries, index),
+  ),
+  'volatile-lru': /* @__PURE__ */ sampled('expiring'),
+  'volatile-lfu': /* @__PURE__ */ sampled('expiring', byFrequency),
+  'volatile-random': /* @__PURE__ */ sampled('expiring', atRandom),
+  'volatile-ttl': /* @__PURE__ */ sampled('expiring', bySoonestDeadline),
+};
+
+/** The bytes for each entry in a policy's own columns and in those of `Usage`. */
+export function overheadOf(policy: EvictionPolicy, tracksIdleTime = false): number {
+  const { countsFrequency, bytes } = TRAITS[policy];
+  return bytes + (tracksIdleTime || countsFrequency ? 14 : 4);
+}
