@@ -22,7 +22,7 @@ function exact(value: unknown): unknown {
  * while it is held or leads to one that is. Most have one child, which then needs no `Map`.
  */
 export class Path {
-  /** The cache key of the list that ends here, or 0 until it has one. */
+  /** The cache key of the list that ends here, or 0 while nothing holds it. */
   id = 0;
   /** Where in the cache its result was last found, which may since have moved or gone. */
   slot = -1;
@@ -46,7 +46,7 @@ export class Path {
 
   /** Undoes one `hold`, and prunes the branch as far as nothing else needs it. */
   static release(node: Path): void {
-    node.#holds--;
+    if (--node.#holds === 0) node.id = 0;
     for (; node.#parent && node.#holds === 0; node = node.#parent) {
       if (node.#onlyChild ?? node.#children?.size) return;
       node.#parent.#onlyChild = undefined;

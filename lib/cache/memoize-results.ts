@@ -13,6 +13,8 @@ const OUTCOME_BYTES = 56;
 const PROMISE_BYTES = 80;
 /** Calls that may have hung are forgotten only when at least this many are pending. */
 const MANY_PENDING = 10_000;
+/** So many ids are hashes. Those beyond are handed out in turn. */
+const HASHED_IDS = 2 ** 29;
 
 /** The options that concern the keeping of results. */
 export interface ResultOptions extends Omit<CacheOptions<unknown, unknown>, 'sizeOf' | 'onRemove'> {
@@ -48,7 +50,7 @@ export class Results {
   readonly #weighs: boolean;
   readonly #shareFor: number;
   #pruneAt = MANY_PENDING;
-  #lastId = 0;
+  #lastId = -HASHED_IDS;
   #hits = 0;
   #misses = 0;
 
@@ -99,7 +101,7 @@ export class Results {
     if (receiver !== undefined) steps.push(RECEIVER, receiver);
     const path =
       steps.length === 1 && isOwnKey(steps[0]) ? undefined : Path.hold(this.#root, steps);
-    const key = path ? (path.id ||= --this.#lastId) : steps[0];
+    const key = path ? (path.id ||= this.#idFor(steps)) : steps[0];
     const outcome = {
       returned: promise ?? returned,
       value: returned,
@@ -142,6 +144,24 @@ export class Results {
     // One that has members of its own, such as `cancel`, is left as it is.
     for (const _ in promise) return promise;
     return promise.then(this.#admit);
+  }
+
+  /**
+   * An id that no other path has. A policy that learns must know an evicted call when it comes back,
+   * so for such a policy the id is a hash of the arguments, unless that is taken.
+   */
+  #idFor(steps: unknown[]): number {
+    const keyspace = this.#keyspace;
+    const { learner } = keyspace;
+    if (learner === undefined) return --this.#lastId;
+    let hash = 0;
+    for (const step of steps)
+      hash = Math.imul(hash ^ (hash >>> 15) ^ learner.fingerprint(step), 0x2c9277b5);
+    const id = ~(hash >>> 3);
+    const isPending = this.#pending.values.length > 0 && this.#pending.get(id) !== undefined;
+    if (isPending || keyspace.find(id, -Infinity) >= 0) return --this.#lastId;
+    keyspace.miss(id, true);
+    return id;
   }
 
   #get(key: unknown): Outcome | undefined {

@@ -151,6 +151,31 @@ describe('where LRU does badly', () => {
     expect(sum.stats().hits / 12_000).toBeGreaterThan(0.35);
   });
 
+  it('memoized calls whose arguments hash alike keep their own results', async () => {
+    const describe = (...parts: unknown[]) =>
+      parts.map((part) => typeof part + String(part)).join();
+    const [now, later] = [describe, async (...parts: unknown[]) => describe(...parts)].map((it) =>
+      memoize(it, { maxEntries: 20, seed: 1 }),
+    );
+    const calls = Array.from(
+      { length: 3000 },
+      (_, at) =>
+        [
+          [at % 7, '1.5'],
+          [at % 7, 1.5],
+          [at % 7, 1.5, at % 3],
+        ][at % 3],
+    ).map((parts, at) => (at % 5 === 0 ? [at, at] : parts));
+    const expected = calls.map((parts) => describe(...parts));
+    expect(calls.map((parts) => now(...parts))).toEqual(expected);
+    for (let at = 0; at < calls.length; at += 10) {
+      const results = await Promise.all(
+        calls.slice(at, at + 10).map(async (parts) => later(...parts)),
+      );
+      expect(results).toEqual(expected.slice(at, at + 10));
+    }
+  });
+
   it('a loop hits in a LoadingCache with many loads at once', async () => {
     const cache = new LoadingCache({ maxEntries: 600, seed: 1, load: async (key: number) => key });
     for (let at = 0; at < 12_000; at += 50) {

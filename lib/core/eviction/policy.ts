@@ -21,6 +21,8 @@ export interface TrafficLearner {
   miss(key: unknown, isRead: boolean): void;
   /** The candidate in `slot` is about to be evicted in place. */
   evict(slot: number): void;
+  /** A hash by which to know any value again for a while. */
+  fingerprint(value: unknown): number;
 }
 
 /** How much an entry deserves eviction. */

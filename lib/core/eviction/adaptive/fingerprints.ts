@@ -18,6 +18,7 @@ export class Fingerprints {
 
   /** A hash of 30 bits. An object keeps its own while at least `lifetime` others get theirs. */
   of(key: unknown, lifetime: number): number {
+    if (typeof key === 'number' && (key | 0) === key) return Math.imul(key, STRIDE) >>> 2;
     if (Object(key) !== key) {
       const text = String(key);
       const bits = foldText(text, 0, text.length, 1);

@@ -142,6 +142,10 @@ export class Learner implements TrafficLearner, Columns {
     this.lru.leave(this.ageOf(mark));
   }
 
+  fingerprint(value: unknown): number {
+    return this.fingerprints.of(value, 6 * this.lru.capacity);
+  }
+
   move(from: number, to: number): void {
     this.marks[to] = this.marks[from];
     this.marks[from] = NO_MARK;
@@ -252,9 +256,5 @@ export class Learner implements TrafficLearner, Columns {
 
   private hashAt(slot: number): number {
     return this.index.hashAt(slot) || this.fingerprint(this.index.keyAt(slot));
-  }
-
-  private fingerprint(key: unknown): number {
-    return this.fingerprints.of(key, 6 * this.lru.capacity);
   }
 }
