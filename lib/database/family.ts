@@ -85,7 +85,9 @@ type Command = (this: { store: Store }, ...args: unknown[]) => unknown;
 
 /** A subclass of `Commands` that has every command of `families`, each inside the boundary. */
 export function mergeFamilies(families: readonly Family[]): typeof Commands {
-  abstract class Merged<M extends Mode> extends Commands<M> {}
+  abstract class Merged<M extends Mode> extends Commands<M> {
+    static override readonly growing = families.flatMap((family) => family.growing);
+  }
   for (const { prototype, growing } of families) {
     const { constructor: _, ...methods } = Object.getOwnPropertyDescriptors(prototype);
     for (const name of growing) {

@@ -188,6 +188,11 @@ export class BitmapCommands<M extends Mode> extends Commands<M> {
     }
     return readFields(this.store, key, steps).map((value) => this.asInteger(value));
   }
+
+  /** @internal Throws what `bitfield` would find wrong with `operations`. */
+  checkBitfield(...operations: Many<BitfieldOperation>): void {
+    toSteps(this.store, toItems(operations));
+  }
 }
 
 /** Throws the error of `bitpos` unless `bit` is 0 or 1. */

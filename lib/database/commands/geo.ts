@@ -6,6 +6,7 @@ import { type Key, type Many, toItems, toText, toTexts, type Value } from '../ar
 import { fail, SYNTAX } from '../errors.js';
 import { Commands, type Mode, type StringOf } from '../family.js';
 import type { Store } from '../store.js';
+import { ofKind } from '../stored.js';
 import {
   checkPlace,
   type GeoQuery,
@@ -15,6 +16,7 @@ import {
   queryRules,
   search,
   storeSearch,
+  UNKNOWN_MEMBER,
 } from './geo-search.js';
 import { addMembers, scored, type ScoredMember, type ZaddOptions } from './scored-members.js';
 
@@ -153,6 +155,18 @@ export class GeoCommands<M extends Mode> extends Commands<M> {
   geosearchstore(destination: Key, source: Key, query: GeoStoreQuery): number {
     checkOptions(query, storeRules);
     return storeSearch(this.store, destination, source, query, 'geosearchstore');
+  }
+
+  /** @internal `geosearchstore`, with the event of GEORADIUS. */
+  georadiusstore(destination: Key, source: Key, query: GeoStoreQuery): number {
+    checkOptions(query, storeRules);
+    return storeSearch(this.store, destination, source, query, 'georadiusstore');
+  }
+
+  /** @internal Throws unless a search could start from `member`. The look leaves no trace. */
+  checkCentre(key: Key, member: Value): void {
+    const set = ofKind(this.store.peek(key), SortedSet);
+    if (set && set.score(toText(member)) === undefined) fail(UNKNOWN_MEMBER);
   }
 }
 

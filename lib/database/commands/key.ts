@@ -5,11 +5,11 @@ import { parseInt64 } from '../../encoding/int64.js';
 import { randomPosition } from '../../structures/positions.js';
 import { List } from '../../structures/list.js';
 import { type Key, type Many, toText, toTexts, valueRule } from '../arguments.js';
-import { fail, NO_SUCH_KEY } from '../errors.js';
+import { fail, NO_SUCH_KEY, WRONG_TYPE } from '../errors.js';
 import { Commands, type Mode, type StringOf } from '../family.js';
 import { Scan, type ScanOptions, scanRules } from '../scan.js';
 import type { Store } from '../store.js';
-import { type Stored, type TypeName, typeOf } from '../stored.js';
+import { bytesOf, type Stored, type TypeName, typeOf } from '../stored.js';
 
 /** The options of `scan`. */
 export interface KeyScanOptions extends ScanOptions {
@@ -161,6 +161,31 @@ export class KeyCommands<M extends Mode> extends Commands<M> {
   /** 1, since values are never shared, or `null` if `key` is missing. */
   objectRefcount(key: Key): number | null {
     return this.store.findToRead(key, false) < 0 ? null : 1;
+  }
+
+  /** @internal What `key` holds, if it exists. The look is no hit, miss or use, and has no event. */
+  peek(key: Key): { type: TypeName; encoding: string | undefined; bytes: number } | undefined {
+    const value = this.store.peek(key);
+    if (value === undefined) return undefined;
+    const encoding = typeof value === 'string' ? undefined : value.encoding;
+    return { type: typeOf(value), encoding, bytes: bytesOf(value) };
+  }
+
+  /** @internal Looks `key` up as a write to `type` does: says whether it exists, or throws WRONGTYPE. */
+  checkType(key: Key, type: TypeName): boolean {
+    const value = this.store.editAny(key);
+    return value !== undefined && (typeOf(value) === type || fail(WRONG_TYPE));
+  }
+
+  /** @internal `copy`, to the database numbered `index`. */
+  copyTo(index: number, source: Key, destination: Key, replace: boolean): boolean {
+    const { store } = this;
+    return copyKey(store, toText(source), store.engine.store(index), toText(destination), replace);
+  }
+
+  /** @internal Moves `key` to the database numbered `index`, unless it exists there. */
+  moveTo(index: number, key: Key): boolean {
+    return moveKey(this.store, this.store.engine.store(index), toText(key));
   }
 }
 

@@ -71,6 +71,11 @@ export class LcsCommands<M extends Mode> extends Commands<M> {
     }
     return this.asBytes(bytes);
   }
+
+  /** @internal Reads the keys as `lcs` does, and throws what it would. */
+  checkLcs(first: Key, second: Key): void {
+    readStrings(this.store, first, second);
+  }
 }
 
 /** The bytes at each of `keys`, all of which are looked up before any type is checked. */

@@ -197,6 +197,12 @@ export class StreamGroupCommands<M extends Mode> extends Commands<M> {
       deliveries: this.asInteger(entry.deliveries),
     }));
   }
+
+  /** @internal Throws what an XGROUP command does if `key`, or any `group` of it, is missing. */
+  checkGroup(key: Key, group?: Value): void {
+    const stream = editStream(this.store, key);
+    if (group !== undefined) groupIn(stream, key, group);
+  }
 }
 
 /** The time from `since` to `now`, which is never negative even if the clock has been put back. */

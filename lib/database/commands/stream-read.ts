@@ -108,6 +108,17 @@ export class StreamReadCommands<M extends Mode> extends Commands<M> {
   ): Blocking<Options, StreamBatch<StringOf<M>, FieldsOf<M, Options> | null>[] | null> {
     return read(this.store, this.returnsBytes, streams, options ?? {}, [group, consumer]) as never;
   }
+
+  /** @internal `xread`, or with a `reader` `xreadgroup`, for a caller that does its own waiting. */
+  waitForEntries<Result>(
+    keys: readonly string[],
+    ids: readonly string[],
+    options: XreadgroupOptions,
+    reader: Reader | undefined,
+    shape: (found: Found[]) => Result,
+  ): Wait<Result> {
+    return waitForEntries(this.store, keys, ids, options, reader, shape);
+  }
 }
 
 /**

@@ -211,6 +211,12 @@ export class StringCommands<M extends Mode> extends Commands<M> {
     store.changed(key, 'incrbyfloat');
     return typeof increment === 'string' ? sum : Number(sum);
   }
+
+  /** @internal `get`, but a buffer comes as bytes, and is not decoded only to be encoded again. */
+  getAsStored(key: Key): string | Uint8Array | null {
+    const value = this.store.readString(key) ?? null;
+    return typeof value === 'string' ? value : value && value.data.slice(0, value.size);
+  }
 }
 
 /**
