@@ -1,9 +1,10 @@
 // The current file is the `journal.N` with the highest number. A draft takes the next number rather
 // than the same name, because Windows cannot replace a file that is open.
 
-import { renameSync, writeSync } from 'node:fs';
-import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import * as fs from 'node:fs';
+import { mkdir, open, readdir, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { check } from '../core/options.js';
 import type { JournalFile, JournalStore } from '../persistence/journal/storage.js';
 import { DirectoryLock } from './stores/directory-lock.js';
@@ -30,6 +31,10 @@ class FileStore implements JournalStore {
   lock: DirectoryLock | undefined;
   /** The number of the current file, or 0 if there is none. */
   current = 0;
+  /** The files that are open, and have been the current one. */
+  readonly installed = new Set<DiskFile>();
+  /** Syncs take turns, so that a loop that never yields keeps at most one old file open. */
+  syncs: Promise<unknown> = Promise.resolve();
   #ignoreExit: (() => void) | undefined;
 
   constructor(directory: string) {
@@ -48,13 +53,12 @@ class FileStore implements JournalStore {
       lock.withdraw();
     });
     try {
-      this.current = Math.max(0, ...(await this.#numbers()));
+      this.current = Math.max(0, ...numbersAmong(await readdir(directory)));
       if (this.current === 0) return undefined;
       const path = this.pathOf(this.current);
       // A writer that was killed may have left data that can be read, yet is not on the disk.
       await Promise.all([syncPath(path, 'r+'), syncDirectory(directory)]);
-      const { size } = await stat(path);
-      return new DiskFile(this, await open(path, 'r+'), this.current, size);
+      return new DiskFile(this, this.current, 'r+');
     } catch (error) {
       await this.close();
       throw error;
@@ -62,8 +66,30 @@ class FileStore implements JournalStore {
   }
 
   async create(): Promise<JournalFile> {
+    return this.createSync();
+  }
+
+  createSync(): JournalFile {
     this.lock!.check();
-    return new DiskFile(this, await open(this.pathOf(DRAFT), 'w+', FILE_MODE), DRAFT, 0);
+    return new DiskFile(this, DRAFT, 'w+');
+  }
+
+  freeBytes(): number {
+    try {
+      const { blocks, bsize, bfree, bavail } = fs.statfsSync(this.directory);
+      // Some network file systems report no size. Root may use the blocks that are kept for it.
+      return blocks > 0 ? bsize * (process.getuid?.() === 0 ? bfree : bavail) : Infinity;
+    } catch {
+      return Infinity;
+    }
+  }
+
+  async erase(): Promise<void> {
+    this.lock!.check();
+    this.removeEarlierSync();
+    fs.rmSync(this.pathOf(this.current), { force: true });
+    syncDirectorySync(this.directory);
+    for (const file of this.installed) file.discard();
   }
 
   async close(): Promise<void> {
@@ -78,103 +104,198 @@ class FileStore implements JournalStore {
   /** Deletes the files that came before the current one, once its name is safely on disk. */
   async removeEarlier(): Promise<void> {
     await syncDirectory(this.directory);
-    for (const number of await this.#numbers()) {
-      if (number < this.current) await rm(this.pathOf(number));
+    for (const path of this.#earlierAmong(await readdir(this.directory))) {
+      await rm(path, { force: true });
     }
   }
 
-  async #numbers(): Promise<number[]> {
-    const names = await readdir(this.directory);
-    return names.map((name) => Number(JOURNAL.exec(name)?.[1])).filter(Boolean);
+  removeEarlierSync(): void {
+    syncDirectorySync(this.directory);
+    for (const path of this.#earlierAmong(fs.readdirSync(this.directory))) {
+      fs.rmSync(path, { force: true });
+    }
+  }
+
+  #earlierAmong(names: string[]): string[] {
+    const earlier = numbersAmong(names).filter((number) => number < this.current);
+    return earlier.map((number) => this.pathOf(number));
   }
 }
 
 class DiskFile implements JournalFile {
   readonly #store: FileStore;
   readonly #lock: DirectoryLock;
-  readonly #handle: FileHandle;
+  readonly #fd: number;
   #name: FileName;
   #size: number;
+  #isOpen = true;
   #failure: Error | undefined;
+  /** A sync that succeeds after one that has failed proves nothing. */
+  #syncFailure: Error | undefined;
   /** Whether the directory is known to name this file on disk. */
   #isListed = false;
   /** The latest sync, and whether it has yet to begin, so that another write can share it. */
   #sync = Promise.resolve();
   #isSyncWaiting = false;
+  #isSyncing = false;
 
-  constructor(store: FileStore, handle: FileHandle, name: FileName, size: number) {
+  constructor(store: FileStore, name: FileName, flags: string) {
     this.#store = store;
     this.#lock = store.lock!;
-    this.#handle = handle;
+    this.#fd = fs.openSync(store.pathOf(name), flags, FILE_MODE);
     this.#name = name;
-    this.#size = size;
+    this.#size = fs.fstatSync(this.#fd).size;
+    if (name !== DRAFT) store.installed.add(this);
   }
 
   async *read(): AsyncIterable<Uint8Array> {
     for (let position = 0; ;) {
       const buffer = new Uint8Array(READ_BYTES);
-      const { bytesRead } = await this.#handle.read({ buffer, position });
+      const { bytesRead } = await promisify(fs.read)(this.#fd, buffer, 0, READ_BYTES, position);
       if (bytesRead === 0) return;
       position += bytesRead;
       yield buffer.subarray(0, bytesRead);
     }
   }
 
-  /** The write is synchronous, so it outlives the process even if the event loop never turns. */
-  async append(bytes: Uint8Array): Promise<void> {
-    if (this.#failure) throw this.#failure;
+  /**
+   * The write is synchronous, so it outlives the process even if the event loop never turns. This
+   * is no async function, since one that waits would keep `bytes` alive.
+   */
+  append(bytes: Uint8Array): Promise<void> {
+    if (this.#failure) return Promise.reject(this.#failure);
     try {
       this.#lock.check();
-      for (let done = 0; done < bytes.length;) {
-        const count = Math.min(bytes.length - done, LARGEST_WRITE);
-        done += writeSync(this.#handle.fd, bytes, done, count, this.#size + done);
-      }
-      this.#size += bytes.length;
-      await this.#requestSync();
+      this.#write(bytes);
+      return this.#requestSync();
     } catch (error) {
-      throw (this.#failure = error as Error);
+      return Promise.reject((this.#failure = error as Error));
     }
   }
 
   async truncate(length: number): Promise<void> {
-    await this.#handle.truncate((this.#size = length));
-    await this.#handle.sync();
+    await promisify(fs.ftruncate)(this.#fd, (this.#size = length));
+    await promisify(fs.fsync)(this.#fd);
   }
 
   async install(): Promise<void> {
-    const store = this.#store;
-    this.#lock.check();
-    // Were this to wait its turn in the thread pool, the lock might have gone by then.
-    renameSync(store.pathOf(DRAFT), store.pathOf(store.current + 1));
-    this.#name = ++store.current;
+    this.#rename();
     // Should this fail, the next append fails with it.
     await this.#requestSync().catch(() => {});
   }
 
+  installSync(): void {
+    const store = this.#store;
+    if (this.#failure) throw this.#failure;
+    fs.fdatasyncSync(this.#fd);
+    if (this.#name === DRAFT) this.#rename();
+    try {
+      store.removeEarlierSync();
+      this.#isListed = true;
+      for (const file of store.installed) if (file !== this) file.discard();
+    } catch (error) {
+      // It is the current file now, so the failure belongs to the next append.
+      this.#failure = error as Error;
+    }
+  }
+
+  /** Frees the room of a file that has been deleted. */
+  discard(): void {
+    this.#failure ??= new Error('The file has been deleted');
+    if (this.#isSyncing) fs.ftruncateSync(this.#fd);
+    else if (this.#markClosed()) fs.closeSync(this.#fd);
+    if (this.#store.installed.delete(this)) void this.#closeAfterSync().catch(() => {});
+  }
+
   async close(): Promise<void> {
     const store = this.#store;
-    await this.#sync.catch(() => {});
-    await this.#handle.close();
+    await this.#closeAfterSync();
     if (this.#name === store.current || !this.#lock.isHeld) return;
     await (this.#name === DRAFT ? rm(store.pathOf(DRAFT)) : store.removeEarlier());
+  }
+
+  async #closeAfterSync(): Promise<void> {
+    await this.#sync.catch(() => {});
+    if (this.#markClosed()) await promisify(fs.close)(this.#fd);
+  }
+
+  /** Says whether the descriptor is the caller's to close. Its number may then go to another file. */
+  #markClosed(): boolean {
+    const wasOpen = this.#isOpen;
+    this.#isOpen = false;
+    this.#failure ??= new Error('The file has been closed');
+    this.#store.installed.delete(this);
+    return wasOpen;
+  }
+
+  #write(bytes: Uint8Array): void {
+    try {
+      for (let done = 0; done < bytes.length;) {
+        const count = Math.min(bytes.length - done, LARGEST_WRITE);
+        done += fs.writeSync(this.#fd, bytes, done, count, this.#size + done);
+      }
+      this.#size += bytes.length;
+    } catch (error) {
+      // Part of a frame is of no use, and may have taken the last of the disk.
+      fs.ftruncateSync(this.#fd, this.#size);
+      throw error;
+    }
+  }
+
+  #rename(): void {
+    const store = this.#store;
+    this.#lock.check();
+    // Were this to wait its turn in the thread pool, the lock might have gone by then.
+    fs.renameSync(store.pathOf(DRAFT), store.pathOf(store.current + 1));
+    this.#name = ++store.current;
+    store.installed.add(this);
   }
 
   #requestSync(): Promise<void> {
     if (this.#isSyncWaiting) return this.#sync;
     this.#isSyncWaiting = true;
-    return (this.#sync = this.#sync.then(async () => {
-      this.#isSyncWaiting = false;
-      await this.#handle.datasync();
+    this.#sync = this.#store.syncs.then(() => this.#syncNow());
+    this.#store.syncs = this.#sync.catch(() => {});
+    return this.#sync;
+  }
+
+  async #syncNow(): Promise<void> {
+    this.#isSyncWaiting = false;
+    if (this.#syncFailure) throw this.#syncFailure;
+    if (!this.#isOpen) return;
+    try {
+      this.#isSyncing = true;
+      await promisify(fs.fdatasync)(this.#fd);
       if (this.#isListed || this.#name === DRAFT) return;
       await syncDirectory(this.#store.directory);
       this.#isListed = true;
-    }));
+    } catch (error) {
+      throw (this.#failure = this.#syncFailure = error as Error);
+    } finally {
+      this.#isSyncing = false;
+    }
   }
 }
 
+function numbersAmong(names: string[]): number[] {
+  return names.map((name) => Number(JOURNAL.exec(name)?.[1])).filter(Boolean);
+}
+
+/** Windows cannot sync a directory. */
+const canSyncDirectories = (): boolean => process.platform !== 'win32';
+
 async function syncDirectory(path: string): Promise<void> {
-  // Windows cannot sync a directory.
-  if (process.platform !== 'win32') await syncPath(path, 'r');
+  if (canSyncDirectories()) await syncPath(path, 'r');
+}
+
+function syncDirectorySync(path: string): void {
+  if (!canSyncDirectories()) return;
+  const fd = fs.openSync(path, 'r');
+  try {
+    fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
 }
 
 async function syncPath(path: string, flags: string): Promise<void> {

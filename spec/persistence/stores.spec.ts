@@ -285,6 +285,67 @@ describe('a browser', () => {
     expect(keys).toEqual([[2, 0]]);
   });
 
+  describe('that closes the connection', () => {
+    /** Has `interrupt` called on the next transaction, in place of its commit. */
+    function duringNextWrite(interrupt: (transaction: IDBTransaction) => void): void {
+      vi.spyOn(IDBTransaction.prototype, 'commit').mockImplementationOnce(function (
+        this: IDBTransaction,
+      ) {
+        interrupt(this);
+      });
+    }
+
+    function cutOff(transaction: IDBTransaction): void {
+      transaction.abort();
+      transaction.db.close();
+    }
+
+    it.each<[string, (db: DurableDatabase) => unknown]>([
+      ['between writes', (db) => (duringNextWrite(({ db }) => db.close()), db.flush())],
+      ['during a write', () => duringNextWrite(cutOff)],
+      ['during a compaction', (db) => (duringNextWrite(cutOff), db.compact())],
+    ])('%s costs no write, and no error', async (name, lose) => {
+      const onError = vi.fn();
+      const db = await DurableDatabase.open(indexedDbStore(name), { onError });
+      db.set('before', 'v');
+      await lose(db);
+      db.set('after', 'v');
+      await db.close();
+      await using again = await open(indexedDbStore(name));
+      expect([again.keys().sort(), onError.mock.calls]).toEqual([['after', 'before'], []]);
+    });
+
+    it('and clears the data has it all written again', async () => {
+      const db = await open(indexedDbStore('cleared'));
+      db.set('before', 'v');
+      await db.flush();
+      duringNextWrite((transaction) => {
+        cutOff(transaction);
+        indexedDB.deleteDatabase('cleared');
+      });
+      db.set('after', 'v');
+      await expect(db.flush()).rejects.toThrow('has been cleared');
+      await db.close();
+      await using again = await open(indexedDbStore('cleared'));
+      expect(again.keys().sort()).toEqual(['after', 'before']);
+    });
+  });
+
+  it('whose quota is full has the journal of an emptied database erased', async () => {
+    const db = await open(indexedDbStore('quota'));
+    db.set('k', 'v');
+    await db.flush();
+    const put = vi.spyOn(IDBObjectStore.prototype, 'put').mockImplementation(() => {
+      throw new DOMException('Full', 'QuotaExceededError');
+    });
+    db.flushdb();
+    await expect(db.flush()).rejects.toThrow('QuotaExceededError');
+    await expect(db.close()).rejects.toThrow('QuotaExceededError');
+    put.mockRestore();
+    await using again = await open(indexedDbStore('quota'));
+    expect(again.keys()).toEqual([]);
+  });
+
   it('without Web Locks is refused', async () => {
     vi.stubGlobal('navigator', {});
     await expect(open(indexedDbStore('name'))).rejects.toThrow('needs Web Locks');

@@ -5,6 +5,9 @@
 // A claim's name says which process made it. Where that process can be looked up, that settles
 // whether the claim is alive. A claim from another machine or container is alive while its owner
 // keeps touching it. An owner that stalls for too long finds its claim gone, and writes no more.
+//
+// Without /proc, a process ID may belong to a newcomer and nothing says so. There the owner keeps a
+// beacon, which answers even while it is stalled. A claim whose beacon is silent is watched.
 
 import { createHash, randomUUID } from 'node:crypto';
 import { fstatSync, readlinkSync, rmSync } from 'node:fs';
@@ -14,9 +17,10 @@ import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
 import { KeyloftError } from '../../core/error.js';
+import { isLit, light, removeBeacon } from './beacon.js';
 
 /** `lock.<the scope in which its process ID means something>.<ID>.<start time>.<unique>` */
-const CLAIM = /^lock\.(\w+)\.(\d+)\.(\d*)\.[\w-]+$/;
+const CLAIM = /^lock\.(\w+)\.(\d+)\.(\d*)\.([\w-]+)$/;
 
 const TOUCH_INTERVAL = 1000;
 const ABANDONED_AFTER = 10_000;
@@ -30,6 +34,7 @@ export class DirectoryLock {
   readonly #path: string;
   readonly #handle: FileHandle;
   readonly #timer: NodeJS.Timeout;
+  #putOutBeacon: (() => void) | undefined;
 
   private constructor(path: string, handle: FileHandle) {
     this.#path = path;
@@ -42,11 +47,14 @@ export class DirectoryLock {
   static async acquire(directory: string): Promise<DirectoryLock> {
     const scope = await processScope();
     const id = ownId();
-    const name = `lock.${scope}.${id}.${await startTime(id)}.${randomUUID()}`;
-    const path = join(directory, name);
+    const started = (await startTime(id)) ?? '';
     for (let attempt = 1; ; attempt++) {
+      const unique = randomUUID();
+      const name = `lock.${scope}.${id}.${started}.${unique}`;
+      const path = join(directory, name);
       const lock = new DirectoryLock(path, await open(path, 'wx'));
       try {
+        if (started === '') lock.#putOutBeacon = await light(unique);
         await removeDeadClaims(directory, name, scope);
         return lock;
       } catch (error) {
@@ -70,6 +78,7 @@ export class DirectoryLock {
   /** Removes the claim as the process exits, which spares another container its wait. */
   withdraw(): void {
     try {
+      this.#putOutBeacon?.();
       rmSync(this.#path);
     } catch {
       // A claim that stays is a dead one, and will be taken over.
@@ -79,20 +88,24 @@ export class DirectoryLock {
   async release(): Promise<void> {
     clearInterval(this.#timer);
     await this.#handle.close();
-    await rm(this.#path, { force: true });
+    await rm(this.#path, { force: true }).finally(this.#putOutBeacon);
   }
 }
 
 /** Throws at the first claim, other than `own`, that is alive. */
 async function removeDeadClaims(directory: string, own: string, ownScope: string): Promise<void> {
   for (const name of await readdir(directory)) {
-    const [, scope, pid, started] = CLAIM.exec(name) ?? [];
+    const [, scope, pid, started, unique] = CLAIM.exec(name) ?? [];
     if (scope === undefined || name === own) continue;
     const path = join(directory, name);
-    if (await (scope === ownScope ? isRunning(path, +pid, started) : isBeingTouched(path))) {
+    const isAlive =
+      (started === '' && (await isLit(unique))) ||
+      (await (scope === ownScope ? isRunning(path, +pid, started) : isBeingTouched(path)));
+    if (isAlive) {
       throw new KeyloftError(`LOCKED process ${pid} has this database open; its claim is ${path}`);
     }
     await rm(path, { force: true });
+    if (started === '') await removeBeacon(unique);
   }
 }
 
@@ -101,11 +114,12 @@ async function isRunning(claim: string, pid: number, started: string): Promise<b
     process.kill(pid, 0);
   } catch (error) {
     // Any other error, such as EPERM, means that there is such a process.
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+    if ((error as NodeJS.ErrnoException).code === 'ESRCH') return false;
   }
   // The ID may have gone to another process since.
-  if (started !== '') return (await startTime(pid)) === started;
-  return (await touchedAt(claim)) > Date.now() - 1000 * uptime();
+  const current = started === '' ? undefined : await startTime(pid);
+  if (current !== undefined) return current === started;
+  return (await touchedAt(claim)) > Date.now() - 1000 * uptime() && isBeingTouched(claim);
 }
 
 /** Watches a claim until it is touched, or has gone untouched for too long. */
@@ -150,10 +164,10 @@ async function processScope(): Promise<string> {
     .slice(0, 16);
 }
 
-/** On Linux, when a process started. It is empty elsewhere, and for a process that has ended. */
-async function startTime(pid: number): Promise<string> {
+/** On Linux, when a process started. It is empty for one that has ended, and may be unknown. */
+async function startTime(pid: number): Promise<string | undefined> {
   const status = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
   // The fields after the program's name, which may itself hold spaces and brackets.
   const fields = status.slice(status.lastIndexOf(')') + 2).split(' ');
-  return fields[0] === 'Z' ? '' : (fields[19] ?? '');
+  return fields[0] === 'Z' ? '' : fields[19];
 }

@@ -10,6 +10,9 @@ import type { DurableStore } from './engine.js';
 /** A `Set` is quicker to make than an index, but chosen keys can make a large one quadratic. */
 const MOST_IN_SET = 64;
 
+/** A long transaction may write a few keys over and over, so its notes are thinned now and then. */
+const MOST_REPEATS = 1 << 16;
+
 /** Notes the keys that a command changes, and records what they hold once it has ended. */
 export class Changes implements KeyObserver {
   /** Whether a command or transaction has made changes, and has yet to end. */
@@ -19,6 +22,7 @@ export class Changes implements KeyObserver {
   readonly #settled: () => void;
   #keys: string[] = [];
   #deadlines: string[] = [];
+  #mostNoted = MOST_REPEATS;
 
   /** `settled` is called when the records so far hold whole transactions. */
   constructor(store: DurableStore, recorder: Recorder, settled: () => void) {
@@ -29,6 +33,7 @@ export class Changes implements KeyObserver {
 
   changed(_: Store, key: string): void {
     (this.#store.isChangingDeadline ? this.#deadlines : this.#keys).push(key);
+    if (this.#keys.length + this.#deadlines.length > this.#mostNoted) this.#dropRepeats();
     this.awaitEnd();
   }
 
@@ -48,6 +53,7 @@ export class Changes implements KeyObserver {
   readonly record = (): void => {
     const store = this.#store;
     const recorder = this.#recorder;
+    this.#mostNoted = Infinity;
     if (this.#deadlines.length > 0) {
       for (const key of this.#deadlines) {
         const slot = store.find(key);
@@ -61,9 +67,16 @@ export class Changes implements KeyObserver {
       else recorder.put(key, store.keyspace.valueAt(slot) as AnyValue, deadlineAt(store, slot));
     }
     this.#keys = [];
+    this.#mostNoted = MOST_REPEATS;
     this.isAwaitingEnd = false;
     this.#settled();
   };
+
+  #dropRepeats(): void {
+    this.#keys = [...distinct(this.#keys)];
+    this.#deadlines = [...distinct(this.#deadlines)];
+    this.#mostNoted = MOST_REPEATS + 4 * (this.#keys.length + this.#deadlines.length);
+  }
 }
 
 function distinct(keys: string[]): Iterable<string> {

@@ -8,7 +8,8 @@ import type { JournalFile, JournalStore } from '../../persistence/journal/storag
 import { Database } from '../database.js';
 import type { DatabaseOptions } from '../options.js';
 import { DurableEngine } from './engine.js';
-import { Journal, unwritable } from './journal.js';
+import { unwritable } from './errors.js';
+import { Journal } from './journal.js';
 
 const storeRule: Rule = [
   'a JournalStore, such as fileStore(directory)',
@@ -50,18 +51,16 @@ export class DurableDatabase extends Database {
     try {
       if (!file) await start((file = await storage.create()));
       const replay = new Replay();
-      let base = 0;
-      const { size, droppedBytes } = await readFrames(file.read(), (records) => {
-        if (!replay.isComplete) base += records.remaining;
-        replay.apply(records);
-      });
+      const { size, droppedBytes } = await readFrames(file.read(), (records) =>
+        replay.apply(records),
+      );
       replay.end();
       if (droppedBytes > 0) {
         await file.truncate(size);
         const message = `TORN dropped the last ${droppedBytes} bytes of the journal, a half-written change`;
         engine.settings.onError(new KeyloftError(message));
       }
-      journal = new Journal(engine, storage, new Log(file, size), replay, base);
+      journal = new Journal(engine, storage, new Log(file, size), replay);
       return new DurableDatabase(engine, journal, droppedBytes);
     } catch (error) {
       await file?.close().catch(() => {});
@@ -80,7 +79,7 @@ export class DurableDatabase extends Database {
     return this.#journal.flush();
   }
 
-  /** Rewrites the journal in the background, as happens by itself whenever it has doubled. */
+  /** Rewrites the journal in the background, as happens by itself once it is twice the data. */
   compact(): Promise<void> {
     return this.#journal.compact();
   }

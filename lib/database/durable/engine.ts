@@ -1,9 +1,10 @@
-import { KeyloftError } from '../../core/error.js';
+import type { KeyloftError } from '../../core/error.js';
 import { type Key, toText } from '../arguments.js';
 import { Engine } from '../engine.js';
 import type { EventClass } from '../notifications.js';
 import type { DatabaseOptions } from '../options.js';
 import { Store } from '../store.js';
+import { closed } from './errors.js';
 
 /** An engine with one database, which refuses writes that its journal could not keep. */
 export class DurableEngine extends Engine {
@@ -59,9 +60,4 @@ export class DurableStore extends Store {
     super.changedQuietly(key);
     this.engine.observer?.changed?.(this, toText(key));
   }
-}
-
-/** The error for any use of a durable database that has been closed. */
-export function closed(): KeyloftError {
-  return new KeyloftError('CLOSED the database has been closed');
 }

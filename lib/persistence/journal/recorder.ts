@@ -16,6 +16,9 @@ const LONG_TEXT = 16 * PIECE;
 /** A key as it stands. A deadline of `Infinity` is none. */
 export type Entry = [key: string, value: AnyValue, deadline: Int64];
 
+/** A log that is being filled with the whole database. */
+type Draft = Pick<Log, 'add' | 'commit' | 'failure' | 'pendingBytes'>;
+
 /** A large value's place in the journal. */
 interface Tracked {
   readonly id: number;
@@ -34,7 +37,9 @@ interface Tracked {
 export class Recorder {
   log: Log;
   /** The next log, while it is being written. */
-  draft: Log | undefined;
+  draft: Draft | undefined;
+  /** A running count of the bytes of values that have gone to the log. */
+  dataBytes = 0;
 
   readonly #edited: () => void;
   readonly #tracked = new WeakMap<Mutable, Tracked>();
@@ -54,10 +59,14 @@ export class Recorder {
   track(value: Mutable, id: number): Tracked {
     const tracked = { id, copiedTo: this.#drafts };
     this.#tracked.set(value, tracked);
-    kindOf(value.type).track(value, {
+    const kind = kindOf(value.type);
+    const { density = 1 } = kind;
+    kind.track(value, {
       add: (step) => {
         const record = [EDIT, id, step];
+        const before = this.log.total;
         this.log.add(record);
+        this.dataBytes += density * (this.log.total - before);
         if (tracked.copiedTo === this.#drafts) this.draft?.add(record);
         this.#edited();
       },
@@ -67,13 +76,13 @@ export class Recorder {
 
   /** Records what a key now holds. */
   put(key: string, value: AnyValue, deadline: Int64): void {
-    if (typeof value === 'string') return this.#add([SET, key, deadline], value);
+    if (typeof value === 'string') return this.#addData([SET, key, deadline], value);
     let tracked = this.#tracked.get(value);
     if (!tracked) {
-      if (!isLarge(value)) return this.#add([SET, key, deadline], value);
+      if (!isLarge(value)) return this.#addData([SET, key, deadline], value);
       tracked = this.track(value, ++this.#lastId);
       const steps = kindOf(value.type).copy(value);
-      for (const record of copyRecords(tracked.id, value.type, steps)) this.#add(record);
+      for (const record of copyRecords(tracked.id, value.type, steps)) this.#addData(record);
     }
     if (this.draft && tracked.copiedTo < this.#drafts) this.#owed.add(value);
     this.#add([BIND, key, deadline, tracked.id]);
@@ -92,7 +101,7 @@ export class Recorder {
   }
 
   /** Fills `draft`, and yields after each record. `entries` may change at each of those points. */
-  *compact(draft: Log, entries: Iterable<Entry>): Generator<void> {
+  *compact(draft: Draft, entries: Iterable<Entry>): Generator<void> {
     this.draft = draft;
     this.#drafts++;
     try {
@@ -119,7 +128,7 @@ export class Recorder {
     }
   }
 
-  *#copyOwed(draft: Log): Generator<void> {
+  *#copyOwed(draft: Draft): Generator<void> {
     for (const value of this.#owed) {
       this.#owed.delete(value);
       const tracked = this.#tracked.get(value)!;
@@ -131,6 +140,12 @@ export class Recorder {
         if (record[0] !== BEGIN) yield;
       }
     }
+  }
+
+  #addData(record: readonly Item[], value?: AnyValue): void {
+    const before = this.log.total;
+    this.#add(record, value);
+    this.dataBytes += this.log.total - before;
   }
 
   #add(record: readonly Item[], value?: AnyValue): void {

@@ -7,6 +7,12 @@ export interface JournalStore {
   open(lastCall: () => void): Promise<JournalFile | undefined>;
   /** Starts an empty draft, in place of any that was left behind. */
   create(): Promise<JournalFile>;
+  /** `create` for a store that can block, and whose files have `installSync`. */
+  createSync?(): JournalFile;
+  /** How many more bytes would fit. With this, writes are refused before the store is full. */
+  freeBytes?(): number;
+  /** Leaves no current file, in one step. It lets an emptied database recover in a full store. */
+  erase?(): Promise<void>;
   /** Lets another writer have the store. */
   close(): Promise<void>;
 }
@@ -24,6 +30,11 @@ export interface JournalFile {
   truncate(length: number): Promise<void>;
   /** Makes this draft the current file, in one step. If it rejects, nothing has changed. */
   install(): Promise<void>;
+  /**
+   * Does at once whatever remains of storing the appends, of `install`, and of closing the file that
+   * this one replaces. If it throws, nothing has changed.
+   */
+  installSync?(): void;
   /** Ends its use, once appends have settled. A file that is not the current one is deleted. */
   close(): Promise<void>;
 }

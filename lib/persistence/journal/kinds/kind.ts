@@ -42,6 +42,8 @@ export interface Kind<Value> {
   create(): Value;
   readonly steps: Steps<Value>;
   readonly shapes: Record<string, Shape<unknown[]>>;
+  /** How much of a change's size a copy takes to show it, if that can be far less than all. */
+  readonly density?: number;
   /** Makes `value` report each change from now on. */
   track(value: Value, trail: Trail): void;
   /** The steps that rebuild `value`. It may change after the first has been taken. */

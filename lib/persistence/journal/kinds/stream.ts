@@ -110,6 +110,8 @@ export const streamKind: Kind<Stream> = {
   create: () => new Stream(),
   steps: /* @__PURE__ */ Object.assign({}, entrySteps, groupSteps),
   shapes: /* @__PURE__ */ Object.assign({}, entryShapes, groupShapes),
+  // A node names its fields once, and has only the differences between IDs.
+  density: 1 / 4,
 
   track(stream: RecordedStream, trail) {
     adopt(stream, RecordedStream, { trail, originals: undefined, isBusy: false });
