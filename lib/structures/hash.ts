@@ -3,6 +3,7 @@ import { DeadlineQueue } from './deadline-queue.js';
 import { defaultRules, type Encoding, type EncodingRules } from './encodings.js';
 import { fitsListpack } from './listpack.js';
 import { MemberTable } from './member-table.js';
+import type { Trail } from './trail.js';
 
 /** A `DeadlineQueue` with the room that it starts with, and its owner's reminder to visit it. */
 const QUEUE_BYTES = 620;
@@ -10,11 +11,18 @@ const QUEUE_BYTES = 620;
 /** A deadline's place in the queue. */
 const DEADLINE_BYTES = MAP_ENTRY_BYTES + 2 * POINTER_BYTES;
 
+/** What has become of one field. */
+export type HashChange =
+  | [name: 'put', field: string, value: string]
+  | [name: 'expire', field: string, deadline: number]
+  | [name: 'del' | 'persist', field: string];
+
 /**
  * A Redis hash. A field may have a deadline, but the hash knows no clock: its owner calls
  * `expire` before looking at it.
  */
 export class Hash extends MemberTable {
+  declare trail?: Trail<HashChange>;
   #encoding: Encoding<'listpack' | 'listpackex' | 'hashtable'>;
   #deadlines: DeadlineQueue<string> | undefined;
 
@@ -80,6 +88,7 @@ export class Hash extends MemberTable {
 
   /** Sets a field and keeps its deadline. Tells whether the field is new. */
   update(field: string, value: string): boolean {
+    this.trail?.add(['put', field, value]);
     const { hashtable, limits } = this.#encoding.rules;
     const isNew = this.put(field, value, limits.hashEntries);
     if (this.#encoding === hashtable) return isNew;
@@ -90,7 +99,9 @@ export class Hash extends MemberTable {
 
   override delete(field: string): boolean {
     this.persist(field);
-    return super.delete(field);
+    if (!super.delete(field)) return false;
+    this.trail?.add(['del', field]);
+    return true;
   }
 
   /** The deadline of a field, or `Infinity` if it has none. */
@@ -111,6 +122,7 @@ export class Hash extends MemberTable {
 
   /** Gives an existing field a deadline. */
   setDeadline(field: string, deadline: number): void {
+    this.trail?.add(['expire', field, deadline]);
     this.expectDeadlines();
     (this.#deadlines ??= new DeadlineQueue()).set(this.shared(field), deadline);
   }
@@ -118,6 +130,7 @@ export class Hash extends MemberTable {
   /** Drops the deadline of a field, and tells whether it had one. */
   persist(field: string): boolean {
     if (!this.#deadlines?.delete(field)) return false;
+    this.trail?.add(['persist', field]);
     if (this.#deadlines.size === 0) this.#deadlines = undefined;
     return true;
   }

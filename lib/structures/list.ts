@@ -3,9 +3,18 @@ import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encodi
 import type { EncodingLimits } from './encodings.js';
 import { listFitsListpack } from './listpack.js';
 import { flatten, nextCell, readCell, toCell } from './packed-rows.js';
+import type { Trail } from './trail.js';
 
 /** One end of a list. The left end is the head, at index 0. */
 export type ListEnd = 'left' | 'right';
+
+/** A change that is about to be made. */
+export type ListChange =
+  | [name: 'push', end: ListEnd, element: string]
+  | [name: 'pop', end: ListEnd]
+  | [name: 'set' | 'insert', index: number, element: string]
+  | [name: 'remove', element: string, from: ListEnd, limit: number]
+  | [name: 'trim', start: number, end: number];
 
 /**
  * A denque has no indexed setter and doesn't tell its capacity, so the list reaches its ring buffer
@@ -42,6 +51,7 @@ const splitLists = new WeakMap<List, number>();
  * it outgrows that or is edited in any other way, as a queue soon is, it becomes a denque.
  */
 export class List {
+  declare trail?: Trail<ListChange>;
   #elements: string | Ring = '';
   #size = 0;
   /** The strings in the denque. */
@@ -96,54 +106,32 @@ export class List {
   }
 
   set(index: number, element: string): void {
+    this.trail?.add(['set', index, element]);
     this.#unpack();
     this.#textBytes += stringBytes(element) - stringBytes(this.at(index));
     this.#write(index, element);
   }
 
   push(end: ListEnd, element: string): void {
-    const packed = this.#elements;
-    if (
-      typeof packed === 'string' &&
-      this.#size < MOST_PACKED_ELEMENTS &&
-      packed.length + element.length < LONGEST_PACKED_LIST
-    ) {
-      this.#elements = flatten(
-        end === 'left' ? toCell(element) + packed : packed + toCell(element),
-      );
-      this.#size++;
-      return;
-    }
-    const ring = this.#unpack();
-    const capacity = ring._list.length;
-    this.#size = end === 'left' ? ring.unshift(element) : ring.push(element);
-    this.#textBytes += stringBytes(element);
-    // The engine pads a small array that is lengthened in place to several times its size.
-    if (this.#size === capacity && capacity <= SMALL_CAPACITY) this.#refit();
+    this.trail?.add(['push', end, element]);
+    this.#push(end, element);
   }
 
   /** Removes and returns the element at one end. The list must not be empty. */
   pop(end: ListEnd): string {
-    const packed = this.#elements;
-    // A queue whose consumer keeps up holds one element at a time, and is not worth unpacking.
-    if (typeof packed === 'string' && this.#size === 1) {
-      this.#elements = '';
-      this.#size = 0;
-      return readCell(packed, 0);
-    }
-    const element = this.#take(end);
-    this.#textBytes -= stringBytes(element);
-    return element;
+    this.trail?.add(['pop', end]);
+    return this.#pop(end);
   }
 
   /** Puts `element` at `index`, moving aside whichever side of the list is shorter. */
   insert(index: number, element: string): void {
+    this.trail?.add(['insert', index, element]);
     const size = this.size;
     if (index < size / 2) {
-      this.push('left', element);
+      this.#push('left', element);
       for (let i = 0; i < index; i++) this.#write(i, this.at(i + 1));
     } else {
-      this.push('right', element);
+      this.#push('right', element);
       for (let i = size; i > index; i--) this.#write(i, this.at(i - 1));
     }
     this.#write(index, element);
@@ -168,6 +156,7 @@ export class List {
   remove(element: string, from: ListEnd, limit: number): number {
     const indexes = this.find(element, from, limit);
     if (indexes.length === 0) return 0;
+    this.trail?.add(['remove', element, from, limit]);
     const outwards = from === 'left' ? -1 : 1;
     const size = this.size;
     let gap = indexes[indexes.length - 1];
@@ -183,8 +172,9 @@ export class List {
 
   /** Keeps only the elements from `start` up to but excluding `end`. */
   trim(start: number, end: number): void {
-    while (this.size > end) this.pop('right');
-    while (start-- > 0) this.pop('left');
+    if (start > 0 || end < this.size) this.trail?.add(['trim', start, end]);
+    while (this.size > end) this.#pop('right');
+    while (start-- > 0) this.#pop('left');
   }
 
   /** The elements from `start` up to but excluding `end`. */
@@ -211,6 +201,40 @@ export class List {
 
   *[Symbol.iterator](): Iterator<string> {
     for (let index = 0; index < this.size; index++) yield this.at(index);
+  }
+
+  #push(end: ListEnd, element: string): void {
+    const packed = this.#elements;
+    if (
+      typeof packed === 'string' &&
+      this.#size < MOST_PACKED_ELEMENTS &&
+      packed.length + element.length < LONGEST_PACKED_LIST
+    ) {
+      this.#elements = flatten(
+        end === 'left' ? toCell(element) + packed : packed + toCell(element),
+      );
+      this.#size++;
+      return;
+    }
+    const ring = this.#unpack();
+    const capacity = ring._list.length;
+    this.#size = end === 'left' ? ring.unshift(element) : ring.push(element);
+    this.#textBytes += stringBytes(element);
+    // The engine pads a small array that is lengthened in place to several times its size.
+    if (this.#size === capacity && capacity <= SMALL_CAPACITY) this.#refit();
+  }
+
+  #pop(end: ListEnd): string {
+    const packed = this.#elements;
+    // A queue whose consumer keeps up holds one element at a time, and is not worth unpacking.
+    if (typeof packed === 'string' && this.#size === 1) {
+      this.#elements = '';
+      this.#size = 0;
+      return readCell(packed, 0);
+    }
+    const element = this.#take(end);
+    this.#textBytes -= stringBytes(element);
+    return element;
   }
 
   #unpack(): Ring {

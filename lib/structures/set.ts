@@ -5,12 +5,17 @@ import { defaultRules, type Encoding, type EncodingRules } from './encodings.js'
 import { fitsListpack } from './listpack.js';
 import { MemberTable } from './member-table.js';
 import { randomPosition } from './positions.js';
+import type { Trail } from './trail.js';
 
 /** Redis builds a set anew when it pops this many times more members than it leaves. */
 const REBUILDING_RATIO = 5;
 
+/** What has become of one member. */
+export type SetChange = [name: 'put' | 'del', member: string];
+
 /** A Redis set. While it is a small set of integers, it lists them in ascending order. */
 export class MemberSet extends MemberTable {
+  declare trail?: Trail<SetChange>;
   #encoding: Encoding<'intset' | 'listpack' | 'hashtable'>;
   /** An intset is sorted when its order is needed, so that adding stays O(1). */
   #unsorted = false;
@@ -70,7 +75,8 @@ export class MemberSet extends MemberTable {
     if (this.#encoding === intset && parseInt64(member) === undefined) {
       this.#reencode(this.members());
     }
-    if (!this.put(member, '', this.#mostCompact)) return false;
+    if (!this.put(member, '', Math.max(limits.intsetEntries, limits.setEntries))) return false;
+    this.trail?.add(['put', member]);
     if (this.#encoding === intset) {
       this.#unsorted = this.size <= limits.intsetEntries;
       if (!this.#unsorted) this.#encoding = hashtable;
@@ -82,6 +88,7 @@ export class MemberSet extends MemberTable {
 
   /** Adds `members`, and counts those that are new. Redis picks an encoding by their number. */
   addAll(members: string[]): number {
+    if (members.length === 1 && this.size > 0) return this.add(members[0]) ? 1 : 0;
     const before = this.size;
     const { intset, listpack, hashtable, limits } = this.#encoding.rules;
     const most = this.#encoding === intset ? limits.intsetEntries : limits.setEntries;
@@ -96,6 +103,12 @@ export class MemberSet extends MemberTable {
     }
     for (const member of members) this.add(member);
     return this.size - before;
+  }
+
+  override delete(member: string): boolean {
+    if (!super.delete(member)) return false;
+    this.trail?.add(['del', member]);
+    return true;
   }
 
   /** Adds the members of `other`. */

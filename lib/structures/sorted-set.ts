@@ -5,8 +5,13 @@ import { ListedScores, MOST_LISTED } from './listed-scores.js';
 import { fitsListpack } from './listpack.js';
 import { PackedScores } from './packed-scores.js';
 import type { Boundary } from './score-boundary.js';
+import type { Trail } from './trail.js';
 
 const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
+
+/** What has become of one member. */
+export type SortedSetChange =
+  [name: 'put', member: string, score: number] | [name: 'del', member: string];
 
 /** Makes one result from a member and its score. */
 export type Convert<T> = (member: string, score: number) => T;
@@ -41,6 +46,7 @@ export interface EditableScores extends Scores {
  * is edited, or grows, becomes a sorted list for speed. Once it outgrows that, it is indexed.
  */
 export class SortedSet {
+  declare trail?: Trail<SortedSetChange>;
   #rows: PackedScores | EditableScores = new PackedScores();
   #encoding: Encoding<'listpack' | 'skiplist'>;
 
@@ -121,6 +127,7 @@ export class SortedSet {
       if (previous === score) return previous;
       const editable = this.#editable();
       editable.setScoreAt(editable === rows ? slot : editable.find(member), score);
+      this.trail?.add(['put', member, score]);
       return previous;
     }
     const isFull =
@@ -129,6 +136,7 @@ export class SortedSet {
         : rows.size === MOST_LISTED && rows instanceof ListedScores;
     if (isFull) this.#rows = copyWithRoom(rows, rows.size + 1);
     this.#rows.add(member, score);
+    this.trail?.add(['put', member, score]);
     return undefined;
   }
 
@@ -139,13 +147,19 @@ export class SortedSet {
     if (slot < 0) return false;
     const editable = this.#editable();
     editable.removeAt(editable === rows ? slot : editable.find(member));
+    this.trail?.add(['del', member]);
     return true;
   }
 
   /** Removes the ranks from `start` up to but excluding `end`, which lie within the set. */
   deleteRange(start: number, end: number): void {
-    if (end - start === this.size) this.#rows = new ListedScores();
-    else if (start < end) this.#editable().removeRange(start, end);
+    // A set that is emptied takes its key with it, which says enough.
+    if (end - start === this.size) {
+      this.#rows = new ListedScores();
+    } else if (start < end) {
+      if (this.trail) this.#reportRemoval(this.trail, start, end);
+      this.#editable().removeRange(start, end);
+    }
   }
 
   /** How many members lie before a boundary. */
@@ -185,6 +199,10 @@ export class SortedSet {
   /** Whether the set is small enough for positions to be ranks. A scan must then take it whole. */
   get isCompact(): boolean {
     return !(this.#rows instanceof IndexedScores) || this.encoding === 'listpack';
+  }
+
+  #reportRemoval(trail: Trail<SortedSetChange>, start: number, end: number): void {
+    this.range(start, end, (member) => trail.add(['del', member]));
   }
 
   #editable(): EditableScores {

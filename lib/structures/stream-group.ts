@@ -11,7 +11,7 @@ import type { Int64 } from '../encoding/int64.js';
 import { compareBytes } from '../encoding/order.js';
 import { addCount } from './stream-counter.js';
 import { IdList } from './stream-id-list.js';
-import { MAX_ID, MIN_ID, precedes, type StreamId } from './stream-id.js';
+import { type IdPart, MAX_ID, MIN_ID, precedes, type StreamId } from './stream-id.js';
 import type { StoredEntry } from './stream-node.js';
 import type { Stream } from './stream.js';
 
@@ -22,15 +22,32 @@ export interface Pending extends StreamId {
   deliveries: Int64;
 }
 
-/** A member of a consumer group. */
+/** A member of a consumer group, which alone sets its times. */
 export interface Consumer {
   readonly name: string;
   readonly pending: IdList<Pending>;
   /** When it last tried to read or claim. */
-  seenAt: number;
+  readonly seenAt: number;
   /** When it last got an entry, if it ever has. */
-  activeAt: number | null;
+  readonly activeAt: number | null;
 }
+
+/** What has become of a group, a consumer or a pending entry. */
+export type GroupChange =
+  | [name: 'group', group: string, ms: IdPart, seq: IdPart, entriesRead: Int64 | null]
+  | [name: 'delGroup', group: string]
+  | [name: 'consumer', group: string, consumer: string, seenAt: number, activeAt: number | null]
+  | [name: 'delConsumer', group: string, consumer: string]
+  | [
+      name: 'assign',
+      group: string,
+      ms: IdPart,
+      seq: IdPart,
+      consumer: string,
+      at: number,
+      deliveries: Int64,
+    ]
+  | [name: 'ack', group: string, ms: IdPart, seq: IdPart];
 
 /** A `KeyMap` with its first few slots. */
 const KEY_MAP_BYTES = 1200;
@@ -71,6 +88,7 @@ export class ConsumerGroups {
     const group = new ConsumerGroup(this, name, lastId, entriesRead);
     this.#groups.set(name, group);
     this.bytes += GROUP_BYTES + stringBytes(name);
+    this.stream.trail?.add(cursorOf(group));
     return group;
   }
 
@@ -78,6 +96,7 @@ export class ConsumerGroups {
   delete(name: string): boolean {
     const group = this.#groups.get(name);
     if (!group) return false;
+    this.stream.trail?.add(['delGroup', name]);
     this.bytes -= GROUP_BYTES + stringBytes(name) + group.pending.size * PENDING_BYTES;
     for (const other of group.consumers.values)
       this.bytes -= CONSUMER_BYTES + stringBytes(other.name);
@@ -89,7 +108,8 @@ export class ConsumerGroups {
     for (const { name, lastId, entriesRead, consumers, pending } of this.#groups.values) {
       const group = target.create(name, lastId, entriesRead);
       for (const consumer of consumers.values) {
-        group.addConsumer(consumer.name, consumer.seenAt).activeAt = consumer.activeAt;
+        const { name, seenAt, activeAt } = consumer;
+        group.setTimes(group.addConsumer(name, seenAt), seenAt, activeAt);
       }
       for (const entry of pending.range(MIN_ID, MAX_ID, Infinity)) {
         const consumer = group.consumers.get(entry.consumer.name)!;
@@ -102,21 +122,29 @@ export class ConsumerGroups {
 /** A cursor in a stream that consumers share, with the entries that they have yet to acknowledge. */
 export class ConsumerGroup {
   readonly name: string;
-  /** The highest ID delivered. */
-  lastId: StreamId;
-  /** How many entries the stream has had up to `lastId`, or `null` while that is unknown. */
-  entriesRead: Int64 | null;
   /** Every consumer's pending entries. Change it through `assign` and `acknowledge`. */
   readonly pending = new IdList<Pending>();
   /** Change it through `addConsumer` and `deleteConsumer`. */
   readonly consumers = new KeyMap<string, Consumer>();
   readonly #owner: ConsumerGroups;
+  #lastId: StreamId;
+  #entriesRead: Int64 | null;
 
   constructor(owner: ConsumerGroups, name: string, lastId: StreamId, entriesRead: Int64 | null) {
     this.#owner = owner;
     this.name = name;
-    this.lastId = lastId;
-    this.entriesRead = entriesRead;
+    this.#lastId = lastId;
+    this.#entriesRead = entriesRead;
+  }
+
+  /** The highest ID delivered. */
+  get lastId(): StreamId {
+    return this.#lastId;
+  }
+
+  /** How many entries the stream has had up to `lastId`, or `null` while that is unknown. */
+  get entriesRead(): Int64 | null {
+    return this.#entriesRead;
   }
 
   /** The stream that the group reads. */
@@ -144,13 +172,31 @@ export class ConsumerGroup {
     const consumer: Consumer = { name, pending: new IdList(), seenAt: now, activeAt: null };
     this.consumers.set(name, consumer);
     this.#owner.bytes += CONSUMER_BYTES + stringBytes(name);
+    this.stream.trail?.add(timesOf(this, consumer));
     return consumer;
+  }
+
+  /** Sets a consumer's times. */
+  setTimes(consumer: Consumer, seenAt: number, activeAt: number | null): void {
+    if (seenAt === consumer.seenAt && activeAt === consumer.activeAt) return;
+    const times: { seenAt: number; activeAt: number | null } = consumer;
+    times.seenAt = seenAt;
+    times.activeAt = activeAt;
+    this.stream.trail?.add(timesOf(this, consumer));
+  }
+
+  /** Puts the cursor at `lastId`. */
+  moveTo(lastId: StreamId, entriesRead: Int64 | null): void {
+    this.#lastId = lastId;
+    this.#entriesRead = entriesRead;
+    this.stream.trail?.add(cursorOf(this));
   }
 
   /** Removes a consumer, and forgets its pending entries. */
   deleteConsumer({ name, pending }: Consumer): void {
     for (const entry of pending.range(MIN_ID, MAX_ID, Infinity)) this.acknowledge(entry);
     this.consumers.delete(name);
+    this.stream.trail?.add(['delConsumer', this.name, name]);
     this.#owner.bytes -= CONSUMER_BYTES + stringBytes(name);
   }
 
@@ -164,17 +210,27 @@ export class ConsumerGroup {
       const { entriesRead, lastId } = this;
       // Counting on from the last entry holds only if none can have vanished in between.
       if (entriesRead !== null && !precedes(lastId, firstId) && !stream.hasGapFrom(lastId)) {
-        this.entriesRead = addCount(entriesRead, 1);
+        this.#entriesRead = addCount(entriesRead, 1);
       } else if (stream.entriesAdded !== 0) {
-        this.entriesRead = stream.countUpTo(id);
+        this.#entriesRead = stream.countUpTo(id);
       }
-      this.lastId = id;
+      this.#lastId = id;
     }
+    if (entries.length > 0) stream.trail?.add(cursorOf(this));
     return entries;
   }
 
   /** Makes `id` pending for `consumer`, taking it from any other. */
   assign(id: StreamId, consumer: Consumer, deliveredAt: number, deliveries: Int64): void {
+    this.stream.trail?.add([
+      'assign',
+      this.name,
+      id.ms,
+      id.seq,
+      consumer.name,
+      deliveredAt,
+      deliveries,
+    ]);
     let entry = this.pending.get(id);
     if (!entry) {
       entry = { ms: id.ms, seq: id.seq, consumer, deliveredAt, deliveries };
@@ -196,10 +252,21 @@ export class ConsumerGroup {
   acknowledge(id: StreamId): boolean {
     const entry = this.pending.delete(id);
     if (!entry) return false;
+    this.stream.trail?.add(['ack', this.name, id.ms, id.seq]);
     entry.consumer.pending.delete(id);
     this.#owner.bytes -= PENDING_BYTES;
     return true;
   }
+}
+
+/** The change that adds a group, or puts its cursor where it is. */
+export function cursorOf({ name, lastId, entriesRead }: ConsumerGroup): GroupChange {
+  return ['group', name, lastId.ms, lastId.seq, entriesRead];
+}
+
+/** The change that adds a consumer, or gives it the times that it has. */
+export function timesOf(group: ConsumerGroup, { name, seenAt, activeAt }: Consumer): GroupChange {
+  return ['consumer', group.name, name, seenAt, activeAt];
 }
 
 function sortedByName<Item extends { name: string }>(items: KeyMap<string, Item>): Item[] {

@@ -1,10 +1,19 @@
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES } from '../encoding/heap.js';
 import type { Int64 } from '../encoding/int64.js';
 import { addCount } from './stream-counter.js';
-import { ConsumerGroups } from './stream-group.js';
+import { ConsumerGroups, type GroupChange } from './stream-group.js';
 import { IdList } from './stream-id-list.js';
-import { MAX_ID, MIN_ID, nextId, precedes, sameId, type StreamId } from './stream-id.js';
+import {
+  type IdPart,
+  MAX_ID,
+  MIN_ID,
+  nextId,
+  precedes,
+  sameId,
+  type StreamId,
+} from './stream-id.js';
 import { type NodeLimits, type StoredEntry, StreamNode } from './stream-node.js';
+import type { Trail } from './trail.js';
 
 /** What to trim from the start of a stream. */
 export interface Trim {
@@ -16,6 +25,13 @@ export interface Trim {
   readonly limit: number;
 }
 
+/** A change to the entries or the counters. `starts` is 1 for an entry that begins a node. */
+export type EntryChange =
+  | [name: 'append', ms: IdPart, seq: IdPart, fields: readonly string[], starts: number]
+  | [name: 'del' | 'last', ms: IdPart, seq: IdPart]
+  | [name: 'trim', dropped: number]
+  | [name: 'counters', entriesAdded: Int64, ms: IdPart, seq: IdPart];
+
 const STREAM_BYTES = OBJECT_BYTES + 9 * POINTER_BYTES + OBJECT_BYTES + ARRAY_BYTES;
 
 /** The last ID, and the room for growth in the list of nodes and in the last node's arrays. */
@@ -23,16 +39,17 @@ const GROWTH_BYTES = OBJECT_BYTES + 56 * POINTER_BYTES;
 
 /** An append-only log of entries in order of ID, with its consumer groups. */
 export class Stream {
+  declare trail?: Trail<EntryChange | GroupChange>;
+  /** Called before a node changes. One that is dropped whole does not. */
+  declare willChange?: (node: StreamNode) => void;
   /** The number of entries. */
   size = 0;
   /** The highest ID so far, even if its entry has gone. */
   lastId = MIN_ID;
-  /** The highest ID that `delete` has removed. Trimming does not count. */
-  maxDeletedId = MIN_ID;
-  /** How many entries have ever been added. */
-  entriesAdded: Int64 = 0;
   /** The runs of entries, which are also linked to one another. Only `Stream` changes them. */
   readonly nodes = new IdList<StreamNode>();
+  #maxDeletedId = MIN_ID;
+  #entriesAdded: Int64 = 0;
   #nodeBytes = 0;
   #groups: ConsumerGroups | undefined;
 
@@ -50,6 +67,16 @@ export class Stream {
   get bytes(): number {
     const entries = this.nodes.size > 0 ? GROWTH_BYTES + this.#nodeBytes : 0;
     return STREAM_BYTES + entries + (this.#groups?.bytes ?? 0);
+  }
+
+  /** The highest ID that `delete` has removed. Trimming does not count. */
+  get maxDeletedId(): StreamId {
+    return this.#maxDeletedId;
+  }
+
+  /** How many entries have ever been added. */
+  get entriesAdded(): Int64 {
+    return this.#entriesAdded;
   }
 
   /** The consumer groups, if there has ever been one. */
@@ -72,7 +99,9 @@ export class Stream {
 
   /** Adds an entry, whose ID must be above `lastId`. `fields` is name, value, name, value… */
   append(id: StreamId, fields: readonly string[], limits: NodeLimits): void {
-    let node = this.nodes.last;
+    const { last } = this.nodes;
+    if (last) this.willChange?.(last);
+    let node = last;
     if (!node?.accepts(fields, limits)) {
       node?.seal();
       this.#addNode((node = new StreamNode(id, fields)));
@@ -82,15 +111,25 @@ export class Stream {
     this.#nodeBytes += node.bytes;
     this.size++;
     this.lastId = id;
-    this.entriesAdded = addCount(this.entriesAdded, 1);
+    this.#entriesAdded = addCount(this.#entriesAdded, 1);
+    this.trail?.add(['append', id.ms, id.seq, fields, Number(node !== last)]);
+  }
+
+  /** Sets `entriesAdded` and `maxDeletedId`. */
+  setCounters(entriesAdded: Int64, maxDeletedId: StreamId): void {
+    this.#entriesAdded = entriesAdded;
+    this.#maxDeletedId = maxDeletedId;
+    this.trail?.add(['counters', entriesAdded, maxDeletedId.ms, maxDeletedId.seq]);
   }
 
   /** Sets `lastId`, which may go down as far as the newest entry. */
   setLastId(id: StreamId): void {
     const node = this.nodes.last;
+    if (node) this.willChange?.(node);
     if (node && precedes(id, node)) this.#dropNode(node);
     else node?.rewind(id);
     this.lastId = id;
+    this.trail?.add(['last', id.ms, id.seq]);
   }
 
   /** Whether there is an entry with `id`. */
@@ -143,7 +182,8 @@ export class Stream {
     if (!node || row < 0) return false;
     if (node.size === 1) this.#dropNode(node);
     else this.#deleteRow(node, row);
-    if (precedes(this.maxDeletedId, id)) this.maxDeletedId = id;
+    if (precedes(this.maxDeletedId, id)) this.#maxDeletedId = id;
+    this.trail?.add(['del', id.ms, id.seq]);
     return true;
   }
 
@@ -164,6 +204,7 @@ export class Stream {
       const end = byLength ? node.rowCount : node.countBefore(threshold);
       while (node.head < end && this.size > floor) this.#deleteRow(node, node.head);
     }
+    if (this.size < before) this.trail?.add(['trim', before - this.size]);
     return before - this.size;
   }
 
@@ -191,14 +232,14 @@ export class Stream {
     const copy = new Stream();
     copy.size = this.size;
     copy.lastId = this.lastId;
-    copy.maxDeletedId = this.maxDeletedId;
-    copy.entriesAdded = this.entriesAdded;
+    copy.setCounters(this.#entriesAdded, this.#maxDeletedId);
     for (let node = this.nodes.first; node; node = node.next) copy.#addNode(node.clone());
     this.#groups?.copyTo(copy.openGroups());
     return copy;
   }
 
   #deleteRow(node: StreamNode, row: number): void {
+    this.willChange?.(node);
     this.#nodeBytes -= node.bytes;
     node.deleteAt(row);
     this.#nodeBytes += node.bytes;

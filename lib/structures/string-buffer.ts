@@ -1,14 +1,21 @@
 import { byteLength, fromBytes, toBytes, writeBytes } from '../encoding/bytes.js';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, TYPED_ARRAY_BYTES } from '../encoding/heap.js';
+import type { Trail } from './trail.js';
 
 const OVERHEAD = /* @__PURE__ */ (() => OBJECT_BYTES + 4 * POINTER_BYTES + TYPED_ARRAY_BYTES)();
 
 /** Growth by a constant factor makes a run of appends linear, and this one wastes little. */
 const GROWTH = 1.5;
 
+/** A new length, or what some bytes now are. They are not copied. */
+export type BufferChange =
+  [name: 'size', size: number] | [name: 'put', offset: number, bytes: Uint8Array];
+
 /** A string value as bytes that can be changed in place. */
 export class StringBuffer {
   readonly type = 'string';
+
+  declare trail?: Trail<BufferChange>;
 
   /** The contents, then zeros. It starts its buffer, and `resize` may replace it. */
   data: Uint8Array<ArrayBuffer>;
@@ -43,6 +50,7 @@ export class StringBuffer {
 
   /** Cuts the contents to `size` bytes, or pads them with zeros. */
   resize(size: number): void {
+    if (size !== this.size) this.trail?.add(['size', size]);
     const capacity = this.data.length;
     this.landmarks = undefined;
     if (size > capacity) {
@@ -62,8 +70,10 @@ export class StringBuffer {
     this.wrote(offset, writeBytes(text, this.data, offset));
   }
 
-  /** Whoever writes to the `data` of a stored buffer must say where. A journal overrides this. */
-  wrote(_start: number, _end: number): void {}
+  /** Whoever writes to the `data` of a stored buffer must say where. */
+  wrote(start: number, end: number): void {
+    this.trail?.add(['put', start, this.view().subarray(start, end)]);
+  }
 
   /** A copy with no spare room. */
   clone(): StringBuffer {

@@ -1,4 +1,4 @@
-// The journal hears of changes to a large value by overriding its methods. So each member of each
+// The journal hears of changes to a large value through its `trail`. So each member of each
 // structure is listed here: as one that the journal must follow, which is then tried, or as one
 // that it need not. A new member fails until it is listed.
 
@@ -101,11 +101,10 @@ const subjects: Record<string, Subject> = {
       setLastId: (stream) => stream.setLastId(id(9)),
       delete: (stream) => stream.delete(id(2)),
       trim: (stream) => stream.trim({ threshold: id(3), approximate: false, limit: Infinity }),
-      maxDeletedId: (stream) => (stream.maxDeletedId = id(1)),
-      entriesAdded: (stream) => (stream.entriesAdded = 9),
+      setCounters: (stream) => stream.setCounters(9, id(1)),
     },
     others: `size lastId nodes type encoding bytes radixNodes groups openGroups firstId has get
-      lastEntry range after hasGapFrom countUpTo clone`,
+      lastEntry range after hasGapFrom countUpTo clone maxDeletedId entriesAdded`,
   },
   ConsumerGroups: {
     fill: fillStream,
@@ -120,30 +119,20 @@ const subjects: Record<string, Subject> = {
     fill: fillStream,
     part: groupOf,
     writes: {
-      lastId: (group) => (group.lastId = id(2)),
-      entriesRead: (group) => (group.entriesRead = 2),
-      addConsumer: (group) => (group.addConsumer('bob', 2).activeAt = 3),
+      moveTo: (group) => group.moveTo(id(2), 2),
+      setTimes: (group) => group.setTimes(group.consumers.get('ada'), 7, 8),
+      addConsumer: (group) => group.addConsumer('bob', 2),
       deleteConsumer: (group) => group.deleteConsumer(group.consumers.get('ada')),
       advance: (group) => group.advance(2),
       assign: (group) => group.assign(id(1), group.consumers.get('ada'), 5, 6),
       acknowledge: (group) => group.acknowledge(id(1)),
     },
-    others: 'name pending consumers stream lag listConsumers',
+    others: 'name pending consumers stream lag listConsumers lastId entriesRead',
   },
-  Consumer: {
-    fill: fillStream,
-    part: (stream) => groupOf(stream).consumers.get('ada'),
-    writes: {
-      seenAt: (consumer) => (consumer.seenAt = 7),
-      activeAt: (consumer) => (consumer.activeAt = 7),
-    },
-    others: 'name pending',
-  },
-  BloomFilter: {
+  StoredBloomFilter: {
     fill: (db) => db.bfAdd('k', 'a'),
-    part: (stored) => stored.filter,
     writes: { add: (filter) => filter.add('x') },
-    others: 'errorRate expansion state size capacity layers bytes has clone toBytes',
+    others: 'filter type size bytes clone',
   },
 };
 
@@ -172,7 +161,7 @@ describe.each(Object.entries(subjects))('%s', (_, subject) => {
     const [original, follower] = [create(), create()];
     const kind = kindOf(original.value.type);
     const steps: Step[] = [];
-    kind.track(original.value, { add: (step) => steps.push(structuredClone(step)) });
+    original.value.trail = { add: (step: Step) => steps.push(structuredClone(step)) };
     writes[name](partOf(original.value));
     expect(contents(follower.db)).not.toEqual(contents(original.db));
     for (const [step, ...args] of steps) kind.steps[step](follower.value, ...(args as never[]));

@@ -94,7 +94,7 @@ export class BloomCommands<M extends Mode> extends Commands<M> {
   bfAdd(key: Key, item: Value): boolean {
     const { store } = this;
     const text = toText(item);
-    const { filter } = store.edit(key, StoredBloomFilter) ?? create(store, key, {});
+    const filter = store.edit(key, StoredBloomFilter) ?? create(store, key, {});
     const added = add(filter, text) ?? fail(FILTER_FULL);
     if (added) store.changed(key, 'bf.add');
     return added;
@@ -192,14 +192,14 @@ function addAll(
   shape: BfInsertOptions,
   event: string,
 ): (boolean | null)[] {
-  const { filter } = store.edit(key, StoredBloomFilter) ?? create(store, key, shape);
+  const filter = store.edit(key, StoredBloomFilter) ?? create(store, key, shape);
   const results = items.map((item) => add(filter, item));
   if (results.includes(true)) store.changed(key, event);
   return results;
 }
 
 /** Adds an item, or returns `null` if the filter is full and may not or cannot grow. */
-function add(filter: BloomFilter, item: string): boolean | null {
+function add(filter: StoredBloomFilter, item: string): boolean | null {
   try {
     return filter.add(item);
   } catch (error) {

@@ -111,7 +111,7 @@ export class StreamClaimCommands<M extends Mode> extends Commands<M> {
 
     const owner = admit(store, key, found, toText(consumer));
     const moves = precedes(found.lastId, lastId);
-    if (moves) found.lastId = lastId;
+    if (moves) found.moveTo(lastId, found.entriesRead);
     let forgotten = 0;
     const claimed: StreamId[] = [];
     for (const id of wanted) {
@@ -183,7 +183,7 @@ function handOver<Claimed>(
   asBytes: boolean,
   options: ClaimOptions | undefined,
 ): Claimed[] {
-  if (ids.length > 0) owner.activeAt = owner.seenAt;
+  if (ids.length > 0) group.setTimes(owner, owner.seenAt, owner.seenAt);
   if (options?.justId) return ids.map(formatId) as Claimed[];
   return asEntries(
     ids.map((id) => group.stream.get(id)!),

@@ -106,8 +106,7 @@ export class StreamGroupCommands<M extends Mode> extends Commands<M> {
     checkOptions(options, setIdRules);
     const entriesRead = toEntriesRead(options.entriesRead);
     const found = editGroup(this.store, key, group);
-    found.lastId = id === '$' ? found.stream.lastId : toBound(id);
-    found.entriesRead = entriesRead;
+    found.moveTo(id === '$' ? found.stream.lastId : toBound(id), entriesRead);
     reportQuietly(this.store, key, 'xgroup-setid');
   }
 
@@ -249,7 +248,7 @@ export function readGroup(store: Store, key: Key, group: Value, context = ''): C
 export function admit(store: Store, key: Key, group: ConsumerGroup, name: string): Consumer {
   let consumer = group.consumers.get(name);
   if (consumer) {
-    consumer.seenAt = store.now();
+    group.setTimes(consumer, store.now(), consumer.activeAt);
   } else {
     consumer = group.addConsumer(store.keep(name), store.now());
     reportQuietly(store, key, 'xgroup-createconsumer');

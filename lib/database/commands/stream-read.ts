@@ -253,7 +253,7 @@ function deliverNew(
   const entries = group.advance(count);
   if (noAck || entries.length === 0) return entries;
   for (const entry of entries) group.assign(entry, consumer, consumer.seenAt, 1);
-  consumer.activeAt = consumer.seenAt;
+  group.setTimes(consumer, consumer.seenAt, consumer.seenAt);
   return entries;
 }
 

@@ -196,8 +196,10 @@ export class StreamCommands<M extends Mode> extends Commands<M> {
       fail('ERR The entries_added specified in XSETID is smaller than the target stream length');
     }
     stream.setLastId(id);
-    if (added !== undefined) stream.entriesAdded = added;
-    if (!sameId(maxDeletedId, MIN_ID)) stream.maxDeletedId = maxDeletedId;
+    stream.setCounters(
+      added ?? stream.entriesAdded,
+      sameId(maxDeletedId, MIN_ID) ? stream.maxDeletedId : maxDeletedId,
+    );
     store.changedQuietly(key);
     store.notify(key, 'xsetid', 't');
   }

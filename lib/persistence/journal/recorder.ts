@@ -59,10 +59,9 @@ export class Recorder {
   track(value: Mutable, id: number): Tracked {
     const tracked = { id, copiedTo: this.#drafts };
     this.#tracked.set(value, tracked);
-    const kind = kindOf(value.type);
-    const { density = 1 } = kind;
-    kind.track(value, {
-      add: (step) => {
+    const { density = 1 } = kindOf(value.type);
+    value.trail = {
+      add: (step: Step) => {
         const record = [EDIT, id, step];
         const before = this.log.total;
         this.log.add(record);
@@ -70,7 +69,7 @@ export class Recorder {
         if (tracked.copiedTo === this.#drafts) this.draft?.add(record);
         this.#edited();
       },
-    });
+    };
     return tracked;
   }
 

@@ -73,8 +73,8 @@ export function readStream(input: Reader, hasActiveTimes: boolean): Stream {
   stream.setLastId(lastId);
   // The first ID follows from the entries.
   readCounters();
-  stream.maxDeletedId = readCounters();
-  stream.entriesAdded = input.counter();
+  const maxDeletedId = readCounters();
+  stream.setCounters(input.counter(), maxDeletedId);
   input.repeat(() => {
     const [name, lastId, read] = [input.text(), readCounters(), input.counter()];
     if (stream.groups?.get(name)) malformed();
@@ -170,7 +170,7 @@ function readConsumers(input: Reader, group: ConsumerGroup, hasActiveTimes: bool
     if (group.consumers.get(name)) malformed();
     const consumer = group.addConsumer(name, time());
     const activeAt = hasActiveTimes ? time() : consumer.seenAt;
-    if (activeAt !== -1) consumer.activeAt = activeAt;
+    if (activeAt !== -1) group.setTimes(consumer, consumer.seenAt, activeAt);
     input.repeat(() => {
       const id = readId(input);
       group.assign(id, consumer, ...(unowned.get(formatId(id)) ?? malformed()));

@@ -2,12 +2,12 @@
 // not count it. Only the last layer changes, so the first add during a copy sets that layer aside.
 
 import { LONGEST_STRING } from '../../../encoding/bytes.js';
-import { BloomFilter, type BloomItem } from '../../../structures/bloom-filter.js';
+import { BloomFilter } from '../../../structures/bloom-filter.js';
 import type { Layer } from '../../../structures/bloom-format.js';
-import { StoredBloomFilter } from '../../../structures/stored-bloom-filter.js';
+import { type BloomChange, StoredBloomFilter } from '../../../structures/stored-bloom-filter.js';
 import { corrupt } from '../../errors.js';
 import { bytes, count, number, text } from '../shapes.js';
-import { adopt, type Kind, type ShapesOf, type StepOf, type Trail } from './kind.js';
+import { type Kind, type ShapesOf, type StepsFor } from './kind.js';
 import { PIECE } from './string.js';
 
 const steps = {
@@ -26,7 +26,7 @@ const steps = {
   put: ({ filter }: StoredBloomFilter, layer: number, offset: number, piece: Uint8Array) =>
     bytesOf(filter.state.layers[layer]).set(piece, offset),
   add: ({ filter }: StoredBloomFilter, item: string) => filter.add(item),
-};
+} satisfies StepsFor<StoredBloomFilter, BloomChange>;
 
 const shapes: ShapesOf<typeof steps> = {
   shape: [
@@ -37,31 +37,18 @@ const shapes: ShapesOf<typeof steps> = {
   add: [text],
 };
 
-class RecordedFilter extends BloomFilter {
-  declare trail: Trail<StepOf<typeof steps>>;
-  /** Sets aside what a copy has yet to take of the last layer. */
-  declare preserve: (() => void) | undefined;
-
-  override add(item: BloomItem): boolean {
-    this.preserve?.();
-    this.preserve = undefined;
-    const added = super.add(item);
-    if (added) this.trail.add(['add', String(item)]);
-    return added;
-  }
-}
-
 export const bloomKind: Kind<StoredBloomFilter> = {
   create: () => new StoredBloomFilter(new BloomFilter({ capacity: 1 })),
   steps,
   shapes,
-  track: ({ filter }, trail) => adopt(filter, RecordedFilter, { trail, preserve: undefined }),
   *copy(stored) {
-    const filter = stored.filter as RecordedFilter;
-    const { errorRate, expansion, seed, size, layers } = filter.state;
+    const { errorRate, expansion, seed, size, layers } = stored.filter.state;
     const contents = layers.map(bytesOf);
     const sizes = layers.map(({ capacity, probes, words }) => [capacity, probes, words.length]);
-    filter.preserve = () => contents.push(contents.pop()!.slice());
+    stored.willChange = () => {
+      contents.push(contents.pop()!.slice());
+      stored.willChange = undefined;
+    };
     try {
       yield ['shape', [errorRate, expansion, seed, size], sizes];
       for (let layer = 0; layer < contents.length; layer++) {
@@ -70,7 +57,7 @@ export const bloomKind: Kind<StoredBloomFilter> = {
         }
       }
     } finally {
-      filter.preserve = undefined;
+      stored.willChange = undefined;
     }
   },
 };

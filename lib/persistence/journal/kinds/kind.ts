@@ -1,8 +1,7 @@
 // A small value is written whole whenever it changes. A large one is copied once, as a series of
 // steps, and after that each change is one more step.
 //
-// To hear of those changes, the value is given a subclass that records them. The structures thus
-// know nothing of the journal, and a database without one pays nothing for it.
+// A structure reports those changes to its `trail`, and each is stored as it is reported.
 //
 // A copy is spread over many turns of the event loop, and the value goes on changing. Replay holds
 // the changes back until the copy has ended. So a copy must either show the value as it was at the
@@ -17,12 +16,12 @@ export type Step = readonly [name: string, ...args: Item[]];
 /** How to make each kind of step, by name. */
 export type Steps<Value> = Record<string, (value: Value, ...args: never[]) => unknown>;
 
-/** The steps that a table of them can make. */
-export type StepOf<Table> = {
-  [Name in keyof Table]: Table[Name] extends (value: never, ...args: infer Args) => unknown
-    ? [Name, ...Args]
+/** A table that can make each `Change`, so that the compiler names any that could not be replayed. */
+export type StepsFor<Value, Change extends Step> = Steps<Value> & {
+  [One in Change as One[0]]: One extends readonly [string, ...infer Args]
+    ? (value: Value, ...args: Args) => unknown
     : never;
-}[keyof Table];
+};
 
 /** The shape of the arguments of each step in a table. */
 export type ShapesOf<Table> = {
@@ -30,11 +29,6 @@ export type ShapesOf<Table> = {
     ? Shape<Args>
     : never;
 };
-
-/** Takes the changes to one value. */
-export interface Trail<Change = Step> {
-  add(step: Change): void;
-}
 
 /** How the journal handles the large values of one type. */
 export interface Kind<Value> {
@@ -44,38 +38,8 @@ export interface Kind<Value> {
   readonly shapes: Record<string, Shape<unknown[]>>;
   /** How much of a change's size a copy takes to show it, if that can be far less than all. */
   readonly density?: number;
-  /** Makes `value` report each change from now on. */
-  track(value: Value, trail: Trail): void;
   /** The steps that rebuild `value`. It may change after the first has been taken. */
   copy(value: Value): Iterable<Step>;
-}
-
-/** Makes `value` an instance of a `Recorded` subclass, which has `fields` in place of its own. */
-export function adopt<Instance extends object>(
-  value: object,
-  Recorded: { prototype: Instance },
-  fields: Partial<Instance>,
-): void {
-  Object.assign(Object.setPrototypeOf(value, Recorded.prototype), fields);
-}
-
-/** Calls `changed` after any of these fields of `target` has been given another value. */
-export function watchFields<Target extends object>(
-  target: Target,
-  names: (keyof Target)[],
-  changed: () => void,
-): void {
-  for (const name of names) {
-    let value = target[name];
-    Object.defineProperty(target, name, {
-      get: () => value,
-      set(next: typeof value) {
-        if (next === value) return;
-        value = next;
-        changed();
-      },
-    });
-  }
 }
 
 /** A walk down dense positions meets every member that stays throughout, as a scan does. */

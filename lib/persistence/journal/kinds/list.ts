@@ -1,6 +1,6 @@
-import { List, type ListEnd } from '../../../structures/list.js';
+import { List, type ListChange, type ListEnd } from '../../../structures/list.js';
 import { count, demand, number, text } from '../shapes.js';
-import { adopt, type Kind, type ShapesOf, type StepOf, type Trail } from './kind.js';
+import { type Kind, type ShapesOf, type StepsFor } from './kind.js';
 
 const steps = {
   push: (list: List, end: ListEnd, element: string) => list.push(end, element),
@@ -22,7 +22,7 @@ const steps = {
     demand(start <= Math.min(end, list.size));
     list.trim(start, end);
   },
-};
+} satisfies StepsFor<List, ListChange>;
 
 const listEnd = (item: unknown): item is ListEnd => item === 'left' || item === 'right';
 
@@ -61,8 +61,37 @@ class Original {
       : undefined;
   }
 
+  /** Sets aside what `change` is about to disturb. */
+  prepareFor(change: ListChange): void {
+    const { size } = this.#list;
+    switch (change[0]) {
+      case 'push':
+        return this.#disturb(change[1], 0, 1);
+      case 'pop':
+        return this.#disturb(change[1], 1, -1);
+      case 'set':
+        return this.#keep(change[1], change[1] + 1);
+      case 'insert': {
+        const [, index] = change;
+        if (index < size / 2) return this.#disturb('left', index, 1);
+        return this.#disturb('right', size - index, 1);
+      }
+      case 'remove': {
+        const [, element, from, limit] = change;
+        const found = this.#list.find(element, from, limit);
+        const furthest = found.at(-1)!;
+        return this.#disturb(from, from === 'left' ? furthest + 1 : size - furthest, -found.length);
+      }
+      case 'trim':
+        this.#keep(change[2], size);
+        return this.#disturb('left', change[1], -change[1]);
+      default:
+        return change satisfies never;
+    }
+  }
+
   /** Sets aside what is now at the indexes from `start` up to but excluding `end`. */
-  keep(start: number, end: number): void {
+  #keep(start: number, end: number): void {
     const stop = Math.min(end - this.#shift, this.#size);
     for (let index = Math.max(start - this.#shift, this.#next); index < stop; index++) {
       this.#kept[index] ??= this.#list.at(index + this.#shift);
@@ -70,71 +99,10 @@ class Original {
   }
 
   /** Prepares for a change to `count` elements at one end, which adds `growth` to the size. */
-  disturb(end: ListEnd, count: number, growth: number): void {
+  #disturb(end: ListEnd, count: number, growth: number): void {
     const start = end === 'left' ? 0 : this.#list.size - count;
-    this.keep(start, start + count);
+    this.#keep(start, start + count);
     if (end === 'left') this.#shift += growth;
-  }
-}
-
-class RecordedList extends List {
-  declare trail: Trail<StepOf<typeof steps>>;
-  declare original: Original | undefined;
-  /** Whether a change is under way, which accounts for the pushes and pops that it makes. */
-  declare isBusy: boolean;
-
-  override push(end: ListEnd, element: string): void {
-    if (!this.isBusy) {
-      this.original?.disturb(end, 0, 1);
-      this.trail.add(['push', end, element]);
-    }
-    super.push(end, element);
-  }
-
-  override pop(end: ListEnd): string {
-    if (!this.isBusy) {
-      this.original?.disturb(end, 1, -1);
-      this.trail.add(['pop', end]);
-    }
-    return super.pop(end);
-  }
-
-  override set(index: number, element: string): void {
-    this.original?.keep(index, index + 1);
-    this.trail.add(['set', index, element]);
-    super.set(index, element);
-  }
-
-  override insert(index: number, element: string): void {
-    if (index < this.size / 2) this.original?.disturb('left', index, 1);
-    else this.original?.disturb('right', this.size - index, 1);
-    this.resize(['insert', index, element], () => super.insert(index, element));
-  }
-
-  override remove(element: string, from: ListEnd, limit: number): number {
-    const found = this.original ? this.find(element, from, limit) : [];
-    const furthest = found.at(-1);
-    if (furthest !== undefined) {
-      const reach = from === 'left' ? furthest + 1 : this.size - furthest;
-      this.original!.disturb(from, reach, -found.length);
-    }
-    return this.resize(['remove', element, from, limit], () => super.remove(element, from, limit));
-  }
-
-  override trim(start: number, end: number): void {
-    this.original?.keep(end, this.size);
-    this.original?.disturb('left', start, -start);
-    this.resize(['trim', start, end], () => super.trim(start, end));
-  }
-
-  /** Records what `apply` does as the one `step`, if it adds or removes anything. */
-  resize<Result>(step: StepOf<typeof steps>, apply: () => Result): Result {
-    const { size } = this;
-    this.isBusy = true;
-    const result = apply();
-    this.isBusy = false;
-    if (this.size !== size) this.trail.add(step);
-    return result;
   }
 }
 
@@ -142,14 +110,20 @@ export const listKind: Kind<List> = {
   create: () => new List(),
   steps,
   shapes,
-  track: (list, trail) => adopt(list, RecordedList, { trail, original: undefined, isBusy: false }),
-  *copy(list: RecordedList) {
-    const original = (list.original = new Original(list));
+  *copy(list) {
+    const original = new Original(list);
+    const { trail } = list;
+    list.trail = {
+      add(change) {
+        original.prepareFor(change);
+        trail?.add(change);
+      },
+    };
     try {
       for (let element; (element = original.take()) !== undefined;)
         yield ['push', 'right', element];
     } finally {
-      list.original = undefined;
+      list.trail = trail;
     }
   },
 };

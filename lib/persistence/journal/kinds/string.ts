@@ -1,10 +1,10 @@
 // Each step says what some bytes now are, so it does no harm to a copy that already shows it.
 
 import { LONGEST_STRING } from '../../../encoding/bytes.js';
-import { StringBuffer } from '../../../structures/string-buffer.js';
+import { type BufferChange, StringBuffer } from '../../../structures/string-buffer.js';
 import { corrupt } from '../../errors.js';
 import { bytes, count, text } from '../shapes.js';
-import { adopt, type Kind, type ShapesOf, type Step, type StepOf, type Trail } from './kind.js';
+import { type Kind, type ShapesOf, type Step, type StepsFor } from './kind.js';
 
 /** How many bytes or characters one step of a copy takes. */
 export const PIECE = 1 << 16;
@@ -18,28 +18,14 @@ const steps = {
   put: (buffer: StringBuffer, offset: number, piece: Uint8Array) =>
     buffer.view().set(piece, offset),
   append: (buffer: StringBuffer, more: string) => buffer.write(buffer.size, more),
-};
+} satisfies StepsFor<StringBuffer, BufferChange>;
 
 const shapes: ShapesOf<typeof steps> = { size: [count], put: [count, bytes], append: [text] };
-
-class RecordedBuffer extends StringBuffer {
-  declare trail: Trail<StepOf<typeof steps>>;
-
-  override resize(size: number): void {
-    if (size !== this.size) this.trail.add(['size', size]);
-    super.resize(size);
-  }
-
-  override wrote(start: number, end: number): void {
-    this.trail.add(['put', start, this.view().subarray(start, end)]);
-  }
-}
 
 export const stringKind: Kind<StringBuffer> = {
   create: () => new StringBuffer(),
   steps,
   shapes,
-  track: (buffer, trail) => adopt(buffer, RecordedBuffer, { trail }),
   *copy(buffer) {
     const { size } = buffer;
     yield ['size', size];
