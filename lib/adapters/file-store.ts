@@ -103,10 +103,9 @@ class FileStore implements JournalStore {
 
   /** Deletes the files that came before the current one, once its name is safely on disk. */
   async removeEarlier(): Promise<void> {
+    const paths = this.#earlierAmong(await readdir(this.directory));
     await syncDirectory(this.directory);
-    for (const path of this.#earlierAmong(await readdir(this.directory))) {
-      await rm(path, { force: true });
-    }
+    for (const path of paths) await rm(path, { force: true });
   }
 
   removeEarlierSync(): void {

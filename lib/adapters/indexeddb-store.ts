@@ -146,7 +146,7 @@ class StoredFile implements JournalFile {
     this.#size += bytes.length;
     // A view would be stored with the whole of its buffer.
     const put = (chunks: IDBObjectStore): IDBRequest => chunks.put(bytes.slice(), key);
-    return (this.#written = this.#written.then(async () => void (await this.#run(put))));
+    return (this.#written = this.#written.then(() => this.#run(put)).then(() => {}));
   }
 
   /** An append is stored whole or not at all, so a torn tail starts where a row does. */

@@ -141,7 +141,7 @@ describe('a journal', () => {
     const storage = new SlowStore();
     const db = await open(storage);
     for (let i = 0; i < 1000; i++) db.set('k', text(i, 10_000));
-    void db.with({ integers: 'bigint' }).close();
+    db.with({ integers: 'bigint' }).close();
     await db.close();
     await using again = await open(storage.crash());
     expect(again.get('k')).toBe(text(999, 10_000));

@@ -17,7 +17,10 @@ say('opened', n);
 for (const end = Date.now() + 30_000; Date.now() < end;) {
   for (let burst = 20 * Math.random(); burst > 0; burst--) transact(db, ++n);
   say('made', n);
-  if (style === 'busy') {
+  if (style === 'flooding') {
+    // Enough garbage that compactions have to finish without the event loop.
+    for (let i = 0; i < 20; i++) db.set('flood', 'x'.repeat(50_000));
+  } else if (style === 'busy') {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
   } else if (style === 'unflushed') {
     await sleep(20);

@@ -35,7 +35,7 @@ try {
 
 async function killOnce(round: number): Promise<void> {
   // A few writers never flush, or never even yield, and live long enough for that to matter.
-  const style = ['unflushed', 'busy'][round % 50] ?? 'flushing';
+  const style = ['unflushed', 'busy'][round % 50] ?? (round % 5 === 0 ? 'flooding' : 'flushing');
   const child = spawn(process.execPath, [writer, directory, style], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -47,7 +47,7 @@ async function killOnce(round: number): Promise<void> {
     if (style === 'unflushed') {
       await assert.rejects(DurableDatabase.open(fileStore(directory)), { code: 'LOCKED' });
     }
-    await sleep(style === 'flushing' ? 100 * Math.random() : 1200);
+    await sleep(round % 50 < 2 ? 1200 : 100 * Math.random());
   } finally {
     child.kill('SIGKILL');
   }
@@ -56,6 +56,7 @@ async function killOnce(round: number): Promise<void> {
 
   if (existsSync(join(directory, 'journal.draft'))) seen.inCompaction++;
   const db = await DurableDatabase.open(fileStore(directory), { onError: () => seen.tornTails++ });
+  db.del('flood');
   const count = Number(db.get('count'));
   let made = 0;
   for (const line of output.split('\n').slice(1, -1)) {

@@ -40,7 +40,8 @@ export class Journal {
   #capacity = Infinity;
   /** The room that there was when the latest compaction began. */
   #roomToCompact = Infinity;
-  #commitAt = Infinity;
+  /** When the oldest pending record was made. */
+  #pendingSince: number | undefined;
   #cancelCommit: (() => void) | undefined;
   #cancelRetry: (() => void) | undefined;
   #closing: Promise<void> | undefined;
@@ -123,14 +124,12 @@ export class Journal {
       compaction.keepUp(pace(data, this.#roomToCompact), allowance(data, this.#roomToCompact));
     }
     const { log, draft } = this.#recorder;
-    const now = systemClock.elapsed();
-    if (
-      Math.max(log.pendingBytes, draft?.pendingBytes ?? 0) >= FRAME_BYTES ||
-      now >= this.#commitAt
-    ) {
+    const now = Date.now();
+    // The clock may have been set back.
+    const isOverdue = Math.abs(now - (this.#pendingSince ??= now)) >= COMMIT_DELAY;
+    if (Math.max(log.pendingBytes, draft?.pendingBytes ?? 0) >= FRAME_BYTES || isOverdue) {
       void this.#commit();
     } else if (!this.#cancelCommit) {
-      this.#commitAt = now + COMMIT_DELAY;
       this.#cancelCommit = systemClock.setTimer(() => void this.#commit(), COMMIT_DELAY, true);
     }
   }
@@ -139,7 +138,7 @@ export class Journal {
   #commit(): Promise<unknown> {
     this.#cancelCommit?.();
     this.#cancelCommit = undefined;
-    this.#commitAt = Infinity;
+    this.#pendingSince = undefined;
     const { log, draft } = this.#recorder;
     void draft?.commit();
     const stored = log.commit();
