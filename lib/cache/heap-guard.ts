@@ -10,6 +10,8 @@ const LEAST_PAGE_USE = 0.64;
 /** The share of the heap that may fill between two readings. */
 const STEP = 1 / 64;
 const MOST_WRITES_UNCHECKED = 64;
+/** Writes without `maxMemory` are so quick that readings would show, so a roomy heap gets fewer. */
+const MOST_QUICK_WRITES_UNCHECKED = 512;
 /** The share of its entries that a cache keeps when it first gives some back. */
 const KEPT = 3 / 4;
 
@@ -41,7 +43,9 @@ export class HeapGuard<K, V> {
     if (heap === undefined) return void (this.countdown = 2 ** 29);
     const { all, old, pages } = heap;
     const interval = this.#interval * Math.min(2, STEP / Math.abs(all - this.#all));
-    this.countdown = this.#interval = Math.min(Math.ceil(interval), MOST_WRITES_UNCHECKED);
+    const isQuick = keyspace.settings.maxMemory === Infinity && all < 0.5;
+    const most = isQuick ? MOST_QUICK_WRITES_UNCHECKED : MOST_WRITES_UNCHECKED;
+    this.countdown = this.#interval = Math.min(Math.ceil(interval), most);
     this.#all = all;
     const wasCollected = old < this.#peak - STEP;
     const count = keyspace.evictableCount;

@@ -94,23 +94,19 @@ export class Results {
 
   /** Keeps what a call has returned, and gives what its caller should get. */
   keep(returned: unknown, receiver: unknown, ...steps: unknown[]): unknown {
-    const promise = isThenable(returned) ? this.#admitLater(returned) : undefined;
+    // Some thenables do their work again for each `then`.
+    const promise = isThenable(returned) ? Promise.resolve(returned) : undefined;
     if (promise === undefined) returned = this.#admit(returned);
-    if (this.#weighs && steps.length + +(receiver !== undefined) > 1)
-      steps = steps.map(compactCopy);
     if (receiver !== undefined) steps.push(RECEIVER, receiver);
     const path =
-      steps.length === 1 && isOwnKey(steps[0]) ? undefined : Path.hold(this.#root, steps);
+      steps.length === 1 && isOwnKey(steps[0])
+        ? undefined
+        : Path.hold(this.#root, this.#weighs ? steps.map(compactCopy) : steps);
     const key = path ? (path.id ||= this.#idFor(steps)) : steps[0];
-    const outcome = {
-      returned: promise ?? returned,
-      value: returned,
-      path,
-      sharedUntil: undefined,
-    };
-    if (promise) this.#await(key, outcome, promise);
-    else this.#store(key, outcome);
-    return promise ?? returned;
+    const outcome = { returned, value: returned, path, sharedUntil: undefined };
+    if (promise) return this.#await(key, outcome, promise);
+    this.#store(key, outcome);
+    return returned;
   }
 
   /** Forgets the calls with these arguments, on every object, and says whether there were any. */
@@ -133,17 +129,9 @@ export class Results {
   }
 
   /** `result`, fit to be stored. It throws if only one caller could read it. */
-  readonly #admit = (result: unknown): unknown => {
+  #admit(result: unknown): unknown {
     refuseSingleUse(result);
     return this.#weighs ? compactCopy(result) : result;
-  };
-
-  /** The promise that all callers get. Some thenables would do their work again for each `then`. */
-  #admitLater(thenable: PromiseLike<unknown>): Promise<unknown> {
-    const promise = Promise.resolve(thenable);
-    // One that has members of its own, such as `cancel`, is left as it is.
-    for (const _ in promise) return promise;
-    return promise.then(this.#admit);
   }
 
   /**
@@ -192,28 +180,43 @@ export class Results {
     return outcome;
   }
 
-  /** Stores the outcome once its promise is fulfilled, unless it has been forgotten by then. */
-  #await(key: unknown, latest: Outcome, promise: Promise<unknown>): void {
+  /**
+   * Stores the outcome once its promise is fulfilled, unless it has been forgotten by then.
+   * Returns the promise for callers to share.
+   */
+  #await(key: unknown, latest: Outcome, promise: Promise<unknown>): Promise<unknown> {
     const pending = this.#pending;
     const now = this.#keyspace.settings.clock.now();
     if (pending.values.length >= this.#pruneAt) this.#prune(now);
     const outcome = pending.get(key) ?? latest;
     if (outcome === latest) pending.set(key, outcome);
     else release(latest);
-    outcome.returned = promise;
+    const fail = (error: unknown): never => {
+      this.#rejected(key, shared);
+      // Nobody has to handle it, just as nobody has to handle the function's own promise.
+      checked.catch(() => {});
+      throw error;
+    };
+    const checked = promise.then((result) => {
+      let value: unknown;
+      try {
+        value = this.#admit(result);
+      } catch (error) {
+        fail(error);
+      }
+      if (pending.get(key) !== outcome) return value;
+      pending.delete(key);
+      outcome.returned = shared;
+      outcome.value = value;
+      outcome.sharedUntil = undefined;
+      this.#store(key, outcome);
+      releaseContext(shared);
+      return value;
+    }, fail);
+    // A promise that has members of its own, such as `cancel`, is handed out as it is.
+    const shared: Promise<unknown> = Object.keys(promise).length > 0 ? promise : checked;
     outcome.sharedUntil = now + this.#shareFor;
-    promise.then(
-      (value) => {
-        if (pending.get(key) !== outcome) return;
-        releaseContext(promise);
-        pending.delete(key);
-        outcome.returned = promise;
-        outcome.value = value;
-        outcome.sharedUntil = undefined;
-        this.#store(key, outcome);
-      },
-      () => this.#rejected(key, promise),
-    );
+    return (outcome.returned = shared);
   }
 
   #rejected(key: unknown, promise: Promise<unknown>): void {

@@ -15,6 +15,7 @@ const MOST_SHAPED_FIELDS = 127;
 /** One that is given more than this by `object[name] = value` becomes one, if its shape is new. */
 const MOST_ASSIGNED_FIELDS = 16;
 const MOST_REMEMBERED = 256;
+const NINE = 0x39;
 
 /**
  * The lists of field names that a cache has lately seen. The engine keeps one hidden class for all
@@ -31,13 +32,12 @@ export class Shapes {
   bytesOf(names: (string | symbol)[], prototype: object | null): number {
     const count = names.length;
     let hash = 0;
-    let nameBytes = 0;
     let indexes = 0;
     let lastIndex = 0;
     for (const name of names) {
       if (typeof name === 'symbol') continue;
       // Indexes come first and in order, and are stored apart, without names.
-      if (name < ':' && +name >= 0) {
+      if (name.charCodeAt(0) <= NINE && +name >= 0) {
         indexes++;
         lastIndex = +name;
         continue;
@@ -45,13 +45,14 @@ export class Shapes {
       for (let at = 0; at < name.length; at++)
         hash = Math.imul(hash ^ name.charCodeAt(at), 0x100_0193);
       hash = (hash + name.length) >> 1;
-      nameBytes += stringBytes(name);
     }
     const fields = count - indexes;
     const isShared = fields === 0 || this.#recurs(hash, names);
     const isTable = prototype === null || fields > MOST_SHAPED_FIELDS;
     let bytes = isTable ? tableBytes(fields) : shapedBytes(fields);
-    if (!isShared) bytes += nameBytes + (isTable ? 0 : fields * UNSHARED_FIELD_BYTES);
+    for (let at = isShared ? count : indexes; at < count; at++) {
+      bytes += stringBytes(names[at].toString()) + (isTable ? 0 : UNSHARED_FIELD_BYTES);
+    }
     if (indexes === 0) return bytes;
     return (
       bytes +

@@ -162,7 +162,7 @@ export class Walk {
 
   #fieldsSize(object: object, prototype: object | null, skipped?: string): number {
     const names: (string | symbol)[] = Object.getOwnPropertyNames(object);
-    names.push(...Object.getOwnPropertySymbols(object));
+    for (const symbol of Object.getOwnPropertySymbols(object)) names.push(symbol);
     // A plain object's prototype, in any realm, has none of its own.
     if (names.length === 0 && prototype && Object.getPrototypeOf(prototype)) return OPAQUE_BYTES;
     for (let at = this.#sample(names.length); at-- > 0;) {

@@ -320,3 +320,11 @@ describe('structural keys', () => {
     expect(() => structuralKey(graph)).toThrow(/may not exceed/);
   });
 });
+
+it('hands out a promise that has members of its own as it is', async () => {
+  const promise = Object.assign(Promise.resolve(1), { cancel() {} });
+  const fn = memoize(() => promise);
+  expect(fn()).toBe(promise);
+  await promise;
+  expect(fn()).toBe(promise);
+});
