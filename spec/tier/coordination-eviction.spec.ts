@@ -88,6 +88,9 @@ it.runIf(ports)('work through a plain client of a server that has slots', async 
   const { client } = await start('volatile-lru', '--cluster-enabled', 'yes');
   await client.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16_383);
   await eventually(async () => expect(await client.cluster('INFO')).toContain('state:ok'));
+  const burst = new RedisRateLimiter(client, { ...HOURLY, name: 'burst' });
+  const decisions = await Promise.all([1, 2, 1].map((key) => burst.take(key)));
+  expect(decisions.map(({ remaining }) => remaining)).toEqual([2, 2, 1]);
   for (const key of ['a', 'é{x}', '{}{y}', '}{', '{{z}}']) {
     expect(slotOf(key)).toBe(await client.cluster('KEYSLOT', key));
     expect((await new RedisRateLimiter(client, HOURLY).take(key)).remaining).toBe(2);

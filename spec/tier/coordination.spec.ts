@@ -125,6 +125,16 @@ describe.each([inProcess, ...onRedis])('$title', ({ create }) => {
     expect((await limiter.take('7', 3)).allowed).toBe(true);
   });
 
+  it('answers a burst in order, and counts large numbers exactly', async () => {
+    const limit = 2 ** 52;
+    const limiter = (await create()).limiter({ limit, window: 600_000 });
+    const keys = Array.from({ length: 130 }, (_, i) => i % 2);
+    const decisions = await Promise.all(keys.map(async (key) => limiter.take(key)));
+    expect(decisions.map(({ remaining }) => limit - remaining)).toEqual(
+      keys.map((_, i) => (i >> 1) + 1),
+    );
+  });
+
   it('gives quota back after the window, and never with an endless one', async () => {
     const { limiter } = await create();
     const brief = limiter({ limit: 2, window: 30 });

@@ -73,7 +73,7 @@ if action == 'extend' or action == 'leave' then
 end
 if holder == token then return { fence } end
 local threat = threatTo(lock)
-if threat then return threat end
+if threat then return { threat } end
 
 local first = redis.call('ZRANGE', line, 0, 0)[1]
 while first and first ~= token and (tonumber(redis.call('HGET', seen, first)) or 0) + ${MEMORY} < now do
@@ -196,8 +196,8 @@ export class RedisLock {
   async #send(action: Action, token: string, ttl = this.#ttl): Promise<number> {
     const life = action === 'leave' ? MEMORY : ttl + MEMORY;
     const request = { keys: this.#keys, id: token, args: [action, token, String(ttl)], life };
-    const reply = await within(systemClock, this.#deadline, this.#keeper.run(LOCK, request));
-    if (typeof reply === 'string') throw unsafe(reply);
-    return reply[0];
+    const [reply] = await within(systemClock, this.#deadline, this.#keeper.run(LOCK, request));
+    if (Number.isNaN(Number(reply))) throw unsafe(String(reply));
+    return Number(reply);
   }
 }

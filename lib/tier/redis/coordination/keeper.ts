@@ -58,12 +58,12 @@ local function threatTo(key)
 end
 `;
 
-type Kept = Script<[indexing: number, answer: Answer]>;
+type Kept = Script<[indexing: number, reply: Reply]>;
 
-/** A script's numbers, or else the policy under which it would not work. */
-export type Answer = number[] | string;
+/** Numbers and threats. A client may be set to give integers as strings. */
+type Reply = (number | string)[];
 
-/** A script whose body has `now`, `micros`, `keep`, `drop` and `threatTo`. It returns an `Answer`. */
+/** A script whose body has `now`, `micros`, `keep`, `drop` and `threatTo`. It returns a list. */
 export function keptScript(body: string): Kept {
   return new Script(`${PRELUDE}
 local function body() ${body} end
@@ -83,6 +83,8 @@ export function unsafe(policy: string): KeyloftError {
   );
 }
 
+export const isCrossSlot = (error: unknown): boolean => String(error).includes('CROSSSLOT');
+
 /** Runs the scripts of one client's locks and limiters, and sweeps up when they fall silent. */
 export class Keeper {
   readonly #driver: Driver;
@@ -96,6 +98,11 @@ export class Keeper {
     this.#hasSlots = driver.isCluster;
   }
 
+  /** The hash tag of the index that lists `key`. The keys of one script must have the same. */
+  tagOf(key: string): number {
+    return this.#hasSlots ? tagIn(slotOf(this.#driver.prefix + key)) : 0;
+  }
+
   /**
    * Runs a script, whose last key is a receipt: a place to note that the request called `id` has been
    * served. The keys that it writes are due within `life`.
@@ -103,19 +110,18 @@ export class Keeper {
   async run(
     script: Kept,
     request: { keys: string[]; id: string; args: string[]; life: number },
-  ): Promise<Answer> {
+  ): Promise<Reply> {
     const { keys, id, args, life } = request;
     const hadSlots = this.#hasSlots;
-    const base = `keyloft:{${hadSlots ? tagIn(slotOf(this.#driver.prefix + keys[0])) : 0}}`;
+    const base = `keyloft:{${this.tagOf(keys[0])}}`;
     const index = `${base}:due`;
     try {
       const all = [...keys, `${base}:served:${id}`, index];
       const [indexing, reply] = await script.run(this.#driver, all, args);
       if (Number(indexing) && life < LONGEST_WATCH) this.#sweepAfter(index, life);
-      // A client may be set to give integers as strings.
-      return typeof reply === 'string' ? reply : reply.map(Number);
+      return reply;
     } catch (error) {
-      if (hadSlots || !String(error).includes('CROSSSLOT')) throw error;
+      if (hadSlots || !isCrossSlot(error)) throw error;
       // A proxy can show a cluster as one server.
       this.#hasSlots = true;
       return this.run(script, request);
