@@ -8,15 +8,19 @@ const UNREACHABLE = { code: 'UNREACHABLE' };
 
 describe.each(targets)('$title', (target) => {
   it('goes on without a slow Redis after 250 ms, then at once, and recovers', async () => {
-    const { join, rows } = await createFleet(target);
+    const { join, rows, admin } = await createFleet(target);
     const clock = new ManualClock();
     const defaults = { deadline: undefined, breaker: undefined };
     const { cache, tap, tier, errors, connected } = await join({ clock }, defaults);
     const release = tap.hold('after');
-    for (let key = 0; key < 5; key++) {
+    tap.commands.length = 0;
+    // On a cluster, the first failure only has the counters checked, and it is theirs that count.
+    const slowReads = admin.isCluster ? 6 : 5;
+    for (let key = 0; key < slowReads; key++) {
       rows.set(key, 'v');
       const read = cache.get(key);
-      await eventually(() => expect(tap.held).toBe(key + 1));
+      await settle();
+      await eventually(() => expect(tap.held).toBe(tap.commands.length));
       clock.advance(249);
       await settle();
       expect(tier.stats().bypassed).toBe(key);
@@ -28,7 +32,7 @@ describe.each(targets)('$title', (target) => {
     await expect(cache.delete(1)).rejects.toMatchObject(UNREACHABLE);
     expect(tap.commands).toEqual([]);
     expect(errors).toMatchObject([UNREACHABLE]);
-    expect(tier.stats()).toMatchObject({ connected: false, failures: 5, bypassed: 6 });
+    expect(tier.stats()).toMatchObject({ connected: false, bypassed: slowReads + 1 });
 
     // Time stops at the probe, or that would pass its deadline too.
     for (let waited = 0; waited < 1000 && tap.commands.length === 0; waited++) clock.advance(1);

@@ -204,7 +204,7 @@ it('refuses a load that more tag deletions have overtaken than it remembers', as
   await read;
   await leaseEnded('k');
   expect(await admin.exists(keyOf('k'))).toBe(0);
-  expect(await admin.hlen(keyOf('k').replace(':"k"', ''))).toBe(3 + 2 * 1024);
+  expect(await admin.hlen(keyOf('k').replace(':"k"', ''))).toBe(5 + 2 * 1024);
 });
 
 it('decides exactly as the in-process limiter does', async () => {

@@ -1,10 +1,11 @@
 // Translates between the entries of a cache and those in Redis.
 import { KeyloftError } from '../../core/error.js';
 import type { Copy, NewEntry } from '../../loading/tier.js';
+import type { Write } from './changes.js';
 import { pack, unpack } from './codec.js';
 import { fromId, toId } from './ids.js';
 import type { Config } from './options.js';
-import type { Finding, Write } from './remote.js';
+import type { Finding } from './remote.js';
 import { RECORD_HEAD } from './scripts.js';
 
 /** The write that stores `entry`. It throws if the codec does. */

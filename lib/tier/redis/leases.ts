@@ -1,8 +1,8 @@
 import type { Loaded, Miss } from '../../loading/tier.js';
+import type { Write } from './changes.js';
 import { toWrite } from './copies.js';
 import { ignore } from './driver.js';
 import type { Parts } from './parts.js';
-import type { Write } from './remote.js';
 
 /** A write, and what to do if Redis refuses it. */
 interface Pending extends Write {
@@ -60,7 +60,7 @@ export class Leases {
   }
 
   #send(write: Pending): void {
-    if (this.#pending.push(write) === 1) void Promise.resolve().then(() => this.#flush());
+    if (this.#pending.push(write) === 1) this.#parts.host.defer(() => this.#flush());
   }
 
   #flush(): void {
@@ -68,7 +68,7 @@ export class Leases {
     for (const batch of remote.batches(this.#pending)) {
       // If this fails the lease lapses, and another process loads the key.
       link
-        .ask(() => remote.write(batch))
+        .ask(remote.shardOf(batch[0].id), () => remote.write(batch))
         .then(
           (allowed) => batch.forEach((write, i) => Number(allowed[i]) || write.refused?.()),
           ignore,

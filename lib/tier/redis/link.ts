@@ -1,14 +1,19 @@
-import type { Clock } from '../../core/clock.js';
+import { CircuitBreaker } from '../../core/circuit-breaker.js';
+import type { KeyloftError } from '../../core/error.js';
+import type { TierCounts } from '../counted-tier.js';
+import type { News } from './changes.js';
+import { Counter } from './counter.js';
 import { unreachable, within } from './deadline.js';
-import { type Driver, ignore, type Subscription } from './driver.js';
-import type { Config, TierCounts } from './options.js';
+import { type Driver, ignore } from './driver.js';
+import type { Config } from './options.js';
+import { Outage } from './outage.js';
+import type { Place } from './places.js';
 import { Probes } from './probes.js';
-import { covers, type Place, type Remote } from './remote.js';
+import type { Remote } from './remote.js';
+import { type Audience, Subscriber } from './subscriber.js';
 
 /** A connection may need DNS, TLS and a cluster's map, so it gets longer than a request. */
-const SUBSCRIBE_DEADLINE = 10_000;
-
-const MESSAGE = /^(\S+) (\d+) (\S+) (.*)$/s;
+const CONNECT_DEADLINE = 10_000;
 
 /** What the caches that use one tier have in common. */
 export interface Shared {
@@ -18,227 +23,265 @@ export interface Shared {
 }
 
 /** What a `Link` works for. */
-interface LinkOwner {
-  readonly clock: Clock;
-  report(error: unknown): void;
-  /** Another process has written. */
-  hear(news: string): void;
-  /** A lease that somebody waited for has ended. */
-  wake(id: string): void;
-  /** Redis answers again. Sends it the invalidations that it missed. */
-  replay(): Promise<void>;
-  /** All news will be heard from now on. With `missed`, some may have gone unheard before. */
-  listening(missed: boolean): void;
+interface LinkOwner extends Audience {
+  /** Whether `report` goes to a handler of the user's, and not to the console. */
+  readonly handlesErrors: boolean;
+  /** A lane is usable again. Sends the invalidations that failed in it. */
+  replay(): void;
+  /** Redis has lost writes that it had taken. */
+  rolledBack(): void;
+}
+
+/** The way to keys that fail together: on Cluster a shard or a counter, and otherwise the server. */
+interface Lane {
+  readonly breaker: CircuitBreaker;
+  readonly probes: Probes;
+}
+
+interface CounterLane extends Lane {
+  readonly counter: Counter;
 }
 
 /**
- * A cache's connection to the fleet: whether Redis may be asked, and whether all news is heard.
+ * A cache's connection to the fleet: which keys Redis may be asked about, and whether news is heard.
  *
- * Requests go through a deadline and a breaker. Once that is open they fail at once, and only the
- * probes of `#tend` try Redis, so no read pays to find out whether it is back.
- *
- * Pub/sub loses messages silently, and on Cluster it can do so with no connection breaking. So
- * messages are numbered. A gap, or a number that the last heartbeat saw and that has still not
- * arrived, ends the subscription just as a broken connection does. A new one then takes its place.
+ * Requests go through a deadline and their lane's breaker. Once that is open they fail at once, and
+ * only the probes of `#mend` try the lane, so no read pays to find out whether it is back. When no
+ * counter answers, all of Redis is taken to be down.
  */
 export class Link {
   /** Resolves when the first attempt to subscribe is over. */
   readonly started: Promise<void>;
   readonly #shared: Shared;
-  readonly #remote: Remote;
   readonly #owner: LinkOwner;
-  readonly #probes: Probes;
+  readonly #counters: CounterLane[];
+  readonly #shards: Lane[];
+  readonly #subscriber: Subscriber;
+  readonly #outage: Outage;
   /** What requests wait for at first, so that the copies which they make need not be dropped. */
   #gate: Promise<void> | undefined;
   #openGate = ignore;
   #cancelGateTimer: (() => void) | undefined;
-  #failures = 0;
-  #breakerOpen = false;
-  #subscription: Subscription | undefined;
-  #abandonSubscribing: (error: unknown) => void = ignore;
-  #listening = false;
-  /** Whether the cache may hold something that unheard news concerns. */
-  #missed = false;
-  /** Whether a loss has been reported. The failed attempts that follow one are not. */
-  #everLost = false;
-  #heard: Place | undefined;
-  /** The place that the last heartbeat saw. */
-  #expected: Place | undefined;
-  /** Unset while `#tend` is at work. */
-  #cancelTimer: (() => void) | undefined;
+  #cancelHeartbeat = ignore;
+  /** Set from when `#mend` is scheduled until it is over. */
+  #cancelMending: (() => void) | undefined = ignore;
+  #failedSinceHeartbeat = false;
+  #checkingCounters = false;
   #closed = false;
 
   constructor(shared: Shared, remote: Remote, owner: LinkOwner) {
+    const { driver, config } = shared;
+    const lane = (probe: () => Promise<unknown>): Lane => ({
+      breaker: new CircuitBreaker(config, owner.clock),
+      probes: new Probes(probe),
+    });
     this.#shared = shared;
-    this.#remote = remote;
     this.#owner = owner;
-    this.#probes = new Probes(() => remote.announce());
+    this.#counters = remote.counters.map((key) => {
+      const counter = new Counter(remote, key, () => owner.rolledBack());
+      return { ...lane(() => counter.announce()), counter };
+    });
+    this.#shards = driver.isCluster
+      ? remote.shards.map((_, shard) => lane(() => remote.probe(shard)))
+      : this.#counters;
+    const onError = owner.handlesErrors ? (error: unknown) => owner.report(error) : undefined;
+    this.#outage = new Outage(driver.address, onError);
+    this.#subscriber = new Subscriber(driver, remote, owner, {
+      reached: () => [...this.#counters, ...this.#shards].forEach(({ probes }) => probes.hurry()),
+      heard: (place) => this.#counters.forEach(({ counter }) => counter.note(place)),
+      lost: (error) => {
+        this.#noteFailure(error);
+        this.#scheduleMending();
+      },
+    });
     this.#gate = new Promise((resolve) => (this.#openGate = resolve));
-    this.started = this.#tend();
+    this.started = this.#mend();
+    this.#scheduleHeartbeat();
   }
 
+  /** Whether nothing is known to be broken that any key depends on. */
   get connected(): boolean {
-    return this.#listening && !this.#breakerOpen;
+    return this.#subscriber.listening && this.reachable && this.#shards.every(isUsable);
+  }
+
+  /** Whether `announce` would try Redis. */
+  get reachable(): boolean {
+    return this.#counters.some(isUsable);
   }
 
   /** Whether `ask` would try Redis. */
-  get usable(): boolean {
-    return !this.#breakerOpen;
+  usable(shard: number): boolean {
+    return isUsable(this.#shards[shard]) && this.reachable;
   }
 
-  /** Makes a request, within the deadline. It rejects with the code `UNREACHABLE`. */
-  async ask<Reply>(request: () => Promise<Reply>): Promise<Reply> {
-    if (this.#breakerOpen) throw unreachable('Redis has been failing, and was not asked');
-    const { clock } = this.#owner;
-    const { deadline } = this.#shared.config;
-    if (this.#gate) this.#cancelGateTimer ??= clock.setTimer(() => this.#admit(), deadline / 2);
-    try {
-      const reply = await within(clock, deadline, this.#gate?.then(request) ?? request());
-      this.#failures = 0;
-      return reply;
-    } catch (error) {
-      this.#fail(error);
-      throw error;
+  /** Makes a request of a shard, within the deadline. It rejects with the code `UNREACHABLE`. */
+  ask<Reply>(shard: number, request: () => Promise<Reply>): Promise<Reply> {
+    if (this.#gate) return this.#waitAtGate().then(() => this.ask(shard, request));
+    return this.usable(shard) ? this.#send(this.#shards[shard], request) : refuse();
+  }
+
+  /** Tells the other processes, through the first counter that works. It rejects as `ask` does. */
+  async announce(news: News): Promise<void> {
+    if (this.#gate) await this.#waitAtGate();
+    let failure: unknown;
+    for (const lane of this.#counters) {
+      if (!isUsable(lane)) continue;
+      try {
+        return void (await this.#send(lane, () => lane.counter.announce(news)));
+      } catch (error) {
+        failure = error;
+        this.#open(lane);
+      }
     }
+    return failure ? Promise.reject(failure) : refuse();
   }
 
-  /** Opens the breaker. It does nothing once closed, when no probe would follow. */
-  trip(): void {
-    if (this.#breakerOpen || this.#closed) return;
-    this.#breakerOpen = true;
-    if (this.#cancelTimer) this.#schedule();
+  /** Opens a shard's breaker. */
+  trip(shard: number): void {
+    this.#open(this.#shards[shard]);
   }
 
   /** Ends the subscription and the probes. Requests may still be made. */
   close(): void {
     this.#closed = true;
-    this.#breakerOpen = false;
-    this.#cancelTimer?.();
-    this.#unsubscribe(unreachable('the cache was closed'));
+    for (const { breaker } of [...this.#counters, ...this.#shards]) breaker.close();
+    this.#cancelHeartbeat();
+    this.#cancelMending?.();
+    this.#subscriber.stop(unreachable('the cache was closed'));
+    this.#outage.end();
     this.#admit();
   }
 
+  #waitAtGate(): Promise<void> {
+    const patience = this.#shared.config.deadline / 2;
+    this.#cancelGateTimer ??= this.#owner.clock.setTimer(() => this.#admit(), patience, true);
+    return this.#gate!;
+  }
+
   #admit(): void {
-    this.#missed ||= !this.#listening;
+    this.#subscriber.missed ||= !this.#subscriber.listening;
     this.#cancelGateTimer?.();
     this.#gate = undefined;
     this.#openGate();
   }
 
-  #fail(error: unknown): void {
-    this.#shared.counts.failures++;
-    // One report stands for a run of failures. A closed cache's client may well be closing too.
-    if (++this.#failures === 1 && !this.#closed) this.#owner.report(error);
-    if (this.#failures >= this.#shared.config.failures) this.trip();
+  async #send<Reply>(lane: Lane, request: () => Promise<Reply>): Promise<Reply> {
+    try {
+      const reply = await within(this.#owner.clock, this.#shared.config.deadline, request());
+      lane.breaker.record(true);
+      return reply;
+    } catch (error) {
+      this.#shared.counts.failures++;
+      // A closed cache's client may well be closing too, and no probe would close a breaker.
+      if (this.#closed) throw error;
+      this.#noteFailure(error as KeyloftError);
+      lane.breaker.record(false);
+      if (lane.breaker.isOpen) this.#scheduleMending();
+      if (!('counter' in lane)) void this.#checkCounters();
+      throw error;
+    }
   }
 
-  /** Mends whatever is broken, or else takes a heartbeat. */
-  async #tend(): Promise<void> {
-    this.#cancelTimer = undefined;
+  #noteFailure(error: KeyloftError): void {
+    this.#failedSinceHeartbeat = true;
+    this.#outage.begin(error);
+  }
+
+  #open({ breaker }: Lane): void {
+    if (this.#closed) return;
+    breaker.open();
+    this.#scheduleMending();
+  }
+
+  /** Finds out whether a shard's failure is the whole cluster's, before each shard has to fail. */
+  async #checkCounters(): Promise<void> {
+    if (this.#checkingCounters) return;
+    this.#checkingCounters = true;
+    await this.#readCounters();
+    this.#checkingCounters = false;
+  }
+
+  /** The places of the latest messages, from the counters that answer. */
+  async #readCounters(): Promise<Place[]> {
+    const lanes = this.#counters.filter(isUsable);
+    return fulfilled(lanes.map((lane) => this.#send(lane, () => lane.counter.announce())));
+  }
+
+  #scheduleHeartbeat(): void {
+    if (this.#closed) return;
+    const beat = async (): Promise<void> => {
+      if (this.#subscriber.listening && this.reachable) this.#subscriber.beat(await this.#readCounters());
+      if (this.connected && !this.#failedSinceHeartbeat) this.#outage.end();
+      this.#failedSinceHeartbeat = false;
+      this.#scheduleHeartbeat();
+    };
+    const { heartbeat } = this.#shared.config;
+    this.#cancelHeartbeat = this.#owner.clock.setTimer(() => void beat(), heartbeat);
+  }
+
+  #scheduleMending(): void {
+    if (this.#closed || this.#cancelMending) return;
+    // A fleet that lost Redis together should not come back together.
+    const delay = this.#shared.config.cooldown * (1 - Math.random() / 2);
+    this.#cancelMending = this.#owner.clock.setTimer(() => void this.#mend(), delay);
+  }
+
+  /** Probes the lanes whose breakers are open, and subscribes if it is not listening. */
+  async #mend(): Promise<void> {
     try {
-      if (this.#breakerOpen) {
-        // If the client keeps a probe waiting, a connection of our own shows when to send another.
-        if (this.#probes.stalled) this.#subscription ??= this.#connect();
-        await within(this.#owner.clock, this.#shared.config.deadline, this.#probes.send());
-        this.#breakerOpen = false;
-        await this.#owner.replay();
+      if (!this.reachable) await this.#probe(this.#counters);
+      if (this.reachable && !this.#closed) {
+        const lanes = new Set([...this.#counters, ...this.#shards]);
+        await Promise.all([this.#probe([...lanes]), this.#subscribe()]);
       }
-      if (!this.#closed) await (this.#listening ? this.#beat() : this.#subscribe());
     } catch (error) {
-      // That Redis is unreachable has been reported, and calls only for the next attempt.
-      if (Object(error).code !== 'UNREACHABLE') this.#owner.report(error);
+      this.#owner.report(error);
     }
     this.#admit();
-    this.#schedule();
+    this.#cancelMending = undefined;
+    if (!this.connected || !this.#counters.every(isUsable)) this.#scheduleMending();
   }
 
-  #schedule(): void {
-    if (this.#closed) return;
-    const { heartbeat, cooldown } = this.#shared.config;
-    // A fleet that lost Redis together should not come back together.
-    const delay = this.connected ? heartbeat : cooldown * (1 - Math.random() / 2);
-    this.#cancelTimer?.();
-    this.#cancelTimer = this.#owner.clock.setTimer(() => void this.#tend(), delay);
-  }
-
-  #connect(): Subscription {
-    const isCurrent = (): boolean => subscription === this.#subscription;
-    const subscription = this.#shared.driver.subscribe(this.#remote.channel, {
-      message: (text) => isCurrent() && this.#receive(text),
-      broken: (cause) => isCurrent() && this.#lose('it broke', cause),
-    });
-    subscription.ready.then(
-      () => isCurrent() && this.#probes.hurry(),
-      (cause: unknown) => isCurrent() && this.#lose('it could not be made', cause),
-    );
-    this.#heard = undefined;
-    return subscription;
+  async #probe(lanes: Lane[]): Promise<void> {
+    const probe = async ({ breaker, probes }: Lane): Promise<void> => {
+      // If the client keeps a probe waiting, a connection of our own shows when to send another.
+      if (probes.stalled) this.#subscriber.connect();
+      await within(this.#owner.clock, this.#shared.config.deadline, probes.send());
+      breaker.close();
+      this.#owner.replay();
+    };
+    await Promise.allSettled(lanes.filter((lane) => !isUsable(lane)).map(probe));
   }
 
   async #subscribe(): Promise<void> {
-    const { config } = this.#shared;
+    if (this.#subscriber.listening) return;
     const { clock } = this.#owner;
-    const subscription = (this.#subscription ??= this.#connect());
-    let asked = false;
-    const abandoned = new Promise<never>((_, reject) => (this.#abandonSubscribing = reject));
-    try {
-      const placed = subscription.ready.then(() => {
-        asked = true;
-        return this.#remote.announce();
-      });
-      const deadline = Math.max(config.deadline, SUBSCRIBE_DEADLINE);
-      const place = await within(clock, deadline, Promise.race([placed, abandoned]));
-      if (subscription !== this.#subscription) return;
-      if (!covers(this.#heard, place)) this.#heard = place;
-      this.#expected = place;
-    } catch (error) {
-      if (subscription !== this.#subscription) return;
-      this.#lose('it could not be made', error);
-      // It was the user's client that failed, and only probes may go on trying that.
-      if (asked) this.trip();
-      return;
-    }
-    this.#listening = true;
-    this.#owner.listening(this.#missed);
+    const { deadline } = this.#shared.config;
+    const patience = Math.max(deadline, CONNECT_DEADLINE);
+    await this.#subscriber.start(patience, async () => {
+      const lanes = this.#counters.filter(isUsable);
+      const asked = lanes.map(({ counter }) => counter.announce());
+      try {
+        // The user's client may still be connecting. Once one counter has answered, it is not.
+        await within(clock, patience, Promise.any(asked));
+      } catch (error) {
+        for (const lane of lanes) this.#open(lane);
+        throw error;
+      }
+      return fulfilled(asked.map((place) => within(clock, deadline, place)));
+    });
   }
+}
 
-  async #beat(): Promise<void> {
-    const place = await this.ask(() => this.#remote.announce());
-    if (!this.#listening) return;
-    if (place[0] === this.#heard![0] && covers(this.#heard, this.#expected!))
-      this.#expected = place;
-    else this.#lose('a message did not arrive, or Redis lost its data');
-  }
+function isUsable({ breaker }: Lane): boolean {
+  return !breaker.isOpen;
+}
 
-  #receive(text: string): void {
-    if (text.startsWith('wake ')) return this.#owner.wake(text.slice('wake '.length));
-    try {
-      const [, series, digits, sender, news] = MESSAGE.exec(text) ?? [];
-      if (!news)
-        return this.#owner.report(new TypeError("The tier's channel had a foreign message"));
-      const number = Number(digits);
-      this.#remote.note([series, number]);
-      if (sender !== this.#remote.self) this.#owner.hear(news);
-      if (this.#listening && !covers(this.#heard, [series, number - 1])) this.#lose('it has a gap');
-      else if (!covers(this.#heard, [series, number])) this.#heard = [series, number];
-    } catch (error) {
-      this.#lose('a message could not be applied', error);
-    }
-  }
+function refuse(): Promise<never> {
+  return Promise.reject(unreachable('Redis has been failing, and was not asked'));
+}
 
-  #lose(why: string, cause?: unknown): void {
-    const error = unreachable(`the tier is without its subscription: ${why}`, cause);
-    if (this.#listening || !this.#everLost) this.#owner.report(error);
-    this.#everLost = this.#missed = true;
-    this.#unsubscribe(error);
-    if (this.#cancelTimer) this.#schedule();
-  }
-
-  #unsubscribe(error: unknown): void {
-    const subscription = this.#subscription;
-    this.#subscription = undefined;
-    this.#listening = false;
-    this.#abandonSubscribing(error);
-    subscription?.close();
-  }
+async function fulfilled<T>(promises: Promise<T>[]): Promise<T[]> {
+  const outcomes = await Promise.allSettled(promises);
+  return outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
 }

@@ -1,8 +1,7 @@
 import { KeyloftError } from '../../core/error.js';
 import type { Change, LookUp, TierHost, TierMember } from '../../loading/tier.js';
-import type { Changes, News } from './changes.js';
+import type { News } from './changes.js';
 import { toWrite } from './copies.js';
-import { ignore } from './driver.js';
 import { fromId, toId } from './ids.js';
 import { Link, type Shared } from './link.js';
 import { Outbox } from './outbox.js';
@@ -23,25 +22,26 @@ export class Member implements TierMember {
 
   constructor(host: TierHost, shared: Shared, onClose: () => void) {
     const { driver, config } = shared;
-    const remote = new Remote(driver, config, () => {
-      host.report(
-        new KeyloftError(`ROLLBACK Redis lost its latest writes, so ${config.name} is cleared`),
-      );
-      void this.share({ type: 'clear' });
-      host.apply({ type: 'clear' });
-    });
+    const remote = new Remote(driver, config);
     const link: Link = new Link(shared, remote, {
+      handlesErrors: host.handlesErrors,
       clock: host.clock,
       report: (error) => host.report(error),
-      hear: (news) => this.#apply(JSON.parse(news) as News),
+      hear: (news) => this.#apply(news),
       wake: (id) => this.#reads.wake(id),
       replay: () => outbox.replay(),
       listening(missed) {
         if (missed) host.apply({ type: 'clear' });
         host.suspendGuard();
       },
+      rolledBack: () => {
+        const what = `Redis lost its latest writes, so ${config.name} is cleared`;
+        host.report(new KeyloftError(`ROLLBACK ${what}`));
+        void this.share({ type: 'clear' });
+        host.apply({ type: 'clear' });
+      },
     });
-    const outbox = new Outbox(link, remote);
+    const outbox = new Outbox(host, link, remote);
     this.#parts = { ...shared, host, link, outbox, remote };
     this.#reads = new Reads(this.#parts);
     this.#onClose = onClose;
@@ -64,7 +64,14 @@ export class Member implements TierMember {
   }
 
   share(change: Change): Promise<void> {
-    return this.#parts.outbox.add(this.#toEdit(change));
+    const { config, outbox } = this.#parts;
+    if (change.type === 'clear') return outbox.everywhere((changes) => changes.clear());
+    // Whatever may throw is done before the outbox is touched.
+    const id = toId(change.type === 'deleteTag' ? change.tag : change.key);
+    if (change.type === 'deleteTag') return outbox.everywhere((changes) => changes.deleteTag(id));
+    if (change.type === 'exists') return outbox.addToGuard(id);
+    if (change.type === 'set') return outbox.write(toWrite(config, id, change.entry));
+    return outbox.write({ id, action: change.type === 'delete' ? 'delete' : 'stale' });
   }
 
   close(): void {
@@ -72,20 +79,7 @@ export class Member implements TierMember {
     link.close();
     this.#onClose();
     // The last chance for whatever has failed.
-    outbox.replay().catch(ignore);
-  }
-
-  /** Whatever may throw is done here, before the outbox is touched. */
-  #toEdit(change: Change): (changes: Changes) => unknown {
-    if (change.type === 'clear') return (changes) => changes.clear();
-    if (change.type === 'deleteTag') return (changes) => changes.deleteTag(toId(change.tag));
-    const id = toId(change.key);
-    if (change.type === 'exists') return ({ added }) => added.add(id);
-    const write =
-      change.type === 'set'
-        ? toWrite(this.#parts.config, id, change.entry)
-        : ({ id, action: change.type === 'delete' ? 'delete' : 'stale' } as const);
-    return (changes) => changes.write(write);
+    outbox.replay();
   }
 
   #apply(news: News): void {

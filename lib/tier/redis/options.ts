@@ -4,7 +4,6 @@ import { type Rate, rate } from '../../core/rate-limiter.js';
 import { commonRules, DEFAULT_MAX_TTL, type TierOptions, wholeMilliseconds } from '../options.js';
 import { type Codec, defaultCodec } from './codec.js';
 
-export type { TierCounts } from '../counted-tier.js';
 export { wholeMilliseconds };
 
 /** The options of `redisTier`. Durations are milliseconds. */

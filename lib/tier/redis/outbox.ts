@@ -1,112 +1,163 @@
-import { Changes } from './changes.js';
-import { ignore } from './driver.js';
+import { KeyloftError } from '../../core/error.js';
+import type { TierHost } from '../../loading/tier.js';
+import type { Changes, Write } from './changes.js';
 import type { Link } from './link.js';
-import { type Remote, WAVE_SIZE } from './remote.js';
+import { Queue, type Round } from './queue.js';
+import type { Remote } from './remote.js';
 
-/** The most invalidations to remember for a replay. A `clear` stands in for more. */
+/** The most changes that may wait to be sent. A `clear` stands in for more. */
+const LONGEST_QUEUE = 500_000;
+
+/** The most failed invalidations to remember for a replay, likewise. */
 const LONGEST_BACKLOG = 100_000;
 
-/** Changes that go to Redis together. */
-class Round extends Changes {
-  resolve!: () => void;
-  reject!: (error: unknown) => void;
-  readonly done = new Promise<void>((resolve, reject) => {
-    this.resolve = resolve;
-    this.reject = reject;
-  });
-  /** Whether it is on its way, and so takes no more. */
-  sealed = false;
-}
+/** The length of the queues is added up once in this many changes. */
+const COUNT_EVERY = 1000;
 
 /**
- * Takes this process's writes to Redis, in order, and then tells the other processes.
+ * Takes this process's writes to Redis, and then tells the other processes.
  *
- * One round is in flight at a time, and the writes made meanwhile form the next. That keeps their
- * order across shards and retries. The news goes last: a process that heard it sooner could drop
- * its copy and read the old value straight back.
+ * Each shard has a queue, so one that is slow or down holds up no other. What a shard has taken
+ * joins the queue of news. The news goes last: a process that heard it sooner could drop its copy
+ * and read the old value straight back.
  *
- * What fails is kept for a replay, and opens the breaker, so that this process reads nothing from
- * Redis that it knows to be outdated. A `set` is replayed as a deletion, since by then its value
- * may be older than another process's.
+ * A failure opens the shard's breaker, so that this process reads nothing from Redis that it knows
+ * to be outdated.
  */
 export class Outbox {
+  readonly #host: TierHost;
   readonly #link: Link;
   readonly #remote: Remote;
-  #rounds: Round[] = [];
-  #backlog: Changes | undefined;
-  /** The number of failures so far. */
-  #era = 0;
+  readonly #shards: Queue[];
+  readonly #news: Queue;
+  readonly #queues: Queue[];
+  /** The rounds that took the latest change to every shard, and when they are all done. */
+  #latest: { rounds: Round[]; done: Promise<void> } | undefined;
+  #changes = 0;
 
-  constructor(link: Link, remote: Remote) {
+  constructor(host: TierHost, link: Link, remote: Remote) {
+    const defer = (job: () => void): void => host.defer(job);
+    this.#host = host;
     this.#link = link;
     this.#remote = remote;
+    this.#shards = remote.shards.map(
+      (_, shard) =>
+        new Queue({
+          defer,
+          send: (round, era) => this.#send(shard, round, era),
+          follow: (round) => this.#announceAfter(round),
+          failed: () => {
+            link.trip(shard);
+            this.#boundBacklog();
+          },
+        }),
+    );
+    this.#news = new Queue({
+      defer,
+      send: (round) => link.announce(round.toNews()),
+      follow: (round) => round.sent,
+      failed: () => this.#boundBacklog(),
+    });
+    this.#queues = [...this.#shards, this.#news];
   }
 
-  /** Has `change` edit the next round, and settles when that has been sent. */
-  add(change: (changes: Changes) => unknown): Promise<void> {
-    const round = this.#nextRound();
-    change(round);
+  /** Changes one entry. Like the next two, it settles when the other processes have been told. */
+  write(write: Write): Promise<void> {
+    const round = this.#next(this.#shards[this.#remote.shardOf(write.id)]);
+    round.write(write);
     return round.done;
   }
 
-  /** What must end before Redis is asked about these keys, if anything. */
-  before(queries: readonly { id: string }[]): Promise<void> | undefined {
-    return this.#rounds.findLast((round) => queries.some(({ id }) => round.affects(id)))?.done;
-  }
-
-  /** Sends again whatever has failed. */
-  async replay(): Promise<void> {
-    if (this.#backlog) Changes.replay(this.#backlog.toNews(), () => this.#nextRound());
-    this.#backlog = undefined;
-    await this.#rounds.at(-1)?.done;
-  }
-
-  #nextRound(): Round {
-    const last = this.#rounds.at(-1);
-    if (last && !last.sealed && last.size < WAVE_SIZE) return last;
-    const round = new Round();
-    round.done.catch(ignore);
-    if (this.#rounds.push(round) === 1) void Promise.resolve().then(() => this.#drain());
-    return round;
-  }
-
-  async #drain(): Promise<void> {
-    try {
-      while (this.#rounds.length > 0) {
-        await this.#send(this.#rounds[0]);
-        this.#rounds.shift()!.resolve();
-      }
-    } catch (error) {
-      this.#era++;
-      this.#link.trip();
-      for (const round of this.#rounds.splice(0)) {
-        this.#keep(round);
-        round.reject(error);
-      }
+  /** Makes a change to every shard. */
+  everywhere(edit: (changes: Changes) => void): Promise<void> {
+    const rounds = this.#shards.map((queue) => this.#next(queue));
+    for (const round of rounds) edit(round);
+    if (!this.#latest?.rounds.every((round, shard) => round === rounds[shard])) {
+      const latest = { rounds, done: allOrFirstError(rounds.map(({ done }) => done)) };
+      const forget = (): unknown => this.#latest === latest && (this.#latest = undefined);
+      latest.done.then(forget, forget);
+      this.#latest = latest;
     }
+    return this.#latest.done;
   }
 
-  async #send(round: Round): Promise<void> {
-    const link = this.#link;
+  /** Passes on an addition to the guard. */
+  addToGuard(id: string): Promise<void> {
+    const round = this.#next(this.#news);
+    round.add(id);
+    return round.done;
+  }
+
+  /** What must end before a shard is asked about these keys, if anything. */
+  before(shard: number, queries: readonly { id: string }[]): Promise<void> | undefined {
+    const { rounds } = this.#shards[shard];
+    return rounds.findLast((round) => queries.some(({ id }) => round.affects(id)))?.sent;
+  }
+
+  /** Sends again what has failed, wherever Redis may now be asked. */
+  replay(): void {
+    this.#shards.forEach((queue, shard) => this.#link.usable(shard) && queue.replay());
+    if (this.#link.reachable) this.#news.replay();
+  }
+
+  #next(queue: Queue): Round {
+    if (++this.#changes % COUNT_EVERY === 0) this.#boundQueues();
+    return queue.open;
+  }
+
+  async #send(shard: number, round: Round, era: number): Promise<void> {
     const remote = this.#remote;
-    const era = this.#era;
-    round.sealed = true;
-    if (round.cleared) await link.ask(() => remote.clear());
-    if (round.tags.size > 0) await link.ask(() => remote.deleteTags([...round.tags]));
+    const ask = (request: () => Promise<unknown>): Promise<unknown> =>
+      this.#link.ask(shard, request);
+    if (round.cleared) await ask(() => remote.unlink(remote.shards[shard]));
+    if (round.tags.size > 0) {
+      const batches = remote.tagBatches([...round.tags]);
+      await Promise.all(batches.map((batch) => ask(() => remote.deleteTags(shard, batch))));
+    }
     const batches = remote.batches([...round.writes.values()]);
-    await Promise.all(batches.map((batch) => link.ask(() => remote.write(batch, era))));
-    await link.ask(() => remote.announce(JSON.stringify(round.toNews())));
+    await Promise.all(batches.map((batch) => ask(() => remote.write(batch, era))));
   }
 
-  #keep(round: Round): void {
-    const backlog = (this.#backlog ??= new Changes());
-    Changes.replay(round.toNews(), () => backlog);
-    if (backlog.size <= LONGEST_BACKLOG) return;
-    backlog.suspendsGuard = true;
-    backlog.added.clear();
-    if (backlog.size <= LONGEST_BACKLOG) return;
-    backlog.tags.clear();
-    backlog.writes.clear();
-    backlog.clear();
+  async #announceAfter(round: Round): Promise<void> {
+    const announce = (): Promise<void> => {
+      round.copyInvalidations(() => this.#next(this.#news));
+      return this.#news.open.done;
+    };
+    try {
+      await round.sent;
+    } catch (error) {
+      // The others can at least drop their copies. They are told again after the replay.
+      if (this.#link.reachable) void announce();
+      throw error;
+    }
+    await announce();
   }
+
+  #boundQueues(): void {
+    const waiting = this.#queues.flatMap(({ rounds }) => rounds.filter(({ sealed }) => !sealed));
+    if (!collapse(waiting, LONGEST_QUEUE)) return;
+    const what = `more than ${LONGEST_QUEUE} writes were waiting for Redis`;
+    this.#host.report(new KeyloftError(`OVERFLOW ${what}, so a clear takes their place`));
+  }
+
+  #boundBacklog(): void {
+    const backlogs = this.#queues.map(({ backlog }) => backlog);
+    collapse(backlogs, LONGEST_BACKLOG);
+  }
+}
+
+/** Brings changes within a limit, by the mildest means that will do. Gives whether it took a clear. */
+function collapse(all: Changes[], limit: number): boolean {
+  const fit = (): boolean => all.reduce((sum, { size }) => sum + size, 0) <= limit;
+  if (fit()) return false;
+  for (const changes of all) changes.forgetAdditions();
+  if (fit()) return false;
+  for (const changes of all) changes.forgetInvalidations();
+  return true;
+}
+
+/** Unlike `Promise.all`, it waits for the rest, so a rejection means that all else has been done. */
+async function allOrFirstError(promises: Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(promises);
+  await Promise.all(promises);
 }

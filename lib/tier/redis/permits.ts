@@ -4,9 +4,7 @@ import type { Miss } from '../../loading/tier.js';
 import { keyIn, shardOf, toId } from './ids.js';
 import { takeFromWindow } from './limiter.js';
 import type { Parts } from './parts.js';
-
-/** The quotas of a name's keys are spread over this many slots. */
-const QUOTA_SLOTS = 64;
+import { CLUSTER_SHARDS } from './remote.js';
 
 type Quota = (id: string, dryRun?: boolean) => Promise<RateDecision>;
 
@@ -44,12 +42,12 @@ export function permits(parts: Parts): (misses: readonly Miss[]) => Promise<void
 }
 
 /** A limit that Redis keeps. While Redis does not answer, this process keeps it for itself. */
-function quota({ host, config, driver, link }: Parts, rate: Rate): Quota {
+function quota({ host, config, driver, link, remote }: Parts, rate: Rate): Quota {
   const alone = new RateLimiter<string>(rate, host.clock);
   return (id, dryRun = false) => {
-    const key = `${keyIn(config.name, shardOf(id, QUOTA_SLOTS))}:rate:${id}`;
+    const key = `${keyIn(config.name, shardOf(id, CLUSTER_SHARDS))}:rate:${id}`;
     return link
-      .ask(() => takeFromWindow(driver, key, rate, 1, dryRun))
+      .ask(remote.shardOf(id), () => takeFromWindow(driver, key, rate, 1, dryRun))
       .catch(() => alone.take(id, 1, dryRun));
   };
 }

@@ -95,12 +95,15 @@ export class Reads {
     const askedAt = host.clock.now();
     const woken = new Set<string>();
     let findings: Finding[] | undefined;
-    if (link.usable) {
+    const shard = remote.shardOf(batch[0].id);
+    if (link.usable(shard)) {
       this.#wakeUps.add(woken);
       let reply: Promise<Finding[]> | undefined;
-      const send = (): Promise<Finding[]> => remote.lookUp(batch, owner);
       try {
-        findings = await link.ask(() => (reply = outbox.before(batch)?.then(send) ?? send()));
+        // The wait for this process's own writes is not Redis's slowness.
+        const written = outbox.before(shard, batch);
+        if (written) await written;
+        findings = await link.ask(shard, () => (reply = remote.lookUp(batch, owner)));
       } catch {
         // The link has reported it. A reply that is merely late may bring leases.
         reply?.then((late) => this.#releaseAll(batch, late, owner), ignore);

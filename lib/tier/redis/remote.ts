@@ -1,16 +1,24 @@
 import { randomBytes } from 'node:crypto';
-import type { Driver } from './driver.js';
+import type { News, Write } from './changes.js';
+import type { Argument, Channel, Driver } from './driver.js';
 import { keyIn, shardOf } from './ids.js';
 import type { Config } from './options.js';
+import type { Place } from './places.js';
 import { ANNOUNCE, DELETE_TAGS, LOOK_UP, UNLINK, WRITE } from './scripts.js';
 
 /** Enough to spread a name over a dozen nodes, and few enough that a tag is cheap to delete. */
-const CLUSTER_SHARDS = 64;
+export const CLUSTER_SHARDS = 64;
+
+/**
+ * The hash tags of a cluster's counters. Their slots are 256, 8,514 and 16,249, so they are on three
+ * nodes of an evenly divided cluster, and messages go on while any one of those is up.
+ */
+const COUNTER_TAGS = ['news35', 'news37', 'news69'];
 
 /** The most keys for one script, which holds up the whole server while it runs. */
 const BATCH_SIZE = 100;
 
-/** The most keys to ask about at once, so that a healthy Redis answers within the deadline. */
+/** The most keys to ask about at once, so that a flood of reads does not hold up all else. */
 export const WAVE_SIZE = 1000;
 
 /** A question about one key. `accepts` is as `LOOK_UP` describes. */
@@ -28,54 +36,34 @@ export interface Finding {
   readonly record: string;
 }
 
-/** A change to one entry or its lease. With an `owner`, only the lease's holder may make it. */
-export interface Write {
-  readonly id: string;
-  readonly action: 'store' | 'delete' | 'stale' | 'release' | 'renew';
-  readonly owner?: string;
-  readonly packed?: string;
-  /** The ids of its tags. */
-  readonly tags?: readonly string[];
-  /** How long Redis keeps it. */
-  readonly life?: number;
-  /** How long before the end of its life it turns stale, and falls due for a refresh. */
-  readonly stale?: number;
-  readonly due?: number;
-}
-
-/** Where a message stands among all those of its name. */
-export type Place = readonly [series: string, number: number];
-
-/** Whether `place` is `other`, or later in the same series. */
-export function covers(place: Place | undefined, [series, number]: Place): boolean {
-  return place?.[0] === series && place[1] >= number;
-}
-
 /** One name's data in Redis. It knows the layout, and nothing of deadlines or failures. */
 export class Remote {
-  readonly channel: string;
+  readonly channel: Channel;
   /** Tells this cache from every other. */
   readonly self = randomBytes(9).toString('base64url');
+  /** The key of each shard. */
+  readonly shards: readonly string[];
+  /** The keys that number the messages. */
+  readonly counters: readonly string[];
   readonly #driver: Driver;
   readonly #config: Config;
-  readonly #shards: string[];
-  /** The key that holds the place of the latest message. */
-  readonly #placeKey: string;
-  readonly #onRollback: () => void;
-  /** The furthest place that Redis is known to have reached. */
-  #reached: Place | undefined;
   #tokens = 0;
 
-  /** `onRollback` is called if Redis turns out to have lost writes that it had taken. */
-  constructor(driver: Driver, config: Config, onRollback: () => void) {
+  constructor(driver: Driver, config: Config) {
+    const { name } = config;
     this.#driver = driver;
     this.#config = config;
-    this.#onRollback = onRollback;
-    this.#placeKey = keyIn(config.name, 'news');
-    // Clients prefix no channel, and all databases share them.
-    this.channel = `${driver.prefix}${this.#placeKey}${driver.database || ''}`;
+    this.channel = { name: keyIn(name, 'news') };
     const length = driver.isCluster ? CLUSTER_SHARDS : 1;
-    this.#shards = Array.from({ length }, (_, shard) => keyIn(config.name, shard));
+    this.shards = Array.from({ length }, (_, shard) => keyIn(name, shard));
+    this.counters = driver.isCluster
+      ? COUNTER_TAGS.map((tag) => `keyloft:{${tag}}:${encodeURIComponent(name)}`)
+      : [keyIn(name, 'counter')];
+  }
+
+  /** The number of the shard that holds `id`. */
+  shardOf(id: string): number {
+    return shardOf(id, this.shards.length);
   }
 
   /** A string that no process has used before. */
@@ -88,7 +76,7 @@ export class Remote {
     const batches: Item[][] = [];
     const filling: Item[][] = [];
     for (const item of items) {
-      const shard = shardOf(item.id, this.#shards.length);
+      const shard = this.shardOf(item.id);
       if (filling[shard]?.length < BATCH_SIZE) filling[shard].push(item);
       else batches.push((filling[shard] = [item]));
     }
@@ -110,47 +98,49 @@ export class Remote {
 
   /** Makes a batch of changes. Those that need no lease must come with their writer's `era`. */
   write(batch: Write[], era?: number): Promise<number[]> {
-    const args = [this.token(), this.channel, era === undefined ? '' : this.self, String(era)];
-    for (const { action, owner = '', packed = '', tags = [], ...times } of batch) {
+    const writer = era === undefined ? '' : this.self;
+    const args: Argument[] = [this.token(), this.channel, writer, String(era)];
+    const onlyDeletes = batch.every(({ action, owner }) => action === 'delete' && !owner);
+    for (const { action, owner = '', packed = '', tags = [], ...times } of onlyDeletes ? [] : batch) {
       const { life = 0, stale = 0, due = 0 } = times;
       args.push(action, owner, packed, tags.join('\n'), String(life), String(stale), String(due));
     }
     return WRITE.run(this.#driver, this.#keysOf(batch), args);
   }
 
-  deleteTags(ids: string[]): Promise<unknown> {
-    return Promise.all(this.#shards.map((shard) => DELETE_TAGS.run(this.#driver, [shard], ids)));
+  /** Deletes an entry that never exists, which fails wherever a real write would. */
+  probe(shard: number): Promise<unknown> {
+    const key = this.shards[shard];
+    return WRITE.run(this.#driver, [key, `${key}:`], [this.token(), this.channel, '', '']);
   }
 
-  clear(): Promise<unknown> {
-    return Promise.all(this.#shards.map((shard) => UNLINK.run(this.#driver, [shard], [])));
+  /** Splits tags into batches that one script can take. */
+  tagBatches(ids: string[]): string[][] {
+    const length = Math.ceil(ids.length / BATCH_SIZE);
+    return Array.from({ length }, (_, i) => ids.slice(i * BATCH_SIZE, (i + 1) * BATCH_SIZE));
   }
 
-  /** Publishes `news`, if it is given, and gives the place of the latest message. */
-  async announce(news?: string): Promise<Place> {
+  deleteTags(shard: number, batch: string[]): Promise<unknown> {
+    return DELETE_TAGS.run(this.#driver, [this.shards[shard]], batch);
+  }
+
+  /** Ends all the entries of a shard, or the series of a counter. */
+  unlink(key: string): Promise<unknown> {
+    return UNLINK.run(this.#driver, [key], []);
+  }
+
+  /** Publishes `news`, if it is given, and gives the place of the counter's latest message. */
+  async announce(counter: string, news?: News): Promise<Place> {
     // The key must outlast the gaps between heartbeats, each of which renews it.
-    const args = [this.token(), String(this.#config.heartbeat + 3_600_000)];
-    if (news) args.push(this.channel, `${this.self} ${news}`);
-    const reached = this.#reached;
-    const [series, digits] = await ANNOUNCE.run(this.#driver, [this.#placeKey], args);
-    const place = [series, Number(digits)] as const;
-    // Redis has gone back, to a snapshot or a replica, if it had already been past where we found it.
-    const next = [series, place[1] + (news ? 0 : 1)] as const;
-    if (covers(reached, next) && covers(this.#reached, next)) {
-      this.#reached = place;
-      this.#onRollback();
-    }
-    this.note(place);
-    return place;
-  }
-
-  /** Takes note that Redis has reached `place`. */
-  note(place: Place): void {
-    if (!covers(this.#reached, place)) this.#reached = place;
+    const life = String(this.#config.heartbeat + 3_600_000);
+    const args: Argument[] = [this.token(), life, this.channel, this.self];
+    if (news) args.push(JSON.stringify(news));
+    const [series, number] = await ANNOUNCE.run(this.#driver, [counter], args);
+    return [series, Number(number)];
   }
 
   #keysOf(batch: { readonly id: string }[]): string[] {
-    const shard = this.#shards[shardOf(batch[0].id, this.#shards.length)];
+    const shard = this.shards[this.shardOf(batch[0].id)];
     const keys = [shard];
     for (const { id } of batch) keys.push(`${shard}:${id}`);
     return keys;

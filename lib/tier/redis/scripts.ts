@@ -11,8 +11,8 @@ import { Script } from './driver.js';
 // An entry counts only while the generation and its tags' stamps are those that it was stored
 // under. So `clear` and `deleteTag` delete one key a shard, and whatever Redis evicts can cause a
 // miss but never a stale hit, as the loss of an index of a tag's keys would. Every key expires.
-// A shard counts only on the server that made it, which it knows by its replication id. That changes
-// with a restart or a failover, either of which can undo a deletion that had been confirmed.
+// A shard counts only on the server that made it, and only until that restarts or is demoted, since
+// a restart or a failover can undo a deletion that had been confirmed.
 // An entry's times are distances from its expiry, so no two clocks are ever compared.
 
 const PRELUDE = `
@@ -30,12 +30,38 @@ local function read(key, ...)
   return {}
 end
 
--- An ACL may refuse INFO, and the count of messages is then the only sign of a rollback.
-local info = redis.pcall('INFO', 'replication')
-local at = type(info) == 'string' and string.find(info, 'master_replid:', 1, true)
-local server = at and string.sub(info, at + 14, at + 53)
-local state = read(shard, 'generation', 'deletions', 'server')
-if server and state[1] and state[3] ~= server then
+-- A full Redis lets a script finish once it has made a write, even one that changes nothing.
+local function writeEvenIfFull() redis.call('HDEL', shard, '') end
+
+-- An id of 40 digits from INFO, or nothing if an ACL or a proxy withholds it.
+local function serverId(section, name)
+  local info = redis.pcall('INFO', section)
+  local _, at = string.find(type(info) == 'string' and info or '', name .. ':', 1, true)
+  return at and string.sub(info, at + 1, at + 40) or ''
+end
+
+local replication = serverId('replication', 'master_replid')
+-- Without INFO, a server's process is known by an address in it, which the system picks at random.
+local function address() return tostring(redis) end
+
+local function sign()
+  local run = serverId('server', 'run_id')
+  redis.call('HSET', shard, 'server', replication, 'run', run, 'address', address())
+end
+
+local function isOurs(madeUnder, run, madeAt)
+  if replication == '' or madeUnder == '' then return madeAt == address() end
+  if madeUnder == replication then return true end
+  -- The replication id also changes when a first replica attaches. Only a promotion keeps the old one.
+  local wasPromoted = string.find(serverId('replication', 'master_replid2'), '[^0]')
+  if wasPromoted or run ~= serverId('server', 'run_id') then return false end
+  writeEvenIfFull()
+  sign()
+  return true
+end
+
+local state = read(shard, 'generation', 'deletions', 'server', 'run', 'address', 'number')
+if state[1] and not isOurs(state[3], state[4], state[5]) then
   redis.call('UNLINK', shard)
   state = {}
 end
@@ -53,7 +79,8 @@ end
 local function keepShard(life)
   if not generation then
     generation = newStamp()
-    redis.call('HSET', shard, 'generation', generation, 'server', server or '')
+    redis.call('HSET', shard, 'generation', generation)
+    sign()
   end
   keep(shard, life)
 end
@@ -93,10 +120,13 @@ export const RECORD_HEAD = /^[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t/;
  * reply has three items for each: the outcome, the life left or -2 if there is none, and the record.
  */
 export const LOOK_UP = /* @__PURE__ */ new Script<(number | string)[]>(`${PRELUDE}
+local leasing = false
 local function lease(entry)
   local key = leaseOf(entry)
   local holder = read(key, 'owner', 'generation')
   local left = redis.call('PTTL', key)
+  if not leasing then writeEvenIfFull() end
+  leasing = true
   if left > 0 and holder[1] ~= ARGV[1] and holder[2] == generation then
     redis.call('HSET', key, 'awaited', '1')
     return left
@@ -128,12 +158,19 @@ return findings
  * Changes entries and leases, and gives 1 for each change that was allowed. The keys are the shard
  * and the entries. The arguments are a token, the channel, the writer and its era, and for each
  * entry: the action, the lease's owner if it needs one, the value, the tags, the life, and how long
- * before its end the entry is stale and is due.
+ * before its end the entry is stale and is due. With none of these, all are deleted.
+ *
+ * A Redis that is full and can't evict takes no value, and deletes the old one all the same.
  *
  * A write that its client gave up on may still arrive, and on Cluster even after the deletion that
  * was replayed to cover it. Each failure begins a new era, and earlier eras are then refused.
  */
-export const WRITE = /* @__PURE__ */ new Script<number[]>(`${PRELUDE}
+export const WRITE = /* @__PURE__ */ new Script<number[]>(`
+-- This stores nothing. It must come before any other write, after which Redis refuses none.
+local trial = redis.pcall('SET', KEYS[1] .. ':room', '', 'XX')
+local full = type(trial) == 'table' and string.find(trial.err or '', 'OOM', 1, true)
+${PRELUDE}
+if full then writeEvenIfFull() end
 if ARGV[3] ~= '' then
   local writer = shard .. ':writer:' .. ARGV[3]
   if tonumber(ARGV[4]) < (tonumber(redis.pcall('GET', writer)) or 0) then return {} end
@@ -171,7 +208,7 @@ local function write(entry, action, owner, value, tags, life, stale, due)
   if owner ~= '' and overtaken(lease, tags) then return 0 end
   if action == 'stale' then
     markStale(entry)
-  elseif action == 'delete' then
+  elseif action == 'delete' or (action == 'store' and full) then
     redis.call('DEL', entry)
   elseif action == 'store' then
     keepShard(life)
@@ -182,7 +219,13 @@ local function write(entry, action, owner, value, tags, life, stale, due)
 end
 
 local allowed = {}
-for i = 2, #KEYS do allowed[i - 1] = write(KEYS[i], unpack(ARGV, 7 * i - 9, 7 * i - 3)) end
+for i = 2, #KEYS do
+  if ARGV[5] then
+    allowed[i - 1] = write(KEYS[i], unpack(ARGV, 7 * i - 9, 7 * i - 3))
+  else
+    write(KEYS[i], 'delete', '')
+  end
+end
 return allowed
 `);
 
@@ -209,16 +252,19 @@ end
 `);
 
 /**
- * Gives the place of the latest message, which is a series and a number, after publishing one if
- * there is one. The key holds the place. The arguments are a token, the key's life, and then the
- * channel and the message. If the key is lost, a new series begins.
+ * Gives the place of the latest message, after publishing one if there is one. The key is a counter,
+ * which is a shard with no entries, whose generation names the series. The arguments are a token, the
+ * key's life, the channel, the sender and the news. A series opens with a message, even an empty one,
+ * so that a subscription which died with the last series is found out.
  */
-export const ANNOUNCE = /* @__PURE__ */ new Script<[series: string, number: number]>(`
-local series, number = string.match(tostring(redis.pcall('GET', KEYS[1])), '^(%S+) (%d+)$')
-if not series then series, number = ARGV[1], 0 end
-number = number + (ARGV[3] and 1 or 0)
-local place = string.format('%s %d', series, number)
-redis.call('SET', KEYS[1], place, 'PX', ARGV[2])
-if ARGV[3] then redis.call('PUBLISH', ARGV[3], place .. ' ' .. ARGV[4]) end
-return { series, number }
+export const ANNOUNCE = /* @__PURE__ */ new Script<[series: string, number: number]>(`${PRELUDE}
+writeEvenIfFull()
+keepShard(ARGV[2])
+local number = tonumber(state[6]) or 0
+if ARGV[5] or number == 0 then
+  number = redis.call('HINCRBY', shard, 'number', 1)
+  local message = string.format('%s %d %s %s', generation, number, ARGV[4], ARGV[5] or '{}')
+  redis.call('PUBLISH', ARGV[3], message)
+end
+return { generation, number }
 `);
