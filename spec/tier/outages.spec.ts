@@ -12,15 +12,13 @@ describe.each(targets)('$title', (target) => {
     const clock = new ManualClock();
     const defaults = { deadline: undefined, breaker: undefined };
     const { cache, tap, tier, errors, connected } = await join({ clock }, defaults);
-    const release = tap.hold('after');
-    tap.commands.length = 0;
+    const release = tap.hold('before');
     // On a cluster, the first failure only has the counters checked, and it is theirs that count.
     const slowReads = admin.isCluster ? 6 : 5;
     for (let key = 0; key < slowReads; key++) {
       rows.set(key, 'v');
       const read = cache.get(key);
       await settle();
-      await eventually(() => expect(tap.held).toBe(tap.commands.length));
       clock.advance(249);
       await settle();
       expect(tier.stats().bypassed).toBe(key);
@@ -244,6 +242,36 @@ describe.each(targets)('$title', (target) => {
       await a.cache.delete('other');
     }
     await eventually(async () => expect(await b.cache.get('k')).toBe('new'));
+  });
+
+  it('keeps its copies when Redis evicts every key', async () => {
+    const { join, admin, keysByNode } = await createFleet(target);
+    const [a, b] = [await join(), await join({}, { heartbeat: 500 })];
+    await b.cache.set('kept', 1);
+    for (const witness of ['first', 'second']) {
+      await b.cache.set(witness, 1);
+      for (const key of (await keysByNode()).flat()) await admin.del(key);
+      b.tap.commands.length = 0;
+      await eventually(() => expect(b.tap.commands).not.toEqual([]));
+      await a.cache.delete(witness);
+      await eventually(() => expect(b.cache.peek(witness)).toBeUndefined());
+    }
+    expect([b.cache.peek('kept'), a.errors, b.errors]).toEqual([1, [], []]);
+  });
+
+  it('notices a lost message whose counter Redis has since evicted', async () => {
+    const { join, admin, keysByNode } = await createFleet(target);
+    const clock = new ManualClock();
+    const [a, b] = [await join(), await join({ clock }, { heartbeat: 1000 })];
+    await b.cache.set('k', 'old');
+    b.tap.loses = (text) => text.includes('deleted":["\\"k');
+    await a.cache.delete('k');
+    for (const key of (await keysByNode()).flat()) await admin.del(key);
+    await a.cache.delete('other');
+    await eventually(() => {
+      clock.advance(10);
+      expect(b.cache.peek('k')).toBeUndefined();
+    });
   });
 
   it('subscribes again when the server closes its connection', async () => {

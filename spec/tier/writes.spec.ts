@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { BloomGuard, type TieredCache } from '../../lib/index.js';
 import { createFleet, eventually } from './support/fleet.js';
 import { targets } from './support/targets.js';
@@ -29,6 +29,22 @@ describe.each(targets)('$title', (target) => {
       await written;
       expect(await (await join()).cache.get('k')).toBe('new');
       await eventually(async () => expect(await b.cache.get('k')).toBe('new'));
+    });
+
+    it('goes through on a Redis that is full, which takes no value', async () => {
+      const { a, b, rows, nodes, admin, keyOf, leaseEnded } = await pair();
+      for (const { cache } of [a, b]) await cache.get('k');
+      const limit = async (bytes: number) => {
+        for (const node of nodes) await node.config('SET', 'maxmemory', bytes);
+      };
+      onTestFinished(() => limit(0));
+      await limit(1);
+      rows.set('k', 'new');
+      await write(a.cache);
+      await eventually(async () => expect(await b.cache.get('k')).toBe('new'));
+      await leaseEnded('k');
+      expect(String(await admin.get(keyOf('k')))).not.toContain('"new"');
+      expect([b.cache.peek('k'), a.errors, b.errors]).toEqual(['new', [], []]);
     });
 
     it('revokes a load elsewhere, even one whose process does not hear', async () => {

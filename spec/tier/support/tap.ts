@@ -13,6 +13,8 @@ export class Tap {
   intercept: Interceptor = (send) => send();
   /** Whether messages vanish, with no sign of a broken connection. */
   deaf = false;
+  /** Picks single messages to vanish. */
+  loses = (_text: string) => false;
   /** The number of held commands that have run. */
   held = 0;
   #cut = false;
@@ -60,7 +62,7 @@ export class Tap {
     const unlessDeaf =
       (listener: Function) =>
       (...args: unknown[]) =>
-        this.deaf || listener(...args);
+        this.deaf || this.loses(args.join()) || listener(...args);
     subscriber.on = (event: string, listener: Function) =>
       on.call(subscriber, event, event === 'message' ? unlessDeaf(listener) : listener);
     subscriber.subscribe = (channel: string, listener?: Function) =>
