@@ -1,13 +1,13 @@
-// Runs the tier's specs on real servers in place of the stand-in, and the multi-process test.
+// Runs the tier's specs on real servers in place of the stand-in, and the tests that need them.
 import { defineConfig } from 'vitest/config';
 import base from '../../vitest.config.js';
 
 export default defineConfig({
   resolve: base.resolve,
   test: {
-    include: ['spec/tier/*.spec.ts', 'spec/tier/fleet/*.test.ts'],
-    // These two bring a stand-in of their own, and would learn nothing here.
-    exclude: ['spec/tier/{races,stand-in}.spec.ts'],
+    include: ['spec/tier/*.spec.ts', 'spec/tier/*/*.test.ts'],
+    // These bring a stand-in of their own or need no server, and would learn nothing here.
+    exclude: ['spec/tier/{checker,deadline,load,races,stand-in}.spec.ts'],
     globalSetup: ['spec/tier/support/global-setup.ts'],
     // Some specs cut every subscription to the servers that they share.
     fileParallelism: false,

@@ -210,7 +210,8 @@ export class Link {
   #scheduleHeartbeat(): void {
     if (this.#closed) return;
     const beat = async (): Promise<void> => {
-      if (this.#subscriber.listening && this.reachable) this.#subscriber.beat(await this.#readCounters());
+      if (this.#subscriber.listening && this.reachable)
+        this.#subscriber.beat(await this.#readCounters());
       if (this.connected && !this.#failedSinceHeartbeat) this.#outage.end();
       this.#failedSinceHeartbeat = false;
       this.#scheduleHeartbeat();

@@ -27,7 +27,9 @@ export class Outage {
     if (this.#onError) return this.#onError(error);
     if (this.#count(1) > 1) return;
     const what = error.message.replaceAll(/\s+/g, ' ').replace(/\.$/, '');
-    console.error(`keyloft: the tier's Redis at ${this.#address} is failing (${what}). ${MEANWHILE}`);
+    console.error(
+      `keyloft: the tier's Redis at ${this.#address} is failing (${what}). ${MEANWHILE}`,
+    );
   }
 
   end(): void {

@@ -101,7 +101,9 @@ export class Remote {
     const writer = era === undefined ? '' : this.self;
     const args: Argument[] = [this.token(), this.channel, writer, String(era)];
     const onlyDeletes = batch.every(({ action, owner }) => action === 'delete' && !owner);
-    for (const { action, owner = '', packed = '', tags = [], ...times } of onlyDeletes ? [] : batch) {
+    for (const { action, owner = '', packed = '', tags = [], ...times } of onlyDeletes
+      ? []
+      : batch) {
       const { life = 0, stale = 0, due = 0 } = times;
       args.push(action, owner, packed, tags.join('\n'), String(life), String(stale), String(due));
     }

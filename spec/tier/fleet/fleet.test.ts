@@ -3,14 +3,9 @@
 
 import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Redis } from 'ioredis';
 import { expect, inject, it, onTestFinished } from 'vitest';
-import { redisTier, type RedisTierOptions } from '../../../lib/adapters/redis-tier.js';
-import { TieredCache } from '../../../lib/loading/index.js';
+import type { RedisTierOptions } from '../../../lib/adapters/redis-tier.js';
 import { startRedis } from '../../support/redis-server.js';
 import { eventually } from '../support/fleet.js';
 import { connectPeers } from './rpc.js';
@@ -128,38 +123,6 @@ it('keeps four processes coherent on a cluster', async () => {
   await survivesRacingWrites(fleet);
   await survivesTheDeathOfAHolder(fleet);
 });
-
-it.each(['a restart from a snapshot', 'a failover'])(
-  'gives a new process no deleted entry after %s',
-  async (how) => {
-    const dir = mkdtempSync(join(tmpdir(), 'keyloft-'));
-    let server = await startRedis('--dir', dir);
-    onTestFinished(() => server.stop().then(() => rmSync(dir, { recursive: true })));
-    const run = async (work: (cache: TieredCache, client: Redis) => Promise<unknown>) => {
-      const client = new Redis(server.port, '127.0.0.1');
-      const tier = redisTier(client, { name: 'n', ...PATIENT });
-      const cache = new TieredCache({ maxEntries: 1, load: (): unknown => 'new', tier });
-      const result = await work(cache, client);
-      cache.close();
-      client.disconnect();
-      return result;
-    };
-    const key = 'keyloft:{n:0}:"k"';
-    await run((cache) => cache.set('k', 'old'));
-    if (how === 'a failover') {
-      // A replica is promoted, and may have lagged. This leaves it as a promotion would.
-      await run((_, client) =>
-        Promise.all([client.replicaof('127.0.0.1', server.port), client.replicaof('NO', 'ONE')]),
-      );
-    } else {
-      await run((cache, client) => client.save().then(() => cache.delete('k')));
-      await server.stop();
-      server = await startRedis('--dir', dir);
-    }
-    expect(await run((_, client) => client.get(key))).toContain('old');
-    expect(await run((cache) => cache.get('k'))).toBe('new');
-  },
-);
 
 it('keeps four processes coherent on a server, which is killed and restarted', async () => {
   let server = await startRedis();

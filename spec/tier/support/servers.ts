@@ -4,34 +4,43 @@ import { freePort, type RedisServer, startRedis } from '../../support/redis-serv
 
 const SLOTS = 16_384;
 
+export async function clusterFlags(): Promise<string[]> {
+  const flags = ['--cluster-enabled', 'yes', '--cluster-port', String(await freePort())];
+  // A node that is starved of the processor must not be taken for dead.
+  return [...flags, '--cluster-node-timeout', '60000'];
+}
+
 /** Starts three nodes on loopback, and resolves when they are one working cluster. */
 export async function startCluster(): Promise<RedisServer[]> {
   const nodes: RedisServer[] = [];
-  const admins: Redis[] = [];
+  while (nodes.length < 3) nodes.push(await startRedis(...(await clusterFlags())));
+  const admins = nodes.map(({ port, host }) => new Redis(port, host));
   try {
-    for (let index = 0; index < 3; index++) {
-      const busPort = String(await freePort());
-      const flags = ['--cluster-enabled', 'yes', '--cluster-port', busPort];
-      // A node that is starved of the processor must not be taken for dead.
-      const node = await startRedis(...flags, '--cluster-node-timeout', '60000');
-      const admin = new Redis(node.port, node.host);
-      nodes.push(node);
-      const [from, to] = [index, index + 1].map((share) => Math.floor((share * SLOTS) / 3));
-      await admin.call('CLUSTER', 'SET-CONFIG-EPOCH', index + 1);
-      await admin.call('CLUSTER', 'ADDSLOTSRANGE', from, to - 1);
-      for (const other of admins)
-        await other.call('CLUSTER', 'MEET', node.host, node.port, busPort);
-      admins.push(admin);
-    }
-    const giveUpAt = Date.now() + 30_000;
-    for (const admin of admins) {
-      while (!(await admin.cluster('INFO')).includes('cluster_state:ok')) {
-        if (Date.now() > giveUpAt) throw new Error('The cluster did not form');
-        await sleep(50);
-      }
-    }
+    await formCluster(admins);
     return nodes;
   } finally {
     for (const admin of admins) admin.disconnect();
   }
+}
+
+/** Divides the slots evenly among new nodes, in order, and waits until they work together. */
+export async function formCluster(admins: Redis[]): Promise<void> {
+  for (const [index, admin] of admins.entries()) {
+    const [from, to] = [index, index + 1].map((n) => Math.floor((n * SLOTS) / admins.length));
+    await admin.call('CLUSTER', 'SET-CONFIG-EPOCH', index + 1);
+    await admin.call('CLUSTER', 'ADDSLOTSRANGE', from, to - 1);
+    for (const other of admins.slice(0, index)) await meet(other, admin);
+  }
+  const giveUpAt = Date.now() + 30_000;
+  for (const admin of admins) {
+    while (!(await admin.cluster('INFO')).includes('cluster_state:ok')) {
+      if (Date.now() > giveUpAt) throw new Error('The cluster did not form');
+      await sleep(50);
+    }
+  }
+}
+
+export async function meet(member: Redis, newcomer: Redis): Promise<void> {
+  const [, busPort] = (await newcomer.config('GET', 'cluster-port')) as string[];
+  await member.call('CLUSTER', 'MEET', '127.0.0.1', newcomer.options.port!, busPort);
 }
