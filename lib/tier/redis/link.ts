@@ -127,7 +127,8 @@ export class Link {
     for (const lane of this.#counters) {
       if (!isUsable(lane)) continue;
       try {
-        return void (await this.#send(lane, () => lane.counter.announce(news)));
+        await this.#send(lane, () => lane.counter.announce(news));
+        return;
       } catch (error) {
         failure = error;
         this.#open(lane);

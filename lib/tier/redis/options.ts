@@ -4,8 +4,6 @@ import { type Rate, rate } from '../../core/rate-limiter.js';
 import { commonRules, DEFAULT_MAX_TTL, type TierOptions, wholeMilliseconds } from '../options.js';
 import { type Codec, defaultCodec } from './codec.js';
 
-export { wholeMilliseconds };
-
 /** The options of `redisTier`. Durations are milliseconds. */
 export interface RedisTierOptions extends TierOptions {
   /** Turns values into what Redis stores, and back. Defaults to devalue's format. */
@@ -56,12 +54,3 @@ export function withDefaults({
   const { failures = 5, cooldown = 1000 } = breaker;
   return { ...rest, codec, deadline, failures, cooldown, lease, heartbeat, maxTtl };
 }
-
-/** What the lock and the limiter both take. */
-export interface RequestOptions {
-  /** The milliseconds to wait for each of Redis's replies. Defaults to 5 seconds. */
-  deadline?: number;
-}
-
-/** It is longer than a tier's, since a lock or a limiter has nothing to fall back on. */
-export const REQUEST_DEADLINE = 5000;
