@@ -15,5 +15,10 @@ interface Builtins {
 
 /** One of Node's modules, where the runtime has them. No bundler sees an import. */
 export function builtin<Name extends keyof Builtins>(name: Name): Builtins[Name] | undefined {
-  return globalThis.process?.getBuiltinModule?.(name) as Builtins[Name] | undefined;
+  try {
+    return globalThis.process?.getBuiltinModule?.(name) as Builtins[Name] | undefined;
+  } catch {
+    // An edge runtime may have a `process` whose functions only throw.
+    return undefined;
+  }
 }

@@ -317,3 +317,15 @@ describe("getOrCompute's promise", () => {
     expect([cache.size, onError.mock.calls[0][0].code]).toEqual([0, 'OOM']);
   });
 });
+
+it('loads and weighs where the functions of `process` only throw', async () => {
+  const spy = vi.spyOn(process, 'getBuiltinModule').mockImplementation(() => {
+    throw new Error('Not supported in this runtime');
+  });
+  onTestFinished(() => spy.mockRestore());
+  vi.resetModules();
+  const fresh = await import('../../lib/cache/cache.js');
+  const cache = new fresh.Cache({ maxMemory: '1mb' });
+  for (let key = 0; key < 20; key++) cache.set(key, { body: text(key, 20_000) });
+  expect(cache.size).toBe(20);
+});
