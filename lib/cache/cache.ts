@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { DeferredCalls } from '../core/deferred-calls.js';
 import { outOfMemory } from '../core/error.js';
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { INTERNALS } from '../core/internals.js';
 import { Keyspace, type KeyspaceOwner, type RemovalReason } from '../core/keyspace.js';
 import { callback, check, checkOptions, nonNegativeNumber } from '../core/options.js';
@@ -48,7 +49,7 @@ export interface CacheStats {
  * A bounded map with eviction and expiry. Keys compare as in a `Map`, values are held by reference,
  * and a miss is `undefined`. It never exceeds its bounds, and never returns an expired value.
  */
-export class Cache<K = unknown, V = unknown> {
+export class Cache<K = unknown, V = unknown> extends Inspectable {
   readonly #settings: Settings;
   readonly #keyspace: Keyspace<K, V>;
   readonly #options: CacheOptions<K, V>;
@@ -67,6 +68,7 @@ export class Cache<K = unknown, V = unknown> {
 
   /** Throws a `TypeError` if an option is unknown or invalid, or if no bound is given. */
   constructor(options: CacheOptions<K, V>) {
+    super();
     checkOptions(options, cacheRules);
     const { ttl = Infinity, maxAge = Infinity, sliding = false, sizeOf, onRemove } = options;
     this.#options = { ttl, maxAge, sliding, sizeOf, onRemove };
@@ -267,6 +269,11 @@ export class Cache<K = unknown, V = unknown> {
   /** @internal For saving and restoring. Give an entry a TTL through `set` before changing it. */
   get [INTERNALS](): { keyspace: Keyspace<K, V>; sliding: SlidingTtls | undefined; scale: Scale } {
     return { keyspace: this.#keyspace, sliding: this.#sliding, scale: this.#scale };
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return this.#keyspace.summary();
   }
 
   #hit(slot: number): V {

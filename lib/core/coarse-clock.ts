@@ -1,4 +1,5 @@
 import { type Clock, SystemClock } from './clock.js';
+import { Inspectable, SUMMARY } from './inspectable.js';
 import { check, duration } from './options.js';
 
 /** A reading is reused this many times at most, in case its timer can't fire. */
@@ -9,7 +10,7 @@ const MOST_REUSES = 1024;
  * `resolution` milliseconds. While the event loop is blocked or timers are faked, a reading lasts
  * for up to 1,024 uses instead, and an entry may be served after its deadline.
  */
-export class CoarseClock implements Clock {
+export class CoarseClock extends Inspectable implements Clock {
   readonly #resolution: number;
   readonly #source = new SystemClock();
   #reading = 0;
@@ -19,6 +20,7 @@ export class CoarseClock implements Clock {
 
   /** `resolution` defaults to 1 millisecond. */
   constructor(resolution = 1) {
+    super();
     check('resolution', resolution, duration);
     this.#resolution = resolution;
   }
@@ -47,6 +49,11 @@ export class CoarseClock implements Clock {
       callback();
     };
     return this.#source.setTimer(wake, delay, keepAlive);
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { resolution: this.#resolution };
   }
 
   #read(): void {

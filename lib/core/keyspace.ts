@@ -112,6 +112,12 @@ export class Keyspace<K, V> {
     return weights.total + unweighed + this.size * this.overhead + this.sharedMemory;
   }
 
+  /** What `console.log` prints of the owner. */
+  summary(): object {
+    const { maxEntries, maxMemory, policy } = this.settings;
+    return { size: this.size, maxEntries, maxMemory, policy, evictions: this.evictions };
+  }
+
   /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. */
   find(key: K, now?: number): number {
     const slot =

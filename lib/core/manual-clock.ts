@@ -1,5 +1,6 @@
 import Denque from 'denque';
 import type { Clock } from './clock.js';
+import { Inspectable, SUMMARY } from './inspectable.js';
 import { check, finiteNumber, nonNegativeNumber } from './options.js';
 
 interface Timer {
@@ -10,7 +11,7 @@ interface Timer {
 }
 
 /** A clock for tests: time stands still, and timers fire, only as you move it. */
-export class ManualClock implements Clock {
+export class ManualClock extends Inspectable implements Clock {
   #now: number;
   /** In firing order. Timers mostly come and go near the ends, where a deque is quick. */
   readonly #timers = new Denque<Timer>();
@@ -18,6 +19,7 @@ export class ManualClock implements Clock {
 
   /** Starts at `start` milliseconds since the epoch. */
   constructor(start = 0) {
+    super();
     check('start', start, finiteNumber);
     this.#now = start;
   }
@@ -56,6 +58,11 @@ export class ManualClock implements Clock {
     }
     // A callback may itself have moved the clock further.
     this.#now = forward ? Math.max(this.#now, time) : time;
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { now: this.#now, timers: this.#timers.length };
   }
 
   #countBefore({ due, serial }: Timer): number {

@@ -1,3 +1,4 @@
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { fromBytes, toBytes } from '../encoding/bytes.js';
 import type { StringBuffer } from '../structures/string-buffer.js';
 import { fail } from './errors.js';
@@ -30,7 +31,7 @@ export type IntegerOf<M extends Mode> = M['integers'] extends 'bigint' ? bigint 
  * command boundary. Families are never instantiated, so they have no fields or private members:
  * their helpers are functions that take the store.
  */
-export abstract class Commands<M extends Mode = DefaultMode> {
+export abstract class Commands<M extends Mode = DefaultMode> extends Inspectable {
   /** @internal The commands that can use more memory, and so fail with OOM while there is none. */
   static readonly growing: readonly string[] = [];
 
@@ -39,6 +40,7 @@ export abstract class Commands<M extends Mode = DefaultMode> {
   protected readonly returnsBigints: boolean;
 
   protected constructor(store: Store, mode: Mode) {
+    super();
     this.store = store;
     this.returnsBytes = mode.strings === 'bytes';
     this.returnsBigints = mode.integers === 'bigint';
@@ -74,6 +76,11 @@ export abstract class Commands<M extends Mode = DefaultMode> {
     }
     return number as IntegerOf<M>;
   }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return this.store.keyspace.summary();
+  }
 }
 
 interface Family {
@@ -99,13 +106,7 @@ export function mergeFamilies(families: readonly Family[]): typeof Commands {
       Object.defineProperty(Merged.prototype, name, { ...descriptor, value });
     }
   }
-  // Without this, Node's `console.log` prints the whole engine.
-  Reflect.set(Merged.prototype, Symbol.for('nodejs.util.inspect.custom'), describe);
   return Merged as typeof Commands;
-}
-
-function describe(this: { store: Store }): string {
-  return `Database(${this.store.keyspace.size} keys)`;
 }
 
 function withinBoundary(command: Command, grows: boolean): Command {

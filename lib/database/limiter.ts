@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from '../core/clock.js';
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { check, checkOptions, duration, positiveInteger } from '../core/options.js';
 import { type Rate, type RateDecision, RateLimiter as Windows } from '../core/rate-limiter.js';
 import { keyspaceRules } from '../core/settings.js';
@@ -14,13 +15,16 @@ export interface RateLimiterOptions extends Rate {
  * Allows each key at most `limit` units in any span of `window` milliseconds. The window slides,
  * so there is no boundary at which a burst gets twice the limit. Idle keys are forgotten.
  */
-export class RateLimiter {
+export class RateLimiter extends Inspectable {
+  readonly #rate: Rate;
   readonly #windows: Windows<string>;
 
   constructor(options: RateLimiterOptions) {
+    super();
     checkOptions(options, { limit: positiveInteger, window: duration, clock: keyspaceRules.clock });
     check('limit', options.limit, positiveInteger);
     check('window', options.window, duration);
+    this.#rate = { limit: options.limit, window: options.window };
     this.#windows = new Windows(options, options.clock ?? systemClock);
   }
 
@@ -39,5 +43,10 @@ export class RateLimiter {
   /** Gives `key` its whole quota back. */
   reset(key: Value): void {
     this.#windows.reset(quotaKey(key));
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return this.#rate;
   }
 }

@@ -1,5 +1,6 @@
 import type { BlockOptions } from '../core/blocking.js';
 import { elapsed } from '../core/clock.js';
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import {
   DEFAULT_LEASE_TTL,
   type Grant,
@@ -24,13 +25,14 @@ const latestFences = /* @__PURE__ */ new WeakMap<Store, number>();
  * A lock that is held by lease, so a holder that forgets it can't keep it. It is an ordinary key with
  * its holder's token and a deadline, pinned against eviction. Waiters get it in order of arrival.
  */
-export class Lock {
+export class Lock extends Inspectable {
   readonly #store: Store;
   readonly #db: Database;
   readonly #key: string;
   readonly #ttl: number;
 
   constructor(db: Database<Mode>, key: Key, options: LockOptions = {}) {
+    super();
     check('db', db, ['a Database', (value) => value instanceof Database]);
     checkOptions(options, { ttl: positiveInteger });
     this.#store = storeOf(db);
@@ -58,6 +60,11 @@ export class Lock {
    */
   run<Result>(work: LockedWork<Result>, options?: BlockOptions): Promise<Result> {
     return runLeased(this.#key, this.#store.engine.clock, () => this.#wait(options), work);
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { key: this.#key, ttl: this.#ttl };
   }
 
   async #wait(options?: BlockOptions): Promise<Grant | null> {

@@ -1,6 +1,7 @@
 import Denque from 'denque';
 import { onAbort } from '../core/abort.js';
 import { KeyloftError } from '../core/error.js';
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { limit, oneOf, type Rules } from '../core/options.js';
 import { toBytes } from '../encoding/bytes.js';
 import { signalRule } from './arguments.js';
@@ -33,7 +34,7 @@ export const subscribeRules: Rules<SubscribeOptions> = {
 };
 
 /** A live subscription. `using` ends it. */
-export class Subscription {
+export class Subscription extends Inspectable {
   #leave: (() => void) | undefined;
 
   /** Subscriptions come from `subscribe`, `psubscribe` and `ssubscribe`. */
@@ -44,6 +45,7 @@ export class Subscription {
     listener: (message: never, channel: never) => unknown,
     asBytes: boolean,
   ) {
+    super();
     // A message may already be on its way when the subscription ends. The flag is kept here, so
     // that a delivery reads nothing but this scope on its way to the listener.
     let isActive = true;
@@ -75,6 +77,11 @@ export class Subscription {
 
   [Symbol.dispose](): void {
     this.unsubscribe();
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { active: this.active };
   }
 }
 
@@ -139,6 +146,11 @@ export class MessageStream<Text = string>
 
   [Symbol.asyncIterator](): this {
     return this;
+  }
+
+  /** @internal */
+  override [SUMMARY](): object {
+    return { active: this.active, unread: this.#unread.length, dropped: this.#dropped };
   }
 
   #receive(value: Message<Text>): void {

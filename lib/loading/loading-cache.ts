@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { CacheStats } from '../cache/cache.js';
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { INTERNALS } from '../core/internals.js';
 import { check, checkOptions } from '../core/options.js';
 import type { KeySource } from './key-source.js';
@@ -69,7 +70,7 @@ type WhileUnknown<V> = unknown extends V ? unknown : { 'See the next overload': 
  * `T` is the type of its `tier`. With one, a write takes effect in this process at once, and returns
  * a promise that resolves when the tier has taken it, or rejects with the code `UNREACHABLE`.
  */
-export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefined = undefined> {
+export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefined = undefined> extends Inspectable {
   readonly #local: LocalCache<K, V>;
   /** Those of this process, or a tier's, which reach the other processes too. */
   readonly #writes: Writes<K, V>;
@@ -80,6 +81,7 @@ export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefin
   /** Throws a `TypeError` if an option is unknown or invalid, or a loader or a bound is missing. */
   constructor(options: Options<K, V, T, V>);
   constructor(given: object) {
+    super();
     const options: LoadingCacheOptions<K, V, DefinedTier> = given;
     checkOptions(options, loadingRules);
     const own = { ...options, jitter: options.jitter ?? 0.1 };
@@ -160,5 +162,10 @@ export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefin
   /** For this package's own use. */
   get [INTERNALS](): LocalCache<K, V> {
     return this.#local;
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return this.#local.store.values[SUMMARY]();
   }
 }

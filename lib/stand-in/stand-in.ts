@@ -1,4 +1,5 @@
 import { KeyloftError } from '../core/error.js';
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import {
   callback,
   check,
@@ -74,7 +75,7 @@ const chunkRule: Rule = [
 ];
 
 /** A Redis 8.0 server in memory, for tests. It opens no socket, and shares nothing with others. */
-export class StandIn {
+export class StandIn extends Inspectable {
   /** The typed view of database 0, for seeding and asserting. */
   readonly db: Database;
   readonly #server: Server;
@@ -83,6 +84,7 @@ export class StandIn {
 
   /** Creates an empty server. */
   constructor(options: StandInOptions = {}) {
+    super();
     checkOptions(options, {
       ...databaseRules,
       password: string,
@@ -223,6 +225,11 @@ export class StandIn {
       this.#session.reset();
       this.#server.reset();
     });
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { down: this.#down, db: this.db };
   }
 
   #inject(matcher: CommandMatcher, fault: Fault, { times }: FaultOptions): () => void {

@@ -1,3 +1,4 @@
+import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import {
   type Rule,
   type Rules,
@@ -66,7 +67,7 @@ const hash = /* @__PURE__ */ new Int32Array(2);
  * It grows by adding layers. An item is looked for in all of them, so their errors add up: layer
  * `n` (from 1) is allowed `1 / (n × (n + 1))` of the error rate, and those shares sum to under 1.
  */
-export class BloomFilter {
+export class BloomFilter extends Inspectable {
   /** The highest share of absent items that may be reported present, however far it grows. */
   readonly errorRate: number;
   /** How many times larger each new layer is than the last, or 0 if the filter cannot grow. */
@@ -79,6 +80,7 @@ export class BloomFilter {
 
   /** Throws a `RangeError`, before allocating, if the filter would take more than 512 MB. */
   constructor(options: BloomFilterOptions) {
+    super();
     checkOptions(options, bloomRules);
     check('capacity', options.capacity, positiveInteger);
     this.errorRate = options.errorRate ?? 0.01;
@@ -160,6 +162,11 @@ export class BloomFilter {
   /** The filter in a versioned, checksummed format that is the same on every platform. */
   toBytes(): Uint8Array {
     return encodeFilter(this.state);
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { size: this.size, capacity: this.capacity, errorRate: this.errorRate };
   }
 
   /** Looks in the first `count` layers, the largest first. */

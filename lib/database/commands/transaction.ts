@@ -1,3 +1,4 @@
+import { Inspectable, SUMMARY } from '../../core/inspectable.js';
 import { callback, check } from '../../core/options.js';
 import { type Key, type Many, toTexts } from '../arguments.js';
 import { Commands, type Mode } from '../family.js';
@@ -15,7 +16,7 @@ const NOT_SYNCHRONOUS = 'A transaction must be synchronous; use watch() to span 
 const abandoned = /* @__PURE__ */ new WeakMap<Store, FinalizationRegistry<KeyWatch>>();
 
 /** An optimistic check on some keys, which may span awaits. `using` ends it. */
-export class Watch<Db> {
+export class Watch<Db> extends Inspectable {
   readonly #db: Db;
   readonly #store: Store;
   readonly #keys = new KeyWatch();
@@ -23,6 +24,7 @@ export class Watch<Db> {
 
   /** Watches come from `Database.watch`. */
   constructor(db: Db, store: Store, keys: readonly string[]) {
+    super();
     this.#db = db;
     this.#store = store;
     for (const key of keys) this.#keys.add(store, key);
@@ -54,6 +56,11 @@ export class Watch<Db> {
 
   [Symbol.dispose](): void {
     this.unwatch();
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { ended: this.#ended };
   }
 }
 

@@ -1,4 +1,5 @@
 import { KeyloftError } from '../../core/error.js';
+import { Inspectable, SUMMARY } from '../../core/inspectable.js';
 import { INTERNALS } from '../../core/internals.js';
 import { checkOptions } from '../../core/options.js';
 import {
@@ -23,7 +24,7 @@ export type BloomGuardOptions = Omit<BloomFilterOptions, 'expansion'>;
  * carried through the next rebuild to start, whether or not that lists it: the filter which that
  * rebuild will fill already exists, and gets the key too.
  */
-export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
+export class BloomGuard<K extends BloomItem = BloomItem> extends Inspectable implements Guard<K> {
   /** @internal */
   readonly upkeeps = new Set<Upkeep>();
   /** @internal */
@@ -38,6 +39,7 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
 
   /** `capacity` is the number of keys that are expected to exist. */
   constructor(options: BloomGuardOptions) {
+    super();
     const { expansion: _expansion, ...rules } = bloomRules;
     checkOptions(options, rules);
     this.#options = { ...options, seed: options.seed ?? Math.random() * 2 ** 32 };
@@ -109,5 +111,10 @@ export class BloomGuard<K extends BloomItem = BloomItem> implements Guard<K> {
     }
     if (this.#coming.length > 1) upkeep.rebuilding(ageOf(this.#rebuildStart));
     return upkeep;
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { built: this.built, filter: this.#current };
   }
 }

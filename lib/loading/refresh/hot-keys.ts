@@ -1,4 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import { Inspectable, SUMMARY } from '../../core/inspectable.js';
 import { INTERNALS } from '../../core/internals.js';
 import { checkOptions, duration, flag, positiveInteger, type Rules } from '../../core/options.js';
 import { countersFor, FrequentKeys } from './frequent-keys.js';
@@ -35,7 +36,7 @@ const hotKeyRules: Rules<HotKeyOptions> = {
  * enough of them, if there is room. When the window ends, its most read keys become the hot ones
  * and the others cool. There is no timer: whoever next asks ends the window.
  */
-export class HotKeys<K = unknown, V = unknown> {
+export class HotKeys<K = unknown, V = unknown> extends Inspectable {
   readonly #cache: AnyLoadingCache<K, V>;
   readonly #options: Required<HotKeyOptions>;
   readonly #stopObserving: () => void;
@@ -46,6 +47,7 @@ export class HotKeys<K = unknown, V = unknown> {
 
   /** Watches `cache` from now until either of them is closed. */
   constructor(cache: AnyLoadingCache<K, V>, options: HotKeyOptions = {}) {
+    super();
     checkOptions(options, hotKeyRules);
     const { count = 100, minReads = 10, window = 60_000, keepFresh = false, pin = false } = options;
     const internals = localOf(cache);
@@ -75,6 +77,11 @@ export class HotKeys<K = unknown, V = unknown> {
   /** The same as `close`. */
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { hot: this.#hot.size, ...this.#options };
   }
 
   #record(key: K): void {

@@ -1,5 +1,6 @@
 import { scheduler } from 'node:timers/promises';
 import { systemClock } from '../../core/clock.js';
+import { Inspectable, SUMMARY } from '../../core/inspectable.js';
 import { check, checkOptions, duration, positiveInteger } from '../../core/options.js';
 import type { Rate, RateDecision } from '../../core/rate-limiter.js';
 import { quotaKey, type Value } from '../../core/text.js';
@@ -46,7 +47,7 @@ export async function takeFromWindow(
  * methods reject with the code `UNREACHABLE` if Redis does not answer, and with `UNSAFE_EVICTION` if
  * Redis's policy could evict the quotas.
  */
-export class RedisRateLimiter {
+export class RedisRateLimiter extends Inspectable {
   readonly #keeper: Keeper;
   readonly #rate: Rate;
   readonly #prefix: string;
@@ -54,6 +55,7 @@ export class RedisRateLimiter {
   readonly #pending: Pending[] = [];
 
   constructor(client: RedisClient, options: RedisRateLimiterOptions) {
+    super();
     const required = { name: commonRules.name, limit: positiveInteger, window: duration };
     this.#keeper = keeperOf(driverFor(client));
     checkOptions(options, { ...required, deadline: wholeMilliseconds });
@@ -78,6 +80,11 @@ export class RedisRateLimiter {
   /** Gives `key` its whole quota back. */
   async reset(key: Value): Promise<void> {
     await this.#ask('reset', key, 1);
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { prefix: this.#prefix, ...this.#rate };
   }
 
   /** The questions of one turn share a script, and with it the check of the policy and a receipt. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { abortable, throwIfAborted } from '../../core/abort.js';
 import { type BlockOptions, blockRules } from '../../core/blocking.js';
 import { elapsed, systemClock } from '../../core/clock.js';
+import { Inspectable, SUMMARY } from '../../core/inspectable.js';
 import {
   DEFAULT_LEASE_TTL,
   type Grant,
@@ -101,7 +102,7 @@ return { -1 - redis.call('ZRANK', line, token) }
  * of arrival. Its methods reject with the code `UNREACHABLE` if Redis does not answer, and with
  * `UNSAFE_EVICTION` if Redis's policy could evict the lock.
  */
-export class RedisLock {
+export class RedisLock extends Inspectable {
   readonly #keeper: Keeper;
   readonly #name: string;
   readonly #keys: string[];
@@ -109,6 +110,7 @@ export class RedisLock {
   readonly #deadline: number;
 
   constructor(client: RedisClient, key: Key, options: RedisLockOptions = {}) {
+    super();
     this.#keeper = keeperOf(driverFor(client));
     checkOptions(options, { ttl: positiveInteger, deadline: wholeMilliseconds });
     this.#name = toText(key);
@@ -137,6 +139,11 @@ export class RedisLock {
    */
   run<Result>(work: LockedWork<Result>, options?: BlockOptions): Promise<Result> {
     return runLeased(this.#name, systemClock, () => this.#wait(options), work);
+  }
+
+  /** @internal */
+  [SUMMARY](): object {
+    return { key: this.#name, ttl: this.#ttl };
   }
 
   #wait(options: BlockOptions = {}): Promise<Grant | null> {
