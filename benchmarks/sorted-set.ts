@@ -8,8 +8,8 @@
 import { createRequire } from 'node:module';
 import { Database } from 'keyloft';
 import { createRandom } from '../lib/core/random.js';
-import { boundary } from '../lib/structures/score-boundary.js';
-import { SortedSet } from '../lib/structures/sorted-set.js';
+import { boundary } from '../lib/types/sorted-set/score-boundary.js';
+import { SortedSet } from '../lib/types/sorted-set/sorted-set.js';
 import { isolated } from './support/isolate.js';
 import { liveBytes, nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';

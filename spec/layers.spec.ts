@@ -11,11 +11,12 @@ const lib = join(import.meta.dirname, '../lib');
 const ALLOWED: Record<string, string[]> = {
   encoding: [],
   core: ['encoding'],
-  structures: ['encoding', 'core'],
+  engine: ['encoding', 'core', 'types'],
+  types: ['encoding', 'core', 'engine', 'persistence'],
   cache: ['encoding', 'core'],
-  loading: ['encoding', 'core', 'structures', 'cache'],
-  persistence: ['encoding', 'core', 'structures'],
-  database: ['encoding', 'core', 'structures', 'persistence'],
+  loading: ['encoding', 'core', 'types/bloom/bloom-filter.ts', 'cache'],
+  persistence: ['encoding', 'core', 'types'],
+  database: ['encoding', 'core', 'types', 'engine', 'persistence'],
   tier: [
     'encoding',
     'core',
@@ -27,7 +28,7 @@ const ALLOWED: Record<string, string[]> = {
     'adapters/clients/courier.ts',
   ],
   lua: ['encoding', 'core', 'luaparse'],
-  'stand-in': ['encoding', 'core', 'structures', 'persistence', 'database', 'lua'],
+  'stand-in': ['encoding', 'core', 'types', 'engine', 'persistence', 'database', 'lua'],
 };
 
 /** The folders in which no file may depend on itself, even by way of types. */

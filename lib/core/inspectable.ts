@@ -17,7 +17,11 @@ export abstract class Inspectable {
   abstract [SUMMARY](): object;
 
   /** @internal Node, Bun and Deno call this. */
-  [INSPECT](_depth: number, options: object, inspect: (value: object, options: object) => string): string {
+  [INSPECT](
+    _depth: number,
+    options: object,
+    inspect: (value: object, options: object) => string,
+  ): string {
     return `${this.constructor.name} ${inspect(this[SUMMARY](), options)}`;
   }
 }

@@ -12,8 +12,8 @@ import { check, checkOptions, positiveInteger } from '../core/options.js';
 import { type LockedWork, runLeased } from '../core/renewal.js';
 import { type Key, toText } from '../core/text.js';
 import { Database, storeOf, viewOf } from './database.js';
-import type { Mode } from './family.js';
-import type { Store } from './store.js';
+import type { Mode } from '../engine/family.js';
+import type { Store } from '../engine/store.js';
 
 /** The counter behind the fencing numbers. All locks share it, so a freed lock leaves no key. */
 const FENCE_KEY = 'keyloft:fence';

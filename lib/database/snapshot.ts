@@ -11,9 +11,9 @@ import {
   writeFile,
 } from '../persistence/rdb/file.js';
 import type { AnyValue } from '../persistence/rdb/write-value.js';
-import { isBytes } from './arguments.js';
-import type { DatabaseOptions } from './options.js';
-import type { Store } from './store.js';
+import { isBytes } from '../engine/arguments.js';
+import type { DatabaseOptions } from '../engine/options.js';
+import type { Store } from '../engine/store.js';
 
 /** The options of `Database.fromSnapshot`. */
 export interface SnapshotOptions extends DatabaseOptions {

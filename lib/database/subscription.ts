@@ -4,8 +4,8 @@ import { KeyloftError } from '../core/error.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { limit, oneOf, type Rules } from '../core/options.js';
 import { toBytes } from '../encoding/bytes.js';
-import { signalRule } from './arguments.js';
-import type { PubSub, Receiver, TopicKind } from './pub-sub.js';
+import { signalRule } from '../engine/arguments.js';
+import type { PubSub, Receiver, TopicKind } from '../engine/pub-sub.js';
 
 /** A published message. */
 export interface Message<Text = string> {

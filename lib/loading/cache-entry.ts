@@ -17,7 +17,7 @@ export {
   BloomFilter,
   type BloomFilterOptions,
   type BloomItem,
-} from '../structures/bloom-filter.js';
+} from '../types/bloom/bloom-filter.js';
 export {
   memoize,
   type Memoized,

@@ -70,7 +70,11 @@ type WhileUnknown<V> = unknown extends V ? unknown : { 'See the next overload': 
  * `T` is the type of its `tier`. With one, a write takes effect in this process at once, and returns
  * a promise that resolves when the tier has taken it, or rejects with the code `UNREACHABLE`.
  */
-export class LoadingCache<K = unknown, V = unknown, out T extends Tier | undefined = undefined> extends Inspectable {
+export class LoadingCache<
+  K = unknown,
+  V = unknown,
+  out T extends Tier | undefined = undefined,
+> extends Inspectable {
   readonly #local: LocalCache<K, V>;
   /** Those of this process, or a tier's, which reach the other processes too. */
   readonly #writes: Writes<K, V>;

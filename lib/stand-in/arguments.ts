@@ -1,4 +1,4 @@
-import { fail, NOT_FLOAT, NOT_INTEGER, NOT_POSITIVE, SYNTAX } from '../database/errors.js';
+import { fail, NOT_FLOAT, NOT_INTEGER, NOT_POSITIVE, SYNTAX } from '../engine/errors.js';
 import { isAscii, upToNul } from '../encoding/bytes.js';
 import { parseDouble } from '../encoding/float.js';
 import { parseInt64, type Int64 } from '../encoding/int64.js';

@@ -1,6 +1,6 @@
 // The counts that several families of commands read alike.
 
-import { fail } from '../database/errors.js';
+import { fail } from '../engine/errors.js';
 import { INT64_MAX } from '../encoding/int64.js';
 import { Arguments, integerIn } from './arguments.js';
 

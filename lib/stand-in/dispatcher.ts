@@ -1,5 +1,5 @@
 import { KeyloftError, outOfMemory } from '../core/error.js';
-import { fail, wrongArity } from '../database/errors.js';
+import { fail, wrongArity } from '../engine/errors.js';
 import { fromByteString, toByteString, upToNul } from '../encoding/bytes.js';
 import { keyword } from './arguments.js';
 import { defaultLimits } from './config/limits.js';

@@ -1,4 +1,4 @@
-import type { Store } from '../database/store.js';
+import type { Store } from '../engine/store.js';
 import { compareBytes } from '../encoding/order.js';
 import { quote } from './quote.js';
 import { toValue } from './reply.js';

@@ -1,9 +1,9 @@
 // The work of PFDEBUG and PFSELFTEST: Redis's aids to its own testing, which the typed API lacks.
 
-import { asHyperLogLog, CORRUPT_HLL } from '../database/commands/hyperloglog.js';
-import { fail } from '../database/errors.js';
-import type { Store } from '../database/store.js';
-import { forEachRun, REGISTERS } from '../structures/hyperloglog-sparse.js';
+import { asHyperLogLog, CORRUPT_HLL } from '../types/hyperloglog/commands.js';
+import { fail } from '../engine/errors.js';
+import type { Store } from '../engine/store.js';
+import { forEachRun, REGISTERS } from '../types/hyperloglog/hyperloglog-sparse.js';
 import {
   addElement,
   countElements,
@@ -14,8 +14,8 @@ import {
   isDense,
   makeDense,
   rankAt,
-} from '../structures/hyperloglog.js';
-import type { StringBuffer } from '../structures/string-buffer.js';
+} from '../types/hyperloglog/hyperloglog.js';
+import type { StringBuffer } from '../types/string/string-buffer.js';
 
 /** The HyperLogLog at `key`, which must exist. */
 export function existingHyperLogLog(store: Store, key: string): StringBuffer {

@@ -1,4 +1,4 @@
-import type { Store } from '../database/store.js';
+import type { Store } from '../engine/store.js';
 import { compareBytes } from '../encoding/order.js';
 import { keyword } from './arguments.js';
 import { sizeHistograms } from './key-sizes.js';

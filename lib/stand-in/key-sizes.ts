@@ -1,5 +1,5 @@
-import type { Store } from '../database/store.js';
-import { typeOf } from '../database/stored.js';
+import type { Store } from '../engine/store.js';
+import { typeOf } from '../engine/stored.js';
 import { byteLength } from '../encoding/bytes.js';
 
 /** The types that have a histogram, in Redis's order, and what it is called. */

@@ -6,8 +6,8 @@ import {
   MIN_ID,
   partToBigInt,
   type StreamId,
-} from '../structures/stream-id.js';
-import type { Stream } from '../structures/stream.js';
+} from '../types/stream/stream-id.js';
+import type { Stream } from '../types/stream/stream.js';
 
 const ID_BYTES = 16;
 

@@ -1,4 +1,4 @@
-import { fail, SYNTAX } from '../database/errors.js';
+import { fail, SYNTAX } from '../engine/errors.js';
 import { upToNul } from '../encoding/bytes.js';
 import { parseInt64 } from '../encoding/int64.js';
 import { Arguments, integer } from './arguments.js';

@@ -1,6 +1,6 @@
 import { viewOf } from '../database/database.js';
-import { Engine } from '../database/engine.js';
-import type { DatabaseOptions } from '../database/options.js';
+import { Engine } from '../engine/engine.js';
+import type { DatabaseOptions } from '../engine/options.js';
 import type { Limits } from '../lua/machine.js';
 import { Config } from './config/config.js';
 import { defaultLimits } from './config/limits.js';

@@ -1,6 +1,6 @@
-import type { Store } from '../database/store.js';
-import type { Wait } from '../database/waiters.js';
-import { KeyWatch } from '../database/watch.js';
+import type { Store } from '../engine/store.js';
+import type { Wait } from '../engine/waiters.js';
+import { KeyWatch } from '../engine/watch.js';
 import { count, execute, toErrorReply } from './dispatcher.js';
 import type { ExactDatabase } from './handler.js';
 import { isPush, NULL_ARRAY, type Protocol, type Reply } from './reply.js';

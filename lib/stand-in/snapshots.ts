@@ -1,5 +1,5 @@
 import { loaderFor, readSnapshot, writeSnapshot } from '../database/snapshot.js';
-import { DATABASE_COUNT } from '../database/engine.js';
+import { DATABASE_COUNT } from '../engine/engine.js';
 import { unsupported } from '../persistence/errors.js';
 import { Libraries } from './scripting/libraries.js';
 import type { Server } from './server.js';

@@ -11,9 +11,9 @@ import {
   oneOf,
 } from '../core/options.js';
 import type { Rule, Rules } from '../core/options.js';
-import { toText, type Value } from '../database/arguments.js';
+import { toText, type Value } from '../engine/arguments.js';
 import { viewOf, type Database } from '../database/database.js';
-import { databaseRules, type DatabaseOptions } from '../database/options.js';
+import { databaseRules, type DatabaseOptions } from '../engine/options.js';
 import type { SnapshotOptions } from '../database/snapshot.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
 import { dispatch } from './dispatcher.js';

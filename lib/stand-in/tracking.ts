@@ -1,7 +1,7 @@
 import { KeyMap } from '../core/key-map.js';
-import type { Engine, KeyObserver } from '../database/engine.js';
-import { Multimap } from '../database/multimap.js';
-import type { Store } from '../database/store.js';
+import type { Engine, KeyObserver } from '../engine/engine.js';
+import { Multimap } from '../engine/multimap.js';
+import type { Store } from '../engine/store.js';
 import { toByteString } from '../encoding/bytes.js';
 import { compareBytes } from '../encoding/order.js';
 import { keyword } from './arguments.js';

@@ -7,7 +7,18 @@ import { describe, expect, it } from 'vitest';
 import { reactive, readonly, ref } from 'vue';
 import { Inspectable } from '../../lib/core/inspectable.js';
 
-const { BloomFilter, BloomGuard, Cache, CoarseClock, Database, HotKeys, LoadingCache, Lock, ManualClock, RateLimiter } = keyloft;
+const {
+  BloomFilter,
+  BloomGuard,
+  Cache,
+  CoarseClock,
+  Database,
+  HotKeys,
+  LoadingCache,
+  Lock,
+  ManualClock,
+  RateLimiter,
+} = keyloft;
 
 const loading = () => new LoadingCache({ maxEntries: 9, load: (key: number) => key });
 const client = () => createIoredis(new standIns.StandIn());
@@ -16,7 +27,9 @@ it('makes every exported class inspectable, errors aside', () => {
   const classes = Object.values({ ...keyloft, ...standIns, ...tier }).filter(
     (it) => typeof it === 'function' && /^class\b/.test(String(it)),
   ) as { name: string; prototype: object }[];
-  const others = classes.filter(({ prototype }) => !(prototype instanceof Inspectable || prototype instanceof Error));
+  const others = classes.filter(
+    ({ prototype }) => !(prototype instanceof Inspectable || prototype instanceof Error),
+  );
   expect(classes.length).toBeGreaterThan(12);
   expect(others.map(({ name }) => name)).toEqual([]);
 });
@@ -56,5 +69,9 @@ it("works within Vue's state, with reactive options", async () => {
   state.cache.set(options, 1);
   options.clock.advance(50);
   state.db.hset('user', reactive({ name: 'Ada' }));
-  expect([state.cache.get(options), await state.users.get(7), state.db.hget('user', 'name')]).toEqual([undefined, 7, 'Ada']);
+  expect([
+    state.cache.get(options),
+    await state.users.get(7),
+    state.db.hget('user', 'name'),
+  ]).toEqual([undefined, 7, 'Ada']);
 });

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { describe, expect, it, vi } from 'vitest';
 import { viewOf } from '../../lib/database/database.js';
-import { Engine } from '../../lib/database/engine.js';
+import { Engine } from '../../lib/engine/engine.js';
 import { Database, KeyloftError, ManualClock } from '../../lib/index.js';
 
 it('names an unknown or invalid option', () => {

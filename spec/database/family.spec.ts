@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Commands, mergeFamilies } from '../../lib/database/family.js';
+import { Commands, mergeFamilies } from '../../lib/engine/family.js';
 
 class Pings extends Commands {
   ping() {}

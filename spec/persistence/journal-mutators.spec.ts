@@ -7,8 +7,8 @@ import { describe, expect, it } from 'vitest';
 import { storeOf } from '../../lib/database/database.js';
 import { kindOf, type Mutable } from '../../lib/persistence/journal/kinds/index.js';
 import type { Step } from '../../lib/persistence/journal/kinds/kind.js';
-import { limitsFor } from '../../lib/persistence/rdb/stream.js';
-import { MemberSet } from '../../lib/structures/set.js';
+import { limitsFor } from '../../lib/types/stream/rdb.js';
+import { MemberSet } from '../../lib/types/set/set.js';
 import { contents } from './support.js';
 
 /* oxlint-disable typescript/no-explicit-any -- one table covers ten unrelated classes. */

@@ -1,9 +1,9 @@
 import { KeyloftError } from '../../core/error.js';
-import type { Key } from '../arguments.js';
-import type { DatabaseStats } from '../engine.js';
-import { Commands, type Mode } from '../family.js';
-import type { DatabaseSettings } from '../options.js';
-import type { Store } from '../store.js';
+import type { Key } from '../../engine/arguments.js';
+import type { DatabaseStats } from '../../engine/engine.js';
+import { Commands, type Mode } from '../../engine/family.js';
+import type { DatabaseSettings } from '../../engine/options.js';
+import type { Store } from '../../engine/store.js';
 
 /** Commands on the database as a whole, and on its memory. */
 export class AdminCommands<M extends Mode> extends Commands<M> {

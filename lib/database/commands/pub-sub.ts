@@ -7,10 +7,10 @@ import {
   toTextList,
   toTexts,
   type Value,
-} from '../arguments.js';
-import { Commands, type Mode, type StringOf } from '../family.js';
-import type { TopicKind } from '../pub-sub.js';
-import type { Store } from '../store.js';
+} from '../../engine/arguments.js';
+import { Commands, type Mode, type StringOf } from '../../engine/family.js';
+import type { TopicKind } from '../../engine/pub-sub.js';
+import type { Store } from '../../engine/store.js';
 import {
   MessageStream,
   type SubscribeOptions,

@@ -2,9 +2,9 @@ import { KeyIndex } from '../../core/key-index.js';
 import { positionsOf } from '../../persistence/journal/kinds/kind.js';
 import type { Entry, Recorder } from '../../persistence/journal/recorder.js';
 import type { AnyValue } from '../../persistence/rdb/write-value.js';
-import type { KeyObserver } from '../engine.js';
+import type { KeyObserver } from '../../engine/engine.js';
 import { deadlineAt } from '../snapshot.js';
-import type { Store } from '../store.js';
+import type { Store } from '../../engine/store.js';
 import type { DurableStore } from './engine.js';
 
 /** A `Set` is quicker to make than an index, but chosen keys can make a large one quadratic. */

@@ -1,5 +1,5 @@
 import type { AnyValue } from '../../persistence/rdb/write-value.js';
-import type { Store } from '../store.js';
+import type { Store } from '../../engine/store.js';
 
 /** What a record takes beside its key and value. */
 const RECORD_BYTES = 6;

@@ -6,7 +6,7 @@ import { COMPLETE } from '../../persistence/journal/records.js';
 import { Replay } from '../../persistence/journal/replay.js';
 import type { JournalFile, JournalStore } from '../../persistence/journal/storage.js';
 import { Database } from '../database.js';
-import type { DatabaseOptions } from '../options.js';
+import type { DatabaseOptions } from '../../engine/options.js';
 import { DurableEngine } from './engine.js';
 import { unwritable } from './errors.js';
 import { Journal } from './journal.js';

@@ -1,9 +1,9 @@
 import type { KeyloftError } from '../../core/error.js';
-import { type Key, toText } from '../arguments.js';
-import { Engine } from '../engine.js';
-import type { EventClass } from '../notifications.js';
-import type { DatabaseOptions } from '../options.js';
-import { Store } from '../store.js';
+import { type Key, toText } from '../../engine/arguments.js';
+import { Engine } from '../../engine/engine.js';
+import type { EventClass } from '../../engine/notifications.js';
+import type { DatabaseOptions } from '../../engine/options.js';
+import { Store } from '../../engine/store.js';
 import { closed } from './errors.js';
 
 /** An engine with one database, which refuses writes that its journal could not keep. */

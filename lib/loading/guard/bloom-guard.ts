@@ -7,7 +7,7 @@ import {
   type BloomItem,
   type BloomFilterOptions,
   bloomRules,
-} from '../../structures/bloom-filter.js';
+} from '../../types/bloom/bloom-filter.js';
 import { forEachKey, type KeySource } from '../key-source.js';
 import type { Guard, GuardHost, GuardUpkeep } from './guard.js';
 import { Upkeep } from './upkeep.js';

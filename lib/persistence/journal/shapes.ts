@@ -2,7 +2,7 @@
 // and step has a shape, which its items must fit before they reach a structure.
 
 import { type Int64, toInt64 } from '../../encoding/int64.js';
-import { type IdPart, partFromBigInt } from '../../structures/stream-id.js';
+import { type IdPart, partFromBigInt } from '../../types/stream/stream-id.js';
 import { corrupt } from '../errors.js';
 import type { Item } from './records.js';
 

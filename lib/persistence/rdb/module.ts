@@ -2,8 +2,8 @@
 // mark. So it can be passed over without the module. A Bloom filter is stored as a module type of
 // our own, which lets Redis and RDB tools refuse or skip it by name.
 
-import { BloomFilter } from '../../structures/bloom-filter.js';
-import { StoredBloomFilter } from '../../structures/stored-bloom-filter.js';
+import { BloomFilter } from '../../types/bloom/bloom-filter.js';
+import { StoredBloomFilter } from '../../types/bloom/stored-bloom-filter.js';
 import { corrupt, malformed } from '../errors.js';
 import type { Reader } from '../reader.js';
 import type { Writer } from '../writer.js';

@@ -1,17 +1,17 @@
 import { fromBytes } from '../../encoding/bytes.js';
 import { parseLaxDouble } from '../../encoding/float.js';
-import { defaultRules, type EncodingRules } from '../../structures/encodings.js';
-import { Hash } from '../../structures/hash.js';
-import { List } from '../../structures/list.js';
-import { fitsListpack } from '../../structures/listpack.js';
-import { MemberSet } from '../../structures/set.js';
-import { SortedSet } from '../../structures/sorted-set.js';
-import { StringBuffer } from '../../structures/string-buffer.js';
+import { defaultRules, type EncodingRules } from '../../types/shared/encodings.js';
+import { Hash } from '../../types/hash/hash.js';
+import { List } from '../../types/list/list.js';
+import { fitsListpack } from '../../types/shared/listpack.js';
+import { MemberSet } from '../../types/set/set.js';
+import { SortedSet } from '../../types/sorted-set/sorted-set.js';
+import { StringBuffer } from '../../types/string/string-buffer.js';
 import { malformed, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { readListpack } from './listpack.js';
 import { readModule } from './module.js';
-import { readStream } from './stream.js';
+import { readStream } from '../../types/stream/rdb.js';
 import * as Type from './types.js';
 import type { AnyValue } from './write-value.js';
 

@@ -1,17 +1,17 @@
 import { formatDouble } from '../../encoding/float.js';
 import { parseInt64 } from '../../encoding/int64.js';
-import type { Hash } from '../../structures/hash.js';
-import type { List } from '../../structures/list.js';
-import { packedText } from '../../structures/listpack.js';
-import type { MemberSet } from '../../structures/set.js';
-import type { SortedSet } from '../../structures/sorted-set.js';
-import type { StoredBloomFilter } from '../../structures/stored-bloom-filter.js';
-import type { Stream } from '../../structures/stream.js';
-import type { StringBuffer } from '../../structures/string-buffer.js';
+import type { Hash } from '../../types/hash/hash.js';
+import type { List } from '../../types/list/list.js';
+import { packedText } from '../../types/shared/listpack.js';
+import type { MemberSet } from '../../types/set/set.js';
+import type { SortedSet } from '../../types/sorted-set/sorted-set.js';
+import type { StoredBloomFilter } from '../../types/bloom/stored-bloom-filter.js';
+import type { Stream } from '../../types/stream/stream.js';
+import type { StringBuffer } from '../../types/string/string-buffer.js';
 import { fits, type Writer } from '../writer.js';
 import { ListpackWriter, writeListpack } from './listpack.js';
 import { writeBloomFilter } from './module.js';
-import { writeStream } from './stream.js';
+import { writeStream } from '../../types/stream/rdb.js';
 import * as Type from './types.js';
 
 /** Whatever a key can hold. */

@@ -1,4 +1,4 @@
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
 import type { Server } from '../server.js';
 import { fixedSettings, hiddenSettings, inertSettings, protectedSettings } from './inert.js';

@@ -4,11 +4,11 @@ import {
   type BitRangeOptions,
   checkBit,
   toSteps,
-} from '../../database/commands/bitmap.js';
-import { fail, SYNTAX } from '../../database/errors.js';
+} from '../../types/bitmap/commands.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
 import { parseInt64 } from '../../encoding/int64.js';
-import type { Overflow } from '../../structures/bitfield.js';
+import type { Overflow } from '../../types/bitmap/bitfield.js';
 import { Arguments, indexPair, integer, keyword, oneOf } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import type { Session } from '../session.js';

@@ -4,8 +4,8 @@ import {
   type BfReserveOptions,
   type BloomInfo,
   FILTER_FULL,
-} from '../../database/commands/bloom.js';
-import { fail, wrongArity } from '../../database/errors.js';
+} from '../../types/bloom/commands.js';
+import { fail, wrongArity } from '../../engine/errors.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { Arguments, float, integer, keyword } from '../arguments.js';
 import type { Handlers } from '../handler.js';

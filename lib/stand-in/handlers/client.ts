@@ -1,5 +1,5 @@
 import { KeyloftError } from '../../core/error.js';
-import { fail, SYNTAX } from '../../database/errors.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
 import {
   Arguments,

@@ -1,4 +1,4 @@
-import { fail, SYNTAX, wrongArity } from '../../database/errors.js';
+import { fail, SYNTAX, wrongArity } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
 import { Arguments, int32, integer } from '../arguments.js';
 import type { Handlers } from '../handler.js';

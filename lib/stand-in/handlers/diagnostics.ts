@@ -1,4 +1,4 @@
-import { fail, SYNTAX } from '../../database/errors.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { Arguments, integer, integerIn, tooManyFor } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import { info } from '../info.js';

@@ -1,5 +1,5 @@
-import { fail } from '../../database/errors.js';
-import { checkConditions, type ExpireOptions } from '../../database/lifetime.js';
+import { fail } from '../../engine/errors.js';
+import { checkConditions, type ExpireOptions } from '../../types/shared/lifetime.js';
 import { upToNul } from '../../encoding/bytes.js';
 import { int64, keyword } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';

@@ -1,4 +1,4 @@
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
 import { Arguments, integer, oneOf, tooManyFor } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';

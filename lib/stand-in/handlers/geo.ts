@@ -10,13 +10,13 @@ import {
   metresIn,
   storeSearch,
   UNKNOWN_MEMBER,
-} from '../../database/commands/geo-search.js';
-import type { GeoaddOptions, GeoDetails, GeoMember } from '../../database/commands/geo.js';
-import { fail, SYNTAX } from '../../database/errors.js';
-import { ofKind } from '../../database/stored.js';
+} from '../../types/geo/search.js';
+import type { GeoaddOptions, GeoDetails, GeoMember } from '../../types/geo/commands.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
+import { ofKind } from '../../engine/stored.js';
 import { isAscii, upToNul } from '../../encoding/bytes.js';
-import type { Coordinates } from '../../structures/geohash.js';
-import { SortedSet } from '../../structures/sorted-set.js';
+import type { Coordinates } from '../../types/geo/geohash.js';
+import { SortedSet } from '../../types/sorted-set/sorted-set.js';
 import { Arguments, integer } from '../arguments.js';
 import type { ExactDatabase, Handler, Handlers } from '../handler.js';
 import { double, NULL_ARRAY, type Reply } from '../reply.js';

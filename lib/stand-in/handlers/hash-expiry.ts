@@ -3,11 +3,11 @@ import {
   CONFLICTING_EXPIRIES,
   type HsetexOptions,
   toFieldDeadline,
-} from '../../database/commands/hash-expiry.js';
-import { fail, wrongArity } from '../../database/errors.js';
-import type { LifetimeOptions } from '../../database/lifetime.js';
+} from '../../types/hash/expiry-commands.js';
+import { fail, wrongArity } from '../../engine/errors.js';
+import type { LifetimeOptions } from '../../types/shared/lifetime.js';
 import { upToNul } from '../../encoding/bytes.js';
-import { Hash } from '../../structures/hash.js';
+import { Hash } from '../../types/hash/hash.js';
 import { Arguments, integer, integerIn, keyword } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
 import type { Session } from '../session.js';

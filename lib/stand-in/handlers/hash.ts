@@ -1,5 +1,5 @@
-import type { HashEntry } from '../../database/commands/hash.js';
-import { fail, wrongArity } from '../../database/errors.js';
+import type { HashEntry } from '../../types/hash/commands.js';
+import { fail, wrongArity } from '../../engine/errors.js';
 import { int64 } from '../arguments.js';
 import { sampleArguments } from '../count-arguments.js';
 import type { ExactDatabase, Handlers } from '../handler.js';

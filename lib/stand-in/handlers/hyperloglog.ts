@@ -1,6 +1,6 @@
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
-import { isDense } from '../../structures/hyperloglog.js';
+import { isDense } from '../../types/hyperloglog/hyperloglog.js';
 import { keyword, oneOf } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import {

@@ -1,7 +1,7 @@
-import { copyKey, type KeyScanOptions, moveKey } from '../../database/commands/key.js';
+import { copyKey, type KeyScanOptions, moveKey } from '../../types/key/commands.js';
 import { storeOf } from '../../database/database.js';
-import { fail, SYNTAX } from '../../database/errors.js';
-import type { Store } from '../../database/store.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
+import type { Store } from '../../engine/store.js';
 import { Arguments, int32 } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import { OK, status } from '../reply.js';

@@ -4,12 +4,12 @@ import {
   waitForList,
   ZERO_RANK,
   type LposOptions,
-} from '../../database/commands/list.js';
-import { NO_POP_COUNT } from '../../database/counts.js';
-import { fail, NO_SUCH_KEY, NOT_INTEGER, SYNTAX, wrongArity } from '../../database/errors.js';
-import type { Wait } from '../../database/waiters.js';
+} from '../../types/list/commands.js';
+import { NO_POP_COUNT } from '../../types/shared/counts.js';
+import { fail, NO_SUCH_KEY, NOT_INTEGER, SYNTAX, wrongArity } from '../../engine/errors.js';
+import type { Wait } from '../../engine/waiters.js';
 import { parseInt64 } from '../../encoding/int64.js';
-import { List, type ListEnd } from '../../structures/list.js';
+import { List, type ListEnd } from '../../types/list/list.js';
 import {
   Arguments,
   integer,

@@ -3,8 +3,8 @@ import {
   BAD_IDLE_TIME,
   BUSY_KEY,
   type RestoreOptions,
-} from '../../database/commands/dump.js';
-import { fail, SYNTAX } from '../../database/errors.js';
+} from '../../types/key/dump-commands.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { writeLibraries } from '../../persistence/rdb/file.js';
 import { readPayload, writePayload } from '../../persistence/rdb/payload.js';

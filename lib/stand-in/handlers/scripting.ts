@@ -1,4 +1,4 @@
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import { byteLength } from '../../encoding/bytes.js';
 import { integer, oneOf } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';

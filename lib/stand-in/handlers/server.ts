@@ -1,4 +1,4 @@
-import { fail, SYNTAX } from '../../database/errors.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import {
   Arguments,
   int32,

@@ -1,5 +1,5 @@
-import { NEGATIVE_LIMIT } from '../../database/counts.js';
-import { fail, SYNTAX } from '../../database/errors.js';
+import { NEGATIVE_LIMIT } from '../../types/shared/counts.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { Arguments, nonNegative } from '../arguments.js';
 import { keyCount, signedCount } from '../count-arguments.js';
 import type { Handlers } from '../handler.js';

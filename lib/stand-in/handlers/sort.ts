@@ -1,6 +1,6 @@
-import { type SortOptions, starIn } from '../../database/commands/sort.js';
-import { fail, SYNTAX } from '../../database/errors.js';
-import { MemberSet } from '../../structures/set.js';
+import { type SortOptions, starIn } from '../../types/key/sort-commands.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
+import { MemberSet } from '../../types/set/set.js';
 import { Arguments, integer } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
 

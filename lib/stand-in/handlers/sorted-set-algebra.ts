@@ -2,9 +2,9 @@ import {
   type CombineOptions,
   needsKeys,
   NOT_WEIGHT,
-} from '../../database/commands/sorted-set-algebra.js';
-import { NEGATIVE_LIMIT } from '../../database/counts.js';
-import { fail } from '../../database/errors.js';
+} from '../../types/sorted-set/commands/algebra.js';
+import { NEGATIVE_LIMIT } from '../../types/shared/counts.js';
+import { fail } from '../../engine/errors.js';
 import { Arguments, float, integer, nonNegative, oneOf } from '../arguments.js';
 import type { ExactDatabase, Handler, Handlers } from '../handler.js';
 import { membersReply } from './sorted-set.js';

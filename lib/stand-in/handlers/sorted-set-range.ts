@@ -1,5 +1,5 @@
-import type { ZrangeOptions } from '../../database/commands/sorted-set-range.js';
-import { fail, SYNTAX } from '../../database/errors.js';
+import type { ZrangeOptions } from '../../types/sorted-set/commands/range.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { Arguments, integer } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';

@@ -1,11 +1,11 @@
-import type { ScoredMember } from '../../database/commands/scored-members.js';
-import type { ZaddOneOptions } from '../../database/commands/sorted-set.js';
-import { fail, SYNTAX, wrongArity } from '../../database/errors.js';
+import type { ScoredMember } from '../../types/sorted-set/commands/scored-members.js';
+import type { ZaddOneOptions } from '../../types/sorted-set/commands/members.js';
+import { fail, SYNTAX, wrongArity } from '../../engine/errors.js';
 import { storeOf } from '../../database/database.js';
 import { formatDouble, parseDouble } from '../../encoding/float.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { formatGeneral } from '../../encoding/printf.js';
-import type { SortedSet } from '../../structures/sorted-set.js';
+import type { SortedSet } from '../../types/sorted-set/sorted-set.js';
 import { keyword, oneOf } from '../arguments.js';
 import { sampleArguments } from '../count-arguments.js';
 import type { ExactDatabase, Handlers } from '../handler.js';

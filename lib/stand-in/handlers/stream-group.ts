@@ -1,16 +1,16 @@
-import { BAD_CLAIM_COUNT, type XclaimOptions } from '../../database/commands/stream-claim.js';
+import { BAD_CLAIM_COUNT, type XclaimOptions } from '../../types/stream/commands/claim.js';
 import {
   editGroup,
   editStream,
   readGroup,
   toEntriesRead,
   type XgroupCreateOptions,
-} from '../../database/commands/stream-group.js';
-import { type StreamEntry, toId, toStart } from '../../database/commands/stream-arguments.js';
-import { fail, SYNTAX } from '../../database/errors.js';
+} from '../../types/stream/commands/group.js';
+import { type StreamEntry, toId, toStart } from '../../types/stream/commands/arguments.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
-import { parseId } from '../../structures/stream-id.js';
-import { Stream } from '../../structures/stream.js';
+import { parseId } from '../../types/stream/stream-id.js';
+import { Stream } from '../../types/stream/stream.js';
 import { Arguments, int64, integer, integerIn, tooManyFor } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import { NULL_ARRAY, OK, type Reply } from '../reply.js';

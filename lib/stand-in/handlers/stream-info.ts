@@ -2,8 +2,8 @@ import {
   type FullGroupInfo,
   readStream,
   type StreamCounters,
-} from '../../database/commands/stream-info.js';
-import type { Stream } from '../../structures/stream.js';
+} from '../../types/stream/commands/info.js';
+import type { Stream } from '../../types/stream/stream.js';
 import { Arguments, integer, tooManyFor } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import { radixNodesOf } from '../radix-nodes.js';

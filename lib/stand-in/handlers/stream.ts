@@ -1,15 +1,10 @@
-import {
-  type StreamEntry,
-  toEnd,
-  toId,
-  toStart,
-} from '../../database/commands/stream-arguments.js';
+import { type StreamEntry, toEnd, toId, toStart } from '../../types/stream/commands/arguments.js';
 import {
   type Found,
   type Reader,
   waitForEntries,
   type XreadgroupOptions,
-} from '../../database/commands/stream-read.js';
+} from '../../types/stream/commands/read.js';
 import {
   BOTH_THRESHOLDS,
   NEGATIVE_ENTRIES_ADDED,
@@ -17,10 +12,10 @@ import {
   toTrimCount,
   type XaddOptions,
   type XsetidOptions,
-} from '../../database/commands/stream.js';
-import { fail, SYNTAX } from '../../database/errors.js';
+} from '../../types/stream/commands/entries.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
-import { formatId } from '../../structures/stream-id.js';
+import { formatId } from '../../types/stream/stream-id.js';
 import { Arguments, int64, integer, timeoutInMilliseconds } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';
 import { map, NULL_ARRAY, OK, type Reply } from '../reply.js';

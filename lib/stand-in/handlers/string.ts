@@ -1,7 +1,7 @@
-import { readStrings } from '../../database/commands/lcs.js';
-import type { GetexOptions, SetOptions } from '../../database/commands/string.js';
-import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../database/errors.js';
-import { timeAfter } from '../../database/lifetime.js';
+import { readStrings } from '../../types/string/lcs-commands.js';
+import type { GetexOptions, SetOptions } from '../../types/string/commands.js';
+import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../engine/errors.js';
+import { timeAfter } from '../../types/shared/lifetime.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { Arguments, indexPair, int64, integer } from '../arguments.js';
 import type { Handler, Handlers } from '../handler.js';

@@ -1,4 +1,4 @@
-import { fail, SYNTAX } from '../../database/errors.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
 import { compareBytes } from '../../encoding/order.js';
 import { Arguments, integer, oneOf } from '../arguments.js';

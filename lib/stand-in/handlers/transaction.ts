@@ -1,4 +1,4 @@
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import type { Handlers } from '../handler.js';
 import { inProtocol, NULL_ARRAY, OK } from '../reply.js';
 

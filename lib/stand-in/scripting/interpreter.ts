@@ -1,5 +1,5 @@
 import { outOfMemory } from '../../core/error.js';
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import { fromByteString, toByteString, upToNul } from '../../encoding/bytes.js';
 import { compile, type Compiled } from '../../lua/compiler/compile.js';
 import { CompileError } from '../../lua/errors.js';

@@ -1,4 +1,4 @@
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import { strict } from '../../lua/library/globals.js';
 import { Failure } from '../../lua/machine.js';
 import { NOTHING, type LuaFunction, type Native } from '../../lua/values.js';

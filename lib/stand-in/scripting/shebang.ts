@@ -1,4 +1,4 @@
-import { fail } from '../../database/errors.js';
+import { fail } from '../../engine/errors.js';
 import { toByteString } from '../../encoding/bytes.js';
 import { keyword } from '../arguments.js';
 import { splitInline } from '../resp/inline.js';

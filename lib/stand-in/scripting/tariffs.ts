@@ -2,8 +2,8 @@
 // and pay for those. The others may walk far more than they return, and pay beforehand for the
 // most that they could walk, so that neither a loop of them nor one huge call can run for long.
 
-import type { Store } from '../../database/store.js';
-import { bytesOf } from '../../database/stored.js';
+import type { Store } from '../../engine/store.js';
+import { bytesOf } from '../../engine/stored.js';
 import { keyword } from '../arguments.js';
 import type { Command } from '../table/command.js';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { createRandom } from '../../../lib/core/random.js';
 import { type Coordinates, Database } from '../../../lib/database/index.js';
-import { SortedSet } from '../../../lib/structures/sorted-set.js';
+import { SortedSet } from '../../../lib/types/sorted-set/sorted-set.js';
 import { recordKeyEvents } from '../../support/key-events.js';
 
 const RADIUS = 6372797.560856;

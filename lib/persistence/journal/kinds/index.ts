@@ -1,11 +1,11 @@
 import { corrupt } from '../../errors.js';
 import type { AnyValue } from '../../rdb/write-value.js';
-import { bloomKind } from './bloom.js';
+import { bloomKind } from '../../../types/bloom/journal.js';
 import type { Kind } from './kind.js';
-import { listKind } from './list.js';
-import { hashKind, setKind, sortedSetKind } from './members.js';
-import { streamKind } from './stream.js';
-import { stringKind } from './string.js';
+import { listKind } from '../../../types/list/journal.js';
+import { hashKind, setKind, sortedSetKind } from '../../../types/shared/journal.js';
+import { streamKind } from '../../../types/stream/journal.js';
+import { stringKind } from '../../../types/string/journal.js';
 
 /** A value that can change in place. */
 export type Mutable = Exclude<AnyValue, string>;

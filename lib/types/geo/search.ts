@@ -1,0 +1,177 @@
+import { flag, object, oneOf, type Rules } from '../../core/options.js';
+import { formatFixed } from '../../encoding/printf.js';
+import { type Area, box, circle, cover, mayHold } from './geo-area.js';
+import { type Coordinates, decodePlace, isOnMap } from './geohash.js';
+import { SortedSet } from '../sorted-set/sorted-set.js';
+import {
+  type Key,
+  numericRule,
+  toInteger,
+  toText,
+  type Value,
+  valueRule,
+} from '../../engine/arguments.js';
+import { fail } from '../../engine/errors.js';
+import type { Store } from '../../engine/store.js';
+import {
+  scored,
+  type ScoredMember,
+  storeMembers,
+  toScore,
+} from '../sorted-set/commands/scored-members.js';
+
+/** Metres, kilometres, feet or miles. */
+export type GeoUnit = 'm' | 'km' | 'ft' | 'mi';
+
+/** Every part of a search. `GeoQuery` says which go together. */
+export interface GeoQueryOptions {
+  /** Centres the search on a member. */
+  fromMember?: Value;
+  /** Centres the search on a place. */
+  fromLonLat?: Coordinates;
+  /** Searches a circle of this radius. */
+  byRadius?: number;
+  /** Searches a box of this size. */
+  byBox?: { width: number; height: number };
+  /** The unit of the area and of any distances. The default is metres. */
+  unit?: GeoUnit;
+  /** Sorts by distance: nearest or farthest first. */
+  order?: 'asc' | 'desc';
+  /** The most members to find. They are the nearest, unless `order` or `any` says otherwise. */
+  count?: number;
+  /** With `count`, stops at the first members found, which is quicker. */
+  any?: boolean;
+}
+
+/** A search: one centre, one area, and any other options. */
+export type GeoQuery = GeoQueryOptions &
+  ({ fromMember: Value; fromLonLat?: never } | { fromLonLat: Coordinates; fromMember?: never }) &
+  ({ byRadius: number; byBox?: never } | { byBox: object; byRadius?: never });
+
+interface Match extends ScoredMember {
+  coordinates: Coordinates;
+  distance: number;
+}
+
+export const UNKNOWN_MEMBER = 'ERR could not decode requested zset member';
+
+export const queryRules: Rules<GeoQueryOptions> = {
+  fromMember: valueRule,
+  fromLonLat: object,
+  byRadius: numericRule,
+  byBox: object,
+  unit: ['a string', (unit) => typeof unit === 'string'],
+  order: /* @__PURE__ */ oneOf(['asc', 'desc']),
+  count: numericRule,
+  any: flag,
+};
+
+const METRES = { m: 1, km: 1000, ft: 0.3048, mi: 1609.34 };
+
+/** Finding a cell costs about as much as testing this many members. */
+const MEMBERS_PER_LOOKUP = 16;
+const MOST_CELLS = 16;
+
+/** The metres in a unit. */
+export function metresIn(unit: string): number {
+  if (typeof unit === 'string' && Object.hasOwn(METRES, unit)) return METRES[unit as GeoUnit];
+  return fail('ERR unsupported unit provided. please use M, KM, FT, MI');
+}
+
+/** Returns `place`, unless it is off the map. */
+export function checkPlace(place: Coordinates): Coordinates {
+  const longitude = toScore(place.longitude);
+  const latitude = toScore(place.latitude);
+  if (isOnMap(place)) return place;
+  const pair = `${formatFixed(longitude, 6)},${formatFixed(latitude, 6)}`;
+  return fail(`ERR invalid longitude,latitude pair ${pair}`);
+}
+
+/** Returns `radius`, unless it cannot be one. */
+export function checkRadius(radius: number): number {
+  if (toScore(radius, 'ERR need numeric radius') < 0) fail('ERR radius cannot be negative');
+  return radius;
+}
+
+/** Returns a box's size, unless it cannot be one. */
+export function checkBox(width: number, height: number): { width: number; height: number } {
+  toScore(width, 'ERR need numeric width');
+  toScore(height, 'ERR need numeric height');
+  if (width < 0 || height < 0) fail('ERR height or width cannot be negative');
+  return { width, height };
+}
+
+/** Returns `count`, unless it cannot limit a search. */
+export function checkCount(count: number): number {
+  return toInteger(count) > 0 ? Number(count) : fail('ERR COUNT must be > 0');
+}
+
+/** Refuses a query that lacks a part, or has two of one. The error names `command`. */
+export function checkComplete(query: GeoQueryOptions, command: string): void {
+  if ((query.fromMember === undefined) === (query.fromLonLat === undefined)) {
+    fail(`ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for ${command}`);
+  }
+  if ((query.byRadius === undefined) === (query.byBox === undefined)) {
+    fail(`ERR exactly one of BYRADIUS and BYBOX can be specified for ${command}`);
+  }
+  if (query.any && query.count === undefined) fail('ERR the ANY argument requires COUNT argument');
+}
+
+/** The members that `query` finds, with distances in its unit. Unsorted, they are in Redis's order. */
+export function search(store: Store, key: Key, query: GeoQueryOptions): Match[] {
+  checkComplete(query, 'geosearch');
+  const metres = metresIn(query.unit ?? 'm');
+  const count = query.count === undefined ? Infinity : checkCount(query.count);
+  const around = toShape(query, metres);
+  const place = query.fromLonLat && checkPlace(query.fromLonLat);
+  const set = store.read(key, SortedSet);
+  if (!set) return [];
+
+  const centre = place ?? decodePlace(set.score(toText(query.fromMember!)) ?? fail(UNKNOWN_MEMBER));
+  const matches = findWithin(set, around(centre), query.any ? count : Infinity);
+  const order = query.order ?? (count < Infinity && !query.any ? 'asc' : undefined);
+  if (order) matches.sort((a, b) => (order === 'asc' ? 1 : -1) * (a.distance - b.distance));
+  if (matches.length > count) matches.length = count;
+  for (const match of matches) match.distance /= metres;
+  return matches;
+}
+
+/** Stores what `query` finds in `source` at `destination`, and counts it. */
+export function storeSearch(
+  store: Store,
+  destination: Key,
+  source: Key,
+  query: GeoQueryOptions & { storeDist?: boolean },
+  event: string,
+): number {
+  const members = search(store, source, query).map(({ member, score, distance }) =>
+    scored(member, query.storeDist ? distance : score),
+  );
+  const count = storeMembers(store, destination, members, event);
+  if (count > 0) store.engine.countAs(count);
+  return count;
+}
+
+function toShape(query: GeoQueryOptions, metres: number): (centre: Coordinates) => Area {
+  if (query.byBox) {
+    const { width, height } = checkBox(query.byBox.width, query.byBox.height);
+    return (centre) => box(centre, width * metres, height * metres);
+  }
+  const radius = checkRadius(query.byRadius!);
+  return (centre) => circle(centre, radius * metres);
+}
+
+function findWithin(set: SortedSet, area: Area, enough: number): Match[] {
+  const matches: Match[] = [];
+  const isNear = (score: number): boolean => mayHold(area, decodePlace(score));
+  const measure = (member: string, score: number): boolean => {
+    const coordinates = decodePlace(score);
+    const distance = area.distanceTo(coordinates);
+    if (distance !== undefined) matches.push({ member, score, coordinates, distance });
+    return matches.length < enough;
+  };
+  for (const { min, end } of cover(area, Math.min(set.size / MEMBERS_PER_LOOKUP, MOST_CELLS))) {
+    if (matches.length < enough) set.select(min, end, isNear, measure);
+  }
+  return matches;
+}

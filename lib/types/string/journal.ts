@@ -1,0 +1,50 @@
+// Each step says what some bytes now are, so it does no harm to a copy that already shows it.
+
+import { LONGEST_STRING } from '../../encoding/bytes.js';
+import { type BufferChange, StringBuffer } from './string-buffer.js';
+import { corrupt } from '../../persistence/errors.js';
+import { bytes, count, text } from '../../persistence/journal/shapes.js';
+import {
+  type Kind,
+  type ShapesOf,
+  type Step,
+  type StepsFor,
+} from '../../persistence/journal/kinds/kind.js';
+
+/** How many bytes or characters one step of a copy takes. */
+export const PIECE = 1 << 16;
+
+const steps = {
+  size(buffer: StringBuffer, size: number): void {
+    // A bit field that starts at the last bit allowed runs a few bytes further.
+    if (size > LONGEST_STRING + 8) corrupt('a string is too long');
+    buffer.resize(size);
+  },
+  put: (buffer: StringBuffer, offset: number, piece: Uint8Array) =>
+    buffer.view().set(piece, offset),
+  append: (buffer: StringBuffer, more: string) => buffer.write(buffer.size, more),
+} satisfies StepsFor<StringBuffer, BufferChange>;
+
+const shapes: ShapesOf<typeof steps> = { size: [count], put: [count, bytes], append: [text] };
+
+export const stringKind: Kind<StringBuffer> = {
+  create: () => new StringBuffer(),
+  steps,
+  shapes,
+  *copy(buffer) {
+    const { size } = buffer;
+    yield ['size', size];
+    for (let at = 0; at < size; at += PIECE) {
+      yield ['put', at, buffer.view().subarray(at, Math.min(at + PIECE, size))];
+    }
+  },
+};
+
+/** The steps that make a buffer of `text`. */
+export function* copyText(text: string): Generator<Step> {
+  for (let start = 0, end = PIECE; start < text.length; start = end, end += PIECE) {
+    // A surrogate pair must stay together.
+    if (text.codePointAt(end - 1)! > 0xffff) end++;
+    yield ['append', text.slice(start, end)];
+  }
+}
