@@ -21,6 +21,7 @@ export type {
   NotFoundOptions,
   OriginOptions,
   ReadOptions,
+  WrapOptions,
 } from './options.js';
 export { keyRateLimit, rateLimit } from './origin/rate-limits.js';
 export type { Tier } from './tier.js';

@@ -1,5 +1,8 @@
 // What a loader is given, and what it may say about its entry.
 
+/** A value, or a promise of one. */
+export type Awaitable<T> = T | PromiseLike<T>;
+
 /** Options for one entry. */
 export interface WriteOptions {
   /** How long the value stays fresh, in place of the cache's `ttl`. 0 or less stores nothing. */
@@ -22,6 +25,12 @@ export interface CallContext<K, V> {
   readonly get: (key: K) => Promise<V | undefined>;
   /** Reads other keys of this cache, without deadlock under a concurrency limit. */
   readonly getMany: (keys: Iterable<K>) => Promise<Map<K, V>>;
+  /** Wraps another key of this cache, without deadlock under a concurrency limit. */
+  readonly wrap: <Result extends V | undefined>(
+    key: K,
+    load: (context: LoadContext<K, V>) => Awaitable<Result>,
+    options?: WriteOptions,
+  ) => Promise<Result>;
 }
 
 /** The second argument of `load`. */
@@ -31,4 +40,12 @@ export interface LoadContext<K, V> extends CallContext<K, V>, EntryContext<V> {}
 export interface BatchContext<K, V> extends CallContext<K, V> {
   /** The context of each key in the batch. */
   readonly entries: ReadonlyMap<K, EntryContext<V>>;
+}
+
+/** The function that was given to `wrap`. */
+export type Wrapped<K, V> = (context: LoadContext<K, V>) => Awaitable<V | undefined>;
+
+/** What `wrap` brings in place of the cache's loader and its defaults. */
+export interface Source<K, V> extends WriteOptions {
+  readonly load: Wrapped<K, V>;
 }

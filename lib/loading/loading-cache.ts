@@ -4,7 +4,7 @@ import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { INTERNALS } from '../core/internals.js';
 import { check, checkOptions } from '../core/options.js';
 import type { KeySource } from './key-source.js';
-import type { WriteOptions } from './loader.js';
+import type { Awaitable, LoadContext, WriteOptions } from './loader.js';
 import { LocalCache } from './local-cache.js';
 import {
   type Loaders,
@@ -12,6 +12,7 @@ import {
   loadingRules,
   type ReadOptions,
   tag as tagRule,
+  type WrapOptions,
   writeRules,
 } from './options.js';
 import type { Tier } from './tier.js';
@@ -82,14 +83,13 @@ export class LoadingCache<
   // To type a loader's context by `V`, the compiler would settle `V` before it had seen the result.
   /** Lets `V` be inferred from a loader that takes a context, whose values are then `unknown`. */
   constructor(options: Options<K, V, T, unknown> & WhileUnknown<V>);
-  /** Throws a `TypeError` if an option is unknown or invalid, or a loader or a bound is missing. */
+  /** Throws a `TypeError` if an option is unknown or invalid, or a bound is missing. */
   constructor(options: Options<K, V, T, V>);
   constructor(given: object) {
     super();
     const options: LoadingCacheOptions<K, V, DefinedTier> = given;
     checkOptions(options, loadingRules);
     const own = { ...options, jitter: options.jitter ?? 0.1 };
-    if (!own.load && !own.loadMany) throw new TypeError('A LoadingCache needs load or loadMany');
     const local = new LocalCache(own as LoadingCacheOptions<K, V>, options.tier);
     this.#local = local;
     this.#writes = local.tier ?? local;
@@ -100,7 +100,22 @@ export class LoadingCache<
     return this.#local.store.values.size;
   }
 
-  /** The key's value, loaded if need be; `undefined` if it does not exist. Keys compare as in a `Map`, so an object by identity. */
+  /**
+   * The key's value, or else the result of `load`, which is stored. It is `get` with a loader of the
+   * caller's own, so the key must say everything that the result depends on.
+   */
+  wrap<Result extends V | undefined>(
+    key: K,
+    load: (context: LoadContext<K, V>) => Awaitable<Result>,
+    options?: WrapOptions,
+  ): Promise<Result> {
+    return this.#local.wrap(key, load, options) as Promise<Result>;
+  }
+
+  /**
+   * The key's value, loaded if need be; `undefined` if it does not exist. With no loader, it looks in
+   * memory and then in the tier. Keys compare as in a `Map`, so an object by identity.
+   */
   get(key: K, options?: ReadOptions): Promise<V | undefined> {
     return this.#local.get(key, options);
   }

@@ -2,21 +2,30 @@ import { throwIfAborted } from '../core/abort.js';
 import { clockAt, type HomeContext } from '../core/async-context.js';
 import type { Clock } from '../core/clock.js';
 import { INTERNALS } from '../core/internals.js';
-import { check, checkOptions } from '../core/options.js';
+import { callback, check, checkOptions } from '../core/options.js';
 import { Settings } from '../core/settings.js';
 import type { Call, Flight } from './flights/flight.js';
-import { Flights, PLAIN_READ, type Waiter } from './flights/flights.js';
+import { Flights, type Waiter } from './flights/flights.js';
 import { type GuardUpkeep, isExpiring } from './guard/guard.js';
 import { keySource } from './key-source.js';
-import type { WriteOptions } from './loader.js';
+import type { Source, Wrapped, WriteOptions } from './loader.js';
 import type { Observer } from './observer.js';
-import { type LoadingCacheOptions, type ReadOptions, readRules } from './options.js';
+import {
+  type LoadingCacheOptions,
+  type ReadOptions,
+  readRules,
+  type WrapOptions,
+  wrapRules,
+} from './options.js';
 import { type Entry, Store } from './store.js';
 import type { DefinedTier } from './tiering/define-tier.js';
 import type { TierBinding } from './tiering/tier-binding.js';
 import type { Writes } from './writes.js';
 
-const RULED_OUT = { value: undefined };
+const NOTHING = { value: undefined };
+
+/** A read with no signal, from outside any loader. It has the shape of every other waiter. */
+const PLAIN_READ = { signal: undefined, parent: undefined, source: undefined };
 
 /**
  * The part of a `LoadingCache` that is in this process: its reads, and its writes as they apply
@@ -59,23 +68,44 @@ export class LocalCache<K, V> implements Writes<K, V> {
   /** `parent` is the call whose loader is asking, if any. */
   get(key: K, options?: ReadOptions, parent?: Call<K, V>): Promise<V | undefined> {
     try {
-      const waiter = options || parent ? toWaiter(options, parent) : PLAIN_READ;
-      const known = this.#lookUp(key);
-      return known ? Promise.resolve(known.value) : this.flights.load(key, waiter);
+      if (options) checkOptions(options, readRules);
+      return this.#read(key, options || parent ? toWaiter(options, parent) : PLAIN_READ);
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
+  wrap(
+    key: K,
+    load: Wrapped<K, V>,
+    options?: WrapOptions,
+    parent?: Call<K, V>,
+  ): Promise<V | undefined> {
+    try {
+      check("wrap's second argument", load, callback);
+      if (options !== undefined) checkOptions(options, wrapRules);
+      const source = { load, ttl: options?.ttl, tags: options?.tags };
+      return this.#read(key, toWaiter(options, parent, source));
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  #read(key: K, waiter: Waiter<K, V>): Promise<V | undefined> {
+    const known = this.#lookUp(key, waiter.source);
+    return known ? Promise.resolve(known.value) : this.flights.load(key, waiter);
+  }
+
   async getMany(keys: Iterable<K>, options?: ReadOptions, parent?: Call<K, V>): Promise<Map<K, V>> {
     check('keys', keys, keySource);
+    if (options !== undefined) checkOptions(options, readRules);
     const waiter = toWaiter(options, parent);
     const values = new Map<K, V | undefined>();
     const missing: K[] = [];
     const due: K[] = [];
     for (const key of keys) {
       if (values.has(key)) continue;
-      const known = this.#lookUp(key, due);
+      const known = this.#lookUp(key, undefined, due);
       values.set(key, known?.value);
       if (!known) missing.push(key);
     }
@@ -150,36 +180,45 @@ export class LocalCache<K, V> implements Writes<K, V> {
     if (this.observers.length > 0 && this.store.peek(key)) this.#announce(key);
   }
 
+  /** Throws unless the cache has a loader of its own, which `feature` needs. */
+  requireLoader(feature: string): void {
+    if (!this.flights.hasLoader) throw new TypeError(`${feature} needs load or loadMany`);
+  }
+
   mayExist(key: K): boolean {
     return this.options.guard?.has(key) ?? true;
   }
 
   /** Counts a read, and answers it if no load is needed. A key to refresh goes to `due`, if given. */
-  #lookUp(key: K, due?: K[]): { value: V | undefined } | undefined {
+  #lookUp(key: K, source?: Source<K, V>, due?: K[]): { value: V | undefined } | undefined {
     const { counts } = this;
     const now = this.#checksAge ? this.settings.clock.now() : undefined;
     const entry = this.store.get(key, now);
     if (!entry && !this.mayExist(key)) {
       counts.hits++;
       counts.guarded++;
-      return RULED_OUT;
+      return NOTHING;
     }
     for (const observer of this.observers) observer.read?.(key);
-    if (entry && (now === undefined || now < entry.refreshAt || this.#mayServe(entry, now, due))) {
+    if (
+      entry &&
+      (now === undefined || now < entry.refreshAt || this.#mayServe(entry, now, source, due))
+    ) {
       counts.hits++;
       return entry;
     }
     counts.misses++;
+    if (!(source || this.flights.hasLoader || this.tier)) return NOTHING;
   }
 
   /** Whether an entry that is due may still be served. If it should be refreshed, sees to that. */
-  #mayServe(entry: Entry<K, V>, now: number, due?: K[]): boolean {
+  #mayServe(entry: Entry<K, V>, now: number, source?: Source<K, V>, due?: K[]): boolean {
     const { refreshAhead, staleWhileRevalidate } = this.options;
     if (!entry.isWithin(now, staleWhileRevalidate)) return false;
     if (!entry.isWithin(now)) this.counts.staleHits++;
     else if (!refreshAhead) return true;
     if (due) due.push(entry.key);
-    else this.flights.refresh([entry.key]);
+    else this.flights.refresh([entry.key], source);
     return true;
   }
 
@@ -215,9 +254,12 @@ function startUpkeep<K, V>(cache: LocalCache<K, V>): GuardUpkeep | undefined {
   });
 }
 
-function toWaiter<K, V>(options: ReadOptions = {}, parent?: Call<K, V>): Waiter<K, V> {
-  checkOptions(options, readRules);
-  const signal = parent ? parent.controller.signal : options.signal;
+function toWaiter<K, V>(
+  options?: ReadOptions,
+  parent?: Call<K, V>,
+  source?: Source<K, V>,
+): Waiter<K, V> {
+  const signal = parent ? parent.controller.signal : options?.signal;
   throwIfAborted(signal);
-  return { signal, parent };
+  return { signal, parent, source };
 }

@@ -12,14 +12,11 @@ import {
 } from '../core/options.js';
 import type { MemorySize } from '../core/settings.js';
 import type { Guard, GuardOptions } from './guard/guard.js';
-import type { BatchContext, LoadContext, WriteOptions } from './loader.js';
+import type { Awaitable, BatchContext, LoadContext, WriteOptions } from './loader.js';
 import type { OriginLimit } from './origin/limit.js';
 import type { Tier } from './tier.js';
 
-export type { WriteOptions };
-
-/** A value, or a promise of one. */
-export type Awaitable<T> = T | PromiseLike<T>;
+export type { Awaitable, WriteOptions };
 
 /** How "does not exist" is remembered. It has its own bounds, so it never evicts a value. */
 export interface NotFoundOptions {
@@ -52,7 +49,7 @@ export interface Loaders<K, V, Held> {
   ) => Awaitable<ReadonlyMap<K, V | undefined>>;
 }
 
-/** Options for a `LoadingCache`. It needs `load` or `loadMany`, and `maxEntries` or `maxMemory`. */
+/** Options for a `LoadingCache`. It needs `maxEntries` or `maxMemory`. */
 export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefined>
   extends Loaders<K, V, V>, Omit<CacheOptions<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
   /** The most keys for one call of `loadMany`. Defaults to `Infinity`. */
@@ -91,6 +88,9 @@ export interface ReadOptions {
   /** Rejects this read alone. The loader is aborted once nobody waits for it. */
   signal?: AbortSignal;
 }
+
+/** Options for one `wrap`. Its `ttl` and `tags` are for the value that it loads, if it loads one. */
+export interface WrapOptions extends ReadOptions, WriteOptions {}
 
 const { sliding: _sliding, maxAge: _maxAge, ...inheritedRules } = cacheRules;
 
@@ -151,3 +151,5 @@ export const writeRules: Rules<WriteOptions> = {
   ttl: /* @__PURE__ */ numberRule('a number of milliseconds', (ms) => !Number.isNaN(ms)),
   tags: ['an array of strings', (value) => Array.isArray(value) && value.every(tag[1])],
 };
+
+export const wrapRules: Rules<WrapOptions> = { ...readRules, ...writeRules };

@@ -56,8 +56,11 @@ export interface TierMember {
 
 /** The misses of one read, refresh or warm-up. */
 export interface LookUp {
-  /** A read takes a copy within `staleWhileRevalidate`, a warm-up a fresh one, and a refresh one not yet due. */
-  readonly purpose: 'read' | 'warm' | 'refresh';
+  /**
+   * A read takes a copy within `staleWhileRevalidate`, a warm-up a fresh one, and a refresh one not yet due.
+   * A peek is a read with no loader: it needs no lease and waits for none, and `load` just ends it.
+   */
+  readonly purpose: 'read' | 'peek' | 'warm' | 'refresh';
   readonly misses: readonly Miss[];
   /** Sends some of the misses to the origin together, in their caller's context. */
   load(misses: readonly Miss[]): void;
@@ -73,7 +76,7 @@ export interface Miss {
   /** Offers a copy that is too old to answer it, for `previous` and `staleIfError`. */
   offerStale(copy: Copy): void;
   fail(error: unknown): void;
-  /** Calls `listener` once it has settled: with what was loaded, or with nothing if it failed. */
+  /** Calls `listener` once it has settled: with what was loaded, or with nothing if nothing was. */
   onSettled(listener: (loaded?: Loaded) => void): void;
 }
 

@@ -389,7 +389,6 @@ describe('waitUntil', () => {
 
 describe('bad input', () => {
   it.each([
-    [{ load: undefined }, /needs load or loadMany/],
     [{ maxEntries: undefined }, /needs a finite maxEntries/],
     [{ sliding: true }, /^Unknown option sliding/],
     [{ refreshAhead: 1 }, /^refreshAhead must be/],
@@ -400,11 +399,6 @@ describe('bad input', () => {
     [{ origin: { limits: [{ limit: 1, window: 1 }] } }, /^limits must be/],
   ])('%o is refused by name', (options, message) => {
     expect(() => setUp(options as never)).toThrow(message);
-  });
-
-  it('includes a loader that the options only inherit', () => {
-    const options = Object.assign(Object.create({ load: String }), { maxEntries: 1 });
-    expect(() => new LoadingCache(options)).toThrow(/needs load or loadMany/);
   });
 
   it.each([new Cache({ maxEntries: 1 }), undefined])('includes any other cache: %#', (other) => {

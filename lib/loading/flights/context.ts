@@ -1,10 +1,16 @@
-import type { CallContext, LoadContext } from '../loader.js';
+import type { CallContext, LoadContext, Wrapped, WriteOptions } from '../loader.js';
 import type { Call } from './flight.js';
 
 /** The reads of a cache, on behalf of the loader of `parent`. */
 export interface NestedReads<K, V> {
   get(key: K, options: undefined, parent: Call<K, V>): Promise<V | undefined>;
   getMany(keys: Iterable<K>, options: undefined, parent: Call<K, V>): Promise<Map<K, V>>;
+  wrap(
+    key: K,
+    load: Wrapped<K, V>,
+    options: WriteOptions | undefined,
+    parent: Call<K, V>,
+  ): Promise<V | undefined>;
 }
 
 /** A loader's view of its call. Getters leave unmade whatever the loader does not ask for. */
@@ -15,7 +21,9 @@ export class Context<K, V> implements LoadContext<K, V> {
   readonly #call: Call<K, V>;
   readonly #cache: NestedReads<K, V>;
 
-  constructor(call: Call<K, V>, cache: NestedReads<K, V>, previous?: V) {
+  constructor(call: Call<K, V>, cache: NestedReads<K, V>, previous?: V, defaults?: WriteOptions) {
+    this.ttl = defaults?.ttl;
+    this.tags = defaults?.tags;
     this.previous = previous;
     this.#call = call;
     this.#cache = cache;
@@ -31,5 +39,9 @@ export class Context<K, V> implements LoadContext<K, V> {
 
   get getMany(): CallContext<K, V>['getMany'] {
     return (keys) => this.#cache.getMany(keys, undefined, this.#call);
+  }
+
+  get wrap(): CallContext<K, V>['wrap'] {
+    return (key, load, options) => this.#cache.wrap(key, load, options, this.#call) as never;
   }
 }

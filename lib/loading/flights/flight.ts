@@ -1,10 +1,12 @@
-import type { WriteOptions } from '../loader.js';
+import type { Source, WriteOptions } from '../loader.js';
 
 /** One load of one key, shared by everyone who asks for that key meanwhile. */
 export class Flight<K, V> {
   readonly key: K;
   /** The number of tag deletions that came before this flight. */
   readonly epoch: number;
+  /** Set if `wrap` opened it. */
+  readonly source: Source<K, V> | undefined;
   readonly promise: Promise<V | undefined>;
   resolve!: (value: V | undefined) => void;
   reject!: (error: unknown) => void;
@@ -24,8 +26,9 @@ export class Flight<K, V> {
   /** Whether `onError` has been told of its failure. */
   reported = false;
 
-  constructor(key: K, epoch: number) {
+  constructor(key: K, epoch: number, source: Source<K, V> | undefined) {
     this.key = key;
+    this.choices = this.source = source;
     this.epoch = epoch;
     this.promise = new Promise((resolve, reject) => {
       this.resolve = resolve;

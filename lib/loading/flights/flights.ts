@@ -6,7 +6,7 @@ import { KeyMap } from '../../core/key-map.js';
 import { check, hasMethod, type Rule } from '../../core/options.js';
 import type { Settings } from '../../core/settings.js';
 import { OverloadError } from '../errors.js';
-import type { WriteOptions } from '../loader.js';
+import type { Source, WriteOptions } from '../loader.js';
 import { type Awaitable, type LoadingCacheOptions, writeRules } from '../options.js';
 import { Origin } from '../origin/origin.js';
 import type { Store } from '../store.js';
@@ -32,12 +32,13 @@ export interface Waiter<K, V> {
   readonly parent?: Call<K, V>;
   /** Set if it is not a read, which alone may be given a stale value or the fallback. */
   readonly purpose?: 'refresh' | 'warm';
+  /** Set for `wrap`. */
+  readonly source?: Source<K, V>;
 }
 
-/** A read with no signal, from outside any loader. */
-export const PLAIN_READ = {};
-
-const REFRESH = { purpose: 'refresh' } as const;
+/** Whether it is a read with no signal, from outside any loader. */
+const isPlain = <K, V>({ signal, parent, purpose }: Waiter<K, V>): boolean =>
+  !(signal ?? parent ?? purpose);
 
 const map: Rule = ['a Map', (value) => hasMethod(value, 'get')];
 
@@ -56,6 +57,8 @@ const arrayOf = <Item>(...items: Item[]): Item[] => items;
  */
 export class Flights<K, V> {
   readonly origin: Origin<K, V>;
+  /** Whether the cache has a loader of its own. If not, a flight with no source only asks the tier. */
+  readonly hasLoader: boolean;
   readonly #table = new KeyMap<K, Flight<K, V>>();
   /** The flights that may still store their answers. */
   readonly all: readonly Flight<K, V>[] = this.#table.values;
@@ -67,6 +70,7 @@ export class Flights<K, V> {
   constructor(cache: FlightsOwner<K, V>) {
     this.#cache = cache;
     this.#options = cache.options;
+    this.hasLoader = !!(cache.options.load ?? cache.options.loadMany);
     this.#store = cache.store;
     this.#onError = cache.settings.onError;
     this.origin = new Origin(cache.options, cache.settings.clock, cache.home, this);
@@ -76,7 +80,7 @@ export class Flights<K, V> {
   load(key: K, waiter: Waiter<K, V>): Promise<V | undefined> {
     // Most loads are plain misses, which have no use for the arrays of a batch.
     if (waiter.parent || this.#table.get(key)) return this.loadMany([key], waiter)[0];
-    const flight = this.#open(key);
+    const flight = this.#open(key, waiter.source);
     this.#dispatch(arrayOf(flight), waiter);
     return this.#wait(flight, waiter, flight.epoch);
   }
@@ -84,17 +88,17 @@ export class Flights<K, V> {
   /** Joins or starts a flight for each key, and returns a promise for each. */
   loadMany(keys: K[], waiter: Waiter<K, V>): Promise<V | undefined>[] {
     const { origin } = this;
-    const { parent } = waiter;
+    const { parent, source } = waiter;
     origin.catchUp();
-    if (parent && keys.some((key) => this.#joinable(key)?.call?.dependsOn(parent))) {
+    if (parent && keys.some((key) => this.#joinable(key, source)?.call?.dependsOn(parent))) {
       throw new KeyloftError('CYCLE a loader asked for a key whose load waits for that loader');
     }
     const { epoch } = this.#store.tags;
     const opened: Flight<K, V>[] = [];
     const flights = keys.map((key) => {
-      let flight = this.#joinable(key);
+      let flight = this.#joinable(key, source);
       if (flight) flight.waiters++;
-      else opened.push((flight = this.#open(key)));
+      else opened.push((flight = this.#open(key, source)));
       return flight;
     });
     if (parent) origin.suspend(parent, flights);
@@ -103,10 +107,11 @@ export class Flights<K, V> {
   }
 
   /** Reloads, in the background, those of the keys that have no flight. */
-  refresh(keys: K[]): void {
+  refresh(keys: K[], source?: Source<K, V>): void {
+    if (!source && !this.hasLoader) return;
     this.origin.catchUp();
     const opened: Flight<K, V>[] = [];
-    for (const key of keys) if (!this.#joinable(key)) opened.push(this.#open(key));
+    for (const key of keys) if (!this.#joinable(key, source)) opened.push(this.#open(key, source));
     if (opened.length === 0) return;
     for (const flight of opened) flight.refreshes = true;
     // The read that set it off does not wait for it, so it is no work of that reader's.
@@ -115,7 +120,7 @@ export class Flights<K, V> {
   }
 
   #startRefresh(flights: Flight<K, V>[]): void {
-    this.#cache.route(flights, REFRESH);
+    this.#cache.route(flights, { purpose: 'refresh' });
     for (const flight of flights) {
       this.origin.watchdog.watch(flight);
       void flight.promise.catch((error: unknown) => this.#report(flight, error));
@@ -135,16 +140,21 @@ export class Flights<K, V> {
     }
   }
 
-  #open(key: K): Flight<K, V> {
-    const flight = new Flight<K, V>(key, this.#store.tags.epoch);
-    this.#table.set(key, flight);
+  #open(key: K, source: Source<K, V> | undefined): Flight<K, V> {
+    const flight = new Flight<K, V>(key, this.#store.tags.epoch, source);
+    // One that only asks the tier leaves it to a `wrap` in progress to store the key.
+    if (!source && !this.hasLoader && this.#table.get(key)) flight.revoked = true;
+    else this.#table.set(key, flight);
     return flight;
   }
 
-  #joinable(key: K): Flight<K, V> | undefined {
+  #joinable(key: K, source: Source<K, V> | undefined): Flight<K, V> | undefined {
     const flight = this.#table.get(key);
-    if (flight && this.#lostItsTag(flight)) this.revoke(key);
-    return flight?.revoked ? undefined : flight;
+    if (!flight) return undefined;
+    // A read that can't load does not wait for a `wrap`, and has no answer for one.
+    const differs = !this.hasLoader && !source !== !flight.source;
+    if ((differs && source) || this.#lostItsTag(flight)) this.revoke(key);
+    return differs || flight.revoked ? undefined : flight;
   }
 
   #lostItsTag(flight: Flight<K, V>): boolean {
@@ -154,7 +164,7 @@ export class Flights<K, V> {
 
   /** Sends new flights on their way to the origin, in batches if there is a loader for those. */
   send(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
-    if (waiter === PLAIN_READ && flights.length === 1 && this.origin.isClear) {
+    if (isPlain(waiter) && flights.length === 1 && this.origin.isClear) {
       return this.origin.startAtOnce(new Call(flights));
     }
     const { parent, purpose } = waiter;
@@ -183,7 +193,7 @@ export class Flights<K, V> {
   }
 
   #usesBatchLoader(call: Call<K, V>): boolean {
-    return call.flights.length > 1 || !this.#options.load;
+    return call.flights.length > 1 || !(this.#options.load ?? call.flights[0].source);
   }
 
   /** Calls the loader. */
@@ -191,7 +201,9 @@ export class Flights<K, V> {
     const { load, loadMany } = this.#options;
     if (!this.#usesBatchLoader(call)) {
       const flight = call.flights[0];
-      return load!(flight.key, this.#createContext(flight));
+      const context = this.#createContext(flight);
+      const wrapped = flight.source?.load;
+      return wrapped ? wrapped(context) : load!(flight.key, context);
     }
     const entries = new Map<K, Context<K, V>>();
     for (const flight of call.flights) {
@@ -203,7 +215,7 @@ export class Flights<K, V> {
 
   #createContext(flight: Flight<K, V>): Context<K, V> {
     const previous = this.#store.previous(flight.key);
-    return (flight.choices = new Context(flight.call!, this.#cache, previous));
+    return (flight.choices = new Context(flight.call!, this.#cache, previous, flight.source));
   }
 
   /** Settles a flight from its loader's result. It throws if that is not valid. */
@@ -234,6 +246,13 @@ export class Flights<K, V> {
     }
   }
 
+  /** Settles a flight that has no loader, and that the tier could not answer. That proves nothing. */
+  answerUnknown(flight: Flight<K, V>): void {
+    this.#close(flight);
+    flight.revoked = true;
+    flight.resolve(undefined);
+  }
+
   fail(flight: Flight<K, V>, error: unknown): void {
     this.#close(flight);
     flight.promise.catch(ignore);
@@ -250,7 +269,7 @@ export class Flights<K, V> {
   #wait(flight: Flight<K, V>, waiter: Waiter<K, V>, epoch: number): Promise<V | undefined> {
     const { staleIfError, fallback } = this.#options;
     this.origin.watchdog.watch(flight);
-    if (waiter !== PLAIN_READ || staleIfError || fallback || flight.epoch < epoch) {
+    if (!isPlain(waiter) || staleIfError || fallback || flight.epoch < epoch) {
       return this.#ownAnswer(flight, waiter, epoch);
     }
     // Only one that joins can outlive the request that the flight belongs to.

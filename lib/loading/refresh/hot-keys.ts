@@ -51,6 +51,7 @@ export class HotKeys<K = unknown, V = unknown> extends Inspectable {
     checkOptions(options, hotKeyRules);
     const { count = 100, minReads = 10, window = 60_000, keepFresh = false, pin = false } = options;
     const internals = localOf(cache);
+    if (keepFresh) internals.requireLoader('keepFresh');
     const room = pin ? Math.floor(internals.settings.maxEntries / 2) : Infinity;
     this.#cache = cache;
     this.#options = { count: Math.min(count, room), minReads, window, keepFresh, pin };

@@ -45,6 +45,7 @@ class RefreshQueue<K, V> implements Observer<K> {
   #cancelTimer: (() => void) | undefined;
 
   constructor(cache: LocalCache<K, V>) {
+    cache.requireLoader('keepFresh');
     this.#cache = cache;
     cache.observe(this);
   }

@@ -64,7 +64,8 @@ export class FlightMiss<K, V> implements Miss {
     const cache = this.#cache;
     if (flight.settled) return;
     // As a hit in memory would. It goes by way of the reader, whose request `waitUntil` may need.
-    if (this.#isDue(copy)) this.#reader?.run(() => cache.flights.refresh([flight.key]));
+    if (this.#isDue(copy))
+      this.#reader?.run(() => cache.flights.refresh([flight.key], flight.source));
     flight.choices = this.#optionsFor(copy);
     cache.quietly(() => cache.flights.answer(flight, copy.value as V));
     if (!flight.revoked) this.#date(copy);
@@ -92,7 +93,7 @@ export class FlightMiss<K, V> implements Miss {
 
   onSettled(listener: (loaded?: Loaded) => void): void {
     this.flight.promise.then(
-      (value) => listener(this.#loaded(value)),
+      (value) => listener(this.flight.call && this.#loaded(value)),
       () => listener(),
     );
   }

@@ -53,7 +53,7 @@ export class TierBinding<K, V> implements Writes<K, V> {
   lookUp(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
     if (flights.length === 0) return;
     const cache = this.#cache;
-    const { purpose = 'read' } = waiter;
+    const purpose = waiter.purpose ?? (waiter.source || cache.flights.hasLoader ? 'read' : 'peek');
     const caller = purpose === 'refresh' ? cache.home : new AsyncContext();
     const reader = purpose === 'read' ? caller : undefined;
     this.member.lookUp({
@@ -62,7 +62,8 @@ export class TierBinding<K, V> implements Writes<K, V> {
       load(misses: readonly FlightMiss<K, V>[]) {
         caller.run(() => {
           const wanted = misses.filter(({ settled }) => !settled).map(({ flight }) => flight);
-          cache.flights.send(wanted, waiter);
+          if (purpose !== 'peek') cache.flights.send(wanted, waiter);
+          else for (const flight of wanted) cache.flights.answerUnknown(flight);
         });
       },
     });

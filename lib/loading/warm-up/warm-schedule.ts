@@ -34,6 +34,7 @@ export function scheduleWarmUp<K, V>(
   check('every', every, duration);
   check('getKeys', getKeys, callback);
   const local = localOf(cache);
+  local.requireLoader('scheduleWarmUp');
   const { home, homeClock: clock, settings } = local;
   const stopping = new AbortController();
   const { signal } = stopping;

@@ -48,6 +48,7 @@ export async function warm<K, V>(
   options: WarmOptions<K>,
 ): Promise<WarmReport<K>> {
   checkOptions(options, warmRules);
+  cache.requireLoader('warm');
   const { signal, concurrency = 16, onProgress } = options;
   const report: WarmReport<K> = { loaded: 0, notFound: 0, skipped: 0, failed: 0, failures: [] };
   const { loadMany, maxBatchSize = BATCH_SIZE } = cache.options;
