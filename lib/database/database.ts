@@ -1,6 +1,6 @@
 import { checkOptions, flag, nonNegativeNumber, oneOf, type Rules } from '../core/options.js';
 import { AdminCommands } from './commands/admin.js';
-import { DumpCommands } from '../types/key/dump-commands.js';
+import { DumpCommands } from './commands/dump.js';
 import { GeoCommands } from '../types/geo/commands.js';
 import { HashExpiryCommands } from '../types/hash/expiry-commands.js';
 import { HashCommands } from '../types/hash/commands.js';

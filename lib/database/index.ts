@@ -78,9 +78,9 @@ export type { DefaultMode, IntegerOf, Mode, StringOf } from '../engine/family.js
 export type { DatabaseOptions, DatabaseSettings } from '../engine/options.js';
 export type { ScanOptions } from '../types/shared/scan.js';
 export type { TypeName } from '../engine/stored.js';
-export type { BlockOptions } from '../engine/waiters.js';
+export type { BlockOptions } from '../engine/audience/waiters.js';
 export type { RateDecision } from '../core/rate-limiter.js';
-export type { RestoreOptions } from '../types/key/dump-commands.js';
+export type { RestoreOptions } from './commands/dump.js';
 export type { SnapshotOptions } from './snapshot.js';
 export type { KeyScanOptions } from '../types/key/commands.js';
 export type { LcsMatch, LcsMatches, LcsOptions } from '../types/string/lcs-commands.js';

@@ -5,7 +5,7 @@ import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { limit, oneOf, type Rules } from '../core/options.js';
 import { toBytes } from '../encoding/bytes.js';
 import { signalRule } from '../engine/arguments.js';
-import type { PubSub, Receiver, TopicKind } from '../engine/pub-sub.js';
+import type { PubSub, Receiver, TopicKind } from '../engine/audience/pub-sub.js';
 
 /** A published message. */
 export interface Message<Text = string> {

@@ -2,11 +2,11 @@ import { checkOptions } from '../core/options.js';
 import { DeferredCalls } from '../core/deferred-calls.js';
 import { type KeyloftError, outOfMemory } from '../core/error.js';
 import { Settings } from '../core/settings.js';
-import { EncodingRules } from '../types/shared/encodings.js';
+import { EncodingRules } from './encodings.js';
 import { type Bounds, fits, makeRoom } from './budget.js';
 import { CommandClock } from './command-clock.js';
 import { fail } from './errors.js';
-import { type EventClass, expandEventFlags } from './notifications.js';
+import { type EventClass, expandEventFlags } from './audience/notifications.js';
 import {
   type DatabaseOptions,
   databaseRules,
@@ -15,7 +15,7 @@ import {
   settingsRules,
   type Tuning,
 } from './options.js';
-import { PubSub } from './pub-sub.js';
+import { PubSub } from './audience/pub-sub.js';
 import { Store } from './store.js';
 
 /** How many databases an engine has. */

@@ -7,7 +7,7 @@ import {
   keyspaceRules,
 } from '../core/settings.js';
 import { LONGEST_STRING } from '../encoding/bytes.js';
-import { areEventFlags } from './notifications.js';
+import { areEventFlags } from './audience/notifications.js';
 import type { TypeName } from './stored.js';
 
 /** Settings that Redis also has, under the same names. */

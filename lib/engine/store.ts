@@ -3,14 +3,14 @@ import type { Random } from '../core/random.js';
 import { LONGEST_STRING } from '../encoding/bytes.js';
 import { compactCopy } from '../encoding/compact-text.js';
 import type { Int64 } from '../encoding/int64.js';
-import type { EncodingRules } from '../types/shared/encodings.js';
+import type { EncodingRules } from './encodings.js';
 import { StringBuffer } from '../types/string/string-buffer.js';
 import { type Key, toText } from './arguments.js';
-import { Audience } from './audience.js';
+import { Audience } from './audience/audience.js';
 import type { Engine } from './engine.js';
 import { fail, TOO_LONG } from './errors.js';
 import { FieldReclaimer } from './field-reclaimer.js';
-import type { EventClass } from './notifications.js';
+import type { EventClass } from './audience/notifications.js';
 import {
   ofKind,
   ofStringKind,
@@ -21,7 +21,7 @@ import {
   typeOf,
   weigh,
 } from './stored.js';
-import type { Waiters } from './waiters.js';
+import type { Waiters } from './audience/waiters.js';
 
 /** Text up to this long is cheaper to encode at each read than to keep as a buffer. */
 const SHORT_TEXT = 64;

@@ -1,6 +1,6 @@
 import type { Store } from '../engine/store.js';
-import type { Wait } from '../engine/waiters.js';
-import { KeyWatch } from '../engine/watch.js';
+import type { Wait } from '../engine/audience/waiters.js';
+import { KeyWatch } from '../engine/audience/watch.js';
 import { count, execute, toErrorReply } from './dispatcher.js';
 import type { ExactDatabase } from './handler.js';
 import { isPush, NULL_ARRAY, type Protocol, type Reply } from './reply.js';

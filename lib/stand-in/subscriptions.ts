@@ -1,5 +1,5 @@
 import { KeyMap } from '../core/key-map.js';
-import type { Receiver, TopicKind } from '../engine/pub-sub.js';
+import type { Receiver, TopicKind } from '../engine/audience/pub-sub.js';
 import { push } from './reply.js';
 import type { Session } from './session.js';
 

@@ -1,6 +1,6 @@
 import { KeyMap } from '../core/key-map.js';
 import type { Engine, KeyObserver } from '../engine/engine.js';
-import { Multimap } from '../engine/multimap.js';
+import { Multimap } from '../engine/audience/multimap.js';
 import type { Store } from '../engine/store.js';
 import { toByteString } from '../encoding/bytes.js';
 import { compareBytes } from '../encoding/order.js';

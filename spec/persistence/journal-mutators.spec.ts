@@ -6,7 +6,7 @@ import { Database } from 'keyloft';
 import { describe, expect, it } from 'vitest';
 import { storeOf } from '../../lib/database/database.js';
 import { kindOf, type Mutable } from '../../lib/persistence/journal/kinds/index.js';
-import type { Step } from '../../lib/persistence/journal/kinds/kind.js';
+import type { Step } from '../../lib/persistence/journal/codec.js';
 import { limitsFor } from '../../lib/types/stream/rdb.js';
 import { MemberSet } from '../../lib/types/set/set.js';
 import { contents } from './support.js';

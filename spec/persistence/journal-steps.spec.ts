@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { DurableDatabase, ManualClock } from 'keyloft';
 import { describe, expect, it } from 'vitest';
 import { kindOf, type Mutable } from '../../lib/persistence/journal/kinds/index.js';
-import type { Step } from '../../lib/persistence/journal/kinds/kind.js';
+import type { Step } from '../../lib/persistence/journal/codec.js';
 import { Log } from '../../lib/persistence/journal/log.js';
 import type { Item } from '../../lib/persistence/journal/records.js';
 import { MemoryStore } from './support.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { defaultEncodingLimits } from '../../lib/types/shared/encodings.js';
+import { defaultEncodingLimits } from '../../lib/engine/encodings.js';
 import { List } from '../../lib/types/list/list.js';
 
 const element = fc.constantFrom('a', 'bb', 'ccc', '', 'ünïcödé €', 'long'.repeat(64));

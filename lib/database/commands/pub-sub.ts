@@ -9,7 +9,7 @@ import {
   type Value,
 } from '../../engine/arguments.js';
 import { Commands, type Mode, type StringOf } from '../../engine/family.js';
-import type { TopicKind } from '../../engine/pub-sub.js';
+import type { TopicKind } from '../../engine/audience/pub-sub.js';
 import type { Store } from '../../engine/store.js';
 import {
   MessageStream,

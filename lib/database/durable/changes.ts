@@ -1,5 +1,5 @@
 import { KeyIndex } from '../../core/key-index.js';
-import { positionsOf } from '../../persistence/journal/kinds/kind.js';
+import { positionsOf } from '../../persistence/journal/codec.js';
 import type { Entry, Recorder } from '../../persistence/journal/recorder.js';
 import type { AnyValue } from '../../persistence/rdb/write-value.js';
 import type { KeyObserver } from '../../engine/engine.js';

@@ -1,4 +1,4 @@
-import { DeadlineQueue } from '../../types/hash/deadline-queue.js';
+import { DeadlineQueue } from '../../core/deadline-queue.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import type { LocalCache } from '../local-cache.js';
 import { localOf } from '../internals.js';

@@ -1,7 +1,7 @@
 import type { Int64 } from '../../encoding/int64.js';
 import type { AnyValue } from '../rdb/write-value.js';
 import { kindOf, type Mutable } from './kinds/index.js';
-import type { Step } from './kinds/kind.js';
+import type { Step } from './codec.js';
 import { copyText, PIECE, stringKind } from '../../types/string/journal.js';
 import type { Log } from './log.js';
 import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';

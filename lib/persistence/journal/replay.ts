@@ -6,7 +6,7 @@ import { readValue } from '../rdb/read-value.js';
 import type { AnyValue } from '../rdb/write-value.js';
 import type { Reader } from '../reader.js';
 import { kindOf, type Mutable } from './kinds/index.js';
-import type { Step } from './kinds/kind.js';
+import type { Step } from './codec.js';
 import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';
 import { readItem } from './records.js';
 import { count, demandShape, int64, type Shape, text } from './shapes.js';

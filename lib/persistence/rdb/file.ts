@@ -2,7 +2,7 @@
 
 import { fromBytes } from '../../encoding/bytes.js';
 import type { Int64 } from '../../encoding/int64.js';
-import type { EncodingRules } from '../../types/shared/encodings.js';
+import type { EncodingRules } from '../../engine/encodings.js';
 import { crc64 } from '../crc64.js';
 import { corrupt, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';

@@ -1,6 +1,6 @@
 import { fromBytes } from '../../encoding/bytes.js';
 import { parseLaxDouble } from '../../encoding/float.js';
-import { defaultRules, type EncodingRules } from '../../types/shared/encodings.js';
+import { defaultRules, type EncodingRules } from '../../engine/encodings.js';
 import { Hash } from '../../types/hash/hash.js';
 import { List } from '../../types/list/list.js';
 import { fitsListpack } from '../../types/shared/listpack.js';

@@ -1,8 +1,8 @@
 import { POLICIES, type EvictionPolicy } from '../../core/settings.js';
-import { areEventFlags, expandEventFlags } from '../../engine/notifications.js';
+import { areEventFlags, expandEventFlags } from '../../engine/audience/notifications.js';
 import { defaultTuning, type DatabaseSettings, type Tuning } from '../../engine/options.js';
 import { INT64_MAX, type Int64 } from '../../encoding/int64.js';
-import { defaultEncodingLimits, type EncodingLimits } from '../../types/shared/encodings.js';
+import { defaultEncodingLimits, type EncodingLimits } from '../../engine/encodings.js';
 import type { Server } from '../server.js';
 import { defaultLimits } from './limits.js';
 import { choice, INT_MAX, integer, memory, UINT64_MAX, type Setting } from './setting.js';

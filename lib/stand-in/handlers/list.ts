@@ -7,7 +7,7 @@ import {
 } from '../../types/list/commands.js';
 import { NO_POP_COUNT } from '../../types/shared/counts.js';
 import { fail, NO_SUCH_KEY, NOT_INTEGER, SYNTAX, wrongArity } from '../../engine/errors.js';
-import type { Wait } from '../../engine/waiters.js';
+import type { Wait } from '../../engine/audience/waiters.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { List, type ListEnd } from '../../types/list/list.js';
 import {

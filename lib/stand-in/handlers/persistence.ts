@@ -3,7 +3,7 @@ import {
   BAD_IDLE_TIME,
   BUSY_KEY,
   type RestoreOptions,
-} from '../../types/key/dump-commands.js';
+} from '../../database/commands/dump.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { writeLibraries } from '../../persistence/rdb/file.js';

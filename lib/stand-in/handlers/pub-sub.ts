@@ -1,5 +1,5 @@
 import { fail } from '../../engine/errors.js';
-import type { PubSub, TopicKind } from '../../engine/pub-sub.js';
+import type { PubSub, TopicKind } from '../../engine/audience/pub-sub.js';
 import { tooManyFor } from '../arguments.js';
 import type { Handlers } from '../handler.js';
 import { push, several, type Reply, type Shape } from '../reply.js';

@@ -1,7 +1,7 @@
 import { type ScoreEnd, waitForMembers } from '../../types/sorted-set/commands/pop.js';
 import { NO_POP_COUNT } from '../../types/shared/counts.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
-import type { Wait } from '../../engine/waiters.js';
+import type { Wait } from '../../engine/audience/waiters.js';
 import { Arguments, integerIn, nonNegative, oneOf, timeoutInSeconds } from '../arguments.js';
 import { keyCount } from '../count-arguments.js';
 import type { ExactDatabase, Handler, Handlers } from '../handler.js';

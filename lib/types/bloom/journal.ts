@@ -7,7 +7,7 @@ import type { Layer } from './bloom-format.js';
 import { type BloomChange, StoredBloomFilter } from './stored-bloom-filter.js';
 import { corrupt } from '../../persistence/errors.js';
 import { bytes, count, number, text } from '../../persistence/journal/shapes.js';
-import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/kinds/kind.js';
+import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
 import { PIECE } from '../string/journal.js';
 
 const steps = {

@@ -1,6 +1,6 @@
 import { OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
 import type { BloomFilter } from './bloom-filter.js';
-import type { Trail } from '../shared/trail.js';
+import type { Trail } from '../../engine/trail.js';
 
 /** An item that has been added. */
 export type BloomChange = [name: 'add', item: string];

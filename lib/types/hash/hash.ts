@@ -1,9 +1,9 @@
 import { MAP_ENTRY_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
-import { DeadlineQueue } from './deadline-queue.js';
-import { defaultRules, type Encoding, type EncodingRules } from '../shared/encodings.js';
+import { DeadlineQueue } from '../../core/deadline-queue.js';
+import { defaultRules, type Encoding, type EncodingRules } from '../../engine/encodings.js';
 import { fitsListpack } from '../shared/listpack.js';
-import { MemberTable } from '../shared/member-table.js';
-import type { Trail } from '../shared/trail.js';
+import { MemberTable } from '../shared/table/member-table.js';
+import type { Trail } from '../../engine/trail.js';
 
 /** A `DeadlineQueue` with the room that it starts with, and its owner's reminder to visit it. */
 const QUEUE_BYTES = 620;

@@ -1,6 +1,6 @@
 import { List, type ListChange, type ListEnd } from './list.js';
 import { count, demand, number, text } from '../../persistence/journal/shapes.js';
-import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/kinds/kind.js';
+import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
 
 const steps = {
   push: (list: List, end: ListEnd, element: string) => list.push(end, element),

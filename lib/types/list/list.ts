@@ -1,9 +1,9 @@
 import Denque from 'denque';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
-import type { EncodingLimits } from '../shared/encodings.js';
+import type { EncodingLimits } from '../../engine/encodings.js';
 import { listFitsListpack } from '../shared/listpack.js';
-import { flatten, nextCell, readCell, toCell } from '../shared/packed-rows.js';
-import type { Trail } from '../shared/trail.js';
+import { flatten, nextCell, readCell, toCell } from '../shared/table/packed-rows.js';
+import type { Trail } from '../../engine/trail.js';
 
 /** One end of a list. The left end is the head, at index 0. */
 export type ListEnd = 'left' | 'right';

@@ -1,11 +1,11 @@
 import type { Random } from '../../core/random.js';
 import { detach } from '../../encoding/heap.js';
 import { parseInt64 } from '../../encoding/int64.js';
-import { defaultRules, type Encoding, type EncodingRules } from '../shared/encodings.js';
+import { defaultRules, type Encoding, type EncodingRules } from '../../engine/encodings.js';
 import { fitsListpack } from '../shared/listpack.js';
-import { MemberTable } from '../shared/member-table.js';
+import { MemberTable } from '../shared/table/member-table.js';
 import { randomPosition } from '../shared/positions.js';
-import type { Trail } from '../shared/trail.js';
+import type { Trail } from '../../engine/trail.js';
 
 /** Redis builds a set anew when it pops this many times more members than it leaves. */
 const REBUILDING_RATIO = 5;

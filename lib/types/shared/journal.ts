@@ -10,7 +10,7 @@ import {
   positionsOf,
   type ShapesOf,
   type StepsFor,
-} from '../../persistence/journal/kinds/kind.js';
+} from '../../persistence/journal/codec.js';
 
 /** A hash or set of up to this many members keeps their order, and so must its copy. */
 const MOST_ORDERED = 512;

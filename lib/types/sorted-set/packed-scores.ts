@@ -8,7 +8,7 @@ import {
   replaceCells,
   skipRows,
   toCell,
-} from '../shared/packed-rows.js';
+} from '../shared/table/packed-rows.js';
 import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
 import type { Convert, Scores } from './sorted-set.js';
 

@@ -1,11 +1,11 @@
 import { OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
-import { defaultRules, type Encoding, type EncodingRules } from '../shared/encodings.js';
+import { defaultRules, type Encoding, type EncodingRules } from '../../engine/encodings.js';
 import { IndexedScores } from './indexed-scores.js';
 import { ListedScores, MOST_LISTED } from './listed-scores.js';
 import { fitsListpack } from '../shared/listpack.js';
 import { PackedScores } from './packed-scores.js';
 import type { Boundary } from './score-boundary.js';
-import type { Trail } from '../shared/trail.js';
+import type { Trail } from '../../engine/trail.js';
 
 const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
 

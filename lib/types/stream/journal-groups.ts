@@ -9,7 +9,7 @@ import {
 import { type IdPart, MAX_ID, MIN_ID, nextId, type StreamId } from './stream-id.js';
 import type { Stream } from './stream.js';
 import { idPart, int64, text, time } from '../../persistence/journal/shapes.js';
-import { type ShapesOf, type StepsFor } from '../../persistence/journal/kinds/kind.js';
+import { type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
 
 /** How many pending entries a copy looks up at a time. */
 const BATCH = 256;

@@ -9,7 +9,7 @@ import { limitsFor, readNode, writeNode } from './rdb.js';
 import { Reader } from '../../persistence/reader.js';
 import { Writer } from '../../persistence/writer.js';
 import { bytes, count, demand, idPart, int64, text } from '../../persistence/journal/shapes.js';
-import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/kinds/kind.js';
+import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
 import { copyGroups, groupShapes, groupSteps } from './journal-groups.js';
 
 const entrySteps = {

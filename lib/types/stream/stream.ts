@@ -13,7 +13,7 @@ import {
   type StreamId,
 } from './stream-id.js';
 import { type NodeLimits, type StoredEntry, StreamNode } from './stream-node.js';
-import type { Trail } from '../shared/trail.js';
+import type { Trail } from '../../engine/trail.js';
 
 /** What to trim from the start of a stream. */
 export interface Trim {

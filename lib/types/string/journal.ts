@@ -9,7 +9,7 @@ import {
   type ShapesOf,
   type Step,
   type StepsFor,
-} from '../../persistence/journal/kinds/kind.js';
+} from '../../persistence/journal/codec.js';
 
 /** How many bytes or characters one step of a copy takes. */
 export const PIECE = 1 << 16;

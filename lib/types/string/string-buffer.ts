@@ -5,7 +5,7 @@ import {
   POINTER_BYTES,
   TYPED_ARRAY_BYTES,
 } from '../../encoding/heap.js';
-import type { Trail } from '../shared/trail.js';
+import type { Trail } from '../../engine/trail.js';
 
 const OVERHEAD = /* @__PURE__ */ (() => OBJECT_BYTES + 4 * POINTER_BYTES + TYPED_ARRAY_BYTES)();
 

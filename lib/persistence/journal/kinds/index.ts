@@ -1,7 +1,7 @@
 import { corrupt } from '../../errors.js';
 import type { AnyValue } from '../../rdb/write-value.js';
 import { bloomKind } from '../../../types/bloom/journal.js';
-import type { Kind } from './kind.js';
+import type { Kind } from '../codec.js';
 import { listKind } from '../../../types/list/journal.js';
 import { hashKind, setKind, sortedSetKind } from '../../../types/shared/journal.js';
 import { streamKind } from '../../../types/stream/journal.js';

@@ -17,7 +17,7 @@ import {
 import { fail } from '../../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
-import { blockRules, type Wait } from '../../../engine/waiters.js';
+import { blockRules, type Wait } from '../../../engine/audience/waiters.js';
 import {
   asEntries,
   type EntryId,

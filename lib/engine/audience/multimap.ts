@@ -1,4 +1,4 @@
-import { KeyMap } from '../core/key-map.js';
+import { KeyMap } from '../../core/key-map.js';
 
 /** Sets of items, by names that users choose. No set is empty, and the names are in no order. */
 export class Multimap<Item extends object | number> {

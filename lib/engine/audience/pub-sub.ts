@@ -1,6 +1,6 @@
-import { KeyMap } from '../core/key-map.js';
-import { compileChannelGlob } from '../encoding/glob.js';
-import type { Engine } from './engine.js';
+import { KeyMap } from '../../core/key-map.js';
+import { compileChannelGlob } from '../../encoding/glob.js';
+import type { Engine } from '../engine.js';
 import { Multimap } from './multimap.js';
 
 /** What a subscription names. Shard channels are apart from the rest, and no pattern sees them. */

@@ -1,5 +1,5 @@
-import { type Key, toText } from './arguments.js';
-import type { Store } from './store.js';
+import { type Key, toText } from '../arguments.js';
+import type { Store } from '../store.js';
 
 /** Notices whether any of some keys changes: by a write, expiry, eviction or a flush. */
 export class KeyWatch {

@@ -14,7 +14,7 @@ import {
 } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type Mode } from '../../engine/family.js';
-import { writeSnapshot } from '../../database/snapshot.js';
+import { writeSnapshot } from '../snapshot.js';
 
 /** The options of `restore`. */
 export interface RestoreOptions {

@@ -1,4 +1,4 @@
-import type { TypeName } from './stored.js';
+import type { TypeName } from '../stored.js';
 
 /**
  * A class of keyspace events, by its letter in Redis's `notify-keyspace-events`: generic, string,

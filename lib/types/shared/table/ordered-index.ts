@@ -1,4 +1,4 @@
-import { ARRAY_BYTES, MAP_BYTES, OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
+import { ARRAY_BYTES, MAP_BYTES, OBJECT_BYTES, POINTER_BYTES } from '../../../encoding/heap.js';
 
 /** A place in a `Map`'s table: a key, a value, a link and half a bucket. */
 const TABLE_PLACE_BYTES = 3.5 * POINTER_BYTES;

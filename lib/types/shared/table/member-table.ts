@@ -1,4 +1,4 @@
-import { detach, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
+import { detach, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../../encoding/heap.js';
 import { IndexedRows } from './indexed-rows.js';
 import {
   findRow,

@@ -1,9 +1,9 @@
-import { type Key, toText } from './arguments.js';
-import type { Engine } from './engine.js';
+import { type Key, toText } from '../arguments.js';
+import type { Engine } from '../engine.js';
 import { Multimap } from './multimap.js';
 import { EVENT_CLASSES, type EventClass } from './notifications.js';
-import type { Store } from './store.js';
-import { type Stored, typeOf } from './stored.js';
+import type { Store } from '../store.js';
+import { type Stored, typeOf } from '../stored.js';
 import { Waiters } from './waiters.js';
 import type { KeyWatch } from './watch.js';
 

@@ -1,4 +1,4 @@
-import { KeyMap } from '../../core/key-map.js';
+import { KeyMap } from './key-map.js';
 
 /** A `Map` is the smaller for a few keys, but keys can be chosen to make a large one slow. */
 const MOST_MAP_KEYS = 64;

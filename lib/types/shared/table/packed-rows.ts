@@ -3,7 +3,7 @@
 // bytes and padding, which is several times the typical field; here it costs one byte.
 // A row is addressed by its offset.
 
-import { detach } from '../../encoding/heap.js';
+import { detach } from '../../../encoding/heap.js';
 
 // A lookup walks the packed rows and a write copies them, so these bound the cost of both.
 export const MOST_PACKED_ROWS = 32;

@@ -1,9 +1,9 @@
-import { onAbort } from '../core/abort.js';
-import { KeyMap } from '../core/key-map.js';
-import { checkOptions, numberRule, type Rules } from '../core/options.js';
-import { signalRule } from './arguments.js';
-import type { Engine } from './engine.js';
-import type { TypeName } from './stored.js';
+import { onAbort } from '../../core/abort.js';
+import { KeyMap } from '../../core/key-map.js';
+import { checkOptions, numberRule, type Rules } from '../../core/options.js';
+import { signalRule } from '../arguments.js';
+import type { Engine } from '../engine.js';
+import type { TypeName } from '../stored.js';
 
 /** The options of a blocking command. */
 export interface BlockOptions {
