@@ -9,7 +9,7 @@ const SLICE_TIME = 3;
 const RECORDS_PER_CLOCK_READING = 64;
 
 /** Where a store cannot block, the draft takes this many times as many changes as the log. */
-const DRAFT_ALLOWANCE = 1.8;
+const DRAFT_ALLOWANCE = 2;
 
 /** What a compaction works on. */
 export interface CompactionJob {

@@ -79,7 +79,7 @@ export class DurableDatabase extends Database {
     return this.#journal.flush();
   }
 
-  /** Rewrites the journal in the background, as happens by itself once it is twice the data. */
+  /** Rewrites the journal in the background, as happens by itself at about twice the data. */
   compact(): Promise<void> {
     return this.#journal.compact();
   }

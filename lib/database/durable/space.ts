@@ -1,13 +1,15 @@
 // How much of its store a journal may take. Sizes are in bytes, and `data` is what a compaction
 // would write.
 //
-// A compaction begins when the log is twice the data. Changes may then add a third of the data to
-// the log, and up to 0.6 of it to the draft. With the copy itself, that comes to under four times.
+// A compaction begins when the log is 1.9 times the data. Changes may then add a quarter of the data
+// to the log, and up to half of it to the draft. With the copy itself that comes to 3.65 times, which
+// leaves a margin below four for the error in the estimate of the data.
 
 /** Less data counts as this much, or it would be compacted all the time. */
 const LEAST_DATA = 1 << 20;
 
-const ALLOWANCE = 1 / 3;
+const MOST_GARBAGE = 0.9;
+const ALLOWANCE = 1 / 4;
 
 /** The copy is to be complete when changes have used this much of their allowance. */
 const COPY_WITHIN = 0.6;
@@ -21,7 +23,7 @@ const MARGIN = 1.1;
 /** What the record of a key's removal typically takes. */
 const REMOVAL_BYTES = 20;
 
-/** The garbage that a log may ordinarily hold. */
+/** The size that garbage and changes are measured against. */
 export function slack(data: number): number {
   return Math.max(data, LEAST_DATA);
 }
@@ -30,7 +32,8 @@ export function slack(data: number): number {
 export function isWorthCompacting(size: number, data: number, keys: number, room: number): boolean {
   const garbage = size - data;
   const isTight = room < data + reserve(data, keys);
-  const isDue = garbage >= slack(data) || (isTight && garbage > LEAST_GARBAGE * data);
+  const isDue =
+    garbage >= MOST_GARBAGE * slack(data) || (isTight && garbage > LEAST_GARBAGE * data);
   return isDue && room > MARGIN * data;
 }
 
