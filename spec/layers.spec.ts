@@ -12,7 +12,8 @@ const ALLOWED: Record<string, string[]> = {
   encoding: [],
   core: ['encoding'],
   engine: ['encoding', 'core', 'types'],
-  types: ['encoding', 'core', 'engine', 'persistence'],
+  protocol: ['encoding', 'core', 'engine/errors.ts', 'engine/audience/waiters.ts'],
+  types: ['encoding', 'core', 'engine', 'persistence', 'protocol'],
   cache: ['encoding', 'core'],
   loading: ['encoding', 'core', 'types/bloom/bloom-filter.ts', 'cache'],
   persistence: ['encoding', 'core', 'types'],
@@ -25,14 +26,13 @@ const ALLOWED: Record<string, string[]> = {
     'loading/tiering/define-tier.ts',
     'devalue',
     'node:',
-    'adapters/clients/courier.ts',
   ],
   lua: ['encoding', 'core', 'luaparse'],
-  'stand-in': ['encoding', 'core', 'types', 'engine', 'persistence', 'database', 'lua'],
+  'stand-in': ['encoding', 'core', 'types', 'engine', 'persistence', 'database', 'lua', 'protocol'],
 };
 
 /** The folders in which no file may depend on itself, even by way of types. */
-const ACYCLIC = ['loading', 'tier'];
+const ACYCLIC = ['loading', 'tier', 'protocol', 'stand-in'];
 
 /** Each import in the folder. Its target is a package, or a file's path within lib/. */
 function importsOf(folder: string) {

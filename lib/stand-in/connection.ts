@@ -1,16 +1,21 @@
 import { KeyloftError } from '../core/error.js';
 import { byteLength } from '../encoding/bytes.js';
+import type { Command } from '../protocol/command.js';
+import type { Protocol, Reply } from '../protocol/reply.js';
+import {
+  ProtocolError,
+  RequestParser,
+  type FrameLimits,
+  type Request,
+} from '../protocol/resp/parser.js';
+import { ReplyWriter } from '../protocol/resp/writer.js';
 import { dispatch, findRefusal, reject } from './dispatcher.js';
-import type { Fault } from './faults.js';
 import { mayWrite } from './may-write.js';
-import type { Protocol, Reply } from './reply.js';
-import { ProtocolError, RequestParser, type FrameLimits, type Request } from './resp/parser.js';
-import { ReplyWriter } from './resp/writer.js';
-import type { Task } from './scheduler.js';
-import type { Server } from './server.js';
-import { Session, type Dialect, type Outlet } from './session.js';
-import type { Command } from './table/command.js';
-import { findCommand } from './table/commands.js';
+import type { Outlet } from './server/client.js';
+import type { Fault } from './server/faults.js';
+import type { Task } from './server/scheduler.js';
+import type { Server } from './server/server.js';
+import { Session, type Dialect, type ServerCommand } from './session.js';
 
 /** The client's end of a connection. Either callback may be called before `write` returns. */
 export interface LinkListener {
@@ -31,7 +36,7 @@ export interface Link {
 /** Moves bytes between a client and its session. */
 export class Connection implements Outlet, Task, FrameLimits {
   scheduled = false;
-  readonly #server: Server;
+  readonly #server: Server<Session>;
   readonly #listener: LinkListener;
   readonly #session: Session;
   readonly #parser = new RequestParser(this);
@@ -42,7 +47,7 @@ export class Connection implements Outlet, Task, FrameLimits {
   #cancelDelay: (() => void) | undefined;
   #cancelIdleTimer: (() => void) | undefined;
 
-  constructor(server: Server, listener: LinkListener, dialect: Dialect) {
+  constructor(server: Server<Session>, listener: LinkListener, dialect: Dialect) {
     this.#server = server;
     this.#listener = listener;
     this.#session = new Session(server, this);
@@ -126,7 +131,7 @@ export class Connection implements Outlet, Task, FrameLimits {
     const held = this.#held;
     const request = held ? held.request : this.#parser.next();
     if (request === undefined) return false;
-    const command = findCommand(request.name, request.args);
+    const command = this.#server.commands.find(request.name, request.args);
     const fault = held ? held.fault : faults.meet(this.#session, command, request);
 
     if (fault?.delay && !held) this.#delay(fault.delay);
@@ -148,7 +153,7 @@ export class Connection implements Outlet, Task, FrameLimits {
     return this.#server.pause.holds(session, mayWrite(session, command, args));
   }
 
-  #serve(command: Command | undefined, request: Request, fault: Fault | undefined): void {
+  #serve(command: ServerCommand | undefined, request: Request, fault: Fault | undefined): void {
     const session = this.#session;
     const { engine } = this.#server;
     engine.enter();

@@ -1,14 +1,12 @@
 import { KeyloftError, outOfMemory } from '../core/error.js';
 import { fail, wrongArity } from '../engine/errors.js';
 import { fromByteString, toByteString, upToNul } from '../encoding/bytes.js';
-import { keyword } from './arguments.js';
+import { keyword } from '../protocol/arguments.js';
+import type { Command } from '../protocol/command.js';
+import { status, type Reply } from '../protocol/reply.js';
+import type { Request } from '../protocol/resp/parser.js';
 import { defaultLimits } from './config/limits.js';
-import { status, type Reply } from './reply.js';
-import type { Request } from './resp/parser.js';
-import type { Server } from './server.js';
-import type { Session } from './session.js';
-import type { Command } from './table/command.js';
-import { findCommand } from './table/commands.js';
+import type { ServerCommand, Session } from './session.js';
 
 /** Redis quotes no more than this many bytes of a name, or of arguments, in an error. */
 const LONGEST_QUOTE = 128;
@@ -23,12 +21,12 @@ const ALLOWED_TO_SUBSCRIBERS = /^(?:[ps]?(?:un)?subscribe|ping|quit|reset)$/;
  */
 export function dispatch(
   session: Session,
-  command: Command | undefined,
+  command: ServerCommand | undefined,
   { name, args }: Request,
 ): Reply | undefined {
   session.lastCommand = command;
   session.lastActiveAt = session.now;
-  if (command === undefined) return reject(session, command, unknownCommand(name, args));
+  if (command === undefined) return reject(session, command, unknownCommand(session, name, args));
   const refusal = findRefusal(session, command, args.length);
   if (refusal !== undefined) return reject(session, command, refusal);
   if (session.transaction === undefined || NEVER_QUEUED.includes(command.name)) {
@@ -62,7 +60,7 @@ export function findRefusal(session: Session, command: Command, given: number): 
 
 function needsMemory({ transaction }: Session, command: Command): boolean {
   const queue = command.name === 'exec' ? transaction?.queue : undefined;
-  return queue ? queue.some((queued) => queued.command.grows) : command.grows;
+  return queue ? queue.some((queued) => queued.command.needsMemory) : command.needsMemory;
 }
 
 /** Answers a command with an error instead of running it, which dooms any transaction. */
@@ -82,19 +80,19 @@ export function reject(session: Session, command: Command | undefined, message: 
 /** Runs a command's handler, and keeps the books. An error is returned, not thrown. */
 export function execute(
   session: Session,
-  command: Command,
+  command: ServerCommand,
   name: string,
   args: string[],
 ): Reply | undefined {
-  const { server, caller } = session;
+  const { server, origin } = session;
   const { engine, monitors } = server;
   // A script is shown before the commands that it calls; all else is shown once it has run.
   const showFirst = monitors.active && command.has('skip_monitor');
   if (showFirst) monitors.show(session, command, name, args);
-  if (caller.tracker) server.tracking.before(caller, command, args);
+  if (origin.tracker) server.tracking.before(origin, command, args);
 
   const touched = engine.touches;
-  engine.touches = !caller.noTouch || command.name === 'touch';
+  engine.touches = !origin.noTouch || command.name === 'touch';
   const line = server.stats.of(command);
   const weight = timingWeight(line.calls);
   const isTimed = weight > 0 || server.limits.slowLogThreshold < defaultLimits.slowLogThreshold;
@@ -105,7 +103,7 @@ export function execute(
     session.commandAsTyped = command.isSubcommand ? args[0] : name;
     reply = handler(session.db, command.isSubcommand ? args.slice(1) : args, session);
   } catch (error) {
-    reply = toErrorReply(server, error);
+    reply = server.toErrorReply(error);
   }
   engine.touches = touched;
 
@@ -114,20 +112,11 @@ export function execute(
     line.milliseconds += weight * elapsed;
     server.slowLog.consider(session, command, name, args, Math.round(elapsed * 1000));
   }
-  if (session.blockage === undefined) count(server, command, reply);
+  if (session.blockage === undefined) server.stats.countCall(command, reply);
   else session.blockage.call = { command, args };
-  if (caller.tracker) server.tracking.after(caller, command, args);
+  if (origin.tracker) server.tracking.after(origin, command, args);
   if (monitors.active && !showFirst) monitors.show(session, command, name, args);
   return reply;
-}
-
-/** Counts a call that has ended with `reply`. */
-export function count({ stats }: Server, command: Command, reply: Reply | undefined): void {
-  const line = stats.of(command);
-  line.calls++;
-  if (!(reply instanceof KeyloftError)) return;
-  line.failed++;
-  stats.countError(reply);
 }
 
 /**
@@ -138,20 +127,13 @@ function timingWeight(calls: number): number {
   return calls < 1024 ? 1 : calls % 16 === 0 ? 16 : 0;
 }
 
-/** Every request must get a reply, so even an unforeseen error becomes one, and is reported. */
-export function toErrorReply({ engine }: Server, error: unknown): KeyloftError {
-  if (error instanceof KeyloftError) return error;
-  engine.afterLeaving(() => engine.settings.onError(error));
-  return new KeyloftError(`ERR ${String(error)}`);
-}
-
 function unsupported({ name, group }: Command): string {
   if (group === 'cluster') return 'ERR This instance has cluster support disabled';
   return `ERR '${name}' is not supported by the keyloft stand-in`;
 }
 
-function unknownCommand(name: string, args: readonly string[]): string {
-  if (findCommand(name, [])) {
+function unknownCommand({ server }: Session, name: string, args: readonly string[]): string {
+  if (server.commands.find(name)) {
     const subcommand = fromByteString(excerpt(args[0], LONGEST_QUOTE));
     return `ERR unknown subcommand '${subcommand}'. Try ${keyword(name)} HELP.`;
   }

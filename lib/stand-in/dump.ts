@@ -1,77 +1,68 @@
-import type { Store } from '../engine/store.js';
+import type { TypeName } from '../engine/stored.js';
+import { formatDouble } from '../encoding/float.js';
 import { compareBytes } from '../encoding/order.js';
-import { quote } from './quote.js';
-import { toValue } from './reply.js';
-import type { Server } from './server.js';
-import { Session } from './session.js';
-import { findCommand } from './table/commands.js';
+import { fieldPairs } from '../protocol/arguments.js';
+import { quote } from './server/quote.js';
+import type { ExactDatabase, Server } from './server/server.js';
+import type { Session } from './session.js';
 
-/** Runs a command that reads one key, with none of the dispatcher's book-keeping. */
-type Read = <Result = string[]>(name: string, ...args: string[]) => Result;
+const VALUES: Record<TypeName, (db: ExactDatabase, key: string) => string> = {
+  string: (db, key) => show(db.get(key)!),
+  list: (db, key) => `[${db.lrange(key, 0, -1).map(show).join(', ')}]`,
+  set: (db, key) => `{${db.smembers(key).sort(compareBytes).map(show).join(', ')}}`,
+  zset: (db, key) =>
+    showPairs(
+      db
+        .zrange(key, 0, -1, { withScores: true })
+        .map(({ member, score }) => [member, formatDouble(score)]),
+    ),
+  hash: (db, key) =>
+    showPairs(
+      db
+        .hkeys(key)
+        .sort(compareBytes)
+        .map((field) => [field, show(db.hget(key, field)!) + showTtl(db.hpttl(key, [field])[0])]),
+    ),
+  stream(db, key) {
+    const entries = db.xrange(key, '-', '+', { flat: true }).map(({ id, fields }) => {
+      return `${id} ${showPairs(fieldPairs(fields, 0).map(([name, value]) => [name, show(value)]))}`;
+    });
+    return `[${entries.join(', ')}]`;
+  },
+  'MBbloom--': (db, key) => `(${db.bfCard(key)} items)`,
+};
 
 /** Every key with its type, value and time to live, a line each, in a stable order. */
-export function dump(server: Server): string {
+export function dump(server: Server<Session>): string {
   const { engine } = server;
   return engine.atomically(() => {
     const { hits, misses, touches } = engine;
     engine.touches = false;
     try {
-      const stores = engine.stores.toSorted((a, b) => a.index - b.index);
-      return stores.flatMap((store) => describeStore(server, store)).join('\n');
+      const indexes = engine.stores.map(({ index }) => index).sort((a, b) => a - b);
+      return indexes.flatMap((index) => describe(server.database(index), index)).join('\n');
     } finally {
       Object.assign(engine, { hits, misses, touches });
     }
   });
 }
 
-function describeStore(server: Server, { index }: Store): string[] {
-  const session = new Session(server);
-  session.select(index);
-  const run: Read = (name, ...args) =>
-    toValue(findCommand(name, args)!.handler!(session.db, args, session)!) as never;
-
-  const lines = run('keys', '*')
+function describe(db: ExactDatabase, index: number): string[] {
+  const lines = db
+    .keys('*')
     .sort(compareBytes)
     .map((key) => {
-      const read: Read = (name, ...args) => run(name, key, ...args);
-      const type = read<string>('type');
-      return `  ${show(key)} ${type} ${describeValue(type, read)}${showTtl(read('pttl'))}`;
+      const { type } = db.peek(key)!;
+      return `  ${show(key)} ${type} ${VALUES[type](db, key)}${showTtl(db.pttl(key))}`;
     });
   return lines.length > 0 ? [`db${index}`, ...lines] : [];
 }
 
-function describeValue(type: string, read: Read): string {
-  switch (type) {
-    case 'string':
-      return show(read<string>('get'));
-    case 'list':
-      return `[${read('lrange', '0', '-1').map(show).join(', ')}]`;
-    case 'set':
-      return `{${read('smembers').sort(compareBytes).map(show).join(', ')}}`;
-    case 'zset':
-      return showPairs(read('zrange', '0', '-1', 'WITHSCORES'), String);
-    case 'hash': {
-      const fields = read('hkeys').sort(compareBytes);
-      const flat = fields.flatMap((field) => [field, read<string>('hget', field)]);
-      const ttlOf = (field: string): number => read<number[]>('hpttl', 'FIELDS', '1', field)[0];
-      return showPairs(flat, (value, field) => show(value) + showTtl(ttlOf(field)));
-    }
-    case 'stream': {
-      const entries = read<[string, string[]][]>('xrange', '-', '+');
-      return `[${entries.map(([id, fields]) => `${id} ${showPairs(fields, show)}`).join(', ')}]`;
-    }
-    default:
-      return `(${read<number>('bf.card')} items)`;
-  }
+function showPairs(pairs: [name: string, shown: string][]): string {
+  return `{${pairs.map(([name, shown]) => `${show(name)}: ${shown}`).join(', ')}}`;
 }
 
-function showPairs(flat: string[], showValue: (value: string, name: string) => string): string {
-  const names = flat.filter((_, at) => at % 2 === 0);
-  const shown = names.map((name, i) => `${show(name)}: ${showValue(flat[2 * i + 1], name)}`);
-  return `{${shown.join(', ')}}`;
-}
-
-function showTtl(ttl: number): string {
+function showTtl(ttl: number | bigint): string {
   return ttl < 0 ? '' : ` (expires in ${ttl} ms)`;
 }
 

@@ -1,6 +1,6 @@
 export type { Link, LinkListener } from './connection.js';
-export type { CommandMatcher, SentCommand } from './faults.js';
-export type { ReplyValue } from './reply.js';
+export type { CommandMatcher, SentCommand } from './server/faults.js';
+export type { ReplyValue } from '../protocol/reply.js';
 export type { ScriptLimits } from './scripting/limits.js';
 export {
   StandIn,

@@ -1,10 +1,10 @@
 import type { Store } from '../engine/store.js';
 import { compareBytes } from '../encoding/order.js';
-import { keyword } from './arguments.js';
+import { keyword } from '../protocol/arguments.js';
 import { sizeHistograms } from './key-sizes.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
-import { REDIS_VERSION, STARTUP_MEMORY, type Server } from './server.js';
+import { REDIS_VERSION, STARTUP_MEMORY, type Server } from './server/server.js';
 import { Snapshots } from './snapshots.js';
 import type { Session } from './session.js';
 
@@ -14,7 +14,7 @@ type Fields = Record<string, string | number>;
 const MOST_SAMPLED = 1000;
 
 /** The fields of each section. It `isNamed` if it was asked for, and did not come with the rest. */
-const SECTIONS: Record<string, (server: Server, isNamed: boolean) => Fields> = {
+const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fields> = {
   Server({ config, engine, runId, steadyStart }) {
     const now = engine.clock.now();
     const uptime = engine.clock.elapsed() - steadyStart;
@@ -196,7 +196,7 @@ const SECTIONS: Record<string, (server: Server, isNamed: boolean) => Fields> = {
 };
 
 /** The text of INFO for the sections that `names` asks for. */
-export function info(server: Server, names: readonly string[]): string {
+export function info(server: Server<Session>, names: readonly string[]): string {
   const asked = new Set(names.length > 0 ? names.map(keyword) : ['DEFAULT']);
   const wanted = (title: string): boolean =>
     [keyword(title), 'ALL', 'EVERYTHING'].some((name) => asked.has(name)) ||
@@ -212,7 +212,7 @@ export function info(server: Server, names: readonly string[]): string {
     .join('\r\n');
 }
 
-function storesWithKeys({ engine: { stores } }: Server): Store[] {
+function storesWithKeys({ engine: { stores } }: Server<Session>): Store[] {
   for (const store of stores) store.purge();
   return stores.filter(({ keyspace }) => keyspace.size > 0).sort((a, b) => a.index - b.index);
 }

@@ -1,14 +1,14 @@
 import { KeyloftError } from '../core/error.js';
+import type { Command } from '../protocol/command.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
-import { readScript, type Flag } from './scripting/shebang.js';
+import { readScript, type ScriptFlag } from './scripting/shebang.js';
 import type { Dialect, Session } from './session.js';
-import type { Command } from './table/command.js';
 
 /** Whether a call may write, as far as can be told before it runs. */
 export function mayWrite(session: Session, command: Command, args: readonly string[]): boolean {
   const { server, transaction, dialect } = session;
-  const allowsWrites = (flags: readonly Flag[] | undefined): boolean =>
+  const allowsWrites = (flags: readonly ScriptFlag[] | undefined): boolean =>
     !flags?.includes('no-writes');
   switch (command.name) {
     case 'exec':
@@ -25,7 +25,7 @@ export function mayWrite(session: Session, command: Command, args: readonly stri
 }
 
 /** A script whose first line is malformed declares nothing. It will fail when it is run. */
-function declaredFlags(source: string, dialect: Dialect): readonly Flag[] | undefined {
+function declaredFlags(source: string, dialect: Dialect): readonly ScriptFlag[] | undefined {
   try {
     return readScript(source, dialect).flags;
   } catch (error) {

@@ -1,29 +1,23 @@
-import type { Store } from '../engine/store.js';
 import type { Wait } from '../engine/audience/waiters.js';
 import { KeyWatch } from '../engine/audience/watch.js';
-import { count, execute, toErrorReply } from './dispatcher.js';
-import type { ExactDatabase } from './handler.js';
-import { isPush, NULL_ARRAY, type Protocol, type Reply } from './reply.js';
-import type { Server } from './server.js';
+import { int32 } from '../protocol/arguments.js';
+import type { Command } from '../protocol/command.js';
+import type { Caller, CommandGroup, Handler } from '../protocol/descriptor.js';
+import { isPush, NULL_ARRAY, type Protocol, type Reply } from '../protocol/reply.js';
+import type { Client, Outlet, Tracker } from './server/client.js';
+import type { ExactDatabase, Server } from './server/server.js';
 import { Subscriptions } from './subscriptions.js';
-import type { Command } from './table/command.js';
-import type { Tracker } from './tracking.js';
 
-/** The connection behind a session. */
-export interface Outlet {
-  write(reply: Reply, protocol: Protocol): void;
-  /** Carries on with the input that arrived while the session was blocked. */
-  resume(): void;
-  /** Hangs up, after delivering what has been written. */
-  end(): void;
-}
+export type ServerCommand = Command<ExactDatabase, Session>;
+export type ServerGroup = CommandGroup<ExactDatabase, Session>;
+export type ServerHandler = Handler<ExactDatabase, Session>;
 
 /** Whose server a client expects. Upstash's takes a script flag that Redis refuses. */
 export type Dialect = 'redis' | 'upstash';
 
 /** The commands that MULTI has queued. */
 export interface Transaction {
-  readonly queue: { command: Command; name: string; args: string[] }[];
+  readonly queue: { command: ServerCommand; name: string; args: string[] }[];
   /** Whether a command was refused, so that EXEC will be too. */
   doomed: boolean;
 }
@@ -44,15 +38,15 @@ export interface Blockage {
  * One client's state. A session with no outlet, as `StandIn.call` and scripts use, is not listed
  * as a client, never blocks, and cannot subscribe.
  */
-export class Session {
-  readonly server: Server;
+export class Session implements Caller, Client {
+  readonly server: Server<Session>;
   readonly outlet: Outlet | undefined;
   readonly id: number;
   readonly createdAt: number;
   readonly watch = new KeyWatch();
-  readonly subscriptions = new Subscriptions(this);
+  readonly subscriptions: Subscriptions;
   /** The client on whose behalf it works: itself, or a script's caller. */
-  caller: Session = this;
+  origin: Session = this;
 
   /** The selected database, and its number. */
   db: ExactDatabase;
@@ -72,27 +66,25 @@ export class Session {
   tracker: Tracker | undefined;
   blockage: Blockage | undefined;
   lastCommand: Command | undefined;
-  /** The running command's name, or its subcommand's, as it was spelled. Some errors quote it. */
   commandAsTyped = '';
   lastActiveAt: number;
 
-  constructor(server: Server, outlet?: Outlet) {
+  constructor(server: Server<Session>, outlet?: Outlet) {
     this.server = server;
     this.outlet = outlet;
+    this.subscriptions = new Subscriptions(server.engine.pubSub, this);
     this.id = outlet ? ++server.lastClientId : 0;
     this.db = server.database(0);
     this.authenticated = !outlet || server.password === '';
     this.createdAt = this.lastActiveAt = this.now;
   }
 
-  /** The time, which stands still during a command. */
   get now(): number {
     return this.server.engine.clock.now();
   }
 
-  /** The selected database's store. */
-  get store(): Store {
-    return this.server.engine.store(this.index);
+  get inScript(): boolean {
+    return this.origin !== this;
   }
 
   /** A made-up address that no other client has. */
@@ -115,28 +107,27 @@ export class Session {
     return this.subscriptions.size > 0 && this.protocol === 2;
   }
 
-  /** The database numbered `index`. */
-  database(index: number): ExactDatabase {
-    return this.server.database(index);
+  databaseIndex(text: string): number {
+    return this.server.engine.store(int32(text)).index;
   }
 
   /** Makes the database numbered `index` the selected one. */
   select(index: number): void {
-    this.db = this.database(index);
+    this.db = this.server.database(index);
     this.index = index;
   }
 
   /** A session for the commands of a script that this one runs. */
   openScript(): Session {
     const script = new Session(this.server);
-    script.caller = this;
+    script.origin = this;
     script.select(this.index);
     return script;
   }
 
-  /** Runs a command whose arity has been checked, and returns its reply or its error. */
-  execute(command: Command, args: string[], name = command.name.split('|')[0]): Reply {
-    return execute(this, command, name, args) ?? null;
+  /** Has the next EXEC fail if `key` of the selected database changes first. */
+  watchKey(key: string): void {
+    this.watch.add(this.server.engine.store(this.index), key);
   }
 
   /** Sends a reply or a push to the client. */
@@ -144,19 +135,15 @@ export class Session {
     if (this.silentCommands === 0 || isPush(reply)) this.outlet?.write(reply, this.protocol);
   }
 
-  /**
-   * Attempts `wait`, and then blocks for up to `timeout` milliseconds, or for ever if that is 0.
-   * Where nothing may block, it replies `otherwise` at once.
-   */
   block(wait: Wait<Reply>, timeout: number, otherwise: Reply = NULL_ARRAY): Reply | undefined {
     const reply = wait.attempt();
     if (reply !== null) return reply;
     if (!this.canBlock) return otherwise;
-    const withdraw = this.store.waiters.add(
+    const withdraw = this.server.engine.store(this.index).waiters.add(
       wait,
       timeout,
       (result) => this.unblock(result ?? NULL_ARRAY),
-      (error) => this.unblock(toErrorReply(this.server, error)),
+      (error) => this.unblock(this.server.toErrorReply(error)),
     );
     this.blockage = { timeoutReply: NULL_ARRAY, isTimed: timeout > 0, withdraw };
     return undefined;
@@ -177,7 +164,7 @@ export class Session {
     // The client may have gone between being served and being told.
     if (!blockage?.call) return;
     const { command, args } = blockage.call;
-    count(server, command, reply);
+    server.stats.countCall(command, reply);
     // The write that woke it has ended the tracking of its keys, which it has now read again.
     if (this.tracker) server.tracking.remember(this, command, args);
     server.scheduler.exclusively(() => {

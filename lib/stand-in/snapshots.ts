@@ -1,8 +1,9 @@
-import { loaderFor, readSnapshot, writeSnapshot } from '../database/snapshot.js';
 import { DATABASE_COUNT } from '../engine/engine.js';
+import { loaderFor, readSnapshot, writeSnapshot } from '../database/snapshot.js';
 import { unsupported } from '../persistence/errors.js';
 import { Libraries } from './scripting/libraries.js';
-import type { Server } from './server.js';
+import type { Server } from './server/server.js';
+import type { Session } from './session.js';
 
 /** A server's RDB files. What SAVE would write to disk is kept here. */
 export class Snapshots {
@@ -10,9 +11,9 @@ export class Snapshots {
   saved: Uint8Array | undefined;
   /** When that was, or else when the server started. */
   savedAt: number;
-  readonly #server: Server;
+  readonly #server: Server<Session>;
 
-  constructor(server: Server) {
+  constructor(server: Server<Session>) {
     this.#server = server;
     this.savedAt = server.startedAt;
   }

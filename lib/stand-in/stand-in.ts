@@ -9,23 +9,23 @@ import {
   limit,
   object,
   oneOf,
+  type Rule,
+  type Rules,
 } from '../core/options.js';
-import type { Rule, Rules } from '../core/options.js';
 import { toText, type Value } from '../engine/arguments.js';
 import { viewOf, type Database } from '../database/database.js';
 import { databaseRules, type DatabaseOptions } from '../engine/options.js';
 import type { SnapshotOptions } from '../database/snapshot.js';
+import { toValue, type Reply, type ReplyValue } from '../protocol/reply.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
 import { dispatch } from './dispatcher.js';
 import { dump } from './dump.js';
-import type { CommandMatcher, Fault, SentCommand } from './faults.js';
-import { allHandlers } from './handlers/index.js';
-import { toValue, type Reply, type ReplyValue } from './reply.js';
+import { redisCommands } from './handlers/index.js';
 import { resolveLimits, type ScriptLimits } from './scripting/limits.js';
-import { Server } from './server.js';
+import type { CommandMatcher, Fault, SentCommand } from './server/faults.js';
+import { Server } from './server/server.js';
 import { Session } from './session.js';
 import { Snapshots } from './snapshots.js';
-import { findCommand, useHandlers } from './table/commands.js';
 
 /** The options of a `StandIn`: those of a `Database`, whose bounds its 16 databases share. */
 export interface StandInOptions extends DatabaseOptions {
@@ -78,7 +78,7 @@ const chunkRule: Rule = [
 export class StandIn extends Inspectable {
   /** The typed view of database 0, for seeding and asserting. */
   readonly db: Database;
-  readonly #server: Server;
+  readonly #server: Server<Session>;
   readonly #session: Session;
   #down = false;
 
@@ -91,8 +91,12 @@ export class StandIn extends Inspectable {
       scriptLimits: object,
     } as Rules<StandInOptions>);
     const { password = '', scriptLimits, ...databaseOptions } = options;
-    useHandlers(allHandlers());
-    this.#server = new Server(databaseOptions, toText(password), resolveLimits(scriptLimits));
+    this.#server = new Server(
+      redisCommands(),
+      databaseOptions,
+      toText(password),
+      resolveLimits(scriptLimits),
+    );
     this.#session = new Session(this.#server);
     this.db = this.database(0);
   }
@@ -130,10 +134,10 @@ export class StandIn extends Inspectable {
    * from pauses, faults and downtime.
    */
   call(name: string, ...args: Value[]): ReplyValue {
-    const { engine, scheduler } = this.#server;
+    const { commands, engine, scheduler } = this.#server;
     for (let i = 0; i < args.length; i++) args[i] = toText(args[i]);
     const request = { name: toText(name), args: args as string[] };
-    const command = findCommand(request.name, request.args);
+    const command = commands.find(request.name, request.args);
     const isOutermost = scheduler.hold();
     let reply: Reply | undefined;
     try {
@@ -233,10 +237,10 @@ export class StandIn extends Inspectable {
   }
 
   #inject(matcher: CommandMatcher, fault: Fault, { times }: FaultOptions): () => void {
-    const { faults } = this.#server;
+    const { commands, faults } = this.#server;
     if (typeof matcher === 'function') return faults.add((sent) => matcher(sent), fault, times);
     const [name, ...subcommand] = String(matcher).split(' ');
-    const wanted = findCommand(name, subcommand);
+    const wanted = commands.find(name, subcommand);
     const known = wanted !== undefined && subcommand.length === Number(wanted.isSubcommand);
     check('matcher', matcher, ["a command's name or a function", () => known]);
     return faults.add(

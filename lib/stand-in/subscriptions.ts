@@ -1,19 +1,21 @@
 import { KeyMap } from '../core/key-map.js';
-import type { Receiver, TopicKind } from '../engine/audience/pub-sub.js';
-import { push } from './reply.js';
-import type { Session } from './session.js';
+import type { PubSub, Receiver, TopicKind } from '../engine/audience/pub-sub.js';
+import { push } from '../protocol/reply.js';
+import type { Client } from './server/client.js';
 
 /** What one session has subscribed to. */
 export class Subscriptions {
   /** The number of subscriptions of all kinds. */
   size = 0;
-  readonly #session: Session;
+  readonly #hub: PubSub;
+  readonly #client: Client;
   readonly #kinds: {
     [Kind in TopicKind]?: { topics: KeyMap<string, string>; receiver: Receiver };
   } = {};
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(hub: PubSub, client: Client) {
+    this.#hub = hub;
+    this.#client = client;
   }
 
   /** The topics of one kind. */
@@ -29,7 +31,7 @@ export class Subscriptions {
   /** Subscribes, unless that has been done. */
   add(kind: TopicKind, topic: string): void {
     const ofKind = (this.#kinds[kind] ??= { topics: new KeyMap(), receiver: this.#receiver(kind) });
-    if (!this.#session.server.engine.pubSub.subscribe(kind, topic, ofKind.receiver)) return;
+    if (!this.#hub.subscribe(kind, topic, ofKind.receiver)) return;
     ofKind.topics.set(topic, topic);
     this.size++;
   }
@@ -38,7 +40,7 @@ export class Subscriptions {
   remove(kind: TopicKind, topic: string): void {
     const ofKind = this.#kinds[kind];
     if (!ofKind?.topics.delete(topic)) return;
-    this.#session.server.engine.pubSub.unsubscribe(kind, topic, ofKind.receiver);
+    this.#hub.unsubscribe(kind, topic, ofKind.receiver);
     this.size--;
   }
 
@@ -53,7 +55,7 @@ export class Subscriptions {
     return (message, channel, topic) => {
       const heading =
         kind === 'pattern' ? ['pmessage', topic] : [kind === 'shard' ? 'smessage' : 'message'];
-      this.#session.send(push([...heading, channel, message]));
+      this.#client.send(push([...heading, channel, message]));
     };
   }
 }

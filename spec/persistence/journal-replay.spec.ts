@@ -9,13 +9,12 @@ import {
   ManualClock,
   type Mode,
 } from 'keyloft';
-import { StandIn } from 'keyloft/stand-in';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { createRandom } from '../../lib/core/random.js';
 import { storeOf } from '../../lib/database/database.js';
 import type { Wait } from '../../lib/engine/audience/waiters.js';
 import { Log } from '../../lib/persistence/journal/log.js';
-import { findCommand } from '../../lib/stand-in/table/commands.js';
+import { redisCommands } from '../../lib/stand-in/handlers/index.js';
 import { List } from '../../lib/types/list/list.js';
 import { MemberTable } from '../../lib/types/shared/table/member-table.js';
 import { SortedSet } from '../../lib/types/sorted-set/sorted-set.js';
@@ -31,15 +30,16 @@ const seed = Number(process.env.SEED ?? 1);
 /** Commands that need a server around the database. */
 const SERVER_ONLY = /^(multi|exec|select|move|swapdb|function|config|hello|watch|flushall)$/i;
 
-// Making a stand-in fills the table of commands.
-new StandIn();
-
 function run(db: Database<Mode>, argv: Argv): void {
   const [name, ...args] = argv.map(String);
-  const command = findCommand(name, args);
+  const command = redisCommands().find(name, args);
   if (SERVER_ONLY.test(name) || !command?.accepts(args.length)) return;
-  const store = storeOf(db);
-  const session = { store, now: store.now(), block: (wait: Wait<unknown>) => wait.attempt() };
+  const session = {
+    now: storeOf(db).now(),
+    index: 0,
+    databaseIndex: Number,
+    block: (wait: Wait<unknown>) => wait.attempt(),
+  };
   const exact = db.with({ integers: 'bigint', strings: 'text' });
   try {
     db.transaction(() => {

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
+import type { Command } from '../../lib/protocol/command.js';
+import { redisCommands } from '../../lib/stand-in/handlers/index.js';
 import { StandIn } from '../../lib/stand-in/index.js';
-import { categoriesOf } from '../../lib/stand-in/table/categories.js';
-import type { Command } from '../../lib/stand-in/table/command.js';
-import { allCommands, isSupported } from '../../lib/stand-in/table/commands.js';
 import { readRecording } from '../differential/transcript.js';
 
 const supported = new StandIn().call('COMMAND', 'LIST') as string[];
+const all = redisCommands().all();
 const real = readRecording('commands');
 
 const COMPLETE_GROUPS = [
@@ -26,8 +26,8 @@ const COMPLETE_GROUPS = [
   'connection',
 ];
 
-/** What reaches other servers. */
-const LEFT_OUT = ['migrate'];
+/** What reaches other servers, and what Redis has for its own testing. */
+const LEFT_OUT = ['migrate', 'pfdebug', 'pfselftest'];
 
 describe('the command table', () => {
   it('supports every command of Redis 8.0 in the groups that it claims', () => {
@@ -38,18 +38,20 @@ describe('the command table', () => {
   });
 
   it('has the arities, flags, key positions and categories of Redis 8.0', () => {
-    // MIGRATE is refused, so nothing looks for its keys.
-    const comparable = allCommands().filter(
-      ({ name, group }) => group !== 'bloom' && name !== 'migrate',
-    );
-    for (const command of comparable) {
-      const { categories, ...signature } = real.find(({ name }) => name === command.name)!;
-      expect(command).toMatchObject(signature);
-      if (!isSupported(command)) continue;
-      expect(
-        categoriesOf(command).map((each) => `@${each}`),
-        command.name,
-      ).toEqual(categories);
+    for (const command of all.filter(({ group }) => group !== 'bloom')) {
+      const { categories, firstKey, lastKey, keyStep, flags, ...rest } = real.find(
+        ({ name }) => name === command.name,
+      )!;
+      expect(command).toMatchObject(rest);
+      // Nothing looks for the keys of a refused command.
+      expect(command.flags, command.name).toEqual(
+        flags.filter((flag) => command.isSupported || flag !== 'movablekeys'),
+      );
+      if (!command.isSupported) continue;
+      expect(command.keyPositions, command.name).toEqual([firstKey, lastKey, keyStep]);
+      expect(command.categories.map((each) => `@${each}`).sort(), command.name).toEqual(
+        categories.toSorted(),
+      );
     }
   });
 
@@ -63,13 +65,13 @@ describe('the command table', () => {
   it('is what the manual lists (update that with `vitest -u`)', async () => {
     const page = fileURLToPath(new URL('../../docs/stand-in-commands.md', import.meta.url));
     const [byHand] = readFileSync(page, 'utf8').split(/(?<=<!-- Generated.*-->\n)/);
-    const groups = new Set(allCommands().map(({ group }) => group));
+    const groups = new Set(all.map(({ group }) => group));
     await expect(byHand + [...groups].map(describeGroup).join('')).toMatchFileSnapshot(page);
   });
 });
 
 function describeGroup(group: string): string {
-  const commands = allCommands().filter(
+  const commands = all.filter(
     (command) =>
       command.group === group &&
       !command.name.endsWith('|help') &&
@@ -77,6 +79,7 @@ function describeGroup(group: string): string {
   );
   const list = (label: string, some: Command[]) => {
     const names = some.map(({ name }) => `\`${name.toUpperCase().replace('|', ' ')}\``);
+    names.sort((a, b) => (a.slice(0, -1) < b.slice(0, -1) ? -1 : 1));
     return names.length > 0 ? `\n${label}${names.join(', ')}\n` : '';
   };
   const runs = (command: Command) => command.handler !== undefined;

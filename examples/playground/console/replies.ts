@@ -1,6 +1,6 @@
 // Shows RESP2 and RESP3 replies in the manner of redis-cli.
 import { fromBytes } from '../../../lib/encoding/bytes.js';
-import { quote } from '../../../lib/stand-in/quote.js';
+import { quote } from '../../../lib/stand-in/server/quote.js';
 
 /** How much of a long reply is shown. */
 const [MOST_ITEMS, MOST_BYTES, MOST_CHARACTERS] = [500, 10_000, 50_000];

@@ -1,10 +1,8 @@
 // The settings that have a syntax of their own.
 
-import { parseDouble } from '../../encoding/float.js';
-import { choice, integer, parseBytes, type Setting } from './setting.js';
+import { integer, parseBytes, type Setting } from './setting.js';
 
 const CLIENT_CLASSES = ['normal', 'slave', 'pubsub'];
-const SHUTDOWN_FLAGS = ['default', 'save', 'nosave', 'now', 'force'];
 
 /** Pairs of seconds and changes. */
 export const savePoints: Setting = {
@@ -53,31 +51,6 @@ export const clientMemory: Setting = {
 export const frequency: Setting = {
   initial: '10',
   parse: (...given) => String(Math.min(Math.max(Number(integer(10).parse(...given)), 1), 500)),
-};
-
-/** Any number of percentiles. */
-export const percentiles: Setting = {
-  initial: '50 99 99.9',
-  parse: (value, refuse) =>
-    wordsOf(value)
-      .map((word) => {
-        const name = 'latency-tracking-info-percentiles parameters';
-        const percentile = parseDouble(word) ?? refuse(`Invalid ${name}`);
-        const inRange = percentile >= 0 && percentile <= 100;
-        return inRange ? percentile : refuse(`${name} should sit between [0.0,100.0]`);
-      })
-      .join(' '),
-};
-
-/** One or more of the flags of SHUTDOWN. */
-export const shutdownFlags: Setting = {
-  initial: 'default',
-  parse(value, ...rest) {
-    const flag = choice('default', SHUTDOWN_FLAGS.join(', '));
-    const given = value.split(' ').map((word) => flag.parse(word, ...rest));
-    const flags = SHUTDOWN_FLAGS.slice(1).filter((name) => given.includes(name));
-    return flags.join(' ') || 'default';
-  },
 };
 
 function wordsOf(value: string): string[] {

@@ -1,8 +1,7 @@
 import { fail } from '../../engine/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
-import type { Server } from '../server.js';
-import { fixedSettings, hiddenSettings, inertSettings, protectedSettings } from './inert.js';
-import { liveSettings, type LiveSetting } from './live.js';
+import { fixedSettings, inertSettings, protectedSettings } from './inert.js';
+import { liveSettings, type Configurable, type LiveSetting } from './live.js';
 import { text, type Setting } from './setting.js';
 
 /** A setting under one of its names. */
@@ -10,7 +9,6 @@ interface Entry {
   /** The name under which its value is kept. */
   readonly key: string;
   readonly setting: Setting | LiveSetting;
-  readonly hidden: boolean;
 }
 
 let table: Map<string, Entry> | undefined;
@@ -23,12 +21,11 @@ function entries(): Map<string, Entry> {
     key,
     text(initial),
   ]);
-  const hidden = hiddenSettings();
   for (const [key, setting] of [
-    ...Object.entries({ ...liveSettings(), ...inertSettings(), ...hidden }),
+    ...Object.entries({ ...liveSettings(), ...inertSettings() }),
     ...fixed,
   ]) {
-    const entry = { key, setting, hidden: key in hidden };
+    const entry = { key, setting };
     table.set(key, entry).set(formerName(key), entry);
   }
   return table;
@@ -44,13 +41,13 @@ function formerName(name: string): string {
 
 /** One server's settings, as CONFIG GET and CONFIG SET see them. */
 export class Config {
-  readonly #server: Server;
+  readonly #server: Configurable;
   /** What CONFIG SET has been given. */
   readonly #values = new Map<string, string>();
   /** What each live setting was before CONFIG SET first changed it. */
   readonly #originals = new Map<LiveSetting, string>();
 
-  constructor(server: Server) {
+  constructor(server: Configurable) {
     this.#server = server;
   }
 
@@ -61,7 +58,7 @@ export class Config {
       const isGlob = /[*?[]/.test(pattern);
       const matches = compileGlob(pattern.toLowerCase());
       for (const [name, entry] of entries()) {
-        if (!matches(name) || found.has(name) || (isGlob && entry.hidden)) continue;
+        if (!matches(name) || found.has(name)) continue;
         found.set(name, [isGlob ? name : pattern, this.#read(entry)]);
       }
     }

@@ -1,12 +1,5 @@
 import { INT64_MAX } from '../../encoding/int64.js';
-import {
-  clientMemory,
-  frequency,
-  outputBufferLimits,
-  percentiles,
-  savePoints,
-  shutdownFlags,
-} from './compound.js';
+import { clientMemory, frequency, outputBufferLimits, savePoints } from './compound.js';
 import {
   choice,
   INT_MAX,
@@ -71,7 +64,7 @@ export function inertSettings(): Record<string, Setting> {
     'jemalloc-bg-thread': yesOrNo('yes'),
     'latency-monitor-threshold': integer(0, 0, INT64_MAX),
     'latency-tracking': yesOrNo('yes'),
-    'latency-tracking-info-percentiles': percentiles,
+    'latency-tracking-info-percentiles': text('50 99 99.9'),
     'lazyfree-lazy-eviction': yesOrNo('no'),
     'lazyfree-lazy-expire': yesOrNo('no'),
     'lazyfree-lazy-server-del': yesOrNo('no'),
@@ -119,24 +112,11 @@ export function inertSettings(): Record<string, Setting> {
     'replica-serve-stale-data': yesOrNo('yes'),
     'sanitize-dump-payload': choice('no', 'no, yes, clients'),
     save: savePoints,
-    'shutdown-on-sigint': shutdownFlags,
-    'shutdown-on-sigterm': shutdownFlags,
+    'shutdown-on-sigint': text('default'),
+    'shutdown-on-sigterm': text('default'),
     'shutdown-timeout': integer(10),
     'stop-writes-on-bgsave-error': yesOrNo('yes'),
     'tcp-keepalive': integer(300),
-  };
-}
-
-/** Inert settings that Redis keeps for its own testing, and that no glob finds. */
-export function hiddenSettings(): Record<string, Setting> {
-  return {
-    'aof-disable-auto-gc': yesOrNo('no'),
-    'key-load-delay': integer(0, -INT_MAX - 1),
-    'loading-process-events-interval-bytes': integer(524288, 1024),
-    'rdb-key-save-delay': integer(0, -INT_MAX - 1),
-    'repl-rdb-channel': yesOrNo('yes'),
-    'use-exit-on-panic': yesOrNo('no'),
-    'watchdog-period': integer(0),
   };
 }
 

@@ -9,3 +9,5 @@ export const defaultLimits = {
   slowLogThreshold: 10_000,
   slowLogLength: 128,
 };
+
+export type ServerLimits = typeof defaultLimits;

@@ -1,16 +1,25 @@
 import { POLICIES, type EvictionPolicy } from '../../core/settings.js';
+import type { Engine } from '../../engine/engine.js';
 import { areEventFlags, expandEventFlags } from '../../engine/audience/notifications.js';
 import { defaultTuning, type DatabaseSettings, type Tuning } from '../../engine/options.js';
 import { INT64_MAX, type Int64 } from '../../encoding/int64.js';
 import { defaultEncodingLimits, type EncodingLimits } from '../../engine/encodings.js';
-import type { Server } from '../server.js';
-import { defaultLimits } from './limits.js';
+import type { Client } from '../server/client.js';
+import { defaultLimits, type ServerLimits } from './limits.js';
 import { choice, INT_MAX, integer, memory, UINT64_MAX, type Setting } from './setting.js';
+
+/** The parts of a server that settings reach. */
+export interface Configurable {
+  readonly engine: Engine;
+  readonly limits: ServerLimits;
+  readonly clients: ReadonlyMap<number, Client>;
+  password: string;
+}
 
 /** A setting that takes effect. Its value is the engine's, so the typed API sees the same. */
 export interface LiveSetting extends Setting {
-  read(server: Server): string | number;
-  write(server: Server, value: string): void;
+  read(server: Configurable): string | number;
+  write(server: Configurable, value: string): void;
 }
 
 const MINUTE = 60_000;
@@ -95,7 +104,7 @@ export function liveSettings(): Record<string, LiveSetting> {
 
 function ofEngine(
   setting: Setting,
-  read: (settings: Server['engine']['settings']) => string | number,
+  read: (settings: Engine['settings']) => string | number,
   toChanges: (value: string) => DatabaseSettings,
 ): LiveSetting {
   return {
@@ -131,7 +140,7 @@ function count(initial: number): Setting {
   return integer(initial, 0, INT64_MAX);
 }
 
-function limit(name: keyof Server['limits'], min: number, max: Int64): LiveSetting {
+function limit(name: keyof ServerLimits, min: number, max: Int64): LiveSetting {
   return {
     ...integer(defaultLimits[name], min, max),
     read: ({ limits }) => limits[name],

@@ -1,67 +1,113 @@
 import { fail } from '../../engine/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
-import { Arguments, oneOf } from '../arguments.js';
-import type { Handlers } from '../handler.js';
-import { map, record, set, status, type Reply } from '../reply.js';
-import { categoriesOf } from '../table/categories.js';
-import type { Command } from '../table/command.js';
-import {
-  findCommand,
-  isSupported,
-  supportedCommands,
-  supportedSubcommands,
-} from '../table/commands.js';
-import { keyFlags, keySpecsOf, type KeySpec } from '../table/key-specs.js';
-import { tipsOf } from '../table/tips.js';
+import { Arguments, oneOf } from '../../protocol/arguments.js';
+import type { CommandTable } from '../../protocol/command-table.js';
+import type { Command } from '../../protocol/command.js';
+import { SURVEYS } from '../../protocol/costs.js';
+import { command, group } from '../../protocol/descriptor.js';
+import { NO_KEYS, type KeySpec } from '../../protocol/keys.js';
+import { ORDER_VARIES } from '../../protocol/notes.js';
+import { map, record, set, status, type Reply } from '../../protocol/reply.js';
+import type { ServerGroup } from '../session.js';
 
-export const commandHandlers: Handlers = {
-  command: () => topLevel().map(describe),
+/** The ACL categories of a Redis with no modules, in its order. */
+export const CATEGORIES: readonly string[] = (
+  'keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub ' +
+  'admin fast slow blocking dangerous connection transaction scripting'
+).split(' ');
 
-  'command|count': () => topLevel().length,
+export const commandHandlers: ServerGroup = group('server', ['connection'], {
+  command: command(-1, 'loading stale', NO_KEYS, SURVEYS, ORDER_VARIES, (_, _args, { server }) =>
+    topLevel(server.commands).map(describe),
+  ),
 
-  'command|info': (_, names) => named(names).map((command) => (command ? describe(command) : null)),
+  'command|count': command(
+    2,
+    'loading stale',
+    NO_KEYS,
+    SURVEYS,
+    (_, _args, { server }) => topLevel(server.commands).length,
+  ),
 
-  'command|docs': (_, names) =>
-    map(
-      named(names).flatMap((found) => (found ? [found.name, record({ group: found.group })] : [])),
-    ),
+  'command|info': command(
+    -2,
+    'loading stale',
+    NO_KEYS,
+    SURVEYS,
+    ORDER_VARIES,
+    (_, names, { server }) =>
+      named(server.commands, names).map((found) => (found ? describe(found) : null)),
+  ),
 
-  'command|list'(_, args) {
-    const options = new Arguments(args);
-    let listed = supportedCommands();
-    if (options.accept('FILTERBY', 2))
-      listed = listed.filter(filter(options.next(), options.next()));
-    options.end();
-    return listed.map(({ name }) => name);
-  },
+  'command|docs': command(
+    -2,
+    'loading stale',
+    NO_KEYS,
+    SURVEYS,
+    ORDER_VARIES,
+    (_, names, { server }) =>
+      map(
+        named(server.commands, names).flatMap((found) =>
+          found ? [found.name, record({ group: found.group })] : [],
+        ),
+      ),
+  ),
 
-  'command|getkeys': (_, [name, ...args]) => keysOfCall(name, args).keys,
+  'command|list': command(
+    -2,
+    'loading stale',
+    NO_KEYS,
+    SURVEYS,
+    ORDER_VARIES,
+    (_, args, { server }) => {
+      const options = new Arguments(args);
+      let listed = server.commands.supported();
+      if (options.accept('FILTERBY', 2))
+        listed = listed.filter(filter(options.next(), options.next()));
+      options.end();
+      return listed.map(({ name }) => name);
+    },
+  ),
 
-  'command|getkeysandflags'(_, [name, ...args]) {
-    const { command, keys } = keysOfCall(name, args);
-    return keys.map((key, position) => [key, statuses(keyFlags(command, args, position))]);
-  },
-};
+  'command|getkeys': command(
+    -3,
+    'loading stale',
+    NO_KEYS,
+    SURVEYS,
+    (_, [name, ...args], { server }) => withKeys(server.commands, name, args).keysIn(args)!,
+  ),
 
-function keysOfCall(name: string, args: string[]): { command: Command; keys: string[] } {
-  const command = findCommand(name, args);
-  if (!command || !isSupported(command)) fail('ERR Invalid command specified');
-  if (!command.takesKeys) fail('ERR The command has no key arguments');
-  if (!command.accepts(args.length)) fail('ERR Invalid number of arguments specified for command');
-  const keys = command.keysIn(args) ?? fail('ERR Invalid arguments specified for command');
-  return { command, keys };
+  'command|getkeysandflags': command(
+    -3,
+    'loading stale',
+    NO_KEYS,
+    SURVEYS,
+    (_, [name, ...args], { server }) =>
+      withKeys(server.commands, name, args)
+        .keyUsesIn(args)
+        .map(([key, flags]) => [key, statuses(flags)]),
+  ),
+});
+
+/** The command of a call whose keys can be told. */
+function withKeys(commands: CommandTable, name: string, args: string[]): Command {
+  const found = commands.find(name, args);
+  if (!found?.isSupported) fail('ERR Invalid command specified');
+  if (!found.takesKeys) fail('ERR The command has no key arguments');
+  if (!found.accepts(args.length)) fail('ERR Invalid number of arguments specified for command');
+  return found.keysIn(args) ? found : fail('ERR Invalid arguments specified for command');
 }
 
-function topLevel(): Command[] {
-  return supportedCommands().filter((command) => !command.isSubcommand);
+function topLevel(commands: CommandTable): Command[] {
+  return commands.supported().filter(({ isSubcommand }) => !isSubcommand);
 }
 
-function named(names: readonly string[]): (Command | undefined)[] {
-  if (names.length === 0) return topLevel();
+function named(commands: CommandTable, names: readonly string[]): (Command | undefined)[] {
+  if (names.length === 0) return topLevel(commands);
   return names.map((name) => {
     const [container, ...subcommand] = name.split('|');
-    const command = findCommand(container, subcommand);
-    return command?.name === name.toLowerCase() && isSupported(command) ? command : undefined;
+    const found = commands.find(container, subcommand);
+    return found?.name === name.toLowerCase() && found.isSupported ? found : undefined;
   });
 }
 
@@ -69,29 +115,31 @@ function filter(kind: string, value: string): (command: Command) => boolean {
   const wanted = value.toLowerCase();
   const matches = compileGlob(wanted);
   const by = oneOf(kind, ['MODULE', 'ACLCAT', 'PATTERN']);
-  return (command) =>
-    by === 'PATTERN'
-      ? matches(command.name)
-      : by === 'ACLCAT' && categoriesOf(command).includes(wanted);
+  return ({ name, categories }) =>
+    by === 'PATTERN' ? matches(name) : by === 'ACLCAT' && categories.includes(wanted);
 }
 
-function describe(command: Command): Reply {
-  const subcommands = supportedSubcommands(command).map(describe);
+function describe(described: Command): Reply {
+  const { name, arity, flags, keyPositions, categories, tips, keySpecs } = described;
+  const subcommands = described.supportedSubcommands.map(describe);
+  // A module's category comes last.
+  const ordered = new Set([
+    ...CATEGORIES.filter((each) => categories.includes(each)),
+    ...categories,
+  ]);
   return [
-    command.name,
-    command.arity,
-    statuses(command.flags),
-    command.firstKey,
-    command.lastKey,
-    command.keyStep,
-    statuses(categoriesOf(command).map((category) => `@${category}`)),
-    set(tipsOf(command)),
-    set(keySpecsOf(command).map(describeKeys)),
+    name,
+    arity,
+    statuses(flags),
+    ...keyPositions,
+    statuses([...ordered].map((category) => `@${category}`)),
+    set(tips),
+    set(keySpecs.map(describeKeys)),
     subcommands.length > 0 ? subcommands : set([]),
   ];
 }
 
-function describeKeys({ flags, begin, find }: KeySpec): Reply {
+function describeKeys({ flags, place: { begin, find } }: KeySpec): Reply {
   const step = (type: string, spec?: Record<string, Reply>): Reply =>
     record({ type: spec ? type : 'unknown', spec: record(spec ?? {}) });
   return record({

@@ -1,58 +1,141 @@
 import { fail, SYNTAX } from '../../engine/errors.js';
-import { Arguments, integer, integerIn, tooManyFor } from '../arguments.js';
-import type { Handlers } from '../handler.js';
+import { Arguments, integer, integerIn, tooManyFor } from '../../protocol/arguments.js';
+import { LINEAR, SURVEYS } from '../../protocol/costs.js';
+import { command, group, refused } from '../../protocol/descriptor.js';
+import { INSPECTS, NO_KEYS } from '../../protocol/keys.js';
+import { inCategories, route, VARIES } from '../../protocol/notes.js';
+import { OK, record, verbatim } from '../../protocol/reply.js';
 import { info } from '../info.js';
-import { OK, record, verbatim } from '../reply.js';
+import type { ServerGroup } from '../session.js';
 
-export const diagnosticHandlers: Handlers = {
-  info: (_, sections, { server }) => verbatim(info(server, sections)),
+export const diagnosticHandlers: ServerGroup = group('server', [], {
+  info: command(
+    -1,
+    'loading stale',
+    NO_KEYS,
+    SURVEYS,
+    VARIES,
+    route('all_shards', 'special'),
+    inCategories('dangerous'),
+    (_, sections, { server }) => verbatim(info(server, sections)),
+  ),
 
-  monitor(_, _args, session) {
+  monitor: command(1, 'admin noscript loading stale', NO_KEYS, (_, _args, session) => {
     if (!session.canBlock) fail("ERR MONITOR isn't allowed for DENY BLOCKING client");
     if (session.monitoring) return undefined;
     session.server.monitors.add(session);
     return OK;
-  },
+  }),
 
-  'memory|usage'(db, args) {
+  'memory|usage': command(-3, 'readonly', INSPECTS.at(2), LINEAR, (db, args) => {
     for (const options = new Arguments(args, 1); options.remaining > 0;) {
       if (!options.accept('SAMPLES', 1) || integer(options.next()) < 0) fail(SYNTAX);
     }
     return db.memoryUsage(args[0]);
-  },
+  }),
 
-  'memory|stats'(db, _args, { server }) {
-    const { size } = db.stats();
-    const { used, dataset, peak } = server.measureMemory();
-    return record({
-      'peak.allocated': peak,
-      'total.allocated': used,
-      'startup.allocated': used - dataset,
-      'overhead.total': used - dataset,
-      'keys.count': size,
-      'keys.bytes-per-key': size && Math.floor(dataset / size),
-      'dataset.bytes': dataset,
-    });
-  },
+  'memory|stats': command(
+    2,
+    '',
+    NO_KEYS,
+    SURVEYS,
+    VARIES,
+    route('all_shards', 'special'),
+    (db, _args, { server }) => {
+      const { size } = db.stats();
+      const { used, dataset, peak } = server.measureMemory();
+      return record({
+        'peak.allocated': peak,
+        'total.allocated': used,
+        'startup.allocated': used - dataset,
+        'overhead.total': used - dataset,
+        'keys.count': size,
+        'keys.bytes-per-key': size && Math.floor(dataset / size),
+        'dataset.bytes': dataset,
+      });
+    },
+  ),
 
-  'memory|purge': () => OK,
+  'memory|purge': command(2, '', NO_KEYS, LINEAR, route('all_shards', 'all_succeeded'), () => OK),
 
-  'slowlog|get'(_, [limit = '10', ...extra], session) {
-    if (extra.length > 0) tooManyFor('SLOWLOG', session);
-    const count = integerIn(limit, -1, Infinity, 'ERR count should be greater than or equal to -1');
-    return session.server.slowLog.entries.toArray().slice(0, count < 0 ? Infinity : count);
-  },
+  'slowlog|get': command(
+    -2,
+    'admin loading stale',
+    NO_KEYS,
+    LINEAR,
+    route('all_nodes'),
+    VARIES,
+    (_, [limit = '10', ...extra], session) => {
+      if (extra.length > 0) tooManyFor('SLOWLOG', session);
+      const count = integerIn(
+        limit,
+        -1,
+        Infinity,
+        'ERR count should be greater than or equal to -1',
+      );
+      return session.server.slowLog.entries.toArray().slice(0, count < 0 ? Infinity : count);
+    },
+  ),
 
-  'slowlog|len': (_, _args, { server }) => server.slowLog.entries.length,
+  'slowlog|len': command(
+    2,
+    'admin loading stale',
+    NO_KEYS,
+    LINEAR,
+    route('all_nodes', 'agg_sum'),
+    VARIES,
+    (_, _args, { server }) => server.slowLog.entries.length,
+  ),
 
-  'slowlog|reset'(_, _args, { server }) {
-    server.slowLog.entries.clear();
-    return OK;
-  },
+  'slowlog|reset': command(
+    2,
+    'admin loading stale',
+    NO_KEYS,
+    LINEAR,
+    route('all_nodes', 'all_succeeded'),
+    (_, _args, { server }) => {
+      server.slowLog.entries.clear();
+      return OK;
+    },
+  ),
 
   // The latency monitor is off, as it is by default in Redis.
-  'latency|latest': () => [],
-  'latency|history': () => [],
-  'latency|reset': () => 0,
-  'latency|graph': (_, [event]) => fail(`ERR No samples available for event '${event}'`),
-};
+  'latency|latest': command(
+    2,
+    'admin noscript loading stale',
+    NO_KEYS,
+    VARIES,
+    route('all_nodes', 'special'),
+    () => [],
+  ),
+  'latency|history': command(
+    3,
+    'admin noscript loading stale',
+    NO_KEYS,
+    VARIES,
+    route('all_nodes', 'special'),
+    () => [],
+  ),
+  'latency|reset': command(
+    -2,
+    'admin noscript loading stale',
+    NO_KEYS,
+    route('all_nodes', 'agg_sum'),
+    () => 0,
+  ),
+  'latency|graph': command(
+    3,
+    'admin noscript loading stale',
+    NO_KEYS,
+    VARIES,
+    route('all_nodes', 'special'),
+    (_, [event]) => fail(`ERR No samples available for event '${event}'`),
+  ),
+
+  debug: refused(-2, 'admin noscript loading stale'),
+  'latency|doctor': refused(2, 'admin noscript loading stale'),
+  'latency|histogram': refused(-2, 'admin noscript loading stale'),
+  lolwut: refused(-1, 'readonly fast'),
+  'memory|doctor': refused(2, ''),
+  'memory|malloc-stats': refused(2, ''),
+});

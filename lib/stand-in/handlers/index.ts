@@ -1,67 +1,63 @@
-import type { Handlers } from '../handler.js';
-import { bitmapHandlers } from './bitmap.js';
-import { bloomHandlers } from './bloom.js';
+import { Database } from '../../database/database.js';
+import { CommandTable } from '../../protocol/command-table.js';
+import { bitmapHandlers } from '../../types/bitmap/handlers.js';
+import { bloomHandlers } from '../../types/bloom/handlers.js';
+import { geoHandlers } from '../../types/geo/handlers.js';
+import { hashHandlers } from '../../types/hash/handlers.js';
+import { hyperLogLogHandlers } from '../../types/hyperloglog/handlers.js';
+import { keyHandlers } from '../../types/key/handlers/index.js';
+import { listHandlers } from '../../types/list/handlers.js';
+import { setHandlers } from '../../types/set/handlers.js';
+import { sortedSetHandlers } from '../../types/sorted-set/handlers/index.js';
+import { streamHandlers } from '../../types/stream/handlers/index.js';
+import { stringHandlers } from '../../types/string/handlers.js';
+import type { ExactDatabase } from '../server/server.js';
+import type { Session } from '../session.js';
 import { clientHandlers } from './client.js';
 import { commandHandlers } from './command.js';
 import { connectionHandlers } from './connection.js';
 import { diagnosticHandlers } from './diagnostics.js';
-import { expiryHandlers } from './expiry.js';
 import { functionHandlers } from './function.js';
-import { geoHandlers } from './geo.js';
-import { hashHandlers } from './hash.js';
-import { hashExpiryHandlers } from './hash-expiry.js';
-import { hyperLogLogHandlers } from './hyperloglog.js';
-import { keyHandlers } from './key.js';
-import { listHandlers } from './list.js';
 import { persistenceHandlers } from './persistence.js';
 import { pubSubHandlers } from './pub-sub.js';
+import { clusterHandlers, replicationHandlers, waitHandlers } from './replication.js';
 import { scriptingHandlers } from './scripting.js';
 import { serverHandlers } from './server.js';
-import { setHandlers } from './set.js';
-import { sortHandlers } from './sort.js';
-import { sortedSetHandlers } from './sorted-set.js';
-import { sortedSetAlgebraHandlers } from './sorted-set-algebra.js';
-import { sortedSetPopHandlers } from './sorted-set-pop.js';
-import { sortedSetRangeHandlers } from './sorted-set-range.js';
-import { streamHandlers } from './stream.js';
-import { streamGroupHandlers } from './stream-group.js';
-import { streamInfoHandlers } from './stream-info.js';
-import { stringHandlers } from './string.js';
 import { trackingHandlers } from './tracking.js';
 import { transactionHandlers } from './transaction.js';
 
-/** Every family of handlers. */
-export function allHandlers(): Handlers[] {
-  return [
-    bitmapHandlers,
-    bloomHandlers,
-    clientHandlers,
-    commandHandlers,
-    connectionHandlers,
-    diagnosticHandlers,
-    expiryHandlers,
-    functionHandlers,
-    geoHandlers,
-    hashHandlers,
-    hashExpiryHandlers,
-    hyperLogLogHandlers,
-    keyHandlers,
-    listHandlers,
-    persistenceHandlers,
-    pubSubHandlers,
-    scriptingHandlers,
-    serverHandlers,
-    setHandlers,
-    sortHandlers,
-    sortedSetHandlers,
-    sortedSetAlgebraHandlers,
-    sortedSetPopHandlers,
-    sortedSetRangeHandlers,
-    streamHandlers,
-    streamGroupHandlers,
-    streamInfoHandlers,
-    stringHandlers,
-    trackingHandlers,
-    transactionHandlers,
-  ];
+let table: CommandTable<ExactDatabase, Session> | undefined;
+
+/** The commands of Redis 8.0. The first server builds the table, and the others share it. */
+export function redisCommands(): CommandTable<ExactDatabase, Session> {
+  return (table ??= new CommandTable<ExactDatabase, Session>(
+    [
+      keyHandlers,
+      stringHandlers,
+      bitmapHandlers,
+      hashHandlers,
+      listHandlers,
+      setHandlers,
+      sortedSetHandlers,
+      geoHandlers,
+      hyperLogLogHandlers,
+      streamHandlers,
+      bloomHandlers,
+      connectionHandlers,
+      clientHandlers,
+      trackingHandlers,
+      transactionHandlers,
+      pubSubHandlers,
+      scriptingHandlers,
+      functionHandlers,
+      serverHandlers,
+      commandHandlers,
+      diagnosticHandlers,
+      persistenceHandlers,
+      replicationHandlers,
+      waitHandlers,
+      clusterHandlers,
+    ],
+    (method) => Database.growing.includes(method),
+  ));
 }

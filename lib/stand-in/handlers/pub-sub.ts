@@ -1,30 +1,81 @@
 import { fail } from '../../engine/errors.js';
 import type { PubSub, TopicKind } from '../../engine/audience/pub-sub.js';
-import { tooManyFor } from '../arguments.js';
-import type { Handlers } from '../handler.js';
-import { push, several, type Reply, type Shape } from '../reply.js';
-import type { Session } from '../session.js';
+import { tooManyFor } from '../../protocol/arguments.js';
+import { LINEAR } from '../../protocol/costs.js';
+import { command, group } from '../../protocol/descriptor.js';
+import { KeySpec, NO_KEYS } from '../../protocol/keys.js';
+import { push, several, type Reply, type Shape } from '../../protocol/reply.js';
+import type { ServerGroup, Session } from '../session.js';
 
 const PREFIXES = { channel: '', pattern: 'p', shard: 's' };
 
-export const pubSubHandlers: Handlers = {
-  subscribe: (_, topics, session) => subscribe(session, 'channel', topics),
-  psubscribe: (_, topics, session) => subscribe(session, 'pattern', topics),
-  ssubscribe: (_, topics, session) => subscribe(session, 'shard', topics),
+/** Shard channels are placed like keys, so that cluster clients route by them. */
+const SHARD_CHANNELS = new KeySpec(['not_key']);
 
-  unsubscribe: (_, topics, session) => unsubscribe(session, 'channel', topics),
-  punsubscribe: (_, topics, session) => unsubscribe(session, 'pattern', topics),
-  sunsubscribe: (_, topics, session) => unsubscribe(session, 'shard', topics),
+export const pubSubHandlers: ServerGroup = group('pubsub', [], {
+  subscribe: command(-2, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
+    subscribe(session, 'channel', topics),
+  ),
+  psubscribe: command(-2, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
+    subscribe(session, 'pattern', topics),
+  ),
+  ssubscribe: command(
+    -2,
+    'pubsub noscript loading stale',
+    SHARD_CHANNELS.from(1),
+    (_, topics, session) => subscribe(session, 'shard', topics),
+  ),
 
-  publish: (_, [channel, message], session) => hub(session).publish('channel', channel, message),
-  spublish: (_, [channel, message], session) => hub(session).publish('shard', channel, message),
+  unsubscribe: command(-1, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
+    unsubscribe(session, 'channel', topics),
+  ),
+  punsubscribe: command(-1, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
+    unsubscribe(session, 'pattern', topics),
+  ),
+  sunsubscribe: command(
+    -1,
+    'pubsub noscript loading stale',
+    SHARD_CHANNELS.from(1),
+    (_, topics, session) => unsubscribe(session, 'shard', topics),
+  ),
 
-  'pubsub|channels': (_, args, session) => listChannels(session, 'channel', args),
-  'pubsub|shardchannels': (_, args, session) => listChannels(session, 'shard', args),
-  'pubsub|numsub': (_, channels, session) => countSubscribers(session, 'channel', channels),
-  'pubsub|shardnumsub': (_, channels, session) => countSubscribers(session, 'shard', channels),
-  'pubsub|numpat': (_, _args, session) => hub(session).topics('pattern').length,
-};
+  publish: command(
+    3,
+    'pubsub loading stale fast may_replicate',
+    NO_KEYS,
+    (_, [channel, message], session) => hub(session).publish('channel', channel, message),
+  ),
+  spublish: command(
+    3,
+    'pubsub loading stale fast may_replicate',
+    SHARD_CHANNELS,
+    (_, [channel, message], session) => hub(session).publish('shard', channel, message),
+  ),
+
+  'pubsub|channels': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, (_, args, session) =>
+    listChannels(session, 'channel', args),
+  ),
+  'pubsub|shardchannels': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, (_, args, session) =>
+    listChannels(session, 'shard', args),
+  ),
+  'pubsub|numsub': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, (_, channels, session) =>
+    countSubscribers(session, 'channel', channels),
+  ),
+  'pubsub|shardnumsub': command(
+    -2,
+    'pubsub loading stale',
+    NO_KEYS,
+    LINEAR,
+    (_, channels, session) => countSubscribers(session, 'shard', channels),
+  ),
+  'pubsub|numpat': command(
+    2,
+    'pubsub loading stale',
+    NO_KEYS,
+    LINEAR,
+    (_, _args, session) => hub(session).topics('pattern').length,
+  ),
+});
 
 function hub(session: Session): PubSub {
   return session.server.engine.pubSub;

@@ -1,42 +1,72 @@
 import { fail } from '../../engine/errors.js';
 import { byteLength } from '../../encoding/bytes.js';
-import { integer, oneOf } from '../arguments.js';
-import type { Handler, Handlers } from '../handler.js';
-import { OK } from '../reply.js';
+import { integer, oneOf } from '../../protocol/arguments.js';
+import { command, group } from '../../protocol/descriptor.js';
+import { NO_KEYS, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
+import { route } from '../../protocol/notes.js';
+import { OK } from '../../protocol/reply.js';
 import { splitArguments } from '../scripting/interpreter.js';
 import { Scripts } from '../scripting/scripts.js';
+import type { ServerGroup, ServerHandler } from '../session.js';
 
 const NO_SCRIPT = 'NOSCRIPT No matching script. Please use EVAL.';
 const DIGEST_LENGTH = 40;
 
 /** A script has always ended, if only by its budget, before another command runs. */
-export const killScript: Handler = () => fail('NOTBUSY No scripts in execution right now.');
+export const killScript: ServerHandler = () => fail('NOTBUSY No scripts in execution right now.');
+
+/** The flags of every command that runs a script. */
+export const RUNS_SCRIPT = 'noscript stale skip_monitor no_mandatory_keys';
 
 /** EVAL and SCRIPT. */
-export const scriptingHandlers: Handlers = {
-  eval: /* @__PURE__ */ evaluate(false),
-  eval_ro: /* @__PURE__ */ evaluate(true),
-  evalsha: /* @__PURE__ */ evaluateDigest(false),
-  evalsha_ro: /* @__PURE__ */ evaluateDigest(true),
+export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], {
+  eval: command(-3, RUNS_SCRIPT, READS_AND_UPDATES.countedAt(2), evaluate(false)),
+  eval_ro: command(-3, `readonly ${RUNS_SCRIPT}`, READS.countedAt(2), evaluate(true)),
+  evalsha: command(-3, RUNS_SCRIPT, READS_AND_UPDATES.countedAt(2), evaluateDigest(false)),
+  evalsha_ro: command(-3, `readonly ${RUNS_SCRIPT}`, READS.countedAt(2), evaluateDigest(true)),
 
-  'script|load': (_, [source], { server, dialect }) =>
-    server.state(Scripts).load(source, dialect, false).name,
-  'script|exists': (_, digests, { server, dialect }) =>
-    digests.map((digest) => server.state(Scripts).find(digest, dialect) !== undefined),
-  'script|flush'(_, args, { server }) {
-    const message = 'ERR SCRIPT FLUSH only support SYNC|ASYNC option';
-    if (args.length > 0) oneOf(args.join(' '), ['SYNC', 'ASYNC'], message);
-    server.state(Scripts).flush();
-    return OK;
-  },
-  'script|kill': killScript,
-  'script|debug': (_, [mode]) =>
+  'script|load': command(
+    3,
+    'noscript stale',
+    NO_KEYS,
+    route('all_nodes', 'all_succeeded'),
+    (_, [source], { server, dialect }) => server.state(Scripts).load(source, dialect, false).name,
+  ),
+  'script|exists': command(
+    -3,
+    'noscript',
+    NO_KEYS,
+    route('all_shards', 'agg_logical_and'),
+    (_, digests, { server, dialect }) =>
+      digests.map((digest) => server.state(Scripts).find(digest, dialect) !== undefined),
+  ),
+  'script|flush': command(
+    -2,
+    'noscript',
+    NO_KEYS,
+    route('all_nodes', 'all_succeeded'),
+    (_, args, { server }) => {
+      const message = 'ERR SCRIPT FLUSH only support SYNC|ASYNC option';
+      if (args.length > 0) oneOf(args.join(' '), ['SYNC', 'ASYNC'], message);
+      server.state(Scripts).flush();
+      return OK;
+    },
+  ),
+  'script|kill': command(
+    2,
+    'noscript allow_busy',
+    NO_KEYS,
+    route('all_shards', 'one_succeeded'),
+    killScript,
+  ),
+  'script|debug': command(3, 'noscript', NO_KEYS, (_, [mode]) =>
     oneOf(mode, ['YES', 'SYNC', 'NO'], 'ERR Use SCRIPT DEBUG YES/SYNC/NO') === 'NO'
       ? OK
       : fail('ERR The Lua debugger is not supported by keyloft'),
-};
+  ),
+});
 
-function evaluate(readOnly: boolean): Handler {
+function evaluate(readOnly: boolean): ServerHandler {
   return (_, args, session) => {
     const scripts = session.server.state(Scripts);
     const tables = splitArguments(args, integer(args[1]));
@@ -44,7 +74,7 @@ function evaluate(readOnly: boolean): Handler {
   };
 }
 
-function evaluateDigest(readOnly: boolean): Handler {
+function evaluateDigest(readOnly: boolean): ServerHandler {
   return (_, args, session) => {
     const scripts = session.server.state(Scripts);
     const script = scripts.find(args[0], session.dialect);

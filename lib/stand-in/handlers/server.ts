@@ -1,91 +1,127 @@
 import { fail, SYNTAX } from '../../engine/errors.js';
-import {
-  Arguments,
-  int32,
-  integer,
-  integerIn,
-  nonNegative,
-  oneOf,
-  timeoutInMilliseconds,
-  tooManyFor,
-} from '../arguments.js';
-import type { Handlers } from '../handler.js';
-import { map, OK } from '../reply.js';
-import { CATEGORIES, categoriesOf } from '../table/categories.js';
-import { supportedCommands } from '../table/commands.js';
+import { Arguments, int32, oneOf, tooManyFor } from '../../protocol/arguments.js';
+import { LINEAR } from '../../protocol/costs.js';
+import { command, group, refused } from '../../protocol/descriptor.js';
+import { NO_KEYS } from '../../protocol/keys.js';
+import { inCategories, ORDER_VARIES, route, VARIES } from '../../protocol/notes.js';
+import { map, OK } from '../../protocol/reply.js';
+import type { ServerGroup } from '../session.js';
+import { CATEGORIES } from './command.js';
 
-export const serverHandlers: Handlers = {
-  dbsize: (db) => db.dbsize(),
+export const serverHandlers: ServerGroup = group('server', [], {
+  dbsize: command(
+    1,
+    'readonly fast',
+    NO_KEYS,
+    route('all_shards', 'agg_sum'),
+    inCategories('keyspace'),
+    (db) => db.dbsize(),
+  ),
 
-  flushdb(db, args) {
-    checkFlushMode(args);
-    db.flushdb();
-    return OK;
-  },
+  flushdb: command(
+    -1,
+    'write',
+    NO_KEYS,
+    LINEAR,
+    route('all_shards', 'all_succeeded'),
+    inCategories('keyspace', 'dangerous'),
+    (db, args) => {
+      checkFlushMode(args);
+      db.flushdb();
+      return OK;
+    },
+  ),
 
-  flushall(_, args, { server }) {
-    checkFlushMode(args);
-    server.flushAll();
-    return OK;
-  },
+  flushall: command(
+    -1,
+    'write',
+    NO_KEYS,
+    LINEAR,
+    route('all_shards', 'all_succeeded'),
+    inCategories('keyspace', 'dangerous'),
+    (_, args, { server }) => {
+      checkFlushMode(args);
+      server.flushAll();
+      return OK;
+    },
+  ),
 
-  swapdb(_, args, { server: { engine } }) {
-    const first = int32(args[0], 'ERR invalid first DB index');
-    const second = int32(args[1], 'ERR invalid second DB index');
-    engine.store(first).swap(engine.store(second));
-    return OK;
-  },
+  swapdb: command(
+    3,
+    'write fast',
+    NO_KEYS,
+    inCategories('keyspace', 'dangerous'),
+    (_, args, { server }) => {
+      const first = int32(args[0], 'ERR invalid first DB index');
+      const second = int32(args[1], 'ERR invalid second DB index');
+      server.swap(first, second);
+      return OK;
+    },
+  ),
 
-  time: (_, _args, { now }) => [String(Math.floor(now / 1000)), String((now % 1000) * 1000)],
+  time: command(1, 'loading stale fast', NO_KEYS, VARIES, (_, _args, { now }) => [
+    String(Math.floor(now / 1000)),
+    String((now % 1000) * 1000),
+  ]),
 
-  role: () => ['master', 0, []],
+  'config|get': command(-3, 'admin noscript loading stale', NO_KEYS, (_, patterns, { server }) =>
+    map([...server.config.get(patterns)].flat()),
+  ),
 
-  wait(_, args, session) {
-    const replicas = integer(args[0]);
-    const timeout = timeoutInMilliseconds(args[1], session.now);
-    return replicas > 0 ? session.stall(timeout, 0) : 0;
-  },
+  'config|set': command(
+    -4,
+    'admin noscript loading stale',
+    NO_KEYS,
+    route('all_nodes', 'all_succeeded'),
+    (_, args, { server }) => {
+      const changes: [string, string][] = [];
+      for (const rest = new Arguments(args); rest.remaining > 0;) {
+        changes.push([rest.next(), rest.next()]);
+      }
+      server.config.set(changes);
+      return OK;
+    },
+  ),
 
-  waitaof(_, args, session) {
-    const local = integerIn(args[0], 0, 1);
-    const replicas = nonNegative(args[1]);
-    const timeout = timeoutInMilliseconds(args[2], session.now);
-    if (local) fail('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
-    return replicas > 0 ? session.stall(timeout, [0, 0]) : [0, 0];
-  },
+  'config|resetstat': command(
+    2,
+    'admin noscript loading stale',
+    NO_KEYS,
+    route('all_nodes', 'all_succeeded'),
+    (_, _args, { server }) => {
+      server.resetStats();
+      return OK;
+    },
+  ),
 
-  'config|get': (_, patterns, { server }) => map([...server.config.get(patterns)].flat()),
+  'config|rewrite': command(
+    2,
+    'admin noscript loading stale',
+    NO_KEYS,
+    route('all_nodes', 'all_succeeded'),
+    () => fail('ERR The server is running without a config file'),
+  ),
 
-  'config|set'(_, args, { server }) {
-    const changes: [string, string][] = [];
-    for (const rest = new Arguments(args); rest.remaining > 0;) {
-      changes.push([rest.next(), rest.next()]);
-    }
-    server.config.set(changes);
-    return OK;
-  },
-
-  'config|resetstat'(_, _args, { server }) {
-    server.resetStats();
-    return OK;
-  },
-
-  'config|rewrite': () => fail('ERR The server is running without a config file'),
-
-  'acl|cat'(_, args, session) {
+  acl: refused(-2, ''),
+  'acl|cat': command(-2, 'noscript loading stale', NO_KEYS, (_, args, session) => {
     if (args.length > 1) tooManyFor('ACL', session);
     if (args.length === 0) return CATEGORIES;
     const category = args[0].toLowerCase();
-    const names = supportedCommands()
-      .filter((command) => categoriesOf(command).includes(category))
+    const names = session.server.commands
+      .supported()
+      .filter(({ categories }) => categories.includes(category))
       .map(({ name }) => name);
     return names.length > 0 ? names : fail(`ERR Unknown category '${args[0]}'`);
-  },
+  }),
 
-  'acl|whoami': () => 'default',
-  'acl|users': () => ['default'],
-  'module|list': () => [],
-};
+  'acl|whoami': command(2, 'noscript loading stale', NO_KEYS, () => 'default'),
+  'acl|users': command(2, 'admin noscript loading stale', NO_KEYS, () => ['default']),
+
+  module: refused(-2, ''),
+  'module|list': command(2, 'admin noscript', NO_KEYS, ORDER_VARIES, () => []),
+
+  shutdown: refused(-1, 'admin noscript loading stale no_multi allow_busy'),
+});
 
 function checkFlushMode([mode = 'SYNC', ...extra]: readonly string[]): void {
   if (extra.length > 0) fail(SYNTAX);

@@ -1,11 +1,13 @@
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
 import { compareBytes } from '../../encoding/order.js';
-import { Arguments, integer, oneOf } from '../arguments.js';
-import type { Handlers } from '../handler.js';
-import { OK, record, set } from '../reply.js';
-import type { Session } from '../session.js';
-import { hasPrefix, type Tracker } from '../tracking.js';
+import { Arguments, integer, oneOf } from '../../protocol/arguments.js';
+import { command, group } from '../../protocol/descriptor.js';
+import { NO_KEYS } from '../../protocol/keys.js';
+import { OK, record, set } from '../../protocol/reply.js';
+import type { Tracker } from '../server/client.js';
+import { hasPrefix } from '../server/tracking.js';
+import type { ServerGroup, Session } from '../session.js';
 
 interface TrackingOptions {
   flags: Set<string>;
@@ -13,16 +15,16 @@ interface TrackingOptions {
   redirect: number;
 }
 
-export const trackingHandlers: Handlers = {
-  'client|tracking'(_, args, session) {
+export const trackingHandlers: ServerGroup = group('connection', ['connection'], {
+  'client|tracking': command(-3, 'noscript loading stale', NO_KEYS, (_, args, session) => {
     const options = parseOptions(new Arguments(args, 1), session);
     const { tracking } = session.server;
     if (oneOf(args[0], ['ON', 'OFF']) === 'OFF') tracking.stop(session);
     else tracking.start(session, toTracker(options, session.tracker));
     return OK;
-  },
+  }),
 
-  'client|caching'(_, [answer], { tracker }) {
+  'client|caching': command(3, 'noscript loading stale', NO_KEYS, (_, [answer], { tracker }) => {
     if (!tracker) {
       fail(
         'ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN ' +
@@ -36,17 +38,23 @@ export const trackingHandlers: Handlers = {
     }
     tracker.caching = true;
     return OK;
-  },
+  }),
 
-  'client|getredir': (_, _args, { tracker }) => tracker?.redirect ?? -1,
+  'client|getredir': command(
+    2,
+    'noscript loading stale',
+    NO_KEYS,
+    (_, _args, { tracker }) => tracker?.redirect ?? -1,
+  ),
 
-  'client|trackinginfo': (_, _args, { tracker }) =>
+  'client|trackinginfo': command(2, 'noscript loading stale', NO_KEYS, (_, _args, { tracker }) =>
     record({
       flags: set(tracker ? flagsOf(tracker) : ['off']),
       redirect: tracker?.redirect ?? -1,
       prefixes: tracker?.prefixes ?? [],
     }),
-};
+  ),
+});
 
 function parseOptions(args: Arguments, session: Session): TrackingOptions {
   const options: TrackingOptions = { flags: new Set(), prefixes: [], redirect: 0 };

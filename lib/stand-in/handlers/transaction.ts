@@ -1,15 +1,18 @@
 import { fail } from '../../engine/errors.js';
-import type { Handlers } from '../handler.js';
-import { inProtocol, NULL_ARRAY, OK } from '../reply.js';
+import { command, group } from '../../protocol/descriptor.js';
+import { INSPECTS, NO_KEYS } from '../../protocol/keys.js';
+import { inProtocol, NULL_ARRAY, OK } from '../../protocol/reply.js';
+import { execute } from '../dispatcher.js';
+import type { ServerGroup } from '../session.js';
 
-export const transactionHandlers: Handlers = {
-  multi(_, _args, session) {
+export const transactionHandlers: ServerGroup = group('transactions', ['transaction'], {
+  multi: command(1, 'noscript loading stale fast allow_busy', NO_KEYS, (_, _args, session) => {
     if (session.transaction) fail('ERR MULTI calls can not be nested');
     session.transaction = { queue: [], doomed: false };
     return OK;
-  },
+  }),
 
-  exec(_, _args, session) {
+  exec: command(1, 'noscript loading stale skip_slowlog', NO_KEYS, (_, _args, session) => {
     const { queue, doomed } = session.transaction ?? fail('ERR EXEC without MULTI');
     const { changed } = session.watch;
     session.discardTransaction();
@@ -17,28 +20,33 @@ export const transactionHandlers: Handlers = {
     if (changed) return NULL_ARRAY;
     // Inside this second boundary, commands know that they must not block.
     return session.server.engine.atomically(() =>
-      queue.map(({ command, args, name }) => {
-        const reply = session.execute(command, args, name);
+      queue.map((queued) => {
+        const reply = execute(session, queued.command, queued.name, queued.args) ?? null;
         // A later HELLO must not change it.
         return inProtocol(session.protocol, reply);
       }),
     );
-  },
+  }),
 
-  discard(_, _args, session) {
+  discard: command(1, 'noscript loading stale fast allow_busy', NO_KEYS, (_, _args, session) => {
     if (!session.transaction) fail('ERR DISCARD without MULTI');
     session.discardTransaction();
     return OK;
-  },
+  }),
 
-  watch(_, keys, { transaction, watch, store }) {
-    if (transaction) fail('ERR WATCH inside MULTI is not allowed');
-    for (const key of keys) watch.add(store, key);
-    return OK;
-  },
+  watch: command(
+    -2,
+    'noscript loading stale fast allow_busy',
+    INSPECTS.from(1),
+    (_, keys, session) => {
+      if (session.transaction) fail('ERR WATCH inside MULTI is not allowed');
+      for (const key of keys) session.watchKey(key);
+      return OK;
+    },
+  ),
 
-  unwatch(_, _args, { watch }) {
+  unwatch: command(1, 'noscript loading stale fast allow_busy', NO_KEYS, (_, _args, { watch }) => {
     watch.reset();
     return OK;
-  },
-};
+  }),
+});

@@ -22,8 +22,8 @@ import {
   type Protocol,
   type Reply,
   type Shape,
-} from '../reply.js';
-import { RelayedError } from '../server-stats.js';
+} from '../../protocol/reply.js';
+import { RelayedError } from '../server/stats.js';
 import type { Transcoder } from './transcoder.js';
 
 /** A returned table nested deeper than this, as a cyclic one is, becomes an error at that depth. */

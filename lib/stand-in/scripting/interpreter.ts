@@ -7,13 +7,13 @@ import { installGlobals } from '../../lua/library/globals.js';
 import { Failure, Machine } from '../../lua/machine.js';
 import { LuaTable } from '../../lua/table.js';
 import { first, type Fields, type LuaFunction, type Value } from '../../lua/values.js';
-import type { Reply } from '../reply.js';
-import type { Server } from '../server.js';
+import type { Reply } from '../../protocol/reply.js';
+import type { Server } from '../server/server.js';
 import type { Session } from '../session.js';
 import { errorReply, toReply } from './conversions.js';
 import { Invocation } from './invocation.js';
 import { raise, runTimeFields } from './redis-table.js';
-import type { Flag } from './shebang.js';
+import type { ScriptFlag } from './shebang.js';
 import { Transcoder } from './transcoder.js';
 
 /** A script or a library's function, ready to run. */
@@ -22,7 +22,7 @@ export interface Program {
   readonly name: string;
   readonly main: LuaFunction;
   /** `undefined` for a script with no `#!` line, whose commands are judged one by one. */
-  readonly flags: readonly Flag[] | undefined;
+  readonly flags: readonly ScriptFlag[] | undefined;
 }
 
 /** What a caller passes to a program. */
@@ -37,7 +37,7 @@ export class Interpreter {
   #invocation: Invocation | undefined;
 
   /** `extras` join the `redis` table. */
-  constructor(server: Server, extras: Fields = {}) {
+  constructor(server: Server<Session>, extras: Fields = {}) {
     const { clock } = server.engine;
     const current = (): Invocation =>
       this.#invocation ??

@@ -2,12 +2,13 @@ import { KeyloftError } from '../../core/error.js';
 import type { Machine } from '../../lua/machine.js';
 import type { LuaTable } from '../../lua/table.js';
 import type { Value } from '../../lua/values.js';
-import type { Reply } from '../reply.js';
-import type { Session } from '../session.js';
-import type { Command } from '../table/command.js';
+import type { Command } from '../../protocol/command.js';
+import { sum } from '../../protocol/costs.js';
+import type { Reply } from '../../protocol/reply.js';
+import { execute } from '../dispatcher.js';
+import type { ServerCommand, Session } from '../session.js';
 import { errorTable, toLua } from './conversions.js';
 import { readRequest } from './requests.js';
-import { sizesOfKeys, sum, tariffOf, type Tariff } from './tariffs.js';
 import type { Transcoder } from './transcoder.js';
 
 /** What a command costs, apart from the size of its arguments and its reply. */
@@ -51,53 +52,63 @@ export class Invocation {
     const { vm, strings, session } = this;
     this.failure = undefined;
     vm.spend(COMMAND_STEPS + ARGUMENT_STEPS * values.length);
-    const request = readRequest(strings, values);
+    const request = readRequest(strings, session.server, values);
     if (typeof request === 'string') return (this.failure = vm.record({ err: request }));
     const { name, args, command } = request;
     if (!command) return this.#refuse('ERR Unknown Redis command called from script');
     if (!command.accepts(args.length)) {
       return this.#refuse('ERR Wrong number of args calling Redis command from script');
     }
-    const tariff = tariffOf(command);
-    if (tariff.forbidden) return this.#refuse('ERR This Redis command is not allowed from script');
+    if (!command.isScriptable)
+      return this.#refuse('ERR This Redis command is not allowed from script');
     if (command.mayReplicate && this.readOnly) {
       return this.#refuse('ERR Write commands are not allowed from read-only scripts.');
     }
 
     // After any write, even one that changes nothing, a script must be allowed to finish.
-    if (command.writes && !command.grows) session.server.engine.outOfMemory = false;
+    if (command.writes && !command.needsMemory) session.server.engine.outOfMemory = false;
     if (vm.depth > SHALLOW) demandStack(COMMAND_FRAMES);
-    if (tariff.estimate) {
-      const { store } = session;
+    const { estimate, stepsPerCount } = command.cost;
+    if (estimate) {
       // Malformed arguments may name no key, and make the estimate NaN.
-      vm.spend(Math.floor(tariff.estimate(sizesOfKeys(store, command, args), args, store)) || 0);
+      vm.spend(Math.floor(estimate(this.#sizesOfKeys(command, args), args, this.#keyCount)) || 0);
     }
     const reply = command.mayReplicate
-      ? this.#executeAndWeigh(command, tariff, args, name)
-      : session.execute(command, args, name);
-    if (tariff.stepsPerCount && typeof reply === 'number') vm.spend(tariff.stepsPerCount * reply);
+      ? this.#executeAndWeigh(command, args, name)
+      : (execute(session, command, name, args) ?? null);
+    if (stepsPerCount && typeof reply === 'number') vm.spend(stepsPerCount * reply);
     return reply instanceof Error
       ? this.#fail(reply.message)
       : toLua(strings, reply, session.protocol);
   }
 
   /** Charges for the arguments, and for the growth of keys that may take much more than those. */
-  #executeAndWeigh(command: Command, { amplifies }: Tariff, args: string[], name: string): Reply {
+  #executeAndWeigh(command: ServerCommand, args: string[], name: string): Reply {
     const { vm, session } = this;
+    const { amplifies } = command.cost;
     for (const argument of args) vm.allocate(ARGUMENT_BYTES + argument.length);
     if (!amplifies && ++this.#writes <= UNWEIGHED_WRITES)
-      return session.execute(command, args, name);
-    const { store } = session;
-    const keyCount = store.keyspace.size;
-    const before = amplifies ? sum(sizesOfKeys(store, command, args)) : 0;
-    const reply = session.execute(command, args, name);
-    if (amplifies || store.keyspace.size > keyCount) {
-      const sizes = sizesOfKeys(store, command, args);
+      return execute(session, command, name, args) ?? null;
+    const keyCount = this.#keyCount;
+    const before = amplifies ? sum(this.#sizesOfKeys(command, args)) : 0;
+    const reply = execute(session, command, name, args) ?? null;
+    if (amplifies || this.#keyCount > keyCount) {
+      const sizes = this.#sizesOfKeys(command, args);
       // LMOVE and its kin name an old key too, which is no part of the growth.
       const growth = amplifies ? sum(sizes) - before : Math.min(sum(sizes), NEW_KEY_BYTES);
       vm.allocate(Math.max(growth, 0));
     }
     return reply;
+  }
+
+  /** The bytes under each key that a call names. Looking leaves no trace. */
+  #sizesOfKeys(command: Command, args: readonly string[]): number[] {
+    return (command.keysIn(args) ?? []).map((key) => this.session.db.peek(key)?.bytes ?? 0);
+  }
+
+  /** Unlike DBSIZE, this does not wait for expired keys to be removed. */
+  get #keyCount(): number {
+    return this.session.server.engine.store(this.session.index).keyspace.size;
   }
 
   #refuse(message: string): LuaTable {

@@ -2,9 +2,9 @@ import { fail } from '../../engine/errors.js';
 import { strict } from '../../lua/library/globals.js';
 import { Failure } from '../../lua/machine.js';
 import { NOTHING, type LuaFunction, type Native } from '../../lua/values.js';
-import { keyword } from '../arguments.js';
-import type { Reply } from '../reply.js';
-import type { Server } from '../server.js';
+import { keyword } from '../../protocol/arguments.js';
+import type { Reply } from '../../protocol/reply.js';
+import type { Server } from '../server/server.js';
 import type { Session } from '../session.js';
 import { Interpreter, messageOf, type Inputs } from './interpreter.js';
 import { loadTimeFields, raise } from './redis-table.js';
@@ -20,12 +20,12 @@ export interface Library {
 
 /** The function libraries. A library's name is case-sensitive, and a function's is not. */
 export class Libraries {
-  readonly #server: Server;
+  readonly #server: Server<Session>;
   #interpreter: Interpreter | undefined;
   #libraries = new Map<string, Library>();
   #functions = new Map<string, LibraryFunction>();
 
-  constructor(server: Server) {
+  constructor(server: Server<Session>) {
     this.#server = server;
   }
 

@@ -5,7 +5,7 @@ import { LuaError } from '../../lua/errors.js';
 import type { Machine } from '../../lua/machine.js';
 import type { LuaTable } from '../../lua/table.js';
 import { NOTHING, type Fields, type Native, type Value } from '../../lua/values.js';
-import { REDIS_VERSION } from '../server.js';
+import { REDIS_VERSION } from '../server/server.js';
 import type { Invocation } from './invocation.js';
 import { readRequest } from './requests.js';
 import { sha1 } from './sha1.js';
@@ -86,7 +86,8 @@ export function runTimeFields(current: () => Invocation): Fields {
       return NOTHING;
     },
     acl_check_cmd(values) {
-      const request = readRequest(current().strings, values);
+      const { strings, session } = current();
+      const request = readRequest(strings, session.server, values);
       if (typeof request === 'string') raise(request);
       const { command, args } = request;
       if (!command) raise('ERR Invalid command passed to redis.acl_check_cmd()');

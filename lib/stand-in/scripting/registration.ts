@@ -7,13 +7,13 @@ import { LuaTable } from '../../lua/table.js';
 import { isFunction, type LuaFunction, type Value } from '../../lua/values.js';
 import type { Program } from './interpreter.js';
 import { raise } from './redis-table.js';
-import { FLAGS, isFlag, type Flag } from './shebang.js';
+import { SCRIPT_FLAGS, isFlag, type ScriptFlag } from './shebang.js';
 
 const CALLEE = 'redis.register_function';
 
 /** A function that a library has registered. */
 export interface LibraryFunction extends Program {
-  readonly flags: readonly Flag[];
+  readonly flags: readonly ScriptFlag[];
   readonly description: string | null;
 }
 
@@ -36,7 +36,7 @@ function readNamed(vm: Machine, named: Value): LibraryFunction {
   let name: string | undefined;
   let main: LuaFunction | undefined;
   let description: string | null = null;
-  let flags: Flag[] = [];
+  let flags: ScriptFlag[] = [];
   for (const [key, value] of pairsOf(vm, named)) {
     const label =
       vm.toText(key)?.toLowerCase() ??
@@ -55,7 +55,7 @@ function readNamed(vm: Machine, named: Value): LibraryFunction {
   return { name, main, flags, description };
 }
 
-function readFlags(vm: Machine, table: Value): Flag[] {
+function readFlags(vm: Machine, table: Value): ScriptFlag[] {
   if (!(table instanceof LuaTable)) {
     raise(`ERR flags argument to ${CALLEE} must be a table representing function flags`);
   }
@@ -64,5 +64,5 @@ function readFlags(vm: Machine, table: Value): Flag[] {
     vm.toText(table.get(i + 1))?.toLowerCase(),
   );
   if (!names.every(isFlag)) raise('ERR unknown flag given');
-  return FLAGS.filter((flag) => names.includes(flag));
+  return SCRIPT_FLAGS.filter((flag) => names.includes(flag));
 }

@@ -4,18 +4,18 @@ import { isAscii } from '../../encoding/bytes.js';
 import { formatDouble } from '../../encoding/float.js';
 import { intern } from '../../lua/hashing.js';
 import type { Value } from '../../lua/values.js';
-import type { Command } from '../table/command.js';
-import { findCommand } from '../table/commands.js';
+import type { Server } from '../server/server.js';
+import type { ServerCommand, Session } from '../session.js';
 import type { Transcoder } from './transcoder.js';
 
 const MOST_USUAL_WORDS = 32;
 const LONGEST_USUAL_WORD = 64;
 
 /** A call of a command. */
-export interface Request {
+export interface ScriptRequest {
   readonly name: string;
   readonly args: string[];
-  readonly command: Command | undefined;
+  readonly command: ServerCommand | undefined;
 }
 
 /**
@@ -26,20 +26,24 @@ interface Precedent {
   /** Those of its values that were short ASCII strings. */
   readonly words: readonly (string | undefined)[];
   /** Its command, unless that depends on more than the name. */
-  readonly command: Command | undefined;
+  readonly command: ServerCommand | undefined;
 }
 
 const NO_PRECEDENT: Precedent = { words: [], command: undefined };
 
 /** The request that the running library function has been given, or what is wrong with `values`. */
-export function readRequest(strings: Transcoder, values: Value[]): Request | string {
+export function readRequest(
+  strings: Transcoder,
+  { commands }: Server<Session>,
+  values: Value[],
+): ScriptRequest | string {
   if (values.length === 0) {
     return 'ERR Please specify at least one argument for this redis lib call';
   }
   const { vm } = strings;
   const site = vm.caller(1);
   const { words, command } = site
-    ? ((site.note ??= precedentOf(values)) as Precedent)
+    ? ((site.note ??= precedentOf(commands, values)) as Precedent)
     : NO_PRECEDENT;
   const args: string[] = [];
   let name = '';
@@ -55,15 +59,15 @@ export function readRequest(strings: Transcoder, values: Value[]): Request | str
   }
   if (command !== undefined && name === words[0]) return { name, args, command };
   vm.spend(name.length);
-  return { name, args, command: findCommand(name, args) };
+  return { name, args, command: commands.find(name, args) };
 }
 
-function precedentOf(values: Value[]): Precedent {
+function precedentOf(commands: Server<Session>['commands'], values: Value[]): Precedent {
   const words = values.slice(0, MOST_USUAL_WORDS).map((value) => {
     const usual = typeof value === 'string' && value.length <= LONGEST_USUAL_WORD && isAscii(value);
     // Interning also copies a word out of any larger string that it was cut from.
     return usual ? intern(value) : undefined;
   });
-  const command = findCommand(words[0] ?? '', []);
+  const command = commands.find(words[0] ?? '');
   return { words, command: command?.subcommands.size === 0 ? command : undefined };
 }

@@ -1,7 +1,7 @@
 import { toByteString } from '../../encoding/bytes.js';
 import { fieldOf } from '../../lua/hashing.js';
-import type { Reply } from '../reply.js';
-import type { Server } from '../server.js';
+import type { Reply } from '../../protocol/reply.js';
+import type { Server } from '../server/server.js';
 import type { Dialect, Session } from '../session.js';
 import { Interpreter, type Inputs, type Program } from './interpreter.js';
 import { evalFields } from './redis-table.js';
@@ -25,7 +25,7 @@ interface Script extends Program {
 
 /** The script cache. A script is hashed and compiled once, however it is called. */
 export class Scripts {
-  readonly #server: Server;
+  readonly #server: Server<Session>;
   #interpreter: Interpreter | undefined;
   readonly #byDigest = new Map<string, Script>();
   readonly #bySource = new Map<string, Script>();
@@ -33,7 +33,7 @@ export class Scripts {
   readonly #evictable = new Set<Script>();
   #runs = 0;
 
-  constructor(server: Server) {
+  constructor(server: Server<Session>) {
     this.#server = server;
   }
 

@@ -1,11 +1,11 @@
 import { fail } from '../../engine/errors.js';
 import { toByteString } from '../../encoding/bytes.js';
-import { keyword } from '../arguments.js';
-import { splitInline } from '../resp/inline.js';
+import { keyword } from '../../protocol/arguments.js';
+import { splitInline } from '../../protocol/resp/inline.js';
 import type { Dialect } from '../session.js';
 
 /** What a script or function can declare about itself, in the order that FUNCTION LIST shows. */
-export const FLAGS = [
+export const SCRIPT_FLAGS = [
   'no-writes',
   'allow-oom',
   'allow-stale',
@@ -13,12 +13,12 @@ export const FLAGS = [
   'allow-cross-slot-keys',
 ] as const;
 
-/** One of {@link FLAGS}. */
-export type Flag = (typeof FLAGS)[number];
+/** One of {@link SCRIPT_FLAGS}. */
+export type ScriptFlag = (typeof SCRIPT_FLAGS)[number];
 
-/** Whether `name` is one of {@link FLAGS}. */
-export function isFlag(name: unknown): name is Flag {
-  return FLAGS.includes(name as Flag);
+/** Whether `name` is one of {@link SCRIPT_FLAGS}. */
+export function isFlag(name: unknown): name is ScriptFlag {
+  return SCRIPT_FLAGS.includes(name as ScriptFlag);
 }
 
 /** Lets Upstash lock only a script's keys. Nothing runs beside a script here, so it has no effect. */
@@ -27,7 +27,7 @@ const KEY_LOCKING = 'allow-key-locking';
 /** A script, split at the end of its `#!` line. */
 export interface ScriptText {
   readonly code: string;
-  readonly flags: Flag[] | undefined;
+  readonly flags: ScriptFlag[] | undefined;
   /** Whether Redis would refuse it. */
   readonly needsUpstash: boolean;
 }

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { Database } from '../../../lib/database/index.js';
-import { StandIn } from '../../../lib/stand-in/index.js';
 import { recordKeyEvents } from '../../support/key-events.js';
 
 const series = (first: number, length: number) => Array.from({ length }, (_, i) => first + i);
@@ -83,10 +82,6 @@ describe('HyperLogLog commands', () => {
     expect(() => db.pfmerge('new', 'damaged')).toThrow('INVALIDOBJ');
     expect(() => db.pfadd('new', 'a', null as never)).toThrow(TypeError);
     expect([db.get('text'), db.dbsize()]).toEqual(['hello', 3]);
-  });
-
-  it('pass PFSELFTEST on the stand-in', () => {
-    expect(new StandIn().call('PFSELFTEST')).toBe('OK');
   });
 
   it('publish pfadd for each change', () => {

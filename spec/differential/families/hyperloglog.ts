@@ -36,12 +36,7 @@ export const family: Family = {
     command('PFCOUNT', key),
     command('PFCOUNT', repeat(key, 2, 3)),
     command('PFMERGE', repeat(key, 1, 3)),
-    fc.oneof(
-      exactly('STRLEN', key),
-      exactly('GETRANGE', key, 0, 60),
-      exactly('DEL', key),
-      exactly('PFDEBUG', mostly(pick('ENCODING', 'ENCODING', 'TODENSE'), 'OTHER'), key),
-    ),
+    fc.oneof(exactly('STRLEN', key), exactly('GETRANGE', key, 0, 60), exactly('DEL', key)),
     // Damage to the header, or a run too many. On a run that is cut short, Redis reads past the end.
     exactly(
       mostly(
@@ -52,10 +47,6 @@ export const family: Family = {
     ),
   ],
   regressions: {
-    'an unknown subcommand is quoted up to its NUL': [
-      ['PFADD', 'h'],
-      ['PFDEBUG', 'a\0b', 'h'],
-    ],
     'a HyperLogLog has the same bytes as it grows dense': Array.from({ length: 8 }, (_, i) => [
       ['PFADD', 'h', ...series(i * 250, 250)],
       ['PFCOUNT', 'h'],
@@ -63,15 +54,15 @@ export const family: Family = {
     ]).flat(),
     'long elements hash alike': [
       ['PFADD', 'h', 'é'.repeat(400), 'x'.repeat(341), 'x'.repeat(342), 'y'.repeat(5001)],
-      ['PFDEBUG', 'DECODE', 'h'],
+      ['GET', 'h'],
     ],
     'PFMERGE joins runs as Redis does': [
       ['SET', 'a', sparse(0x80, 0, 0x80, 0x82, 0, 0x83, 0x7f, 0xf4)],
       ['SET', 'b', sparse(0, 0x80, 3, 0x80, 1, 0x84, 0x7f, 0xf5)],
       ['PFMERGE', 'a', 'b'],
       ['PFMERGE', 'c', 'b', 'a'],
-      ['PFDEBUG', 'DECODE', 'a'],
-      ['PFDEBUG', 'GETREG', 'b'],
+      ['GET', 'a'],
+      ['GET', 'b'],
     ],
     'runs that fall short of the registers, or pass them': [
       ['SET', 'h', sparse(0x7f, 0xfe)],

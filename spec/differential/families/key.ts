@@ -94,13 +94,6 @@ export const family: Family = {
       ['PEXPIRETIME', 'j'],
       ['PEXPIREAT', 'j', '9223372036854775807', 'GT'],
     ],
-    'only small integers are shared': [
-      ['OBJECT', 'REFCOUNT', 'a-list'],
-      ...[0, 9999, 10_000, -1, '01'].flatMap((value) => [
-        ['SET', 'k', value],
-        ['OBJECT', 'REFCOUNT', 'k'],
-      ]),
-    ],
     'an unknown condition is quoted up to its NUL': [['EXPIRE', 'a-list', 5000, 'a\0b']],
     'the encodings of strings': [
       ['MSET', 'int', '-12', 'padded', '012', 'short', 'é'.repeat(22), 'long', 'x'.repeat(45)],

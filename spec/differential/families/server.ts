@@ -133,7 +133,7 @@ export const family: Family = {
       ['COMMAND', 'INFO', 'MSET', 'client', 'nosuch'],
       ...described.map((name) => ['COMMAND', 'INFO', name]),
     ],
-    'categories of commands': [[], ['HyperLogLog'], ['x'], ['a', 'b']].map((args) => [
+    'categories of commands': [[], ['BitMap'], ['x'], ['a', 'b']].map((args) => [
       'ACL',
       'CAT',
       ...args,
@@ -190,19 +190,13 @@ export const family: Family = {
       ...trying('active-defrag-ignore-bytes', '1\0x', '100mb'),
       ...trying('ignore-warnings', 'a\0b', ''),
       ...trying('hz', 0, -1, 1000),
-      ...trying('latency-tracking-info-percentiles', 'x', '101', '', '50.0 99 99.9'),
-      ...trying('shutdown-on-sigint', 'now NOSAVE', 'x', 'default'),
     ],
     'sizes beyond 2^53 stay exact': [
       ...trying('maxmemory', '18446744073709551615', '9'.repeat(25), 0),
       ...trying('proto-max-bulk-len', '9223372036854775807', '9223372036854775808', '512mb'),
       ...trying('client-query-buffer-limit', 1, '1gb'),
     ],
-    'protected and hidden settings': [
-      ...trying('dbfilename', 'other.rdb'),
-      ...trying('key-load-delay', 5, 0),
-      ['CONFIG', 'GET', 'key-load-*', 'bio?cpulist'],
-    ],
+    'protected settings': [...trying('dbfilename', 'other.rdb'), ['CONFIG', 'GET', 'bio?cpulist']],
     'an immutable setting is refused before any value is read': [
       ['CONFIG', 'SET', 'lfu-log-factor', -1, 'databases', 1],
     ],

@@ -22,8 +22,6 @@ import {
   scanOrderedIfCompact,
 } from '../collection-parts.js';
 import { sameShape, unordered } from '../comparisons.js';
-import { withCounters } from '../corners/counters.js';
-import { lines } from '../corners/lines.js';
 import type { Family } from '../family.js';
 
 const key = keyOf('set');
@@ -72,10 +70,6 @@ export const family: Family = {
     spop: sameShape,
   },
   regressions: {
-    'popping a whole set with a count is a hit': withCounters(
-      lines(`
-        SADD s a; SPOP s 0; SPOP s 1; SPOP s 1; SADD s a; SPOP s 5; SADD s a; SPOP s`),
-    ),
     'a set changes encoding at 512 integers, 128 members and 64 bytes': [
       range(512),
       range(513),

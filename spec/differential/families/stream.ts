@@ -136,6 +136,12 @@ const isTime: Comparison = (ourFrame, realFrame, _, drift) =>
       type === ':' && +ours > CLOCK && +ours < 2 * CLOCK && Math.abs(+ours - +real) <= drift,
   )(ourFrame, realFrame);
 
+/** XINFO STREAM without the count of `radix-tree-nodes`, which describes Redis's own memory. */
+const withoutRadixNodes = (frame: Frame): Frame => ({
+  ...frame,
+  items: frame.items?.toSpliced(5, 1),
+});
+
 /** `duration` for the items of each row that are idle times, and an exact match for the rest. */
 const idleAt =
   (...positions: number[]): Comparison =>
@@ -237,7 +243,8 @@ export const family: Family = {
     ),
   ],
   comparisons: {
-    'xinfo|stream': isTime,
+    'xinfo|stream': (ours, real, ...rest) =>
+      isTime(withoutRadixNodes(ours), withoutRadixNodes(real), ...rest),
     'xinfo|consumers': idleAt(5, 7),
     xpending: idleAt(2),
   },

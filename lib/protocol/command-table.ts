@@ -1,0 +1,105 @@
+import { isAscii } from '../encoding/bytes.js';
+import { Command } from './command.js';
+import { LINEAR } from './costs.js';
+import { command, refused, type CommandGroup, type Descriptor } from './descriptor.js';
+import { NO_KEYS } from './keys.js';
+import { status } from './reply.js';
+
+/** A command's descriptor and those of its subcommands, by their full names. */
+interface Entry<Db, Who> {
+  readonly group: CommandGroup<Db, Who>;
+  readonly descriptors: Map<string, Descriptor<Db, Who>>;
+}
+
+/**
+ * The commands of a server. A table never changes, so servers that have the same commands can share
+ * one. A test uses few of them, so each is built when it is first asked for.
+ *
+ * A container, such as CLIENT, needs no descriptor, and is given a HELP. One that is described as
+ * `refused` is listed only in part, and the rest of its subcommands are refused in its name.
+ */
+export class CommandTable<Db = never, Who = never> {
+  readonly #entries = new Map<string, Entry<Db, Who>>();
+  /** By name in lower and upper case. */
+  readonly #built = new Map<string, Command<Db, Who>>();
+  readonly #needsMemory: (method: string) => boolean;
+
+  /** `needsMemory` says whether the typed method with a name is refused while memory is short. */
+  constructor(groups: readonly CommandGroup<Db, Who>[], needsMemory: (method: string) => boolean) {
+    this.#needsMemory = needsMemory;
+    for (const group of groups) {
+      for (const name in group.descriptors) {
+        const [container] = name.split('|');
+        const entry = this.#entries.get(container) ?? { group, descriptors: new Map() };
+        if (entry.descriptors.has(name)) throw new Error(`The command ${name} is described twice`);
+        entry.descriptors.set(name, group.descriptors[name]);
+        this.#entries.set(container, entry);
+      }
+    }
+  }
+
+  /** The command called `name`; for a container, the subcommand that `args` begins with, if any. */
+  find(name: string, args: readonly string[] = []): Command<Db, Who> | undefined {
+    const found = lookUp(this.#built, name) ?? this.#build(name);
+    if (found === undefined || found.subcommands.size === 0 || args.length === 0) return found;
+    return (
+      lookUp(found.subcommands, args[0]) ?? (found.subcommands.has('help') ? undefined : found)
+    );
+  }
+
+  /** Every command and subcommand, the refused ones too. */
+  all(): Command<Db, Who>[] {
+    return [...this.#entries.keys()]
+      .map((name) => this.find(name)!)
+      .flatMap((found) => [found, ...new Set(found.subcommands.values())]);
+  }
+
+  /** The commands and subcommands that run. */
+  supported(): Command<Db, Who>[] {
+    return this.all().filter(({ isSupported }) => isSupported);
+  }
+
+  #build(typed: string): Command<Db, Who> | undefined {
+    const entry = lookUp(this.#entries, typed);
+    if (entry === undefined) return undefined;
+    const name = typed.toLowerCase();
+    const own = entry.descriptors.get(name);
+    const group = own ? entry.group : { ...entry.group, categories: [] };
+    const built = this.#add(this.#built, name, group, own ?? refused(-2, ''));
+
+    const subcommands = [...entry.descriptors].filter(([full]) => full !== name);
+    if (subcommands.length > 0 && (!own || own.handler)) {
+      subcommands.push([`${name}|help`, helpFor(built)]);
+    }
+    for (const [full, descriptor] of subcommands.sort(([a], [b]) => (a < b ? -1 : 1))) {
+      this.#add(built.subcommands, full, entry.group, descriptor);
+    }
+    return built;
+  }
+
+  #add(
+    to: Map<string, Command<Db, Who>>,
+    name: string,
+    group: CommandGroup<Db, Who>,
+    descriptor: Descriptor<Db, Who>,
+  ): Command<Db, Who> {
+    const method = name.replace(/[._|](.)/g, (_, letter: string) => letter.toUpperCase());
+    const added = new Command(name, group, descriptor, this.#needsMemory(method));
+    const word = name.slice(name.indexOf('|') + 1);
+    to.set(word, added).set(word.toUpperCase(), added);
+    return added;
+  }
+}
+
+function lookUp<Found>(byName: ReadonlyMap<string, Found>, name: string): Found | undefined {
+  return byName.get(name) ?? (isAscii(name) ? byName.get(name.toLowerCase()) : undefined);
+}
+
+function helpFor(container: Command): Descriptor<unknown, unknown> {
+  return command(2, 'loading stale', NO_KEYS, LINEAR, () =>
+    [
+      `${container.name.toUpperCase()} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`,
+      ...container.supportedSubcommands.map(({ name }) => name.split('|')[1].toUpperCase()),
+    ].map(status),
+  );
+}

@@ -1,0 +1,30 @@
+// What only some commands have to say. Each note is an argument of `command`, before the handler.
+
+import type { Cost } from './costs.js';
+
+/** One fact about a command. */
+export interface Note extends Cost {
+  /** What COMMAND tells cluster clients about sending it and reading its replies. */
+  readonly tips?: readonly string[];
+  readonly categories?: readonly string[];
+}
+
+/** The same data may give another reply. */
+export const VARIES = { tips: ['nondeterministic_output'] };
+
+/** The same data may come in another order. */
+export const ORDER_VARIES = { tips: ['nondeterministic_output_order'] };
+
+/** Where a cluster client sends it, and how the client joins the replies. */
+export function route(
+  request: 'all_nodes' | 'all_shards' | 'multi_shard' | 'special',
+  response?: `${'all' | 'one'}_succeeded` | `agg_${'logical_and' | 'min' | 'sum'}` | 'special',
+): Pick<Note, 'tips'> {
+  const tips = [`request_policy:${request}`];
+  return { tips: response ? [...tips, `response_policy:${response}`] : tips };
+}
+
+/** Its ACL categories, in place of its group's. Those that its flags imply are added. */
+export function inCategories(...categories: string[]): Pick<Note, 'categories'> {
+  return { categories };
+}

@@ -1,0 +1,143 @@
+import { KeyloftError } from '../../core/error.js';
+import { viewOf, type Database } from '../../database/database.js';
+import { Engine } from '../../engine/engine.js';
+import type { DatabaseOptions } from '../../engine/options.js';
+import type { Limits } from '../../lua/machine.js';
+import type { CommandTable } from '../../protocol/command-table.js';
+import type { Exact } from '../../protocol/descriptor.js';
+import { Config } from '../config/config.js';
+import { defaultLimits } from '../config/limits.js';
+import { sha1 } from '../scripting/sha1.js';
+import type { Client } from './client.js';
+import { Faults } from './faults.js';
+import { Monitors } from './monitors.js';
+import { Pause } from './pause.js';
+import { Scheduler } from './scheduler.js';
+import { SlowLog } from './slow-log.js';
+import { ServerStats } from './stats.js';
+import { Tracking } from './tracking.js';
+
+/** The version of Redis that the stand-in follows, and reports as its own. */
+export const REDIS_VERSION = '8.0.2';
+
+/** The bytes that an empty server counts as used. As in Redis, a lower `maxmemory` refuses every write. */
+export const STARTUP_MEMORY = 2048;
+
+let serversStarted = 0;
+
+/** The view of a database that handlers work on. */
+export type ExactDatabase = Database<Exact>;
+
+/** What one stand-in's sessions share. */
+export class Server<Session extends Client> {
+  readonly commands: CommandTable<ExactDatabase, Session>;
+  readonly engine: Engine;
+  readonly scheduler: Scheduler;
+  readonly config: Config;
+  readonly pause: Pause;
+  readonly tracking: Tracking;
+  readonly monitors: Monitors;
+  readonly limits = { ...defaultLimits };
+  readonly slowLog = new SlowLog(this.limits);
+  readonly faults = new Faults();
+  /** The sessions of open connections, by id. */
+  readonly clients = new Map<number, Session>();
+  readonly startedAt: number;
+  /** When it started, in the time that no step of the system clock moves. */
+  readonly steadyStart: number;
+  /** Tells this server from others, as 40 hexadecimal digits. */
+  readonly runId: string;
+  readonly scriptLimits: Limits;
+  stats = new ServerStats();
+  /** What AUTH must be given, or the empty string for nothing. */
+  password: string;
+  lastClientId = 0;
+
+  readonly #views: ExactDatabase[] = [];
+  readonly #states = new Map<unknown, { reset?(): void }>();
+
+  constructor(
+    commands: CommandTable<ExactDatabase, Session>,
+    options: DatabaseOptions,
+    password: string,
+    scriptLimits: Limits,
+  ) {
+    this.commands = commands;
+    this.engine = new Engine({ trackIdleTime: true, ...options }, STARTUP_MEMORY);
+    this.password = password;
+    this.scriptLimits = scriptLimits;
+    this.startedAt = this.engine.clock.now();
+    this.steadyStart = this.engine.clock.elapsed();
+    this.runId = sha1(`${this.startedAt} ${++serversStarted}`);
+    this.scheduler = new Scheduler(this.engine.settings.onError);
+    this.config = new Config(this);
+    this.pause = new Pause(this.engine.clock);
+    this.tracking = new Tracking(this);
+    this.monitors = new Monitors(this.engine);
+  }
+
+  /** The database numbered `index`. */
+  database(index: number): ExactDatabase {
+    return (this.#views[index] ??= viewOf(this.engine.store(index), {
+      integers: 'bigint',
+      strings: 'text',
+    }));
+  }
+
+  /** This server's one instance of `State`, made on first use. {@link reset} calls its `reset`. */
+  state<State extends object>(State: new (server: this) => State): State {
+    if (!this.#states.has(State)) this.#states.set(State, new State(this));
+    return this.#states.get(State) as State;
+  }
+
+  /** Empties every database. */
+  flushAll(): void {
+    const { engine } = this;
+    const { observer } = engine;
+    engine.atomically(() => {
+      // Tracking clients hear of it once, and not for each database.
+      engine.observer = undefined;
+      for (const store of engine.stores) store.flush();
+      engine.observer = observer;
+      observer?.flushed?.(engine.store(0));
+    });
+  }
+
+  /** Exchanges the data of two databases. */
+  swap(first: number, second: number): void {
+    this.engine.store(first).swap(this.engine.store(second));
+  }
+
+  /** Every request must get a reply, so even an unforeseen error becomes one, and is reported. */
+  toErrorReply(error: unknown): KeyloftError {
+    if (error instanceof KeyloftError) return error;
+    this.engine.afterLeaving(() => this.engine.settings.onError(error));
+    return new KeyloftError(`ERR ${String(error)}`);
+  }
+
+  /** The bytes in use, and the most that have been seen since the statistics were reset. */
+  measureMemory(): { used: number; dataset: number; peak: number } {
+    const dataset = this.engine.stats().memory;
+    const used = STARTUP_MEMORY + dataset;
+    this.stats.peakMemory = Math.max(this.stats.peakMemory, used);
+    return { used, dataset, peak: this.stats.peakMemory };
+  }
+
+  /** Clears the counts that INFO reports. */
+  resetStats(): void {
+    this.stats = new ServerStats();
+    this.engine.resetStats();
+  }
+
+  /** Goes back to the state at construction, but keeps the clients. */
+  reset(): void {
+    this.faults.clear();
+    this.config.reset();
+    this.flushAll();
+    this.resetStats();
+    this.slowLog.entries.clear();
+    this.engine.changes = 0;
+    for (const state of this.#states.values()) state.reset?.();
+    this.pause.end();
+  }
+}

@@ -1,0 +1,45 @@
+import type { ExpiryCommands } from '../expiry-commands.js';
+import { fail } from '../../../engine/errors.js';
+import { checkConditions, type ExpireOptions } from '../../shared/lifetime.js';
+import { upToNul } from '../../../encoding/bytes.js';
+import { CONDITIONS, int64, keyword } from '../../../protocol/arguments.js';
+import {
+  command,
+  type Descriptors,
+  type Exact,
+  type Handler,
+} from '../../../protocol/descriptor.js';
+import { READS, UPDATES } from '../../../protocol/keys.js';
+import { VARIES } from '../../../protocol/notes.js';
+
+type Db = ExpiryCommands<Exact>;
+
+export const expiryHandlers: Descriptors<Db> = {
+  expire: command(-3, 'write fast', UPDATES, expiring('expire')),
+  pexpire: command(-3, 'write fast', UPDATES, expiring('pexpire')),
+  expireat: command(-3, 'write fast', UPDATES, expiring('expireat')),
+  pexpireat: command(-3, 'write fast', UPDATES, expiring('pexpireat')),
+  persist: command(2, 'write fast', UPDATES, (db, [key]) => db.persist(key)),
+  ttl: command(2, 'readonly fast', READS, VARIES, (db, [key]) => db.ttl(key)),
+  pttl: command(2, 'readonly fast', READS, VARIES, (db, [key]) => db.pttl(key)),
+  expiretime: command(2, 'readonly fast', READS, (db, [key]) => db.expiretime(key)),
+  pexpiretime: command(2, 'readonly fast', READS, (db, [key]) => db.pexpiretime(key)),
+};
+
+function expiring(name: 'expire' | 'pexpire' | 'expireat' | 'pexpireat'): Handler<Db> {
+  return (db, [key, time, ...flags]) => {
+    const conditions = flags.length > 0 ? parseConditions(flags) : undefined;
+    return db[name](key, int64(time), conditions);
+  };
+}
+
+function parseConditions(flags: readonly string[]): ExpireOptions {
+  const conditions: ExpireOptions = {};
+  for (const flag of flags) {
+    const word = keyword(flag);
+    if (!CONDITIONS.includes(word)) fail(`ERR Unsupported option ${upToNul(flag)}`);
+    conditions[word.toLowerCase() as keyof ExpireOptions] = true;
+  }
+  checkConditions(conditions);
+  return conditions;
+}
