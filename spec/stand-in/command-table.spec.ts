@@ -78,8 +78,8 @@ function describeGroup(group: string): string {
       !command.subcommands.has('help'),
   );
   const list = (label: string, some: Command[]) => {
-    const names = some.map(({ name }) => `\`${name.toUpperCase().replace('|', ' ')}\``);
-    names.sort((a, b) => (a.slice(0, -1) < b.slice(0, -1) ? -1 : 1));
+    const sorted = some.map(({ name }) => name.replace('|', ' ')).sort();
+    const names = sorted.map((name) => `\`${name.toUpperCase()}\``);
     return names.length > 0 ? `\n${label}${names.join(', ')}\n` : '';
   };
   const runs = (command: Command) => command.handler !== undefined;
