@@ -124,7 +124,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   /** Whether `key` is present. This does not count as a use. */
   has(key: K): boolean {
     if (this.#keyspace.find(key) >= 0) return true;
-    this.#keyspace.miss(key, false);
+    this.#keyspace.learner?.missWithoutReading(key);
     this.#events?.flush();
     return false;
   }
@@ -278,14 +278,14 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
 
   #hit(slot: number): V {
     const keyspace = this.#keyspace;
-    const value = keyspace.valueAt(slot);
     keyspace.touch(slot);
     this.#hits++;
-    if (this.#sliding !== undefined) this.#slide(slot, this.#sliding);
-    return value;
+    if (this.#sliding !== undefined) this.#slide(slot);
+    return keyspace.valueAt(slot);
   }
 
-  #slide(slot: number, sliding: SlidingTtls): void {
+  #slide(slot: number): void {
+    const sliding = this.#sliding!;
     const ttl = sliding.ttlAt(slot);
     if (ttl === 0) return;
     const now = this.#settings.clock.now();
@@ -293,7 +293,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   }
 
   #miss(key: K): undefined {
-    this.#keyspace.miss(key, true);
+    this.#keyspace.learner?.miss(key);
     this.#misses++;
     this.#events?.flush();
   }

@@ -148,7 +148,7 @@ export class Results {
     const id = ~(hash >>> 3);
     const isPending = this.#pending.values.length > 0 && this.#pending.get(id) !== undefined;
     if (isPending || keyspace.find(id, -Infinity) >= 0) return --this.#lastId;
-    keyspace.miss(id, true);
+    learner.miss(id);
     return id;
   }
 

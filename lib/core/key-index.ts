@@ -92,15 +92,13 @@ export class KeyIndex<K> {
   find(key: K): number {
     const hash = this.hash(key);
     if (hash === 0) return this.findUnhashed(key);
-    const { cells } = this;
-    for (let slot = ~cells[this.bucketOf(hash)], passed = 0; slot >= 0;) {
+    const cells = this.cells;
+    for (let slot = ~cells[this.bucketOf(hash)], passed = 0; slot >= 0; passed++) {
       const row = this.rowOf(slot);
-      if (cells[row + HASH] === hash) {
-        if (this.keys[slot] === key) return slot;
-        if (this.folder.compare(key, this.keys[slot], this.size)) return this.findAfterRehash(key);
-      }
+      const isTwin = cells[row + HASH] === hash;
+      if (isTwin === true && this.keys[slot] === key) return slot;
+      if ((isTwin === true || passed === LONGEST_CHAIN) && this.rehashFor(key, slot, passed)) return this.find(key);
       slot = ~cells[row + NEXT];
-      if (++passed > LONGEST_CHAIN) return this.findAfterRehash(key, this.folder.widen(true));
     }
     return this.miss(key, hash);
   }
@@ -171,8 +169,7 @@ export class KeyIndex<K> {
 
   /** A hash has 30 bits, so that no engine has to box it. */
   private hash(key: K): number {
-    const isSmall = typeof key === 'number' && (key | 0) === key;
-    const bits = isSmall ? key ^ this.seed : this.folder.fold(key);
+    const bits = typeof key === 'number' && (key | 0) === key ? key ^ this.seed : this.folder.fold(key);
     const mixed = imul(bits ^ (bits >>> 16), 0x21f0aaad);
     return imul(mixed ^ (mixed >>> 15), this.multiplier) >>> 2;
   }
@@ -251,14 +248,23 @@ export class KeyIndex<K> {
     for (let slot = 0; slot < size; slot++) this.chain(slot, old[oldFirstRow + ROW * slot + HASH]);
   }
 
-  private findAfterRehash(key: K, keepsHashing = true): number {
-    if (!keepsHashing) this.multiplier = 0;
+  /** Hashes every key anew if meeting the one in `slot` calls for it, and says whether it did. */
+  private rehashFor(key: K, slot: number, passed: number): boolean {
+    if (passed === LONGEST_CHAIN) {
+      if (!this.folder.widen(true)) this.multiplier = 0;
+    } else if (!this.folder.compare(key, this.keys[slot], this.size)) {
+      return false;
+    }
+    this.rehash();
+    return true;
+  }
+
+  private rehash(): void {
     this.hasMissed = false;
     this.unhashed = undefined;
     this.cells.fill(0);
     for (let slot = 0; slot < this.size; slot++) {
       this.link(slot, this.keyAt(slot), this.hash(this.keyAt(slot)));
     }
-    return this.find(key);
   }
 }

@@ -52,6 +52,7 @@ export class Keyspace<K, V> {
   weighsAtOnce = false;
   /** The bytes that entries hold in common, which the owner keeps out of their weights. */
   sharedMemory = 0;
+  /** Owners tell it of their misses. */
   learner: TrafficLearner | undefined;
 
   declare private readonly owner: KeyspaceOwner<K, V>;
@@ -136,11 +137,6 @@ export class Keyspace<K, V> {
   touch(slot: number): void {
     this.usage.touch(slot);
     if (this.learner !== undefined) this.learner.hit(slot);
-  }
-
-  /** Records that `find` has just missed `key`, for a read or else for a test of its presence. */
-  miss(key: K, isRead: boolean): void {
-    if (this.learner !== undefined) this.learner.miss(key, isRead);
   }
 
   keyAt(slot: number): K {

@@ -302,7 +302,7 @@ export class Store {
 
   #miss(key: Key): void {
     this.engine.misses++;
-    this.keyspace.miss(toText(key), true);
+    this.keyspace.learner?.miss(toText(key));
   }
 
   #access(slot: number): Stored | undefined {

@@ -120,7 +120,7 @@ describe('KeyFolder', () => {
     const index = indexOf(Array.from({ length: 20_000 }, (_, id) => `/products/${id}?in=EUR`));
     const flags = Array.from({ length: count }, (_, on) => '&f=1'.padStart(4 * on + 4, '&f=0'));
     const keys = flags.map((start) => start.padEnd(4 * count, '&f=0'));
-    const rehash = vi.spyOn(index as unknown as { findAfterRehash(): number }, 'findAfterRehash');
+    const rehash = vi.spyOn(index as unknown as { rehash(): void }, 'rehash');
     const slots = keys.map((key) => index.push(key));
     expect(keys.map((key) => index.find(key))).toEqual(slots);
     expect(rehash.mock.calls.length).toBeLessThanOrEqual(most);

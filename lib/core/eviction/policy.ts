@@ -17,8 +17,10 @@ export interface TrafficLearner {
   hit(slot: number): void;
   /** The entry in `slot` has been given a new value. */
   rewrite(slot: number): void;
-  /** The index has just missed `key`, for a read or else for a test of its presence. */
-  miss(key: unknown, isRead: boolean): void;
+  /** A read has just missed `key` in the index. */
+  miss(key: unknown): void;
+  /** A test of its presence has just missed `key` in the index. */
+  missWithoutReading(key: unknown): void;
   /** The candidate in `slot` is about to be evicted in place. */
   evict(slot: number): void;
   /** A hash by which to know any value again for a while. */

@@ -112,10 +112,14 @@ export class Learner implements TrafficLearner, Columns {
   }
 
   /** The insert that usually comes next deals with the miss, so it is only noted. */
-  miss(key: unknown, isRead: boolean): void {
+  miss(key: unknown): void {
     if (this.missed !== 0) this.settleMiss();
-    const hash = this.index.missedHash || this.fingerprint(key);
-    this.missed = isRead === true ? hash : ~hash;
+    this.missed = this.index.missedHash || this.fingerprint(key);
+  }
+
+  missWithoutReading(key: unknown): void {
+    this.miss(key);
+    this.missed = ~this.missed;
   }
 
   /** The entry in `slot` has become a candidate. */
