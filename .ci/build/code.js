@@ -6,6 +6,7 @@ import { minify } from 'rolldown/utils';
 import { fromCommonJs, toCommonJs } from './commonjs.js';
 import { editStatements } from './edit.js';
 import { ENTRIES, ROOT } from './entries.js';
+import { inlineTaggedCalls } from './inline.js';
 import { makeShakable } from './shakable.js';
 
 /**
@@ -42,7 +43,7 @@ export async function buildCode(dist, peers) {
     checks: { pluginTimings: false },
     platform: 'neutral',
     resolve: { mainFields: ['main'] },
-    plugins: [fromCommonJs],
+    plugins: [fromCommonJs, inlineTaggedCalls()],
     transform: { target: 'es2022' },
     optimization: { inlineConst: { mode: 'all' } },
   });

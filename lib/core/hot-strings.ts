@@ -42,7 +42,7 @@ export class HotStrings {
     return slot;
   }
 
-  /** Must be called before a key leaves `slot`. */
+  /** Must be called before a key leaves `slot`. @inline */
   forget(slot: number): void {
     if (this.slots === undefined) return;
     const key = this.index.keyAt(slot);

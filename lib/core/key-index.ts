@@ -73,22 +73,22 @@ export class KeyIndex<K> {
     return 1 << (30 - this.shift);
   }
 
-  /** The key in `slot`. */
+  /** The key in `slot`. @inline */
   keyAt(slot: number): K {
     return this.keys[slot] as K;
   }
 
-  /** The hash of the key in `slot`, or 0 if it has none. */
+  /** The hash of the key in `slot`, or 0 if it has none. @inline */
   hashAt(slot: number): number {
     return this.cells[this.rowOf(slot) + HASH];
   }
 
-  /** The place in `cells` of the bucket for `hash`. */
+  /** The place in `cells` of the bucket for `hash`. @inline */
   bucketOf(hash: number): number {
     return (hash >> this.shift) << this.spread;
   }
 
-  /** The slot of `key`, or -1. */
+  /** The slot of `key`, or -1. @flatten */
   find(key: K): number {
     const hash = this.hash(key);
     if (hash === 0) return this.findUnhashed(key);
@@ -103,7 +103,7 @@ export class KeyIndex<K> {
     return this.miss(key, hash);
   }
 
-  /** Whether `key` is known to be absent, because it was the latest to be missed. */
+  /** Whether `key` is known to be absent, because it was the latest to be missed. @inline */
   justMissed(key: K): boolean {
     return this.hasMissed === true && this.missedKey === key;
   }
@@ -115,7 +115,7 @@ export class KeyIndex<K> {
     return this.size++;
   }
 
-  /** Puts an absent key in `slot`, in place of the key that is there. */
+  /** Puts an absent key in `slot`, in place of the key that is there. @inline */
   replace(slot: number, key: K): void {
     const hash = this.hashOfAbsent(key);
     this.unlink(slot);
@@ -163,11 +163,12 @@ export class KeyIndex<K> {
     }
   }
 
+  /** @inline */
   private rowOf(slot: number): number {
     return (imul(slot, ROW) + this.firstRow) | 0;
   }
 
-  /** A hash has 30 bits, so that no engine has to box it. */
+  /** A hash has 30 bits, so that no engine has to box it. @inline */
   private hash(key: K): number {
     const bits = typeof key === 'number' && (key | 0) === key ? key ^ this.seed : this.folder.fold(key);
     const mixed = imul(bits ^ (bits >>> 16), 0x21f0aaad);
@@ -184,6 +185,7 @@ export class KeyIndex<K> {
     return -1;
   }
 
+  /** @inline */
   private miss(key: K, hash: number): number {
     this.hasMissed = true;
     this.missedKey = key;
@@ -191,6 +193,7 @@ export class KeyIndex<K> {
     return -1;
   }
 
+  /** @inline */
   private hashOfAbsent(key: K): number {
     if (!this.justMissed(key)) {
       if (typeof key === 'object' || typeof key === 'function') return 0;
@@ -201,12 +204,14 @@ export class KeyIndex<K> {
     return this.missedHash;
   }
 
+  /** @inline */
   private link(slot: number, key: K, hash: number): void {
     this.keys[slot] = key;
     this.chain(slot, hash);
     if (hash === 0) (this.unhashed ??= new UnhashedKeys()).add(key, slot);
   }
 
+  /** @inline */
   private chain(slot: number, hash: number): void {
     const { cells } = this;
     const row = this.rowOf(slot);
@@ -220,6 +225,7 @@ export class KeyIndex<K> {
     cells[bucket] = ~slot;
   }
 
+  /** @inline */
   private unlink(slot: number): void {
     const { cells } = this;
     const row = this.rowOf(slot);

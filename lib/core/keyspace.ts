@@ -1,7 +1,8 @@
 import { type Columns, resizedArray } from './columns.js';
 import { Deadlines } from './deadlines.js';
+import type { Learner } from './eviction/adaptive/learner.js';
 import { overheadOf, type Scope } from './eviction/policies.js';
-import type { Policy, TrafficLearner } from './eviction/policy.js';
+import type { Policy } from './eviction/policy.js';
 import { SlotSet } from './eviction/slot-set.js';
 import { Usage } from './eviction/usage.js';
 import { ExpiryTimer } from './expiry-timer.js';
@@ -53,7 +54,7 @@ export class Keyspace<K, V> {
   /** The bytes that entries hold in common, which the owner keeps out of their weights. */
   sharedMemory = 0;
   /** Owners tell it of their misses. */
-  learner: TrafficLearner | undefined;
+  learner: Learner | undefined;
 
   declare private readonly owner: KeyspaceOwner<K, V>;
   declare private index: KeyIndex<K>;
@@ -133,7 +134,7 @@ export class Keyspace<K, V> {
     return this.index.justMissed(key) ? -1 : this.find(key, now);
   }
 
-  /** Records an access to the entry. */
+  /** Records an access to the entry. @flatten */
   touch(slot: number): void {
     this.usage.touch(slot);
     if (this.learner !== undefined) this.learner.hit(slot);
@@ -150,6 +151,7 @@ export class Keyspace<K, V> {
   /**
    * Adds an absent key, with no deadline, and returns its slot. It checks no bound; if `victim` is
    * given, that entry is evicted and its slot reused. `bytes` saves a call to the owner's `weigh`.
+   * @flatten
    */
   insert(key: K, value: V, victim = -1, bytes?: number): number {
     const slot = victim < 0 ? this.append(key) : this.takeOver(victim, key);
@@ -382,18 +384,23 @@ export class Keyspace<K, V> {
     return slot;
   }
 
-  /** Evicting in place spares the move and the append, which are most of a full cache's write. */
+  /**
+   * Evicting in place spares the move and the append, which are most of a full cache's write.
+   * @inline
+   */
   private takeOver(slot: number, key: K): number {
-    if (this.learner !== undefined) this.learner.evict(slot);
+    const { learner } = this;
+    if (learner !== undefined) learner.evict(slot);
     this.vacate(slot, 'evicted', true);
     this.index.replace(slot, key);
     this.usage.touch(slot, true);
-    if (this.scope === 'all') this.policy.replace(slot);
+    if (learner !== undefined) learner.add(slot);
+    else if (this.scope === 'all') this.policy.replace(slot);
     else this.updateCandidacy(slot, true);
     return slot;
   }
 
-  /** Reports an entry that is leaving, and blanks its bookkeeping. */
+  /** Reports an entry that is leaving, and blanks its bookkeeping. @inline */
   private vacate(slot: number, reason: RemovalReason, wasCandidate: boolean): void {
     this.hotStrings.forget(slot);
     if (this.weights !== undefined) this.weights.set(slot, 0, wasCandidate);

@@ -109,7 +109,7 @@ describe('where LRU does badly', () => {
     ],
     ['fractional', (key) => key + 0.5],
     ['bigint', BigInt],
-    ['symbol', (key) => symbols.get(key) ?? symbols.set(key, Symbol(key)).get(key)],
+    ['symbol', (key) => symbols.get(key) ?? symbols.set(key, Symbol()).get(key)],
     ['object', (key) => objects.get(key) ?? objects.set(key, {}).get(key)],
   ])('with %s keys', (_, keyOf) => {
     it('a working set survives scans', () => {
@@ -130,15 +130,6 @@ describe('where LRU does badly', () => {
     expect(
       hitRatio(onCache({ maxEntries: 1000 }), 1000, HISTORIES['popular pages'], scan, top),
     ).toBeGreaterThan(90);
-  });
-
-  it('a working set survives bulk writes that nobody reads', () => {
-    const imports: Pattern = (client) =>
-      repeat(15, () => {
-        repeat(2 * client.capacity, (at) => client.load(at % client.share(0.5)));
-        repeat(2 * client.capacity, () => client.subject.write(client.freshKeys(1)));
-      });
-    expect(hitRatio(onCache({ maxEntries: 600 }), 600, imports, afterScan)).toBeGreaterThan(90);
   });
 
   it('a loop hits in a Database, under maxMemory, and through memoize', () => {

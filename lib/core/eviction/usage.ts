@@ -41,7 +41,7 @@ export class Usage implements Columns {
         : undefined;
   }
 
-  /** Records an access: to a new entry, if `isFirst`. */
+  /** Records an access: to a new entry, if `isFirst`. @inline */
   touch(slot: number, isFirst?: boolean): void {
     const { settings } = this;
     this.stamps[slot] = settings.tick = (settings.tick + 1) & TICK_MASK;
@@ -59,12 +59,12 @@ export class Usage implements Columns {
     return this.settings.tick;
   }
 
-  /** Whether the entry has been accessed since the logical time `tick`. */
+  /** Whether the entry has been accessed since the logical time `tick`. @inline */
   isUsedSince(slot: number, tick: number): boolean {
     return this.age(slot) < ((this.settings.tick - tick) & TICK_MASK);
   }
 
-  /** The number of accesses, to any entry, since this one's last. */
+  /** The number of accesses, to any entry, since this one's last. @inline */
   age(slot: number): number {
     return (this.settings.tick - this.stamps[slot]) & TICK_MASK;
   }

@@ -15,7 +15,7 @@ export class Ghosts {
     index.addSpareCells();
   }
 
-  /** The mark of the key with this hash, which is then forgotten; or -1. */
+  /** The mark of the key with this hash, which is then forgotten; or -1. @inline */
   take(hash: number): number {
     const { index } = this;
     const at = index.bucketOf(hash) | 1;
@@ -25,6 +25,7 @@ export class Ghosts {
     return mark;
   }
 
+  /** @inline */
   put(hash: number, mark: number): void {
     const { index } = this;
     index.cells[index.bucketOf(hash) | 1] = tagOf(hash) | mark;
@@ -46,7 +47,7 @@ export class Ghosts {
   }
 }
 
-/** The highest bit is set, so that no ghost is taken for an empty cell. */
+/** The highest bit is set, so that no ghost is taken for an empty cell. @inline */
 function tagOf(hash: number): number {
   return (hash | 0x2000) << MARK_BITS;
 }

@@ -30,7 +30,7 @@ export class HitDensity {
   /** For each cell, an integer that grows with its density, with room below for an age. */
   readonly ranks = new Int32Array(CELLS);
 
-  /** The cell of a key with this mark and age. */
+  /** The cell of a key with this mark and age. @inline */
   cellOf(mark: number, age: number): number {
     return this.cellsByAge[age] | (mark & CLASS_MASK);
   }

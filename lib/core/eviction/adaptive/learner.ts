@@ -1,6 +1,5 @@
 import { type Columns, resized } from '../../columns.js';
 import type { KeyIndex } from '../../key-index.js';
-import type { TrafficLearner } from '../policy.js';
 import type { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
 import { Fingerprints } from './fingerprints.js';
@@ -20,8 +19,6 @@ const OPENING = 0.25;
 /** The most credit and debt that count, as shares of the capacity. */
 const MOST_CREDIT = 0.05;
 const MOST_DEBT = 0.5;
-/** One read of a written entry makes up for this many that were evicted unread. */
-const READ_WORTH = 32;
 /** The most hits that wait to be counted. */
 const BATCH = 64;
 /** How many misses may be waiting for their loads. */
@@ -35,19 +32,20 @@ const LESSON_INTERVAL = 1024;
  * Follows each key's uses, through its eviction and back. From them it learns which entries are
  * worth least, and whether acting on that has been doing better than LRU.
  */
-export class Learner implements TrafficLearner, Columns {
+export class Learner implements Columns {
   declare marks: Int32Array;
   declare readonly lru: ShadowLru;
   readonly density = new HitDensity();
   /** Hits that LRU would have missed, less misses that it would have hit. */
   credit = 0;
-  /** Evictions of entries that were written and never read. */
-  unread = 0;
-  /** Reads of entries that had been written, since `unread` was last brought up to date. */
-  private readsOfWritten = 0;
+  /** The same over a longer time, and without the openings. */
+  private balance = 0;
   /** When `learn` is next due, in `lru.elapsed`. */
   lessonAt = 0;
   private taughtAt = 0;
+  /** The slots of the last two epochs' newcomers, which the hand would not reach for a lap. */
+  declare private readonly newcomers: Int32Array;
+  private nextNewcomer = 0;
   declare private readonly index: KeyIndex<unknown>;
   declare private readonly usage: Usage;
   declare private readonly ghosts: Ghosts;
@@ -69,6 +67,7 @@ export class Learner implements TrafficLearner, Columns {
     this.usage = usage;
     this.countedAt = usage.tick;
     this.lru = new ShadowLru(size);
+    this.newcomers = new Int32Array(2 * this.lru.epochLength);
     this.ghosts = new Ghosts(index);
     this.asked = new Int32Array(Math.min(MOST_ASKED, 4 << (31 - Math.clz32(size))));
     this.marks = new Int32Array(index.capacity).fill(NO_MARK);
@@ -78,52 +77,70 @@ export class Learner implements TrafficLearner, Columns {
     }
   }
 
-  /** The epochs since a key with this mark was used. */
+  /** A slot that was filled about two epochs ago. It may be empty by now. @inline */
+  newcomer(): number {
+    return this.newcomers[this.nextNewcomer];
+  }
+
+  /** The epochs since a key with this mark was used. @inline */
   ageOf(mark: number): number {
     return (this.lru.epoch - (mark >> EPOCH_SHIFT)) & EPOCH_MASK;
   }
 
-  /** Hits are counted in batches, where their waits for memory overlap. */
+  /** Hits are counted in batches, where their waits for memory overlap. @inline */
   hit(slot: number): void {
     this.uncounted[this.uncountedLength] = slot;
     if (++this.uncountedLength === BATCH) this.countHits();
   }
 
-  /** Brings the marks up to date. */
+  /** Brings the marks up to date. @flatten */
   countHits(): void {
-    const { marks, uncounted, uncountedLength } = this;
+    const { marks, uncounted, uncountedLength, lru } = this;
+    let gains = 0;
     for (let at = 0; at < uncountedLength; at++) {
       const slot = uncounted[at];
       const mark = marks[slot];
-      if (mark >= 0) marks[slot] = this.reuse(mark, 1);
+      if (mark < 0) continue;
+      gains += lru.wouldMiss(this.ageOf(mark));
+      marks[slot] = this.reuse(mark);
     }
+    this.credit += gains;
+    this.balance += gains;
     this.uncountedLength = 0;
     this.countedAt = this.usage.tick;
   }
 
-  /** Whether the entry may have had a hit that its mark does not show yet. */
+  /** Whether the entry may have had a hit that its mark does not show yet. @inline */
   isOutdated(slot: number): boolean {
     return this.uncountedLength !== 0 && this.usage.isUsedSince(slot, this.countedAt);
   }
 
+  /** The entry in `slot` has been given a new value. */
   rewrite(slot: number): void {
     this.countHits();
     this.marks[slot] |= WRITTEN;
   }
 
-  /** The insert that usually comes next deals with the miss, so it is only noted. */
+  /**
+   * A read has just missed `key` in the index. The insert that usually follows deals with it.
+   * @inline
+   */
   miss(key: unknown): void {
     if (this.missed !== 0) this.settleMiss();
     this.missed = this.index.missedHash || this.fingerprint(key);
   }
 
+  /** A test of a key's presence is evidence too, but does not make storing it mere caching. */
   missWithoutReading(key: unknown): void {
     this.miss(key);
     this.missed = ~this.missed;
   }
 
-  /** The entry in `slot` has become a candidate. */
+  /** The entry in `slot` has become a candidate. @inline */
   add(slot: number): void {
+    const { newcomers } = this;
+    newcomers[this.nextNewcomer] = slot;
+    this.nextNewcomer = (this.nextNewcomer + 1) & (newcomers.length - 1);
     const hash = this.hashAt(slot);
     if (this.missed !== hash) return this.addUnexpected(slot, hash);
     this.missed = 0;
@@ -131,10 +148,10 @@ export class Learner implements TrafficLearner, Columns {
     this.marks[slot] = ghost < 0 ? this.enter(LOADED) : this.missGhost(ghost);
   }
 
+  /** The candidate in `slot` is about to be evicted. @inline */
   evict(slot: number): void {
     const mark = this.marks[slot];
     this.marks[slot] = NO_MARK;
-    if ((mark & WRITTEN) !== 0) this.countUnread();
     this.haunt(this.hashAt(slot), mark);
   }
 
@@ -146,6 +163,7 @@ export class Learner implements TrafficLearner, Columns {
     this.lru.leave(this.ageOf(mark));
   }
 
+  /** A hash by which to know any value again for a while. */
   fingerprint(value: unknown): number {
     return this.fingerprints.of(value, 6 * this.lru.capacity);
   }
@@ -157,6 +175,7 @@ export class Learner implements TrafficLearner, Columns {
 
   resize(capacity: number): void {
     this.marks = resized(this.marks, capacity, NO_MARK);
+    this.newcomers.fill(0);
   }
 
   /** Brings the ranks up to date. Lessons come often at first. */
@@ -192,7 +211,7 @@ export class Learner implements TrafficLearner, Columns {
       this.lru.use(this.ageOf(ghost));
       marks[slot] = (this.lru.epoch << EPOCH_SHIFT) | (ghost & CLASS_MASK);
     } else {
-      marks[slot] = this.reuse(ghost, 0) | WRITTEN;
+      marks[slot] = this.reuse(ghost) | WRITTEN;
     }
   }
 
@@ -206,26 +225,28 @@ export class Learner implements TrafficLearner, Columns {
     if (ghost >= 0) this.haunt(hash, this.missGhost(ghost));
   }
 
-  /** Counts a miss on an evicted key, and returns its new mark. */
+  /** Counts a miss on an evicted key, and returns its new mark. @flatten */
   private missGhost(mark: number): number {
     const { horizon, capacity } = this.lru;
     const age = this.ageOf(mark);
-    // In the same epoch, this is most likely another reader who waits for the same load.
-    if (age < horizon && age > 0) {
-      const credit = Math.min(this.credit, 2 + MOST_CREDIT * capacity);
-      this.credit = Math.max(credit - 1, -MOST_DEBT * capacity);
+    if (age > horizon) {
+      // Each attempt that has lost makes the next one wait longer.
+      const losses = (4 * Math.min(this.balance, 0)) / capacity;
+      this.credit += OPENING / (1 + losses * losses);
+    } else if (age < horizon && age > 0) {
+      // In the same epoch, it is most likely another reader who waits for the same load.
+      this.credit = charged(this.credit, 2 + MOST_CREDIT * capacity, MOST_DEBT * capacity);
+      this.balance = charged(this.balance, capacity, capacity);
     }
-    return this.reuse(mark, OPENING);
+    return this.reuse(mark);
   }
 
-  /** Counts a reuse, and returns the key's new mark. It earns `reward` if LRU would have missed. */
-  private reuse(mark: number, reward: number): number {
+  /** Counts a reuse, and returns the key's new mark. @inline */
+  private reuse(mark: number): number {
     const { lru, density } = this;
     const age = this.ageOf(mark);
     density.hits[density.cellOf(mark, age)]++;
-    this.readsOfWritten += (mark & WRITTEN) >> 3;
     const missed = lru.use(age);
-    this.credit += reward * missed;
     // No processor can predict the gap, so masks choose among the three tables.
     const isApart = (lru.capacity - Math.imul(age << 4, lru.epochLength)) >> 31;
     const afterGap = AFTER_REUSE ^ (-missed & (AFTER_REUSE ^ AFTER_LONG_GAP));
@@ -233,19 +254,14 @@ export class Learner implements TrafficLearner, Columns {
     return (lru.epoch << EPOCH_SHIFT) | ((classes >> (3 * (mark & CLASS_MASK))) & CLASS_MASK);
   }
 
-  private countUnread(): void {
-    const unread = Math.max(0, this.unread - READ_WORTH * this.readsOfWritten);
-    this.unread = Math.min(unread + 1, 2 * this.lru.capacity);
-    this.readsOfWritten = 0;
-  }
-
-  /** The mark of a key that is new to the shadow LRU. */
+  /** The mark of a key that is new to the shadow LRU. @inline */
   private enter(kind: number): number {
     const { lru } = this;
     lru.enter();
     return (lru.epoch << EPOCH_SHIFT) | kind;
   }
 
+  /** @inline */
   private haunt(hash: number, mark: number): void {
     if (--this.hauntings <= 0) this.countDisplaced(hash);
     this.ghosts.put(hash, mark);
@@ -258,7 +274,13 @@ export class Learner implements TrafficLearner, Columns {
     if (mark >= 0) this.density.lose(mark, this.ageOf(mark), this.hauntings);
   }
 
+  /** @inline */
   private hashAt(slot: number): number {
     return this.index.hashAt(slot) || this.fingerprint(this.index.keyAt(slot));
   }
+}
+
+/** An account after one more miss, within its limits. @inline */
+function charged(account: number, mostCredit: number, mostDebt: number): number {
+  return Math.max(Math.min(account, mostCredit) - 1, -mostDebt);
 }

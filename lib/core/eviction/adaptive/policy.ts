@@ -21,8 +21,8 @@ const SWEEP_INTERVAL = 6;
  * the lowest hit density, which resists scans and loops and favours popular keys.
  *
  * Two rules keep it from trailing LRU. It follows what it has learned only while it is in credit
- * against an exact LRU. And it does not evict an entry that was written, with no miss to ask for it,
- * before LRU would, unless a whole cache of such entries has just gone unread.
+ * against an exact LRU. And an entry that was written, with no miss to ask for it, stays for as long
+ * as LRU would keep it, since a miss on it may be a lost session rather than a second load.
  */
 export class AdaptivePolicy extends SlotSet implements Policy {
   declare private readonly entries: Entries;
@@ -31,9 +31,6 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   declare private readonly index: KeyIndex<unknown>;
   /** A cache that has never had to evict pays nothing for learning. */
   private learner: Learner | undefined;
-  /** The slots of the last two epochs' newcomers, whom the hand would not reach for a whole lap. */
-  private newcomers = new Int32Array(0);
-  private nextNewcomer = 0;
   /** The lowest rank among the hand's latest samples, and the evictions since it took them. */
   private lowestSeen = 0;
   private shortcuts = 0;
@@ -53,7 +50,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   admit(slot: number): void {
     this.learner?.countHits();
     this.add(slot);
-    this.replace(slot);
+    this.learner?.add(slot);
   }
 
   dismiss(slot: number, evicted: boolean): void {
@@ -63,14 +60,10 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     else this.learner?.delete(slot);
   }
 
-  replace(slot: number): void {
-    const { learner, newcomers } = this;
-    if (learner === undefined) return;
-    learner.add(slot);
-    newcomers[this.nextNewcomer] = slot;
-    this.nextNewcomer = (this.nextNewcomer + 1) & (newcomers.length - 1);
-  }
+  /** The keyspace tells the learner itself, which spares a call. */
+  replace(): void {}
 
+  /** @flatten */
   victim(): number {
     let { learner } = this;
     if (learner === undefined || learner.lru.capacity !== this.size || learner.lru.isOverrun) {
@@ -93,7 +86,6 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   override resize(capacity: number): void {
     super.resize(capacity);
     this.learner?.resize(capacity);
-    this.newcomers.fill(0);
   }
 
   /** Follows the number of candidates, and starts afresh if that no longer suits the epochs. */
@@ -104,22 +96,19 @@ export class AdaptivePolicy extends SlotSet implements Policy {
       if (span <= 256 && (span >= 32 || learner.lru.epochLength === 1)) return learner;
     }
     learner = this.learner = this.entries.learner = new Learner(this.index, this, this.usage);
-    this.newcomers = new Int32Array(2 * learner.lru.epochLength);
-    this.nextNewcomer = 0;
     this.agesEpoch = -1;
     return learner;
   }
 
-  /** The sample with the lowest density, or -1 if all of them are safe. */
+  /** The sample with the lowest density, or -1 if all of them are safe. @flatten */
   private leastDense(learner: Learner): number {
     const { marks, lru } = learner;
     if (lru.elapsed >= learner.lessonAt) learner.learn();
     learner.credit -= RENT;
     const { epoch, horizon } = lru;
     const { ranks, cellsByAge } = learner.density;
-    const unsafeAge = (learner.unread > lru.capacity ? horizon >> 2 : horizon) + 1;
-    const newcomer = this.newcomers[this.nextNewcomer];
-    const newcomerRank = rankOf(marks[newcomer], epoch, unsafeAge, ranks, cellsByAge);
+    const newcomer = learner.newcomer();
+    const newcomerRank = rankOf(marks[newcomer], epoch, horizon, ranks, cellsByAge);
     if (newcomerRank < this.lowestSeen && ++this.shortcuts < SWEEP_INTERVAL) return newcomer;
     this.shortcuts = 0;
     let count = this.settings.samples ?? 8;
@@ -130,7 +119,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     do {
       const slot = next < 0 ? this.next() : next++;
       // No processor can predict which sample wins, so this keeps the lowest without a branch.
-      const lead = (rankOf(marks[slot], epoch, unsafeAge, ranks, cellsByAge) - lowest) | 0;
+      const lead = (rankOf(marks[slot], epoch, horizon, ranks, cellsByAge) - lowest) | 0;
       lowest = (lowest + (lead & (lead >> 31))) | 0;
       best ^= (best ^ slot) & (lead >> 31);
     } while (--count > 0);
@@ -141,6 +130,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   /**
    * One of the entries that LRU would evict next. Any of the oldest quarter will do, unless it was
    * written or the policy is in debt, when it must be one of the very oldest.
+   * @flatten
    */
   private oldest(learner: Learner): number {
     const { size, usage } = this;
@@ -160,15 +150,18 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   }
 }
 
-/** Older ranks lower within a cell. An empty slot is safe, and so is a young entry that is written. */
+/**
+ * Older ranks lower within a cell. An empty slot is safe, and so is a young entry that is written.
+ * @inline
+ */
 function rankOf(
   mark: number,
   epoch: number,
-  unsafeAge: number,
+  horizon: number,
   ranks: Int32Array,
   cellsByAge: Uint8Array,
 ): number {
   const age = (epoch - (mark >> EPOCH_SHIFT)) & EPOCH_MASK;
-  const isSafe = (((age - unsafeAge) & (mark << 28)) | mark) >> 31;
+  const isSafe = (((age - horizon - 1) & (mark << 28)) | mark) >> 31;
   return ((ranks[cellsByAge[age] | (mark & CLASS_MASK)] - age) & 0x3fff_ffff) | (isSafe & SAFE);
 }

@@ -36,16 +36,24 @@ export class ShadowLru {
     return this.misses === this.epochLength;
   }
 
-  /** Takes in a key that it does not hold. */
+  /** Takes in a key that it does not hold. @inline */
   enter(): void {
     if (++this.misses > this.epochLength) this.startEpoch();
     this.counts[this.epoch & RING_MASK]++;
   }
 
-  /** Makes a key the newest. Returns 1 if LRU would have missed it, or else 0, with no branch. */
+  /**
+   * 1 if it does not hold a key of this age, or else 0. A number spares its users a branch.
+   * @inline
+   */
+  wouldMiss(age: number): number {
+    return (this.horizon - age) >>> 31;
+  }
+
+  /** Makes a key the newest, and returns what `wouldMiss` was. @inline */
   use(age: number): number {
     const { counts } = this;
-    const missed = (this.horizon - age) >>> 31;
+    const missed = this.wouldMiss(age);
     counts[(this.epoch - age) & RING_MASK] += missed - 1;
     if ((this.misses += missed) > this.epochLength) this.startEpoch();
     counts[this.epoch & RING_MASK]++;
