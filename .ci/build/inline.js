@@ -19,7 +19,10 @@ export function inlineTaggedCalls() {
       handler(code, id) {
         for (const [name, node, gap] of membersOf(parseSync(id, code).program)) {
           const type = node.typeAnnotation?.typeAnnotation;
-          fieldTypes.set(name, (type?.types?.[0] ?? type)?.typeName?.name ?? node.value?.callee?.name);
+          fieldTypes.set(
+            name,
+            (type?.types?.[0] ?? type)?.typeName?.name ?? node.value?.callee?.name,
+          );
           tags.set(name, new Set(code.slice(gap, node.start).match(/@(inline|flatten)\b/g)));
         }
       },
@@ -36,7 +39,9 @@ export function inlineTaggedCalls() {
         const flattener = new Flattener(code, inlined, fieldTypes, name);
         text.overwrite(body.start, body.end, flattener.flatten(params, body));
       }
-      return text.hasChanged() ? { code: text.toString(), map: text.generateMap({ hires: 'boundary' }) } : null;
+      return text.hasChanged()
+        ? { code: text.toString(), map: text.generateMap({ hires: 'boundary' }) }
+        : null;
     },
   };
 }
@@ -88,7 +93,8 @@ class Flattener {
   }
 
   #typeOf(node, scope) {
-    if (node?.type === 'MemberExpression') return this.#fieldType(node.object, node.property, scope);
+    if (node?.type === 'MemberExpression')
+      return this.#fieldType(node.object, node.property, scope);
     return scope.get(nameOf(node))?.type;
   }
 
@@ -99,7 +105,11 @@ class Flattener {
   /** The names that a declarator binds, each with its class and the field that it is read from. */
   #bindings({ id, init }, scope) {
     if (id.type === 'Identifier') return [[id.name, this.#typeOf(init, scope), '']];
-    return id.properties.map(({ key, value }) => [value.name, this.#fieldType(init, key, scope), `.${key.name}`]);
+    return id.properties.map(({ key, value }) => [
+      value.name,
+      this.#fieldType(init, key, scope),
+      `.${key.name}`,
+    ]);
   }
 
   #print(node, scope) {
@@ -110,7 +120,8 @@ class Flattener {
     if (node.type === 'VariableDeclarator') {
       for (const [bound, type] of this.#bindings(node, scope)) this.#declareOwn(bound, scope, type);
     }
-    if (node.type === 'Property' && node.shorthand) return `${node.key.name}:${this.#print(node.value, scope)}`;
+    if (node.type === 'Property' && node.shorthand)
+      return `${node.key.name}:${this.#print(node.value, scope)}`;
     const callee = node.type === 'CallExpression' && this.#calleeOf(node, scope);
     if (callee) return this.#inline(node, callee, scope);
     let text = '';
@@ -134,14 +145,21 @@ class Flattener {
     const bind = (name, argument, fallback) => {
       const type = this.#typeOf(argument, outer);
       const text = argument ? this.#print(argument, outer) : 'void 0';
-      const isConstant = !argument || argument.type === 'Literal' || (outer.has(nameOf(argument)) && !call.arguments.some((it) => assigns(it)));
-      if (isConstant && !fallback && !assigns(body, name)) return scope.set(name, { text: `(${text})`, type });
+      const isConstant =
+        !argument ||
+        argument.type === 'Literal' ||
+        (outer.has(nameOf(argument)) && !call.arguments.some((it) => assigns(it)));
+      if (isConstant && !fallback && !assigns(body, name))
+        return scope.set(name, { text: `(${text})`, type });
       const variable = this.#declare(name, scope, type);
       steps.push(`${variable}=${text}`);
-      if (fallback) steps.push(`${variable}===void 0&&(${variable}=${this.#print(fallback, scope)})`);
+      if (fallback)
+        steps.push(`${variable}===void 0&&(${variable}=${this.#print(fallback, scope)})`);
     };
     if (call.callee.object) bind('this', call.callee.object);
-    params.forEach((param, at) => bind((param.left ?? param).name, call.arguments[at], param.right));
+    params.forEach((param, at) =>
+      bind((param.left ?? param).name, call.arguments[at], param.right),
+    );
     return `(${[...steps, this.#toExpression(body.body, scope)].join()})`;
   }
 
@@ -161,7 +179,10 @@ class Flattener {
         const test = this.#print(first.test, scope);
         const isFinal = contains(first, ({ type }) => type === 'ReturnStatement');
         const [yes, no] = [first.consequent, first.alternate].map((branch) =>
-          this.#toExpression([branch?.body ?? branch ?? [], isFinal ? rest : []].flat(), new Map(scope)),
+          this.#toExpression(
+            [branch?.body ?? branch ?? [], isFinal ? rest : []].flat(),
+            new Map(scope),
+          ),
         );
         return isFinal ? `((${test})?${yes}:${no})` : then(`(${test})?${yes}:${no}`);
       }
@@ -174,7 +195,9 @@ class Flattener {
     const { id, init } = declarator;
     if (id.type !== 'Identifier' && !nameOf(init)) this.#refuse('it destructures more than a name');
     const source = init ? this.#print(init, scope) : 'void 0';
-    return this.#bindings(declarator, scope).map(([name, type, field]) => `${this.#declare(name, scope, type)}=${source}${field}`);
+    return this.#bindings(declarator, scope).map(
+      ([name, type, field]) => `${this.#declare(name, scope, type)}=${source}${field}`,
+    );
   }
 
   #refuse(reason) {
@@ -183,7 +206,11 @@ class Flattener {
 }
 
 function nameOf(node) {
-  return node?.type === 'ThisExpression' ? 'this' : node?.type === 'Identifier' ? node.name : undefined;
+  return node?.type === 'ThisExpression'
+    ? 'this'
+    : node?.type === 'Identifier'
+      ? node.name
+      : undefined;
 }
 
 /** The nodes within a node, in order, without the names of properties. */

@@ -93,6 +93,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   }
 
   /** The value for `key`, or `undefined`. This counts as a use, and restarts a sliding TTL. */
+  // @flatten
   get(key: K): V | undefined {
     const slot = this.#keyspace.find(key);
     return slot >= 0 ? this.#hit(slot) : this.#miss(key);
@@ -276,6 +277,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     return this.#keyspace.summary();
   }
 
+  /** @inline */
   #hit(slot: number): V {
     const keyspace = this.#keyspace;
     keyspace.touch(slot);
@@ -356,6 +358,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     }
   }
 
+  /** @flatten */
   #storeWithinEntries(key: K, value: V, now: number): number {
     const keyspace = this.#keyspace;
     const slot = keyspace.findForWrite(key, now);
@@ -364,7 +367,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     return slot;
   }
 
-  /** A cache that is full does not grow, so only one with room looks out for the heap. */
+  /** A cache that is full does not grow, so only one with room looks out for the heap. @inline */
   #victimIfFull(): number {
     const victim = victimIfFull(this.#keyspace);
     if (victim < 0 && --this.#guard.countdown === 0) this.#guard.check(this.#keyspace);

@@ -6,7 +6,7 @@ import type { Keyspace } from '../core/keyspace.js';
 import type { Settings } from '../core/settings.js';
 import { bytesBehind, type Share } from './shares.js';
 
-/** The quick form of `victimToFit`, for a cache with no `maxMemory`. */
+/** The quick form of `victimToFit`, for a cache with no `maxMemory`. @inline */
 export function victimIfFull<K, V>(keyspace: Keyspace<K, V>): number {
   if (keyspace.size < keyspace.settings.maxEntries) return -1;
   const victim = keyspace.victim();

@@ -97,7 +97,8 @@ export class KeyIndex<K> {
       const row = this.rowOf(slot);
       const isTwin = cells[row + HASH] === hash;
       if (isTwin === true && this.keys[slot] === key) return slot;
-      if ((isTwin === true || passed === LONGEST_CHAIN) && this.rehashFor(key, slot, passed)) return this.find(key);
+      if ((isTwin === true || passed === LONGEST_CHAIN) && this.rehashFor(key, slot, passed))
+        return this.find(key);
       slot = ~cells[row + NEXT];
     }
     return this.miss(key, hash);
@@ -170,7 +171,8 @@ export class KeyIndex<K> {
 
   /** A hash has 30 bits, so that no engine has to box it. @inline */
   private hash(key: K): number {
-    const bits = typeof key === 'number' && (key | 0) === key ? key ^ this.seed : this.folder.fold(key);
+    const bits =
+      typeof key === 'number' && (key | 0) === key ? key ^ this.seed : this.folder.fold(key);
     const mixed = imul(bits ^ (bits >>> 16), 0x21f0aaad);
     return imul(mixed ^ (mixed >>> 15), this.multiplier) >>> 2;
   }

@@ -129,12 +129,12 @@ export class Keyspace<K, V> {
     return this.deadlines === undefined || slot < 0 ? slot : this.unlessExpired(slot, now);
   }
 
-  /** Like `find`, for a write. It is quicker when a read has just missed the same key. */
+  /** Like `find`, for a write. It is quicker when a read has just missed the same key. @inline */
   findForWrite(key: K, now?: number): number {
     return this.index.justMissed(key) ? -1 : this.find(key, now);
   }
 
-  /** Records an access to the entry. @flatten */
+  /** Records an access to the entry. @flatten @inline */
   touch(slot: number): void {
     this.usage.touch(slot);
     if (this.learner !== undefined) this.learner.hit(slot);
@@ -144,6 +144,7 @@ export class Keyspace<K, V> {
     return this.index.keyAt(slot);
   }
 
+  /** @inline */
   valueAt(slot: number): V {
     return this.values[slot] as V;
   }
@@ -152,6 +153,7 @@ export class Keyspace<K, V> {
    * Adds an absent key, with no deadline, and returns its slot. It checks no bound; if `victim` is
    * given, that entry is evicted and its slot reused. `bytes` saves a call to the owner's `weigh`.
    * @flatten
+   * @inline
    */
   insert(key: K, value: V, victim = -1, bytes?: number): number {
     const slot = victim < 0 ? this.append(key) : this.takeOver(victim, key);
@@ -306,6 +308,7 @@ export class Keyspace<K, V> {
   /**
    * The entry to evict next, or -1 if none may be. An entry that outweighs the whole budget goes
    * first, since evicting the others could never make room for it.
+   * @inline
    */
   victim(): number {
     if (this.candidates === 0) return -1;

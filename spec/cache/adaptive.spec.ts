@@ -89,6 +89,15 @@ describe('where recency is what counts', () => {
     }
   });
 
+  it('a sweep back and forth, which looks like a loop, soon stops fooling it', () => {
+    const sweeps: Pattern = (client) =>
+      repeat(180 * client.capacity, (at) => client.readThrough(Math.abs((at % 3000) - 1500)));
+    const [ours, lru] = [onCache({ maxEntries: 1000 }), exactLru(1000)].map((it) =>
+      hitRatio(it, 1000, sweeps),
+    );
+    expect(ours).toBeGreaterThan(lru - 2.5);
+  });
+
   it('a tiny cache starts as an exact LRU', () => {
     const cache = new Cache<string, number>({ maxEntries: 3 }).set('a', 1).set('b', 1).set('c', 1);
     for (const key of 'cba') cache.get(key);

@@ -136,6 +136,12 @@ export const RECENCY: Record<string, Pattern> = {
       client.browse(8);
       if (key - client.share(0.08) >= first) client.read(key - client.share(0.08));
     }),
+  'links among pages, of which few are followed': (client) =>
+    stream(client, 10, (key, first) => {
+      client.subject.write(key);
+      client.browse(1);
+      if (key % 50 === 0 && key - client.share(0.4) >= first) client.read(key - client.share(0.4));
+    }),
   'bursts of writes among pages': (client) =>
     repeat(5, () => {
       warming(client);
@@ -162,6 +168,11 @@ export const RECENCY: Record<string, Pattern> = {
 export const HISTORIES: Record<string, Pattern> = {
   'a cold start': () => {},
   'popular pages': (client) => client.browse(20 * client.capacity),
+  'writes that nobody read, among pages': (client) =>
+    repeat(6 * client.capacity, () => {
+      client.subject.write(client.freshKeys(1));
+      client.browse(2);
+    }),
   'a long loop': (client) =>
     repeat(12 * client.capacity, (index) => client.load(index % client.share(1.5))),
   scans: (client) =>
