@@ -54,6 +54,16 @@ it('clears the name in place of a queue that has grown too long', async () => {
   expect(await b.cache.get('untouched')).toBeUndefined();
 });
 
+it("keeps the fleet's rate by itself while Redis is full, and stays connected", async () => {
+  const { join, admin } = await createFleet(standInTargets()[0]);
+  const ratePerKey = { limit: 1, window: 600_000 };
+  const { cache, tier } = await join({ notFound: false }, { ratePerKey });
+  await admin.config('SET', 'maxmemory', 1);
+  await cache.getMany([...Array(10).keys()]);
+  await expect(cache.get(0)).rejects.toMatchObject({ reason: 'key-rate' });
+  expect(tier.stats()).toMatchObject({ connected: true, failures: 0 });
+});
+
 it('logs one line for an outage, however many caches it hits, and one for the next', async () => {
   const log = vi.spyOn(console, 'error').mockImplementation(() => {});
   onTestFinished(() => log.mockRestore());

@@ -4,9 +4,11 @@ import { toWrite } from './copies.js';
 import { ignore } from './driver.js';
 import type { Parts } from './parts.js';
 
-/** A write, and what to do if Redis refuses it. */
-interface Pending extends Write {
-  readonly refused?: () => void;
+/** A write, and the load that it stores, if any. */
+interface Pending {
+  readonly id: string;
+  readonly write: Write;
+  readonly loaded: Loaded | undefined;
 }
 
 /** The leases that this process holds. It renews each until its load ends, and then stores. */
@@ -27,7 +29,8 @@ export class Leases {
     this.#setTimer();
     miss.onSettled((loaded) => {
       this.#renewals.delete(renewal);
-      this.#send(loaded ? this.#outcome(loaded, id, owner) : { id, action: 'release', owner });
+      if (loaded) this.#send(this.#outcome(loaded, id, owner), loaded);
+      else this.release(id, owner);
     });
   }
 
@@ -36,16 +39,14 @@ export class Leases {
     this.#send({ id, action: 'release', owner });
   }
 
-  #outcome(loaded: Loaded, id: string, owner: string): Pending {
+  #outcome(loaded: Loaded, id: string, owner: string): Write {
     const { host, config } = this.#parts;
-    // A load that the fleet does not accept is not kept here either.
-    const refused = (): void => loaded.discard();
     try {
-      if (loaded.entry) return { ...toWrite(config, id, loaded.entry, owner), refused };
+      if (loaded.entry) return toWrite(config, id, loaded.entry, owner);
     } catch (error) {
       host.report(error);
     }
-    return { id, action: 'delete', owner, refused };
+    return { id, action: 'delete', owner };
   }
 
   #setTimer(): void {
@@ -59,20 +60,20 @@ export class Leases {
     }, config.lease / 3);
   }
 
-  #send(write: Pending): void {
-    if (this.#pending.push(write) === 1) this.#parts.host.defer(() => this.#flush());
+  #send(write: Write, loaded?: Loaded): void {
+    const isFirst = this.#pending.push({ id: write.id, write, loaded }) === 1;
+    if (isFirst) this.#parts.host.defer(() => this.#flush());
   }
 
   #flush(): void {
     const { link, remote } = this.#parts;
     for (const batch of remote.batches(this.#pending)) {
+      const writes = batch.map(({ write }) => write);
+      // A load that the fleet does not accept is not kept here either.
+      const discardRefused = (allowed: number[]): void =>
+        batch.forEach(({ loaded }, i) => Number(allowed[i]) || loaded?.discard());
       // If this fails the lease lapses, and another process loads the key.
-      link
-        .ask(remote.shardOf(batch[0].id), () => remote.write(batch))
-        .then(
-          (allowed) => batch.forEach((write, i) => Number(allowed[i]) || write.refused?.()),
-          ignore,
-        );
+      link.ask(remote.shardOf(batch[0].id), () => remote.write(writes)).then(discardRefused, ignore);
     }
     this.#pending = [];
   }

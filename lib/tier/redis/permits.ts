@@ -41,13 +41,18 @@ export function permits(parts: Parts): (misses: readonly Miss[]) => Promise<void
   };
 }
 
-/** A limit that Redis keeps. While Redis does not answer, this process keeps it for itself. */
+/** A limit that Redis keeps. While Redis is down or full, this process keeps it for itself. */
 function quota({ host, config, driver, link, remote }: Parts, rate: Rate): Quota {
   const alone = new RateLimiter<string>(rate, host.clock);
   return (id, dryRun = false) => {
     const key = `${keyIn(config.name, shardOf(id, CLUSTER_SHARDS))}:rate:${id}`;
-    return link
-      .ask(remote.shardOf(id), () => takeFromWindow(driver, key, rate, 1, dryRun))
-      .catch(() => alone.take(id, 1, dryRun));
+    const takeAlone = (): RateDecision => alone.take(id, 1, dryRun);
+    const take = (): Promise<RateDecision> =>
+      takeFromWindow(driver, key, rate, 1, dryRun).catch((error: unknown) => {
+        // A full Redis still takes invalidations, so this must not open the breaker.
+        if (/\bOOM\b/.test(String(error))) return takeAlone();
+        throw error;
+      });
+    return link.ask(remote.shardOf(id), take).catch(takeAlone);
   };
 }

@@ -73,6 +73,7 @@ export class Remote {
 
   /** Splits items into batches that one script can take. */
   batches<Item extends { readonly id: string }>(items: Item[]): Item[][] {
+    if (items.length === 1) return [items];
     const batches: Item[][] = [];
     const filling: Item[][] = [];
     for (const item of items) {
@@ -101,11 +102,9 @@ export class Remote {
     const writer = era === undefined ? '' : this.self;
     const args: Argument[] = [this.token(), this.channel, writer, String(era)];
     const onlyDeletes = batch.every(({ action, owner }) => action === 'delete' && !owner);
-    for (const { action, owner = '', packed = '', tags = [], ...times } of onlyDeletes
-      ? []
-      : batch) {
-      const { life = 0, stale = 0, due = 0 } = times;
-      args.push(action, owner, packed, tags.join('\n'), String(life), String(stale), String(due));
+    for (const { action, owner, packed, tags, life, stale, due } of onlyDeletes ? [] : batch) {
+      const times = action === 'store' ? `${stale}\t${due}` : '';
+      args.push(action, owner ?? '', packed ?? '', tags?.join('\n') ?? '', `${life ?? 0}`, times);
     }
     return WRITE.run(this.#driver, this.#keysOf(batch), args);
   }

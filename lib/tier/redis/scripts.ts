@@ -34,38 +34,38 @@ end
 local function writeEvenIfFull() redis.call('HDEL', shard, '') end
 
 -- An id of 40 digits from INFO, or nothing if an ACL or a proxy withholds it.
-local function serverId(section, name)
+local function serverId(section, label)
   local info = redis.pcall('INFO', section)
-  local _, at = string.find(type(info) == 'string' and info or '', name .. ':', 1, true)
-  return at and string.sub(info, at + 1, at + 40) or ''
+  local at = type(info) == 'string' and string.find(info, label, 1, true)
+  return at and string.sub(info, at + #label, at + #label + 39) or ''
 end
 
-local replication = serverId('replication', 'master_replid')
 -- Without INFO, a server's process is known by an address in it, which the system picks at random.
-local function address() return tostring(redis) end
-
 local function sign()
-  local run = serverId('server', 'run_id')
-  redis.call('HSET', shard, 'server', replication, 'run', run, 'address', address())
+  local replication, run = serverId('replication', 'master_replid:'), serverId('server', 'run_id:')
+  redis.call('HSET', shard, 'server', replication, 'run', run, 'address', tostring(redis))
 end
 
-local function isOurs(madeUnder, run, madeAt)
-  if replication == '' or madeUnder == '' then return madeAt == address() end
-  if madeUnder == replication then return true end
-  -- The replication id also changes when a first replica attaches. Only a promotion keeps the old one.
-  local wasPromoted = string.find(serverId('replication', 'master_replid2'), '[^0]')
-  if wasPromoted or run ~= serverId('server', 'run_id') then return false end
-  writeEvenIfFull()
-  sign()
-  return true
-end
-
-local state = read(shard, 'generation', 'deletions', 'server', 'run', 'address', 'number')
-if state[1] and not isOurs(state[3], state[4], state[5]) then
-  redis.call('UNLINK', shard)
-  state = {}
-end
+local state = read(shard, 'generation', 'deletions', 'server')
 local generation, deletions = state[1], tonumber(state[2]) or 0
+
+-- Ends the shard unless this server has held it, as a primary, since it was signed.
+local function checkServer()
+  if not generation then return end
+  local replication = serverId('replication', 'master_replid:')
+  if replication == '' or state[3] == '' then
+    if redis.call('HGET', shard, 'address') == tostring(redis) then return end
+  elseif replication == state[3] then
+    return
+  elseif redis.call('HGET', shard, 'run') == serverId('server', 'run_id:')
+    and not string.find(serverId('replication', 'master_replid2:'), '[^0]') then
+    -- The id also changes when a first replica attaches. A promotion would have kept the old one.
+    writeEvenIfFull()
+    return sign()
+  end
+  redis.call('UNLINK', shard)
+  generation, deletions = nil, 0
+end
 
 -- The time keeps it unique even if a client sends a command twice.
 local function newStamp()
@@ -120,11 +120,13 @@ export const RECORD_HEAD = /^[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t/;
  * reply has three items for each: the outcome, the life left or -2 if there is none, and the record.
  */
 export const LOOK_UP = /* @__PURE__ */ new Script<(number | string)[]>(`${PRELUDE}
+checkServer()
+
 local leasing = false
 local function lease(entry)
   local key = leaseOf(entry)
   local holder = read(key, 'owner', 'generation')
-  local left = redis.call('PTTL', key)
+  local left = holder[1] and redis.call('PTTL', key) or 0
   if not leasing then writeEvenIfFull() end
   leasing = true
   if left > 0 and holder[1] ~= ARGV[1] and holder[2] == generation then
@@ -157,8 +159,8 @@ return findings
 /**
  * Changes entries and leases, and gives 1 for each change that was allowed. The keys are the shard
  * and the entries. The arguments are a token, the channel, the writer and its era, and for each
- * entry: the action, the lease's owner if it needs one, the value, the tags, the life, and how long
- * before its end the entry is stale and is due. With none of these, all are deleted.
+ * entry: the action, the lease's owner if it needs one, the value, the tags, the life, and the
+ * record's two times. With none of these, all are deleted.
  *
  * A Redis that is full and can't evict takes no value, and deletes the old one all the same.
  *
@@ -171,7 +173,9 @@ local trial = redis.pcall('SET', KEYS[1] .. ':room', '', 'XX')
 local full = type(trial) == 'table' and string.find(trial.err or '', 'OOM', 1, true)
 ${PRELUDE}
 if full then writeEvenIfFull() end
+-- What a lease's holder stores belongs to the lease's generation, and is checked when it is read.
 if ARGV[3] ~= '' then
+  checkServer()
   local writer = shard .. ':writer:' .. ARGV[3]
   if tonumber(ARGV[4]) < (tonumber(redis.pcall('GET', writer)) or 0) then return {} end
   if ARGV[4] ~= '0' then redis.call('SET', writer, ARGV[4], 'EX', 3600) end
@@ -195,7 +199,7 @@ local function markStale(entry)
   redis.call('SET', entry, table.concat({ made, times, stamps, tags, value }, '\\t'), 'KEEPTTL')
 end
 
-local function write(entry, action, owner, value, tags, life, stale, due)
+local function write(entry, action, owner, value, tags, life, times)
   local key = leaseOf(entry)
   local lease = read(key, 'owner', 'generation', 'deletions', 'awaited')
   if owner ~= '' and lease[1] ~= owner then return 0 end
@@ -212,7 +216,7 @@ local function write(entry, action, owner, value, tags, life, stale, due)
     redis.call('DEL', entry)
   elseif action == 'store' then
     keepShard(life)
-    local fields = { generation, stale, due, stampsOf(tags, life), tags, value }
+    local fields = { generation, times, stampsOf(tags, life), tags, value }
     redis.call('SET', entry, table.concat(fields, '\\t'), 'PX', life)
   end
   return 1
@@ -221,7 +225,7 @@ end
 local allowed = {}
 for i = 2, #KEYS do
   if ARGV[5] then
-    allowed[i - 1] = write(KEYS[i], unpack(ARGV, 7 * i - 9, 7 * i - 3))
+    allowed[i - 1] = write(KEYS[i], unpack(ARGV, 6 * i - 7, 6 * i - 2))
   else
     write(KEYS[i], 'delete', '')
   end
@@ -237,6 +241,7 @@ export const UNLINK = /* @__PURE__ */ new Script<number>(`return redis.call('UNL
  * so the shard notes each deletion for `WRITE` to check: by tag, and in a ring for forgetting.
  */
 export const DELETE_TAGS = /* @__PURE__ */ new Script<null>(`${PRELUDE}
+checkServer()
 for _, tag in ipairs(ARGV) do
   redis.call('DEL', shard .. ':tag:' .. tag)
   if generation then
@@ -258,9 +263,10 @@ end
  * so that a subscription which died with the last series is found out.
  */
 export const ANNOUNCE = /* @__PURE__ */ new Script<[series: string, number: number]>(`${PRELUDE}
+checkServer()
 writeEvenIfFull()
 keepShard(ARGV[2])
-local number = tonumber(state[6]) or 0
+local number = tonumber(redis.call('HGET', shard, 'number')) or 0
 if ARGV[5] or number == 0 then
   number = redis.call('HINCRBY', shard, 'number', 1)
   local message = string.format('%s %d %s %s', generation, number, ARGV[4], ARGV[5] or '{}')
