@@ -260,12 +260,13 @@ export class Link {
     const { clock } = this.#owner;
     const { deadline } = this.#shared.config;
     const patience = Math.max(deadline, CONNECT_DEADLINE);
-    await this.#subscriber.start(patience, async () => {
-      const lanes = this.#counters.filter(isUsable);
+    await this.#subscriber.start(patience, async (unwanted) => {
+      const lanes = this.#counters;
       const asked = lanes.map(({ counter }) => counter.announce());
+      const first = Promise.any(asked).catch(() => asked[0]);
       try {
         // The user's client may still be connecting. Once one counter has answered, it is not.
-        await within(clock, patience, Promise.any(asked));
+        await within(clock, patience, Promise.race([first, unwanted]));
       } catch (error) {
         for (const lane of lanes) this.#open(lane);
         throw error;

@@ -73,14 +73,17 @@ export class Subscriber {
     return (this.#subscription = subscription);
   }
 
-  /** Tries to start listening. `locate` gives the places of the latest messages, once it can hear. */
-  async start(deadline: number, locate: () => Promise<Place[]>): Promise<void> {
+  /**
+   * Tries to start listening. Once it can hear, `locate` must give the places of the latest messages.
+   * That is given a promise which resolves if they are no longer wanted.
+   */
+  async start(deadline: number, locate: (unwanted: Promise<void>) => Promise<Place[]>): Promise<void> {
     const subscription = this.connect();
     const abandoned = new Promise<never>((_, reject) => (this.#abandon = reject));
     let places: Place[];
     try {
       await within(this.#audience.clock, deadline, Promise.race([subscription.ready, abandoned]));
-      places = await Promise.race([locate(), abandoned]);
+      places = await locate(abandoned.catch(ignore));
     } catch (error) {
       if (subscription === this.#subscription) this.#lose('it could not be made', error);
       return;

@@ -26,7 +26,8 @@ export class Node {
       '0',
       ...flags,
     ];
-    const options = { lazyConnect: true, retryStrategy: () => 20, maxRetriesPerRequest: null };
+    const patient = { retryStrategy: () => 20, maxRetriesPerRequest: null };
+    const options = { ...patient, lazyConnect: true, enableReadyCheck: false };
     this.admin = new Redis(port, '127.0.0.1', options).on('error', () => {});
     onTestFinished(async () => {
       this.admin.disconnect();
