@@ -66,6 +66,16 @@ describe.each(targets)('$title', (target) => {
     await expect(waited).rejects.toMatchObject({ code: 'TIMEOUT' });
   });
 
+  it('has a cache with no loader neither wait for a lease nor take one', async () => {
+    const { join, admin, keyOf, load, waited } = await contend();
+    const { cache, tier } = await join({ load: undefined });
+    expect([await cache.get('k'), await cache.get('other')]).toEqual([undefined, undefined]);
+    expect([await admin.exists(keyOf('other', 'lease:')), tier.stats().misses]).toEqual([0, 0]);
+    load.resolve();
+    await waited;
+    expect(await cache.get('k')).toBe('first');
+  });
+
   it('lets a waiter abort', async () => {
     const { controller, waited, load, held } = await contend();
     controller.abort('enough');

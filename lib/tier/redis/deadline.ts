@@ -70,7 +70,10 @@ class Watch {
       if (!this.#cancelTimer || left > slice || left < -OVERDUE) this.#beginSlice(sentAt, slice);
       request.then(
         (reply) => {
-          if (this.#end(wait)) for (const watch of running) watch.#noteAnswer(wait);
+          if (this.#end(wait)) {
+            this.#noteAnswer(wait);
+            for (const watch of running) watch.#noteAnswer(wait);
+          }
           resolve(reply);
         },
         (cause: unknown) => {
@@ -91,7 +94,6 @@ class Watch {
     this.#sliceStart = now;
     this.#sliceEnd = now + length;
     this.#cancelTimer = this.#clock.setTimer(() => this.#endSlice(), length, true);
-    running.add(this);
   }
 
   #endSlice(): void {
@@ -105,7 +107,10 @@ class Watch {
       if (left > 0) next = Math.min(next, left, Math.ceil(deadline / SLICES));
       else this.#giveUp(wait);
     }
-    if (this.#waits.size > 0) this.#beginSlice(elapsed(this.#clock), next);
+    if (this.#waits.size === 0) return;
+    // Most requests are answered within their first slice, and so never pay for this.
+    running.add(this);
+    this.#beginSlice(elapsed(this.#clock), next);
   }
 
   #giveUp(wait: Wait): void {

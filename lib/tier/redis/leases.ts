@@ -73,7 +73,9 @@ export class Leases {
       const discardRefused = (allowed: number[]): void =>
         batch.forEach(({ loaded }, i) => Number(allowed[i]) || loaded?.discard());
       // If this fails the lease lapses, and another process loads the key.
-      link.ask(remote.shardOf(batch[0].id), () => remote.write(writes)).then(discardRefused, ignore);
+      link
+        .ask(remote.shardOf(batch[0].id), () => remote.write(writes))
+        .then(discardRefused, ignore);
     }
     this.#pending = [];
   }

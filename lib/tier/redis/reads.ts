@@ -72,9 +72,10 @@ export class Reads {
   }
 
   #acceptable({ purpose }: LookUp): string {
-    if (purpose !== 'read') return purpose === 'refresh' ? 'due' : '0';
+    if (purpose === 'refresh') return 'due';
+    if (purpose === 'warm') return '0';
     const { host, config } = this.#parts;
-    return String(Math.min(host.staleWhileRevalidate, config.maxTtl));
+    return `${purpose === 'peek' ? '?' : ''}${Math.min(host.staleWhileRevalidate, config.maxTtl)}`;
   }
 
   #ask(read: Read): void {
@@ -140,11 +141,13 @@ export class Reads {
     if (outcome === LEASED) this.#leases.hold(miss, id, owner);
     if (miss.settled) return;
     const copy = this.#decode(read, finding, askedAt);
-    if (outcome === HIT) {
-      if (!copy) return this.#ask(read);
+    if (outcome === HIT && copy) {
       counts.hits++;
       return miss.answer(copy);
     }
+    // A peek has no loader, so the cache just ends it.
+    if (group.lookUp.purpose === 'peek') return void group.forOrigin.push(miss);
+    if (outcome === HIT) return this.#ask(read);
 
     if (outcome === LEASED) {
       counts.misses++;

@@ -31,7 +31,10 @@ local function read(key, ...)
 end
 
 -- A full Redis lets a script finish once it has made a write, even one that changes nothing.
-local function writeEvenIfFull() redis.call('HDEL', shard, '') end
+local hasWritten = false
+local function writeEvenIfFull()
+  hasWritten = hasWritten or redis.call('HDEL', shard, '')
+end
 
 -- An id of 40 digits from INFO, or nothing if an ACL or a proxy withholds it.
 local function serverId(section, label)
@@ -109,6 +112,7 @@ end
 /** The outcomes of a look-up, besides the milliseconds left of another process's lease. */
 export const HIT = 0;
 export const LEASED = -1;
+const MISS = -2;
 
 /** What precedes a record's value. It captures the two times and the tags. */
 export const RECORD_HEAD = /^[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t/;
@@ -116,19 +120,18 @@ export const RECORD_HEAD = /^[^\t]+\t(\d+)\t(\d+)\t[^\t]*\t([^\t]*)\t/;
 /**
  * Reads entries, and takes the lease of each that will not do. The keys are the shard and the
  * entries. The arguments are a token, the length of a lease, and for each entry how long it may
- * have been stale, or else `due` to accept it until it is due for a refresh, or `never`. The
- * reply has three items for each: the outcome, the life left or -2 if there is none, and the record.
+ * have been stale, or else `due` to accept it until it is due for a refresh, or `never`. With
+ * `?` before that, no lease is taken or awaited. The reply has three items for each: the outcome,
+ * the life left or -2 if there is none, and the record.
  */
 export const LOOK_UP = /* @__PURE__ */ new Script<(number | string)[]>(`${PRELUDE}
 checkServer()
 
-local leasing = false
 local function lease(entry)
   local key = leaseOf(entry)
   local holder = read(key, 'owner', 'generation')
   local left = holder[1] and redis.call('PTTL', key) or 0
-  if not leasing then writeEvenIfFull() end
-  leasing = true
+  writeEvenIfFull()
   if left > 0 and holder[1] ~= ARGV[1] and holder[2] == generation then
     redis.call('HSET', key, 'awaited', '1')
     return left
@@ -142,7 +145,8 @@ end
 local records, findings = redis.call('MGET', unpack(KEYS, 2)), {}
 for i = 1, #records do
   local entry, accepts, record = KEYS[i + 1], ARGV[i + 2], records[i] or ''
-  local left, hit = redis.call('PTTL', entry), false
+  local left, hit, peeks = redis.call('PTTL', entry), false, string.sub(accepts, 1, 1) == '?'
+  if peeks then accepts = string.sub(accepts, 2) end
   local made, stale, due, stamps, tags = string.match(record, RECORD)
   if made and made == generation and left >= 0 and (tags == '' or stampsOf(tags) == stamps) then
     hit = accepts ~= 'never' and left > (accepts == 'due' and 0 + due or stale - accepts)
@@ -151,7 +155,8 @@ for i = 1, #records do
     -- An outdated record is as good as none. Anything else is for the client to report.
     record, left = '', made and -2 or 0
   end
-  findings[3 * i - 2], findings[3 * i - 1], findings[3 * i] = hit and ${HIT} or lease(entry), left, record
+  local outcome = hit and ${HIT} or peeks and ${MISS} or lease(entry)
+  findings[3 * i - 2], findings[3 * i - 1], findings[3 * i] = outcome, left, record
 end
 return findings
 `);

@@ -77,7 +77,10 @@ export class Subscriber {
    * Tries to start listening. Once it can hear, `locate` must give the places of the latest messages.
    * That is given a promise which resolves if they are no longer wanted.
    */
-  async start(deadline: number, locate: (unwanted: Promise<void>) => Promise<Place[]>): Promise<void> {
+  async start(
+    deadline: number,
+    locate: (unwanted: Promise<void>) => Promise<Place[]>,
+  ): Promise<void> {
     const subscription = this.connect();
     const abandoned = new Promise<never>((_, reject) => (this.#abandon = reject));
     let places: Place[];

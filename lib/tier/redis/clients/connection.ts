@@ -34,10 +34,9 @@ export interface Driver {
   readonly address: string;
   /** The client's `keyPrefix`, or nothing. */
   readonly prefix: string;
-  readonly database: number;
   /** Calls `work` with a connection, which is its to use until it settles. */
   use<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result>;
-  subscribe(channel: Channel | string, listener: Listener): Subscription;
+  subscribe(channel: Channel, listener: Listener): Subscription;
 }
 
 /** A server, as both libraries' options give it. */

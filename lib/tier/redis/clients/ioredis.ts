@@ -72,7 +72,6 @@ export function ioredisDriver(client: Ioredis): Driver {
     isCluster,
     address: describe(client),
     prefix,
-    database: Number(client.options?.db ?? 0),
     use: (work) => work(connection),
     subscribe(channel, listener) {
       const options = { lazyConnect: true, enableOfflineQueue: true };

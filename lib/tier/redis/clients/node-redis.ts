@@ -121,7 +121,6 @@ function driver(source: object, address: string, lend: Lend, isCluster = false):
     isCluster,
     address,
     prefix,
-    database: options?.database ?? 0,
     use: (work) => lend((client) => work(connectionOf(client))),
     subscribe(channel, listener) {
       let own: NodeRedis | undefined;
