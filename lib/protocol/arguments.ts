@@ -1,7 +1,7 @@
-import { fail, NOT_FLOAT, NOT_INTEGER, NOT_POSITIVE, SYNTAX } from '../engine/errors.js';
 import { isAscii, upToNul } from '../encoding/bytes.js';
 import { parseDouble } from '../encoding/float.js';
 import { parseInt64, type Int64 } from '../encoding/int64.js';
+import { fail, NOT_FLOAT, NOT_INTEGER, NOT_POSITIVE, SYNTAX } from '../engine/errors.js';
 
 const INT64_LIMIT = 2 ** 63;
 const FIRST_LETTER = 0x41;

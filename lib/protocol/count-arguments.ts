@@ -1,7 +1,7 @@
 // The counts that several families of commands read alike.
 
-import { fail } from '../engine/errors.js';
 import { INT64_MAX } from '../encoding/int64.js';
+import { fail } from '../engine/errors.js';
 import { Arguments, integerIn } from './arguments.js';
 
 /** A count whose sign has a meaning, and which must therefore be possible to negate. */

@@ -28,3 +28,12 @@ export function route(
 export function inCategories(...categories: string[]): Pick<Note, 'categories'> {
   return { categories };
 }
+
+/** It must succeed on every node. */
+export const ON_ALL_NODES = route('all_nodes', 'all_succeeded');
+
+/** It must succeed on every primary. */
+export const ON_ALL_SHARDS = route('all_shards', 'all_succeeded');
+
+/** Its keys are shared out among their shards, and the counts are added up. */
+export const SUMMED = route('multi_shard', 'agg_sum');

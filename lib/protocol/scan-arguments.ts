@@ -1,6 +1,6 @@
-import { fail, SYNTAX } from '../engine/errors.js';
 import { upToNul } from '../encoding/bytes.js';
 import { parseInt64 } from '../encoding/int64.js';
+import { fail, SYNTAX } from '../engine/errors.js';
 import { Arguments, integer } from './arguments.js';
 
 /** Every option of any scan. A command gets only those that it takes. */

@@ -1,6 +1,6 @@
 import { KeyloftError, outOfMemory } from '../core/error.js';
-import { fail, wrongArity } from '../engine/errors.js';
 import { fromByteString, toByteString, upToNul } from '../encoding/bytes.js';
+import { fail, wrongArity } from '../engine/errors.js';
 import { keyword } from '../protocol/arguments.js';
 import type { Command } from '../protocol/command.js';
 import { status, type Reply } from '../protocol/reply.js';

@@ -1,6 +1,6 @@
-import type { TypeName } from '../engine/stored.js';
 import { formatDouble } from '../encoding/float.js';
 import { compareBytes } from '../encoding/order.js';
+import type { TypeName } from '../engine/stored.js';
 import { fieldPairs } from '../protocol/arguments.js';
 import { quote } from './server/quote.js';
 import type { ExactDatabase, Server } from './server/server.js';

@@ -10,7 +10,7 @@ import { isFunction, typeName, type LuaFunction, type Native, type Value } from 
 export const MOST_VALUES = 8000;
 
 /** The error for an argument that is not of the `expected` type. */
-export function typeError(args: Value[], index: number, expected: string): ArgumentError {
+function typeError(args: Value[], index: number, expected: string): ArgumentError {
   const actual = index < args.length ? typeName(args[index]) : 'no value';
   return new ArgumentError(index, `${expected} expected, got ${actual}`);
 }

@@ -7,12 +7,12 @@ import type { Fields, Native } from '../values.js';
 import { unsupported } from './arguments.js';
 import { createBase } from './base.js';
 import { createBit } from './bit.js';
-import { createCjson } from './cjson.js';
-import { createCmsgpack } from './cmsgpack.js';
+import { createCjson } from './codecs/cjson.js';
+import { createCmsgpack } from './codecs/cmsgpack.js';
 import { createMath } from './math.js';
 import { initialSettings } from './settings.js';
 import { createString } from './string.js';
-import { createStruct } from './struct.js';
+import { createStruct } from './codecs/struct.js';
 import { createTable } from './table.js';
 
 const COROUTINE_FUNCTIONS = ['create', 'resume', 'running', 'status', 'wrap', 'yield'];

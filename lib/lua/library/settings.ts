@@ -1,5 +1,5 @@
-import type { DecodeSettings } from './json-decoder.js';
-import type { EncodeSettings } from './json-encoder.js';
+import type { DecodeSettings } from './codecs/json-decoder.js';
+import type { EncodeSettings } from './codecs/json-encoder.js';
 
 /** What scripts can change in the libraries. As in Redis, a change outlasts the script. */
 export interface Settings extends EncodeSettings, DecodeSettings {

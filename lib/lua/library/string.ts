@@ -15,7 +15,7 @@ import {
   type Value,
 } from '../values.js';
 import { int32At, integerAt, MOST_VALUES, stringAt, unsupported } from './arguments.js';
-import { reverse } from './binary.js';
+import { reverse } from './codecs/binary.js';
 import { format } from './format.js';
 import { Matcher } from './matcher.js';
 import { Pattern } from './pattern.js';

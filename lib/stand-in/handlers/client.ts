@@ -1,6 +1,6 @@
 import { KeyloftError } from '../../core/error.js';
-import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import {
   Arguments,
   integer,
@@ -12,73 +12,51 @@ import {
 } from '../../protocol/arguments.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
-import { route, VARIES } from '../../protocol/notes.js';
+import { ON_ALL_NODES, VARIES } from '../../protocol/notes.js';
 import { OK, verbatim } from '../../protocol/reply.js';
 import type { ServerGroup, Session } from '../session.js';
+import { ADMIN, DIRECT } from './flags.js';
 
 type ClientTest = (client: Session) => boolean;
 
 const LOCAL_ADDRESS = '127.0.0.1:6379';
 
 export const clientHandlers: ServerGroup = group('connection', ['connection'], {
-  'client|id': command(2, 'noscript loading stale', NO_KEYS, (_, _args, session) => session.id),
+  'client|id': command(2, DIRECT, NO_KEYS, (_, _args, session) => session.id),
 
-  'client|getname': command(
-    2,
-    'noscript loading stale',
-    NO_KEYS,
-    (_, _args, session) => session.name || null,
-  ),
+  'client|getname': command(2, DIRECT, NO_KEYS, (_, _args, session) => session.name || null),
 
-  'client|setname': command(
-    3,
-    'noscript loading stale',
-    NO_KEYS,
-    route('all_nodes', 'all_succeeded'),
-    (_, [name], session) => {
-      session.name = checkedName(name);
-      return OK;
-    },
-  ),
+  'client|setname': command(3, DIRECT, NO_KEYS, ON_ALL_NODES, (_, [name], session) => {
+    session.name = checkedName(name);
+    return OK;
+  }),
 
-  'client|setinfo': command(
-    4,
-    'noscript loading stale',
-    NO_KEYS,
-    route('all_nodes', 'all_succeeded'),
-    (_, [option, value], session) => {
-      const unknown = `ERR Unrecognized option '${option}'`;
-      const isName = oneOf(option, ['LIB-NAME', 'LIB-VER'], unknown) === 'LIB-NAME';
-      session[isName ? 'libraryName' : 'libraryVersion'] = upToNul(checkedName(value, option));
-      return OK;
-    },
-  ),
+  'client|setinfo': command(4, DIRECT, NO_KEYS, ON_ALL_NODES, (_, [option, value], session) => {
+    const unknown = `ERR Unrecognized option '${option}'`;
+    const isName = oneOf(option, ['LIB-NAME', 'LIB-VER'], unknown) === 'LIB-NAME';
+    session[isName ? 'libraryName' : 'libraryVersion'] = upToNul(checkedName(value, option));
+    return OK;
+  }),
 
-  'client|info': command(2, 'noscript loading stale', NO_KEYS, VARIES, (_, _args, session) =>
+  'client|info': command(2, DIRECT, NO_KEYS, VARIES, (_, _args, session) =>
     verbatim(describe(session)),
   ),
 
-  'client|list': command(
-    -2,
-    'admin noscript loading stale',
-    NO_KEYS,
-    VARIES,
-    (_, args, { server: { clients } }) => {
-      const options = new Arguments(args);
-      let listed = [...clients.values()];
-      if (args.length === 2 && options.accept('TYPE')) {
-        listed = listed.filter(ofType(options.next()));
-      } else if (options.accept('ID', 1)) {
-        listed = options
-          .take()
-          .flatMap((id) => clients.get(integer(id, 'ERR Invalid client ID')) ?? []);
-      }
-      options.end();
-      return verbatim(listed.map(describe).join(''));
-    },
-  ),
+  'client|list': command(-2, ADMIN, NO_KEYS, VARIES, (_, args, { server: { clients } }) => {
+    const options = new Arguments(args);
+    let listed = [...clients.values()];
+    if (args.length === 2 && options.accept('TYPE')) {
+      listed = listed.filter(ofType(options.next()));
+    } else if (options.accept('ID', 1)) {
+      listed = options
+        .take()
+        .flatMap((id) => clients.get(integer(id, 'ERR Invalid client ID')) ?? []);
+    }
+    options.end();
+    return verbatim(listed.map(describe).join(''));
+  }),
 
-  'client|kill': command(-3, 'admin noscript loading stale', NO_KEYS, (_, args, session) => {
+  'client|kill': command(-3, ADMIN, NO_KEYS, (_, args, session) => {
     const byAddress = args.length === 1;
     const filters = byAddress ? ['ADDR', args[0], 'SKIPME', 'NO'] : args;
     const victims = [...session.server.clients.values()].filter(killFilter(filters, session));
@@ -90,7 +68,7 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
     return victims.length > 0 ? OK : fail('ERR No such client');
   }),
 
-  'client|reply': command(3, 'noscript loading stale', NO_KEYS, (_, [mode], session) => {
+  'client|reply': command(3, DIRECT, NO_KEYS, (_, [mode], session) => {
     const choice = oneOf(mode, ['ON', 'OFF', 'SKIP']);
     if (choice === 'SKIP') session.silentCommands = Math.max(session.silentCommands, 2);
     else session.silentCommands = choice === 'OFF' ? Infinity : 0;
@@ -99,7 +77,7 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
 
   'client|unblock': command(
     -3,
-    'admin noscript loading stale',
+    ADMIN,
     NO_KEYS,
     (_, [id, reason = 'TIMEOUT', ...extra], session) => {
       if (extra.length > 0) tooManyFor('CLIENT', session);
@@ -116,29 +94,24 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
     },
   ),
 
-  'client|pause': command(
-    -3,
-    'admin noscript loading stale',
-    NO_KEYS,
-    (_, [timeout, mode = 'ALL', ...extra], session) => {
-      if (extra.length > 0) tooManyFor('CLIENT', session);
-      const scope = oneOf(mode, ['WRITE', 'ALL'], 'ERR CLIENT PAUSE mode must be WRITE or ALL');
-      session.server.pause.begin(timeoutInMilliseconds(timeout, session.now), scope === 'WRITE');
-      return OK;
-    },
-  ),
+  'client|pause': command(-3, ADMIN, NO_KEYS, (_, [timeout, mode = 'ALL', ...extra], session) => {
+    if (extra.length > 0) tooManyFor('CLIENT', session);
+    const scope = oneOf(mode, ['WRITE', 'ALL'], 'ERR CLIENT PAUSE mode must be WRITE or ALL');
+    session.server.pause.begin(timeoutInMilliseconds(timeout, session.now), scope === 'WRITE');
+    return OK;
+  }),
 
-  'client|unpause': command(2, 'admin noscript loading stale', NO_KEYS, (_, _args, { server }) => {
+  'client|unpause': command(2, ADMIN, NO_KEYS, (_, _args, { server }) => {
     server.pause.end();
     return OK;
   }),
 
-  'client|no-touch': command(3, 'noscript loading stale', NO_KEYS, (_, [mode], session) => {
+  'client|no-touch': command(3, DIRECT, NO_KEYS, (_, [mode], session) => {
     session.noTouch = oneOf(mode, ['ON', 'OFF']) === 'ON';
     return OK;
   }),
 
-  'client|no-evict': command(3, 'admin noscript loading stale', NO_KEYS, (_, [mode], session) => {
+  'client|no-evict': command(3, ADMIN, NO_KEYS, (_, [mode], session) => {
     session.noEvict = oneOf(mode, ['ON', 'OFF']) === 'ON';
     return OK;
   }),

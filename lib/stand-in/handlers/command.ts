@@ -1,5 +1,5 @@
-import { fail } from '../../engine/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
+import { fail } from '../../engine/errors.js';
 import { Arguments, oneOf } from '../../protocol/arguments.js';
 import type { CommandTable } from '../../protocol/command-table.js';
 import type { Command } from '../../protocol/command.js';

@@ -1,68 +1,49 @@
-import { fail, SYNTAX, wrongArity } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
+import { fail, SYNTAX, wrongArity } from '../../engine/errors.js';
 import { Arguments, int32, integer } from '../../protocol/arguments.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
-import { route } from '../../protocol/notes.js';
+import { ON_ALL_SHARDS } from '../../protocol/notes.js';
 import { OK, record, status, type Reply } from '../../protocol/reply.js';
 import { REDIS_VERSION } from '../server/server.js';
 import type { ServerGroup, Session } from '../session.js';
 import { checkedName } from './client.js';
+import { HANDSHAKE } from './flags.js';
 
 export const connectionHandlers: ServerGroup = group('connection', ['connection'], {
-  auth: command(
-    -2,
-    'noscript loading stale fast no_auth allow_busy',
-    NO_KEYS,
-    (_, args, session) => {
-      if (args.length > 2) fail(SYNTAX);
-      if (args.length === 1 && session.server.password === '') {
-        fail(
-          'ERR AUTH <password> called without any password configured for the default user. ' +
-            'Are you sure your configuration is correct?',
-        );
-      }
-      authenticate(session, args.at(-2) ?? 'default', args.at(-1)!);
-      return OK;
-    },
-  ),
+  auth: command(-2, HANDSHAKE, NO_KEYS, (_, args, session) => {
+    if (args.length > 2) fail(SYNTAX);
+    if (args.length === 1 && session.server.password === '') {
+      fail(
+        'ERR AUTH <password> called without any password configured for the default user. ' +
+          'Are you sure your configuration is correct?',
+      );
+    }
+    authenticate(session, args.at(-2) ?? 'default', args.at(-1)!);
+    return OK;
+  }),
 
   echo: command(2, 'loading stale fast', NO_KEYS, (_, [message]) => message),
 
-  hello: command(
-    -1,
-    'noscript loading stale fast no_auth allow_busy',
-    NO_KEYS,
-    (_, args, session) => hello(new Arguments(args), session),
-  ),
+  hello: command(-1, HANDSHAKE, NO_KEYS, (_, args, session) => hello(new Arguments(args), session)),
 
-  ping: command(-1, 'fast', NO_KEYS, route('all_shards', 'all_succeeded'), (_, args, session) => {
+  ping: command(-1, 'fast', NO_KEYS, ON_ALL_SHARDS, (_, args, session) => {
     if (args.length > 1) fail(wrongArity('ping'));
     return session.inSubscriberMode ? ['pong', args[0] ?? ''] : (args[0] ?? status('PONG'));
   }),
 
-  quit: command(
-    -1,
-    'noscript loading stale fast no_auth allow_busy',
-    NO_KEYS,
-    (_, _args, session) => {
-      session.server.engine.afterLeaving(() => session.outlet?.end());
-      return OK;
-    },
-  ),
+  quit: command(-1, HANDSHAKE, NO_KEYS, (_, _args, session) => {
+    session.server.engine.afterLeaving(() => session.outlet?.end());
+    return OK;
+  }),
 
-  reset: command(
-    1,
-    'noscript loading stale fast no_auth allow_busy',
-    NO_KEYS,
-    (_, _args, session) => {
-      const isSkipped = session.silentCommands === 1;
-      session.reset();
-      // It ends CLIENT REPLY OFF, but a SKIP just before it still swallows its reply.
-      if (isSkipped) session.silentCommands = 1;
-      return status('RESET');
-    },
-  ),
+  reset: command(1, HANDSHAKE, NO_KEYS, (_, _args, session) => {
+    const isSkipped = session.silentCommands === 1;
+    session.reset();
+    // It ends CLIENT REPLY OFF, but a SKIP just before it still swallows its reply.
+    if (isSkipped) session.silentCommands = 1;
+    return status('RESET');
+  }),
 
   select: command(2, 'loading stale fast', NO_KEYS, (_, [index], session) => {
     session.select(int32(index));

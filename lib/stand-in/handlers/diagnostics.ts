@@ -3,10 +3,13 @@ import { Arguments, integer, integerIn, tooManyFor } from '../../protocol/argume
 import { LINEAR, SURVEYS } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { INSPECTS, NO_KEYS } from '../../protocol/keys.js';
-import { inCategories, route, VARIES } from '../../protocol/notes.js';
+import { inCategories, ON_ALL_NODES, ON_ALL_SHARDS, route, VARIES } from '../../protocol/notes.js';
 import { OK, record, verbatim } from '../../protocol/reply.js';
 import { info } from '../info.js';
 import type { ServerGroup } from '../session.js';
+import { ADMIN } from './flags.js';
+
+const PER_NODE = route('all_nodes', 'special');
 
 export const diagnosticHandlers: ServerGroup = group('server', [], {
   info: command(
@@ -20,7 +23,7 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
     (_, sections, { server }) => verbatim(info(server, sections)),
   ),
 
-  monitor: command(1, 'admin noscript loading stale', NO_KEYS, (_, _args, session) => {
+  monitor: command(1, ADMIN, NO_KEYS, (_, _args, session) => {
     if (!session.canBlock) fail("ERR MONITOR isn't allowed for DENY BLOCKING client");
     if (session.monitoring) return undefined;
     session.server.monitors.add(session);
@@ -56,7 +59,7 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
     },
   ),
 
-  'memory|purge': command(2, '', NO_KEYS, LINEAR, route('all_shards', 'all_succeeded'), () => OK),
+  'memory|purge': command(2, '', NO_KEYS, LINEAR, ON_ALL_SHARDS, () => OK),
 
   'slowlog|get': command(
     -2,
@@ -92,7 +95,7 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
     'admin loading stale',
     NO_KEYS,
     LINEAR,
-    route('all_nodes', 'all_succeeded'),
+    ON_ALL_NODES,
     (_, _args, { server }) => {
       server.slowLog.entries.clear();
       return OK;
@@ -100,41 +103,16 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
   ),
 
   // The latency monitor is off, as it is by default in Redis.
-  'latency|latest': command(
-    2,
-    'admin noscript loading stale',
-    NO_KEYS,
-    VARIES,
-    route('all_nodes', 'special'),
-    () => [],
-  ),
-  'latency|history': command(
-    3,
-    'admin noscript loading stale',
-    NO_KEYS,
-    VARIES,
-    route('all_nodes', 'special'),
-    () => [],
-  ),
-  'latency|reset': command(
-    -2,
-    'admin noscript loading stale',
-    NO_KEYS,
-    route('all_nodes', 'agg_sum'),
-    () => 0,
-  ),
-  'latency|graph': command(
-    3,
-    'admin noscript loading stale',
-    NO_KEYS,
-    VARIES,
-    route('all_nodes', 'special'),
-    (_, [event]) => fail(`ERR No samples available for event '${event}'`),
+  'latency|latest': command(2, ADMIN, NO_KEYS, VARIES, PER_NODE, () => []),
+  'latency|history': command(3, ADMIN, NO_KEYS, VARIES, PER_NODE, () => []),
+  'latency|reset': command(-2, ADMIN, NO_KEYS, route('all_nodes', 'agg_sum'), () => 0),
+  'latency|graph': command(3, ADMIN, NO_KEYS, VARIES, PER_NODE, (_, [event]) =>
+    fail(`ERR No samples available for event '${event}'`),
   ),
 
-  debug: refused(-2, 'admin noscript loading stale'),
-  'latency|doctor': refused(2, 'admin noscript loading stale'),
-  'latency|histogram': refused(-2, 'admin noscript loading stale'),
+  debug: refused(-2, ADMIN),
+  'latency|doctor': refused(2, ADMIN),
+  'latency|histogram': refused(-2, ADMIN),
   lolwut: refused(-1, 'readonly fast'),
   'memory|doctor': refused(2, ''),
   'memory|malloc-stats': refused(2, ''),

@@ -1,18 +1,19 @@
-import { fail } from '../../engine/errors.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { compileGlob } from '../../encoding/glob.js';
+import { fail } from '../../engine/errors.js';
 import { writeLibraries } from '../../persistence/rdb/file.js';
 import { readPayload, writePayload } from '../../persistence/rdb/payload.js';
 import { FUNCTION } from '../../persistence/rdb/types.js';
 import { Arguments, integer, oneOf, tooManyFor } from '../../protocol/arguments.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
-import { ORDER_VARIES, route, VARIES } from '../../protocol/notes.js';
+import { ON_ALL_SHARDS, ORDER_VARIES, route, VARIES } from '../../protocol/notes.js';
 import { OK, record, set, status, type Reply } from '../../protocol/reply.js';
 import { splitArguments } from '../scripting/interpreter.js';
 import { Libraries, type Library } from '../scripting/libraries.js';
 import type { ServerGroup, ServerHandler } from '../session.js';
-import { killScript, RUNS_SCRIPT } from './scripting.js';
+import { RUNS_SCRIPT } from './flags.js';
+import { killScript } from './scripting.js';
 
 const BAD_POLICY =
   'ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.';
@@ -26,7 +27,7 @@ export const functionHandlers: ServerGroup = group('scripting', ['scripting'], {
     -3,
     'write denyoom noscript',
     NO_KEYS,
-    route('all_shards', 'all_succeeded'),
+    ON_ALL_SHARDS,
     (_, args, { server }) => {
       const options = args.slice(0, -1);
       for (const option of options)
@@ -38,26 +39,20 @@ export const functionHandlers: ServerGroup = group('scripting', ['scripting'], {
     3,
     'write noscript',
     NO_KEYS,
-    route('all_shards', 'all_succeeded'),
+    ON_ALL_SHARDS,
     (_, [name], { server }) =>
       server.state(Libraries).delete(name) ? OK : fail('ERR Library not found'),
   ),
-  'function|flush': command(
-    -2,
-    'write noscript',
-    NO_KEYS,
-    route('all_shards', 'all_succeeded'),
-    (_, args, session) => {
-      if (args.length > 1) tooManyFor('FUNCTION', session);
-      oneOf(
-        args[0] ?? 'SYNC',
-        ['SYNC', 'ASYNC'],
-        'ERR FUNCTION FLUSH only supports SYNC|ASYNC option',
-      );
-      session.server.state(Libraries).flush();
-      return OK;
-    },
-  ),
+  'function|flush': command(-2, 'write noscript', NO_KEYS, ON_ALL_SHARDS, (_, args, session) => {
+    if (args.length > 1) tooManyFor('FUNCTION', session);
+    oneOf(
+      args[0] ?? 'SYNC',
+      ['SYNC', 'ASYNC'],
+      'ERR FUNCTION FLUSH only supports SYNC|ASYNC option',
+    );
+    session.server.state(Libraries).flush();
+    return OK;
+  }),
   'function|list': command(-2, 'noscript', NO_KEYS, ORDER_VARIES, (_, args, { server }) => {
     let withCode = false;
     let pattern: string | undefined;
@@ -101,7 +96,7 @@ export const functionHandlers: ServerGroup = group('scripting', ['scripting'], {
     -3,
     'write denyoom noscript',
     NO_KEYS,
-    route('all_shards', 'all_succeeded'),
+    ON_ALL_SHARDS,
     (_, [payload, given = 'APPEND', ...extra], session) => {
       if (extra.length > 0) tooManyFor('FUNCTION', session);
       const policy = oneOf(given, ['APPEND', 'REPLACE', 'FLUSH'], BAD_POLICY);

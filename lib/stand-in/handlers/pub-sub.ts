@@ -1,11 +1,12 @@
-import { fail } from '../../engine/errors.js';
 import type { PubSub, TopicKind } from '../../engine/audience/pub-sub.js';
+import { fail } from '../../engine/errors.js';
 import { tooManyFor } from '../../protocol/arguments.js';
 import { LINEAR } from '../../protocol/costs.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { KeySpec, NO_KEYS } from '../../protocol/keys.js';
-import { push, several, type Reply, type Shape } from '../../protocol/reply.js';
-import type { ServerGroup, Session } from '../session.js';
+import { push, several, type Shape } from '../../protocol/reply.js';
+import type { ServerGroup, ServerHandler, Session } from '../session.js';
+import { SUBSCRIBES } from './flags.js';
 
 const PREFIXES = { channel: '', pattern: 'p', shard: 's' };
 
@@ -13,60 +14,38 @@ const PREFIXES = { channel: '', pattern: 'p', shard: 's' };
 const SHARD_CHANNELS = new KeySpec(['not_key']);
 
 export const pubSubHandlers: ServerGroup = group('pubsub', [], {
-  subscribe: command(-2, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
-    subscribe(session, 'channel', topics),
-  ),
-  psubscribe: command(-2, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
-    subscribe(session, 'pattern', topics),
-  ),
-  ssubscribe: command(
+  subscribe: command(-2, SUBSCRIBES, NO_KEYS, subscribe('channel')),
+  psubscribe: command(-2, SUBSCRIBES, NO_KEYS, subscribe('pattern')),
+  ssubscribe: command(-2, SUBSCRIBES, SHARD_CHANNELS.from(1), subscribe('shard')),
+
+  unsubscribe: command(-1, SUBSCRIBES, NO_KEYS, unsubscribe('channel')),
+  punsubscribe: command(-1, SUBSCRIBES, NO_KEYS, unsubscribe('pattern')),
+  sunsubscribe: command(-1, SUBSCRIBES, SHARD_CHANNELS.from(1), unsubscribe('shard')),
+
+  publish: command(3, 'pubsub loading stale fast may_replicate', NO_KEYS, publish('channel')),
+  spublish: command(3, 'pubsub loading stale fast may_replicate', SHARD_CHANNELS, publish('shard')),
+
+  'pubsub|channels': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, listChannels('channel')),
+  'pubsub|shardchannels': command(
     -2,
-    'pubsub noscript loading stale',
-    SHARD_CHANNELS.from(1),
-    (_, topics, session) => subscribe(session, 'shard', topics),
-  ),
-
-  unsubscribe: command(-1, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
-    unsubscribe(session, 'channel', topics),
-  ),
-  punsubscribe: command(-1, 'pubsub noscript loading stale', NO_KEYS, (_, topics, session) =>
-    unsubscribe(session, 'pattern', topics),
-  ),
-  sunsubscribe: command(
-    -1,
-    'pubsub noscript loading stale',
-    SHARD_CHANNELS.from(1),
-    (_, topics, session) => unsubscribe(session, 'shard', topics),
-  ),
-
-  publish: command(
-    3,
-    'pubsub loading stale fast may_replicate',
+    'pubsub loading stale',
     NO_KEYS,
-    (_, [channel, message], session) => hub(session).publish('channel', channel, message),
+    LINEAR,
+    listChannels('shard'),
   ),
-  spublish: command(
-    3,
-    'pubsub loading stale fast may_replicate',
-    SHARD_CHANNELS,
-    (_, [channel, message], session) => hub(session).publish('shard', channel, message),
-  ),
-
-  'pubsub|channels': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, (_, args, session) =>
-    listChannels(session, 'channel', args),
-  ),
-  'pubsub|shardchannels': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, (_, args, session) =>
-    listChannels(session, 'shard', args),
-  ),
-  'pubsub|numsub': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, (_, channels, session) =>
-    countSubscribers(session, 'channel', channels),
+  'pubsub|numsub': command(
+    -2,
+    'pubsub loading stale',
+    NO_KEYS,
+    LINEAR,
+    countSubscribers('channel'),
   ),
   'pubsub|shardnumsub': command(
     -2,
     'pubsub loading stale',
     NO_KEYS,
     LINEAR,
-    (_, channels, session) => countSubscribers(session, 'shard', channels),
+    countSubscribers('shard'),
   ),
   'pubsub|numpat': command(
     2,
@@ -81,28 +60,37 @@ function hub(session: Session): PubSub {
   return session.server.engine.pubSub;
 }
 
-function subscribe(session: Session, kind: TopicKind, topics: readonly string[]): Reply {
-  if (!session.outlet) fail('ERR only a connection can subscribe; use connect() or db.subscribe()');
-  if (kind === 'shard' && !session.canBlock) {
-    fail("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
-  }
-  return several(
-    topics.map((topic) => {
-      session.subscriptions.add(kind, topic);
-      return confirm(session, kind, 'subscribe', topic);
-    }),
-  );
+function publish(kind: 'channel' | 'shard'): ServerHandler {
+  return (_, [channel, message], session) => hub(session).publish(kind, channel, message);
 }
 
-function unsubscribe(session: Session, kind: TopicKind, named: readonly string[]): Reply {
-  const topics = named.length > 0 ? named : session.subscriptions.topics(kind);
-  if (topics.length === 0) return confirm(session, kind, 'unsubscribe', null);
-  return several(
-    topics.map((topic) => {
-      session.subscriptions.remove(kind, topic);
-      return confirm(session, kind, 'unsubscribe', topic);
-    }),
-  );
+function subscribe(kind: TopicKind): ServerHandler {
+  return (_, topics, session) => {
+    if (!session.outlet)
+      fail('ERR only a connection can subscribe; use connect() or db.subscribe()');
+    if (kind === 'shard' && !session.canBlock) {
+      fail("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
+    }
+    return several(
+      topics.map((topic) => {
+        session.subscriptions.add(kind, topic);
+        return confirm(session, kind, 'subscribe', topic);
+      }),
+    );
+  };
+}
+
+function unsubscribe(kind: TopicKind): ServerHandler {
+  return (_, named, session) => {
+    const topics = named.length > 0 ? named : session.subscriptions.topics(kind);
+    if (topics.length === 0) return confirm(session, kind, 'unsubscribe', null);
+    return several(
+      topics.map((topic) => {
+        session.subscriptions.remove(kind, topic);
+        return confirm(session, kind, 'unsubscribe', topic);
+      }),
+    );
+  };
 }
 
 function confirm(session: Session, kind: TopicKind, verb: string, topic: string | null): Shape {
@@ -112,11 +100,14 @@ function confirm(session: Session, kind: TopicKind, verb: string, topic: string 
   return push([PREFIXES[kind] + verb, topic, count]);
 }
 
-function listChannels(session: Session, kind: TopicKind, args: readonly string[]): Reply {
-  if (args.length > 1) tooManyFor('PUBSUB', session);
-  return hub(session).topics(kind, args[0]);
+function listChannels(kind: TopicKind): ServerHandler {
+  return (_, args, session) => {
+    if (args.length > 1) tooManyFor('PUBSUB', session);
+    return hub(session).topics(kind, args[0]);
+  };
 }
 
-function countSubscribers(session: Session, kind: TopicKind, channels: readonly string[]): Reply {
-  return channels.flatMap((channel) => [channel, hub(session).subscribers(kind, channel)]);
+function countSubscribers(kind: TopicKind): ServerHandler {
+  return (_, channels, session) =>
+    channels.flatMap((channel) => [channel, hub(session).subscribers(kind, channel)]);
 }

@@ -13,35 +13,22 @@ import { NO_KEYS } from '../../protocol/keys.js';
 import { inCategories, route } from '../../protocol/notes.js';
 import type { ServerGroup } from '../session.js';
 
-export const waitHandlers: ServerGroup = group('generic', ['connection'], {
-  wait: command(
-    3,
-    'blocking',
-    NO_KEYS,
-    LINEAR,
-    route('all_shards', 'agg_min'),
-    (_, args, session) => {
-      const replicas = integer(args[0]);
-      const timeout = timeoutInMilliseconds(args[1], session.now);
-      return replicas > 0 ? session.stall(timeout, 0) : 0;
-    },
-  ),
+const LEAST = route('all_shards', 'agg_min');
 
-  waitaof: command(
-    4,
-    'blocking',
-    NO_KEYS,
-    LINEAR,
-    route('all_shards', 'agg_min'),
-    (_, args, session) => {
-      const local = integerIn(args[0], 0, 1);
-      const replicas = nonNegative(args[1]);
-      const timeout = timeoutInMilliseconds(args[2], session.now);
-      if (local)
-        fail('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
-      return replicas > 0 ? session.stall(timeout, [0, 0]) : [0, 0];
-    },
-  ),
+export const waitHandlers: ServerGroup = group('generic', ['connection'], {
+  wait: command(3, 'blocking', NO_KEYS, LINEAR, LEAST, (_, args, session) => {
+    const replicas = integer(args[0]);
+    const timeout = timeoutInMilliseconds(args[1], session.now);
+    return replicas > 0 ? session.stall(timeout, 0) : 0;
+  }),
+
+  waitaof: command(4, 'blocking', NO_KEYS, LINEAR, LEAST, (_, args, session) => {
+    const local = integerIn(args[0], 0, 1);
+    const replicas = nonNegative(args[1]);
+    const timeout = timeoutInMilliseconds(args[2], session.now);
+    if (local) fail('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
+    return replicas > 0 ? session.stall(timeout, [0, 0]) : [0, 0];
+  }),
 });
 
 export const replicationHandlers: ServerGroup = group('server', [], {

@@ -1,22 +1,20 @@
-import { fail } from '../../engine/errors.js';
 import { byteLength } from '../../encoding/bytes.js';
+import { fail } from '../../engine/errors.js';
 import { integer, oneOf } from '../../protocol/arguments.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
-import { route } from '../../protocol/notes.js';
+import { ON_ALL_NODES, route } from '../../protocol/notes.js';
 import { OK } from '../../protocol/reply.js';
 import { splitArguments } from '../scripting/interpreter.js';
 import { Scripts } from '../scripting/scripts.js';
 import type { ServerGroup, ServerHandler } from '../session.js';
+import { RUNS_SCRIPT } from './flags.js';
 
 const NO_SCRIPT = 'NOSCRIPT No matching script. Please use EVAL.';
 const DIGEST_LENGTH = 40;
 
 /** A script has always ended, if only by its budget, before another command runs. */
 export const killScript: ServerHandler = () => fail('NOTBUSY No scripts in execution right now.');
-
-/** The flags of every command that runs a script. */
-export const RUNS_SCRIPT = 'noscript stale skip_monitor no_mandatory_keys';
 
 /** EVAL and SCRIPT. */
 export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], {
@@ -29,7 +27,7 @@ export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], 
     3,
     'noscript stale',
     NO_KEYS,
-    route('all_nodes', 'all_succeeded'),
+    ON_ALL_NODES,
     (_, [source], { server, dialect }) => server.state(Scripts).load(source, dialect, false).name,
   ),
   'script|exists': command(
@@ -40,18 +38,12 @@ export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], 
     (_, digests, { server, dialect }) =>
       digests.map((digest) => server.state(Scripts).find(digest, dialect) !== undefined),
   ),
-  'script|flush': command(
-    -2,
-    'noscript',
-    NO_KEYS,
-    route('all_nodes', 'all_succeeded'),
-    (_, args, { server }) => {
-      const message = 'ERR SCRIPT FLUSH only support SYNC|ASYNC option';
-      if (args.length > 0) oneOf(args.join(' '), ['SYNC', 'ASYNC'], message);
-      server.state(Scripts).flush();
-      return OK;
-    },
-  ),
+  'script|flush': command(-2, 'noscript', NO_KEYS, ON_ALL_NODES, (_, args, { server }) => {
+    const message = 'ERR SCRIPT FLUSH only support SYNC|ASYNC option';
+    if (args.length > 0) oneOf(args.join(' '), ['SYNC', 'ASYNC'], message);
+    server.state(Scripts).flush();
+    return OK;
+  }),
   'script|kill': command(
     2,
     'noscript allow_busy',

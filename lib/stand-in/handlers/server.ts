@@ -3,10 +3,20 @@ import { Arguments, int32, oneOf, tooManyFor } from '../../protocol/arguments.js
 import { LINEAR } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
-import { inCategories, ORDER_VARIES, route, VARIES } from '../../protocol/notes.js';
+import {
+  inCategories,
+  ON_ALL_NODES,
+  ON_ALL_SHARDS,
+  ORDER_VARIES,
+  route,
+  VARIES,
+} from '../../protocol/notes.js';
 import { map, OK } from '../../protocol/reply.js';
 import type { ServerGroup } from '../session.js';
 import { CATEGORIES } from './command.js';
+import { ADMIN, DIRECT } from './flags.js';
+
+const DESTRUCTIVE = inCategories('keyspace', 'dangerous');
 
 export const serverHandlers: ServerGroup = group('server', [], {
   dbsize: command(
@@ -18,27 +28,19 @@ export const serverHandlers: ServerGroup = group('server', [], {
     (db) => db.dbsize(),
   ),
 
-  flushdb: command(
-    -1,
-    'write',
-    NO_KEYS,
-    LINEAR,
-    route('all_shards', 'all_succeeded'),
-    inCategories('keyspace', 'dangerous'),
-    (db, args) => {
-      checkFlushMode(args);
-      db.flushdb();
-      return OK;
-    },
-  ),
+  flushdb: command(-1, 'write', NO_KEYS, LINEAR, ON_ALL_SHARDS, DESTRUCTIVE, (db, args) => {
+    checkFlushMode(args);
+    db.flushdb();
+    return OK;
+  }),
 
   flushall: command(
     -1,
     'write',
     NO_KEYS,
     LINEAR,
-    route('all_shards', 'all_succeeded'),
-    inCategories('keyspace', 'dangerous'),
+    ON_ALL_SHARDS,
+    DESTRUCTIVE,
     (_, args, { server }) => {
       checkFlushMode(args);
       server.flushAll();
@@ -46,64 +48,42 @@ export const serverHandlers: ServerGroup = group('server', [], {
     },
   ),
 
-  swapdb: command(
-    3,
-    'write fast',
-    NO_KEYS,
-    inCategories('keyspace', 'dangerous'),
-    (_, args, { server }) => {
-      const first = int32(args[0], 'ERR invalid first DB index');
-      const second = int32(args[1], 'ERR invalid second DB index');
-      server.swap(first, second);
-      return OK;
-    },
-  ),
+  swapdb: command(3, 'write fast', NO_KEYS, DESTRUCTIVE, (_, args, { server }) => {
+    const first = int32(args[0], 'ERR invalid first DB index');
+    const second = int32(args[1], 'ERR invalid second DB index');
+    server.swap(first, second);
+    return OK;
+  }),
 
   time: command(1, 'loading stale fast', NO_KEYS, VARIES, (_, _args, { now }) => [
     String(Math.floor(now / 1000)),
     String((now % 1000) * 1000),
   ]),
 
-  'config|get': command(-3, 'admin noscript loading stale', NO_KEYS, (_, patterns, { server }) =>
+  'config|get': command(-3, ADMIN, NO_KEYS, (_, patterns, { server }) =>
     map([...server.config.get(patterns)].flat()),
   ),
 
-  'config|set': command(
-    -4,
-    'admin noscript loading stale',
-    NO_KEYS,
-    route('all_nodes', 'all_succeeded'),
-    (_, args, { server }) => {
-      const changes: [string, string][] = [];
-      for (const rest = new Arguments(args); rest.remaining > 0;) {
-        changes.push([rest.next(), rest.next()]);
-      }
-      server.config.set(changes);
-      return OK;
-    },
-  ),
+  'config|set': command(-4, ADMIN, NO_KEYS, ON_ALL_NODES, (_, args, { server }) => {
+    const changes: [string, string][] = [];
+    for (const rest = new Arguments(args); rest.remaining > 0;) {
+      changes.push([rest.next(), rest.next()]);
+    }
+    server.config.set(changes);
+    return OK;
+  }),
 
-  'config|resetstat': command(
-    2,
-    'admin noscript loading stale',
-    NO_KEYS,
-    route('all_nodes', 'all_succeeded'),
-    (_, _args, { server }) => {
-      server.resetStats();
-      return OK;
-    },
-  ),
+  'config|resetstat': command(2, ADMIN, NO_KEYS, ON_ALL_NODES, (_, _args, { server }) => {
+    server.resetStats();
+    return OK;
+  }),
 
-  'config|rewrite': command(
-    2,
-    'admin noscript loading stale',
-    NO_KEYS,
-    route('all_nodes', 'all_succeeded'),
-    () => fail('ERR The server is running without a config file'),
+  'config|rewrite': command(2, ADMIN, NO_KEYS, ON_ALL_NODES, () =>
+    fail('ERR The server is running without a config file'),
   ),
 
   acl: refused(-2, ''),
-  'acl|cat': command(-2, 'noscript loading stale', NO_KEYS, (_, args, session) => {
+  'acl|cat': command(-2, DIRECT, NO_KEYS, (_, args, session) => {
     if (args.length > 1) tooManyFor('ACL', session);
     if (args.length === 0) return CATEGORIES;
     const category = args[0].toLowerCase();
@@ -114,8 +94,8 @@ export const serverHandlers: ServerGroup = group('server', [], {
     return names.length > 0 ? names : fail(`ERR Unknown category '${args[0]}'`);
   }),
 
-  'acl|whoami': command(2, 'noscript loading stale', NO_KEYS, () => 'default'),
-  'acl|users': command(2, 'admin noscript loading stale', NO_KEYS, () => ['default']),
+  'acl|whoami': command(2, DIRECT, NO_KEYS, () => 'default'),
+  'acl|users': command(2, ADMIN, NO_KEYS, () => ['default']),
 
   module: refused(-2, ''),
   'module|list': command(2, 'admin noscript', NO_KEYS, ORDER_VARIES, () => []),

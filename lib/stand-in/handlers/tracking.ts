@@ -1,6 +1,6 @@
-import { fail, SYNTAX } from '../../engine/errors.js';
 import { upToNul } from '../../encoding/bytes.js';
 import { compareBytes } from '../../encoding/order.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import { Arguments, integer, oneOf } from '../../protocol/arguments.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
@@ -8,6 +8,7 @@ import { OK, record, set } from '../../protocol/reply.js';
 import type { Tracker } from '../server/client.js';
 import { hasPrefix } from '../server/tracking.js';
 import type { ServerGroup, Session } from '../session.js';
+import { DIRECT } from './flags.js';
 
 interface TrackingOptions {
   flags: Set<string>;
@@ -16,7 +17,7 @@ interface TrackingOptions {
 }
 
 export const trackingHandlers: ServerGroup = group('connection', ['connection'], {
-  'client|tracking': command(-3, 'noscript loading stale', NO_KEYS, (_, args, session) => {
+  'client|tracking': command(-3, DIRECT, NO_KEYS, (_, args, session) => {
     const options = parseOptions(new Arguments(args, 1), session);
     const { tracking } = session.server;
     if (oneOf(args[0], ['ON', 'OFF']) === 'OFF') tracking.stop(session);
@@ -24,7 +25,7 @@ export const trackingHandlers: ServerGroup = group('connection', ['connection'],
     return OK;
   }),
 
-  'client|caching': command(3, 'noscript loading stale', NO_KEYS, (_, [answer], { tracker }) => {
+  'client|caching': command(3, DIRECT, NO_KEYS, (_, [answer], { tracker }) => {
     if (!tracker) {
       fail(
         'ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN ' +
@@ -42,12 +43,12 @@ export const trackingHandlers: ServerGroup = group('connection', ['connection'],
 
   'client|getredir': command(
     2,
-    'noscript loading stale',
+    DIRECT,
     NO_KEYS,
     (_, _args, { tracker }) => tracker?.redirect ?? -1,
   ),
 
-  'client|trackinginfo': command(2, 'noscript loading stale', NO_KEYS, (_, _args, { tracker }) =>
+  'client|trackinginfo': command(2, DIRECT, NO_KEYS, (_, _args, { tracker }) =>
     record({
       flags: set(tracker ? flagsOf(tracker) : ['off']),
       redirect: tracker?.redirect ?? -1,

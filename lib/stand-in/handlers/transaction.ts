@@ -4,9 +4,10 @@ import { INSPECTS, NO_KEYS } from '../../protocol/keys.js';
 import { inProtocol, NULL_ARRAY, OK } from '../../protocol/reply.js';
 import { execute } from '../dispatcher.js';
 import type { ServerGroup } from '../session.js';
+import { PREPARES } from './flags.js';
 
 export const transactionHandlers: ServerGroup = group('transactions', ['transaction'], {
-  multi: command(1, 'noscript loading stale fast allow_busy', NO_KEYS, (_, _args, session) => {
+  multi: command(1, PREPARES, NO_KEYS, (_, _args, session) => {
     if (session.transaction) fail('ERR MULTI calls can not be nested');
     session.transaction = { queue: [], doomed: false };
     return OK;
@@ -28,24 +29,19 @@ export const transactionHandlers: ServerGroup = group('transactions', ['transact
     );
   }),
 
-  discard: command(1, 'noscript loading stale fast allow_busy', NO_KEYS, (_, _args, session) => {
+  discard: command(1, PREPARES, NO_KEYS, (_, _args, session) => {
     if (!session.transaction) fail('ERR DISCARD without MULTI');
     session.discardTransaction();
     return OK;
   }),
 
-  watch: command(
-    -2,
-    'noscript loading stale fast allow_busy',
-    INSPECTS.from(1),
-    (_, keys, session) => {
-      if (session.transaction) fail('ERR WATCH inside MULTI is not allowed');
-      for (const key of keys) session.watchKey(key);
-      return OK;
-    },
-  ),
+  watch: command(-2, PREPARES, INSPECTS.from(1), (_, keys, session) => {
+    if (session.transaction) fail('ERR WATCH inside MULTI is not allowed');
+    for (const key of keys) session.watchKey(key);
+    return OK;
+  }),
 
-  unwatch: command(1, 'noscript loading stale fast allow_busy', NO_KEYS, (_, _args, { watch }) => {
+  unwatch: command(1, PREPARES, NO_KEYS, (_, _args, { watch }) => {
     watch.reset();
     return OK;
   }),

@@ -1,6 +1,6 @@
 import { outOfMemory } from '../../core/error.js';
-import { fail } from '../../engine/errors.js';
 import { fromByteString, toByteString, upToNul } from '../../encoding/bytes.js';
+import { fail } from '../../engine/errors.js';
 import { compile, type Compiled } from '../../lua/compiler/compile.js';
 import { CompileError } from '../../lua/errors.js';
 import { installGlobals } from '../../lua/library/globals.js';

@@ -1,5 +1,5 @@
-import { fail } from '../../engine/errors.js';
 import { toByteString } from '../../encoding/bytes.js';
+import { fail } from '../../engine/errors.js';
 import { keyword } from '../../protocol/arguments.js';
 import { splitInline } from '../../protocol/resp/inline.js';
 import type { Dialect } from '../session.js';

@@ -1,3 +1,11 @@
+import { upToNul } from '../../encoding/bytes.js';
+import { parseInt64 } from '../../encoding/int64.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
+import { Arguments, indexPair, integer, keyword, oneOf } from '../../protocol/arguments.js';
+import { AMPLIFIES, REWORKS, SKIMS } from '../../protocol/costs.js';
+import { command, group, type Exact } from '../../protocol/descriptor.js';
+import { OVERWRITES, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
+import type { Overflow } from './bitfield.js';
 import {
   BIT_OPERATIONS,
   checkBit,
@@ -5,14 +13,6 @@ import {
   type BitmapCommands,
   type BitRangeOptions,
 } from './commands.js';
-import { fail, SYNTAX } from '../../engine/errors.js';
-import { upToNul } from '../../encoding/bytes.js';
-import { parseInt64 } from '../../encoding/int64.js';
-import { Arguments, indexPair, integer, keyword, oneOf } from '../../protocol/arguments.js';
-import { AMPLIFIES, REWORKS, SKIMS } from '../../protocol/costs.js';
-import { command, group, type Exact } from '../../protocol/descriptor.js';
-import { OVERWRITES, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
-import type { Overflow } from './bitfield.js';
 
 type Db = BitmapCommands<Exact>;
 

@@ -1,4 +1,11 @@
 import { KeyloftError } from '../../core/error.js';
+import { toBytes } from '../../encoding/bytes.js';
+import { fail, wrongArity } from '../../engine/errors.js';
+import { Arguments, float, integer, keyword } from '../../protocol/arguments.js';
+import { AMPLIFIES, LINEAR } from '../../protocol/costs.js';
+import { command, group, type Exact } from '../../protocol/descriptor.js';
+import { READS, UPDATES } from '../../protocol/keys.js';
+import { boolean, map, OK, status, type Reply } from '../../protocol/reply.js';
 import {
   FILTER_FULL,
   type BfInsertOptions,
@@ -6,13 +13,6 @@ import {
   type BloomCommands,
   type BloomInfo,
 } from './commands.js';
-import { fail, wrongArity } from '../../engine/errors.js';
-import { toBytes } from '../../encoding/bytes.js';
-import { Arguments, float, integer, keyword } from '../../protocol/arguments.js';
-import { AMPLIFIES, LINEAR } from '../../protocol/costs.js';
-import { command, group, type Exact } from '../../protocol/descriptor.js';
-import { READS, UPDATES } from '../../protocol/keys.js';
-import { boolean, map, OK, status, type Reply } from '../../protocol/reply.js';
 
 type Db = BloomCommands<Exact>;
 

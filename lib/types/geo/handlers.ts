@@ -1,19 +1,5 @@
-import {
-  checkBox,
-  checkComplete,
-  checkCount,
-  checkPlace,
-  checkRadius,
-  metresIn,
-  type GeoQuery,
-  type GeoQueryOptions,
-  type GeoUnit,
-} from './search.js';
-import type { GeoaddOptions, GeoCommands, GeoDetails, GeoMember } from './commands.js';
-import type { KeyCommands } from '../key/commands.js';
-import type { SortedSetCommands } from '../sorted-set/commands/members.js';
-import { fail, SYNTAX } from '../../engine/errors.js';
 import { isAscii, upToNul } from '../../encoding/bytes.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import {
   Arguments,
   floatOrNaN,
@@ -32,18 +18,29 @@ import {
 } from '../../protocol/descriptor.js';
 import { OVERWRITES, READS, UPDATES, type KeyFinder, type KeySpec } from '../../protocol/keys.js';
 import { double, NULL_ARRAY, type Reply } from '../../protocol/reply.js';
+import type { KeyCommands } from '../key/commands.js';
+import type { SortedSetCommands } from '../sorted-set/commands/members.js';
+import type { GeoaddOptions, GeoCommands, GeoDetails, GeoMember } from './commands.js';
 import type { Coordinates } from './geohash.js';
+import {
+  checkBox,
+  checkComplete,
+  checkCount,
+  checkPlace,
+  checkRadius,
+  metresIn,
+  type GeoQuery,
+  type GeoQueryOptions,
+  type GeoUnit,
+} from './search.js';
 
 type Db = GeoCommands<Exact> & SortedSetCommands<Exact> & KeyCommands<Exact>;
 
 type Query = GeoQueryOptions & GeoDetails & { storeDist?: boolean; destination?: string };
 type Centre = 'place' | 'member';
 
-/** The key that is searched. */
-interface Source {
-  db: Db;
-  key: string;
-}
+/** Reads a search of `key` from the arguments that follow it. */
+type QueryReader = (db: Db, key: string, args: Arguments) => Query;
 
 const ADD_FLAGS = ['NX', 'XX', 'CH'];
 
@@ -76,25 +73,16 @@ export const geoHandlers = group<Db>('geo', ['geo'], {
     return db.geodist(key, from, to, toUnit(unit))?.toFixed(4) ?? null;
   }),
 
-  geosearch: command(-7, 'readonly', READS, SEARCHES, (db, args, caller) => {
-    const query = parseQuery({ db, key: args[0] }, new Arguments(args, 1), caller, (source, rest) =>
-      searchQuery(source, rest, false),
-    );
-    return searchReply(db, args[0], query);
-  }),
-
+  geosearch: command(-7, 'readonly', READS, SEARCHES, (db, args, caller) =>
+    searchReply(db, args[0], parseQuery(db, args, 0, caller, searchQuery(false))),
+  ),
   geosearchstore: command(
     -8,
     'write',
     [OVERWRITES, READS.at(2)],
     SEARCHES_AND_STORES,
     (db, args, caller) => {
-      const query = parseQuery(
-        { db, key: args[1] },
-        new Arguments(args, 2),
-        caller,
-        (source, rest) => searchQuery(source, rest, true),
-      );
+      const query = parseQuery(db, args, 1, caller, searchQuery(true));
       return db.geosearchstore(args[0], args[1], query as GeoQuery);
     },
   ),
@@ -119,75 +107,81 @@ export const geoHandlers = group<Db>('geo', ['geo'], {
 
 /** Redis reads the key before any argument, and checks a member as soon as it comes to one. */
 function parseQuery(
-  source: Source,
-  args: Arguments,
-  { commandAsTyped }: Caller,
-  parse: (source: Source, args: Arguments) => Query,
+  db: Db,
+  args: string[],
+  keyAt: number,
+  caller: Caller,
+  read: QueryReader,
 ): Query {
-  const read = (): Query => {
-    const query = parse(source, args);
-    checkComplete(query, commandAsTyped);
+  const key = args[keyAt];
+  const readWhole = (rest: Arguments): Query => {
+    const query = read(db, key, rest);
+    checkComplete(query, caller.commandAsTyped);
     return query;
   };
-  return args.parse(read, () => source.db.zcard(source.key));
+  return new Arguments(args, keyAt + 1).parse(readWhole, () => db.zcard(key));
 }
 
-function searchQuery(source: Source, args: Arguments, stores: boolean): Query {
-  const query: Query = {};
-  while (args.remaining > 0) {
-    if (query.fromLonLat === undefined && args.accept('FROMMEMBER', 1)) {
-      query.fromMember = readMember(source, args);
-    } else if (query.fromMember === undefined && args.accept('FROMLONLAT', 2)) {
-      query.fromLonLat = readPlace(args);
-    } else if (query.byBox === undefined && args.accept('BYRADIUS', 2)) {
-      readRadius(query, args);
-    } else if (query.byRadius === undefined && args.accept('BYBOX', 3)) {
-      query.byBox = checkBox(floatOrNaN(args.next()), floatOrNaN(args.next()));
-      query.unit = toUnit(args.next());
-    } else if (stores && args.accept('STOREDIST')) {
-      query.storeDist = true;
-    } else {
-      readOption(query, args);
+function searchQuery(stores: boolean): QueryReader {
+  return (db, key, args) => {
+    const query: Query = {};
+    while (args.remaining > 0) {
+      if (query.fromLonLat === undefined && args.accept('FROMMEMBER', 1)) {
+        query.fromMember = readMember(db, key, args);
+      } else if (query.fromMember === undefined && args.accept('FROMLONLAT', 2)) {
+        query.fromLonLat = readPlace(args);
+      } else if (query.byBox === undefined && args.accept('BYRADIUS', 2)) {
+        readRadius(query, args);
+      } else if (query.byRadius === undefined && args.accept('BYBOX', 3)) {
+        query.byBox = checkBox(floatOrNaN(args.next()), floatOrNaN(args.next()));
+        query.unit = toUnit(args.next());
+      } else if (stores && args.accept('STOREDIST')) {
+        query.storeDist = true;
+      } else {
+        readOption(query, args);
+      }
     }
-  }
-  if (stores) refuseDetails(query, 'GEOSEARCHSTORE');
-  return query;
+    if (stores) refuseDetails(query, 'GEOSEARCHSTORE');
+    return query;
+  };
 }
 
 /** The older searches, which take their centre and radius by position. */
 function radiusHandler(centre: Centre, canStore: boolean): Handler<Db> {
   return (db, args, caller) => {
     const [key] = args;
-    const query = parseQuery({ db, key }, new Arguments(args, 1), caller, (source, rest) =>
-      radiusQuery(source, rest, centre, canStore),
-    );
+    const query = parseQuery(db, args, 0, caller, radiusQuery(centre, canStore));
     if (query.destination === undefined) return searchReply(db, key, query);
     const { destination, ...search } = query;
     return db.georadiusstore(destination, key, search as GeoQuery);
   };
 }
 
-function radiusQuery(source: Source, args: Arguments, centre: Centre, canStore: boolean): Query {
-  const query: Query =
-    centre === 'place' ? { fromLonLat: readPlace(args) } : { fromMember: readMember(source, args) };
-  if (centre === 'place' || source.db.peek(source.key)) {
-    readRadius(query, args);
-  } else {
-    // With no key to find the member in, Redis never looks at the radius.
-    args.take(2);
-    query.byRadius = 0;
-  }
-  while (args.remaining > 0) {
-    const storeDist = canStore && args.accept('STOREDIST', 1);
-    if (storeDist || (canStore && args.accept('STORE', 1))) {
-      query.destination = args.next();
-      query.storeDist = storeDist;
+function radiusQuery(centre: Centre, canStore: boolean): QueryReader {
+  return (db, key, args) => {
+    const query: Query =
+      centre === 'place'
+        ? { fromLonLat: readPlace(args) }
+        : { fromMember: readMember(db, key, args) };
+    if (centre === 'place' || db.peek(key)) {
+      readRadius(query, args);
     } else {
-      readOption(query, args);
+      // With no key to find the member in, Redis never looks at the radius.
+      args.take(2);
+      query.byRadius = 0;
     }
-  }
-  if (query.destination !== undefined) refuseDetails(query, 'STORE option in GEORADIUS');
-  return query;
+    while (args.remaining > 0) {
+      const storeDist = canStore && args.accept('STOREDIST', 1);
+      if (storeDist || (canStore && args.accept('STORE', 1))) {
+        query.destination = args.next();
+        query.storeDist = storeDist;
+      } else {
+        readOption(query, args);
+      }
+    }
+    if (query.destination !== undefined) refuseDetails(query, 'STORE option in GEORADIUS');
+    return query;
+  };
 }
 
 /** Reads one of the options that every search takes. */
@@ -203,7 +197,7 @@ function readOption(query: Query, args: Arguments): void {
   else fail(SYNTAX);
 }
 
-function readMember({ db, key }: Source, args: Arguments): string {
+function readMember(db: Db, key: string, args: Arguments): string {
   const member = args.next();
   db.checkCentre(key, member);
   return member;

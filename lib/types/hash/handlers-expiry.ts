@@ -1,15 +1,5 @@
-import {
-  CONFLICTING_CONDITIONS,
-  CONFLICTING_EXPIRIES,
-  toFieldDeadline,
-  type HashExpiryCommands,
-  type HsetexOptions,
-} from './expiry-commands.js';
-import type { HashCommands } from './commands.js';
-import type { KeyCommands } from '../key/commands.js';
-import { fail, wrongArity } from '../../engine/errors.js';
-import type { LifetimeOptions } from '../shared/lifetime.js';
 import { upToNul } from '../../encoding/bytes.js';
+import { fail, wrongArity } from '../../engine/errors.js';
 import {
   Arguments,
   CONDITIONS,
@@ -21,6 +11,16 @@ import {
 import { command, type Descriptors, type Exact, type Handler } from '../../protocol/descriptor.js';
 import { READS, READS_AND_UPDATES, TAKES, UPDATES } from '../../protocol/keys.js';
 import { VARIES } from '../../protocol/notes.js';
+import type { KeyCommands } from '../key/commands.js';
+import type { LifetimeOptions } from '../shared/lifetime.js';
+import type { HashCommands } from './commands.js';
+import {
+  CONFLICTING_CONDITIONS,
+  CONFLICTING_EXPIRIES,
+  toFieldDeadline,
+  type HashExpiryCommands,
+  type HsetexOptions,
+} from './expiry-commands.js';
 
 type Db = HashCommands<Exact> & HashExpiryCommands<Exact> & KeyCommands<Exact>;
 

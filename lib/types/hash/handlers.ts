@@ -1,6 +1,3 @@
-import type { HashExpiryCommands } from './expiry-commands.js';
-import type { HashCommands, HashEntry } from './commands.js';
-import type { KeyCommands } from '../key/commands.js';
 import { fail, wrongArity } from '../../engine/errors.js';
 import { fieldPairs, int64 } from '../../protocol/arguments.js';
 import { LINEAR, SCANS } from '../../protocol/costs.js';
@@ -17,6 +14,9 @@ import {
 import { ORDER_VARIES, VARIES } from '../../protocol/notes.js';
 import { map, OK, pairs } from '../../protocol/reply.js';
 import { scanKey } from '../../protocol/scan-arguments.js';
+import type { KeyCommands } from '../key/commands.js';
+import type { HashCommands, HashEntry } from './commands.js';
+import type { HashExpiryCommands } from './expiry-commands.js';
 import { hashExpiryHandlers } from './handlers-expiry.js';
 
 type Db = HashCommands<Exact> & HashExpiryCommands<Exact> & KeyCommands<Exact>;

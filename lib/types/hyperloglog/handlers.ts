@@ -1,8 +1,8 @@
-import type { HyperLogLogCommands } from './commands.js';
 import { AMPLIFIES, REWORKS } from '../../protocol/costs.js';
 import { command, group, refused, type Exact } from '../../protocol/descriptor.js';
 import { INSERTS, KeySpec, READS } from '../../protocol/keys.js';
 import { OK } from '../../protocol/reply.js';
+import type { HyperLogLogCommands } from './commands.js';
 
 type Db = HyperLogLogCommands<Exact>;
 

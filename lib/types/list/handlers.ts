@@ -1,16 +1,6 @@
-import type { KeyCommands } from '../key/commands.js';
-import {
-  NEGATIVE_COUNT,
-  NEGATIVE_MAXLEN,
-  waitForList,
-  ZERO_RANK,
-  type ListCommands,
-  type LposOptions,
-} from './commands.js';
-import { NO_POP_COUNT } from '../shared/counts.js';
-import { fail, NO_SUCH_KEY, NOT_INTEGER, SYNTAX, wrongArity } from '../../engine/errors.js';
-import type { Wait } from '../../engine/audience/waiters.js';
 import { parseInt64 } from '../../encoding/int64.js';
+import type { Wait } from '../../engine/audience/waiters.js';
+import { fail, NO_SUCH_KEY, NOT_INTEGER, SYNTAX, wrongArity } from '../../engine/errors.js';
 import {
   Arguments,
   integer,
@@ -24,9 +14,21 @@ import { keyCount, signedCount } from '../../protocol/count-arguments.js';
 import { command, group, type Caller, type Exact } from '../../protocol/descriptor.js';
 import { DELETES, INSERTS, INSPECTS, READS, TAKES, UPDATES } from '../../protocol/keys.js';
 import { NULL_ARRAY, OK, type Reply } from '../../protocol/reply.js';
+import type { KeyCommands } from '../key/commands.js';
+import { NO_POP_COUNT } from '../shared/counts.js';
+import {
+  NEGATIVE_COUNT,
+  NEGATIVE_MAXLEN,
+  waitForList,
+  ZERO_RANK,
+  type ListCommands,
+  type LposOptions,
+} from './commands.js';
 import type { ListEnd } from './list.js';
 
 type Db = ListCommands<Exact> & KeyCommands<Exact>;
+
+const MOVES = [TAKES, INSERTS.at(2)];
 
 export const listHandlers = group<Db>('list', ['list'], {
   lpush: command(-3, 'write fast', INSERTS, (db, args) => db.lpush(args[0], args.slice(1))),
@@ -42,20 +44,11 @@ export const listHandlers = group<Db>('list', ['list'], {
   lrem: command(4, 'write', DELETES, SKIMS, (db, [key, count, element]) =>
     db.lrem(key, signedCount(count), element),
   ),
-  lmove: command(
-    5,
-    'write',
-    [TAKES, INSERTS.at(2)],
-    LINEAR,
-    (db, [source, destination, from, to]) =>
-      db.lmove(source, destination, listEnd(from), listEnd(to)),
+  lmove: command(5, 'write', MOVES, LINEAR, (db, [source, destination, from, to]) =>
+    db.lmove(source, destination, listEnd(from), listEnd(to)),
   ),
-  rpoplpush: command(
-    3,
-    'write denyoom',
-    [TAKES, INSERTS.at(2)],
-    LINEAR,
-    (db, [source, destination]) => db.lmove(source, destination, 'right', 'left'),
+  rpoplpush: command(3, 'write denyoom', MOVES, LINEAR, (db, [source, destination]) =>
+    db.lmove(source, destination, 'right', 'left'),
   ),
 
   // In these two, Redis looks at the key before it complains of the index.
@@ -112,15 +105,11 @@ export const listHandlers = group<Db>('list', ['list'], {
   brpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, (db, args, caller) =>
     blockingPop(db, args, caller, 'right'),
   ),
-  blmove: command(6, 'write denyoom blocking', [TAKES, INSERTS.at(2)], LINEAR, (db, args, caller) =>
+  blmove: command(6, 'write denyoom blocking', MOVES, LINEAR, (db, args, caller) =>
     blockingMove(db, args, caller, listEnd(args[2]), listEnd(args[3])),
   ),
-  brpoplpush: command(
-    4,
-    'write denyoom blocking',
-    [TAKES, INSERTS.at(2)],
-    LINEAR,
-    (db, args, caller) => blockingMove(db, args, caller, 'right', 'left'),
+  brpoplpush: command(4, 'write denyoom blocking', MOVES, LINEAR, (db, args, caller) =>
+    blockingMove(db, args, caller, 'right', 'left'),
   ),
 });
 

@@ -1,5 +1,3 @@
-import type { SetCommands } from './commands.js';
-import { NEGATIVE_LIMIT } from '../shared/counts.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Arguments, nonNegative } from '../../protocol/arguments.js';
 import {
@@ -17,8 +15,12 @@ import { DELETES, INSERTS, INSPECTS, OVERWRITES, READS, TAKES } from '../../prot
 import { ORDER_VARIES, VARIES } from '../../protocol/notes.js';
 import { set } from '../../protocol/reply.js';
 import { scanKey } from '../../protocol/scan-arguments.js';
+import { NEGATIVE_LIMIT } from '../shared/counts.js';
+import type { SetCommands } from './commands.js';
 
 type Db = SetCommands<Exact>;
+
+const STORES = [OVERWRITES, READS.from(2)];
 
 export const setHandlers = group<Db>('set', ['set'], {
   sadd: command(-3, 'write fast', INSERTS, (db, args) => db.sadd(args[0], args.slice(1))),
@@ -45,13 +47,13 @@ export const setHandlers = group<Db>('set', ['set'], {
   sdiff: command(-2, 'readonly', READS.from(1), SUBTRACTS, ORDER_VARIES, (db, keys) =>
     set(db.sdiff(keys)),
   ),
-  sinterstore: command(-3, 'write', [OVERWRITES, READS.from(2)], storing(INTERSECTS), (db, args) =>
+  sinterstore: command(-3, 'write', STORES, storing(INTERSECTS), (db, args) =>
     db.sinterstore(args[0], args.slice(1)),
   ),
-  sunionstore: command(-3, 'write', [OVERWRITES, READS.from(2)], REWORKS, AMPLIFIES, (db, args) =>
+  sunionstore: command(-3, 'write', STORES, REWORKS, AMPLIFIES, (db, args) =>
     db.sunionstore(args[0], args.slice(1)),
   ),
-  sdiffstore: command(-3, 'write', [OVERWRITES, READS.from(2)], storing(SUBTRACTS), (db, args) =>
+  sdiffstore: command(-3, 'write', STORES, storing(SUBTRACTS), (db, args) =>
     db.sdiffstore(args[0], args.slice(1)),
   ),
 

@@ -1,8 +1,5 @@
-import type { LcsCommands, LcsOptions } from './lcs-commands.js';
-import type { GetexOptions, SetOptions, StringCommands } from './commands.js';
-import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../engine/errors.js';
-import { timeAfter } from '../shared/lifetime.js';
 import { parseInt64 } from '../../encoding/int64.js';
+import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../engine/errors.js';
 import {
   Arguments,
   fieldPairs,
@@ -25,6 +22,9 @@ import {
 } from '../../protocol/keys.js';
 import { route } from '../../protocol/notes.js';
 import { OK, record } from '../../protocol/reply.js';
+import { timeAfter } from '../shared/lifetime.js';
+import type { GetexOptions, SetOptions, StringCommands } from './commands.js';
+import type { LcsCommands, LcsOptions } from './lcs-commands.js';
 
 type Db = StringCommands<Exact> & LcsCommands<Exact>;
 

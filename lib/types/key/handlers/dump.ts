@@ -4,8 +4,8 @@ import {
   type DumpCommands,
   type RestoreOptions,
 } from '../../../database/commands/dump.js';
-import { fail, SYNTAX } from '../../../engine/errors.js';
 import { parseInt64 } from '../../../encoding/int64.js';
+import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, integer } from '../../../protocol/arguments.js';
 import { AMPLIFIES, REWORKS } from '../../../protocol/costs.js';
 import { command, refused, type Descriptors, type Exact } from '../../../protocol/descriptor.js';

@@ -1,7 +1,5 @@
-import type { ExpiryCommands } from '../expiry-commands.js';
-import { fail } from '../../../engine/errors.js';
-import { checkConditions, type ExpireOptions } from '../../shared/lifetime.js';
 import { upToNul } from '../../../encoding/bytes.js';
+import { fail } from '../../../engine/errors.js';
 import { CONDITIONS, int64, keyword } from '../../../protocol/arguments.js';
 import {
   command,
@@ -11,6 +9,8 @@ import {
 } from '../../../protocol/descriptor.js';
 import { READS, UPDATES } from '../../../protocol/keys.js';
 import { VARIES } from '../../../protocol/notes.js';
+import { checkConditions, type ExpireOptions } from '../../shared/lifetime.js';
+import type { ExpiryCommands } from '../expiry-commands.js';
 
 type Db = ExpiryCommands<Exact>;
 

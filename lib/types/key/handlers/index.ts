@@ -1,7 +1,4 @@
 import type { DumpCommands } from '../../../database/commands/dump.js';
-import type { ExpiryCommands } from '../expiry-commands.js';
-import type { KeyCommands, KeyScanOptions } from '../commands.js';
-import type { SortCommands } from '../sort-commands.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, int32 } from '../../../protocol/arguments.js';
 import {
@@ -23,9 +20,12 @@ import {
   READS_AND_UPDATES,
   TAKES,
 } from '../../../protocol/keys.js';
-import { inCategories, ORDER_VARIES, route, VARIES } from '../../../protocol/notes.js';
+import { inCategories, ORDER_VARIES, route, SUMMED, VARIES } from '../../../protocol/notes.js';
 import { OK, status } from '../../../protocol/reply.js';
 import { scanCursor, scanOptions } from '../../../protocol/scan-arguments.js';
+import type { KeyCommands, KeyScanOptions } from '../commands.js';
+import type { ExpiryCommands } from '../expiry-commands.js';
+import type { SortCommands } from '../sort-commands.js';
 import { dumpHandlers } from './dump.js';
 import { expiryHandlers } from './expiry.js';
 import { sortHandlers } from './sort.js';
@@ -42,26 +42,10 @@ export const keyHandlers = group<Db>('generic', ['keyspace'], {
   ...expiryHandlers,
   ...sortHandlers,
 
-  del: command(-2, 'write', REMOVES.from(1), LINEAR, route('multi_shard', 'agg_sum'), (db, keys) =>
-    db.del(keys),
-  ),
-  unlink: command(-2, 'write fast', REMOVES.from(1), route('multi_shard', 'agg_sum'), (db, keys) =>
-    db.unlink(keys),
-  ),
-  exists: command(
-    -2,
-    'readonly fast',
-    INSPECTS.from(1),
-    route('multi_shard', 'agg_sum'),
-    (db, keys) => db.exists(keys),
-  ),
-  touch: command(
-    -2,
-    'readonly fast',
-    INSPECTS.from(1),
-    route('multi_shard', 'agg_sum'),
-    (db, keys) => db.touch(keys),
-  ),
+  del: command(-2, 'write', REMOVES.from(1), LINEAR, SUMMED, (db, keys) => db.del(keys)),
+  unlink: command(-2, 'write fast', REMOVES.from(1), SUMMED, (db, keys) => db.unlink(keys)),
+  exists: command(-2, 'readonly fast', INSPECTS.from(1), SUMMED, (db, keys) => db.exists(keys)),
+  touch: command(-2, 'readonly fast', INSPECTS.from(1), SUMMED, (db, keys) => db.touch(keys)),
   type: command(2, 'readonly fast', INSPECTS, (db, [key]) => status(db.type(key))),
   keys: command(
     2,

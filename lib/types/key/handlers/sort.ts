@@ -1,5 +1,3 @@
-import type { KeyCommands } from '../commands.js';
-import { starIn, type SortCommands, type SortOptions } from '../sort-commands.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, integer, keyword } from '../../../protocol/arguments.js';
 import { AMPLIFIES, REWORKS } from '../../../protocol/costs.js';
@@ -11,6 +9,8 @@ import {
 } from '../../../protocol/descriptor.js';
 import { OVERWRITES, READS } from '../../../protocol/keys.js';
 import { inCategories } from '../../../protocol/notes.js';
+import type { KeyCommands } from '../commands.js';
+import { starIn, type SortCommands, type SortOptions } from '../sort-commands.js';
 
 type Db = SortCommands<Exact> & KeyCommands<Exact>;
 

@@ -1,10 +1,3 @@
-import {
-  needsKeys,
-  NOT_WEIGHT,
-  type CombineOptions,
-  type SortedSetAlgebraCommands,
-} from '../commands/algebra.js';
-import { NEGATIVE_LIMIT } from '../../shared/counts.js';
 import { fail } from '../../../engine/errors.js';
 import { Arguments, float, integer, nonNegative, oneOf } from '../../../protocol/arguments.js';
 import { AMPLIFIES, INTERSECTS, REWORKS, storing, SUBTRACTS } from '../../../protocol/costs.js';
@@ -15,6 +8,13 @@ import {
   type Handler,
 } from '../../../protocol/descriptor.js';
 import { OVERWRITES, READS } from '../../../protocol/keys.js';
+import { NEGATIVE_LIMIT } from '../../shared/counts.js';
+import {
+  needsKeys,
+  NOT_WEIGHT,
+  type CombineOptions,
+  type SortedSetAlgebraCommands,
+} from '../commands/algebra.js';
 import { membersReply } from './replies.js';
 
 type Db = SortedSetAlgebraCommands<Exact>;
@@ -27,6 +27,8 @@ interface Options extends CombineOptions {
 }
 
 const AGGREGATES = { SUM: 'sum', MIN: 'min', MAX: 'max' } as const;
+
+const STORES = [OVERWRITES, READS.countedAt(2)];
 
 export const sortedSetAlgebraHandlers: Descriptors<Db> = {
   zunion: command(
@@ -47,7 +49,7 @@ export const sortedSetAlgebraHandlers: Descriptors<Db> = {
   zunionstore: command(
     -4,
     'write',
-    [OVERWRITES, READS.countedAt(2)],
+    STORES,
     REWORKS,
     AMPLIFIES,
     toKey('zunionstore', ['WEIGHTS', 'AGGREGATE']),
@@ -55,17 +57,11 @@ export const sortedSetAlgebraHandlers: Descriptors<Db> = {
   zinterstore: command(
     -4,
     'write',
-    [OVERWRITES, READS.countedAt(2)],
+    STORES,
     storing(INTERSECTS),
     toKey('zinterstore', ['WEIGHTS', 'AGGREGATE']),
   ),
-  zdiffstore: command(
-    -4,
-    'write',
-    [OVERWRITES, READS.countedAt(2)],
-    storing(SUBTRACTS),
-    toKey('zdiffstore', []),
-  ),
+  zdiffstore: command(-4, 'write', STORES, storing(SUBTRACTS), toKey('zdiffstore', [])),
   zintercard: command(-3, 'readonly', READS.countedAt(1), INTERSECTS, (db, args) =>
     db.zintercard(...parse(db, 'zintercard', new Arguments(args), ['LIMIT'])),
   ),

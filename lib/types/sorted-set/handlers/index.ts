@@ -1,12 +1,6 @@
-import type { KeyCommands } from '../../key/commands.js';
-import type { ScoredMember } from '../commands/scored-members.js';
-import type { SortedSetAlgebraCommands } from '../commands/algebra.js';
-import type { SortedSetPopCommands } from '../commands/pop.js';
-import type { SortedSetRangeCommands } from '../commands/range.js';
-import type { SortedSetCommands, ZaddOneOptions } from '../commands/members.js';
-import { fail, SYNTAX, wrongArity } from '../../../engine/errors.js';
 import { formatDouble } from '../../../encoding/float.js';
 import { formatGeneral } from '../../../encoding/printf.js';
+import { fail, SYNTAX, wrongArity } from '../../../engine/errors.js';
 import { flagIn, floatOrNaN, leadingFlags, oneOf } from '../../../protocol/arguments.js';
 import { LINEAR, SCANS } from '../../../protocol/costs.js';
 import { sampleArguments } from '../../../protocol/count-arguments.js';
@@ -15,6 +9,12 @@ import { DELETES, INSPECTS, READS, READS_AND_UPDATES, UPDATES } from '../../../p
 import { VARIES } from '../../../protocol/notes.js';
 import { double, NULL_ARRAY, type Reply } from '../../../protocol/reply.js';
 import { scanKey } from '../../../protocol/scan-arguments.js';
+import type { KeyCommands } from '../../key/commands.js';
+import type { SortedSetAlgebraCommands } from '../commands/algebra.js';
+import type { SortedSetCommands, ZaddOneOptions } from '../commands/members.js';
+import type { SortedSetPopCommands } from '../commands/pop.js';
+import type { SortedSetRangeCommands } from '../commands/range.js';
+import type { ScoredMember } from '../commands/scored-members.js';
 import { sortedSetAlgebraHandlers } from './algebra.js';
 import { sortedSetPopHandlers } from './pop.js';
 import { sortedSetRangeHandlers } from './range.js';

@@ -1,7 +1,5 @@
-import { waitForMembers, type ScoreEnd, type SortedSetPopCommands } from '../commands/pop.js';
-import { NO_POP_COUNT } from '../../shared/counts.js';
-import { fail, SYNTAX } from '../../../engine/errors.js';
 import type { Wait } from '../../../engine/audience/waiters.js';
+import { fail, SYNTAX } from '../../../engine/errors.js';
 import {
   Arguments,
   integerIn,
@@ -19,6 +17,8 @@ import {
 } from '../../../protocol/descriptor.js';
 import { TAKES } from '../../../protocol/keys.js';
 import { double, NULL_ARRAY, type Reply } from '../../../protocol/reply.js';
+import { NO_POP_COUNT } from '../../shared/counts.js';
+import { waitForMembers, type ScoreEnd, type SortedSetPopCommands } from '../commands/pop.js';
 import { inTurn, membersReply } from './replies.js';
 
 type Db = SortedSetPopCommands<Exact>;

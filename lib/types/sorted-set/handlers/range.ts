@@ -1,6 +1,5 @@
-import type { SortedSetRangeCommands, ZrangeOptions } from '../commands/range.js';
-import { fail, SYNTAX } from '../../../engine/errors.js';
 import { parseInt64 } from '../../../encoding/int64.js';
+import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, integer } from '../../../protocol/arguments.js';
 import { LINEAR } from '../../../protocol/costs.js';
 import {
@@ -10,6 +9,7 @@ import {
   type Handler,
 } from '../../../protocol/descriptor.js';
 import { DELETES, OVERWRITES, READS } from '../../../protocol/keys.js';
+import type { SortedSetRangeCommands, ZrangeOptions } from '../commands/range.js';
 import { membersReply } from './replies.js';
 
 type Db = SortedSetRangeCommands<Exact>;

@@ -1,5 +1,5 @@
-import type { ScoredMember } from '../commands/scored-members.js';
 import { double, pairs, type Reply } from '../../../protocol/reply.js';
+import type { ScoredMember } from '../commands/scored-members.js';
 
 /** Members alone, or paired with their scores. */
 export function membersReply(members: (string | ScoredMember)[], withScores = false): Reply {

@@ -1,6 +1,6 @@
-import type { StreamEntry } from '../commands/arguments.js';
 import { upToNul } from '../../../encoding/bytes.js';
 import type { Reply } from '../../../protocol/reply.js';
+import type { StreamEntry } from '../commands/arguments.js';
 
 /** An argument that is an ID, which like a flag ends at a NUL. */
 export const idText = upToNul;

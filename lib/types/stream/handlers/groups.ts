@@ -1,17 +1,5 @@
-import type { KeyCommands } from '../../key/commands.js';
-import { toId, toStart, type StreamEntry } from '../commands/arguments.js';
-import {
-  BAD_CLAIM_COUNT,
-  type StreamClaimCommands,
-  type XclaimOptions,
-} from '../commands/claim.js';
-import {
-  toEntriesRead,
-  type StreamGroupCommands,
-  type XgroupCreateOptions,
-} from '../commands/group.js';
-import { fail, SYNTAX } from '../../../engine/errors.js';
 import { upToNul } from '../../../encoding/bytes.js';
+import { fail, SYNTAX } from '../../../engine/errors.js';
 import {
   Arguments,
   int64,
@@ -30,6 +18,18 @@ import {
 import { DELETES, INSERTS, READS, UPDATES } from '../../../protocol/keys.js';
 import { VARIES } from '../../../protocol/notes.js';
 import { NULL_ARRAY, OK, type Reply } from '../../../protocol/reply.js';
+import type { KeyCommands } from '../../key/commands.js';
+import { toId, toStart, type StreamEntry } from '../commands/arguments.js';
+import {
+  BAD_CLAIM_COUNT,
+  type StreamClaimCommands,
+  type XclaimOptions,
+} from '../commands/claim.js';
+import {
+  toEntriesRead,
+  type StreamGroupCommands,
+  type XgroupCreateOptions,
+} from '../commands/group.js';
 import { parseId } from '../stream-id.js';
 import { entryReply, idText } from './entries.js';
 

@@ -1,18 +1,3 @@
-import type { KeyCommands } from '../../key/commands.js';
-import { toEnd, toId, toStart } from '../commands/arguments.js';
-import type { StreamClaimCommands } from '../commands/claim.js';
-import type { StreamGroupCommands } from '../commands/group.js';
-import type { StreamInfoCommands } from '../commands/info.js';
-import type { Found, Reader, StreamReadCommands, XreadgroupOptions } from '../commands/read.js';
-import {
-  BOTH_THRESHOLDS,
-  NEGATIVE_ENTRIES_ADDED,
-  toMaxDeletedId,
-  toTrimCount,
-  type StreamCommands,
-  type XaddOptions,
-  type XsetidOptions,
-} from '../commands/entries.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import {
   Arguments,
@@ -33,6 +18,21 @@ import {
 import { DELETES, INSPECTS, READS, UPDATES, type KeySpec } from '../../../protocol/keys.js';
 import { VARIES } from '../../../protocol/notes.js';
 import { map, NULL_ARRAY, OK, type Reply } from '../../../protocol/reply.js';
+import type { KeyCommands } from '../../key/commands.js';
+import { toEnd, toId, toStart } from '../commands/arguments.js';
+import type { StreamClaimCommands } from '../commands/claim.js';
+import {
+  BOTH_THRESHOLDS,
+  NEGATIVE_ENTRIES_ADDED,
+  toMaxDeletedId,
+  toTrimCount,
+  type StreamCommands,
+  type XaddOptions,
+  type XsetidOptions,
+} from '../commands/entries.js';
+import type { StreamGroupCommands } from '../commands/group.js';
+import type { StreamInfoCommands } from '../commands/info.js';
+import type { Found, Reader, StreamReadCommands, XreadgroupOptions } from '../commands/read.js';
 import { formatId } from '../stream-id.js';
 import { entryReply, idText } from './entries.js';
 import { streamGroupHandlers } from './groups.js';

@@ -1,10 +1,10 @@
-import type { FullGroupInfo, StreamCounters, StreamInfoCommands } from '../commands/info.js';
 import { Arguments, integer, tooManyFor } from '../../../protocol/arguments.js';
 import { LINEAR } from '../../../protocol/costs.js';
 import { command, type Descriptors, type Exact } from '../../../protocol/descriptor.js';
 import { READS } from '../../../protocol/keys.js';
 import { VARIES } from '../../../protocol/notes.js';
 import { record, type Reply } from '../../../protocol/reply.js';
+import type { FullGroupInfo, StreamCounters, StreamInfoCommands } from '../commands/info.js';
 import { entryReply } from './entries.js';
 
 type Db = StreamInfoCommands<Exact>;

@@ -1,8 +1,8 @@
-import { upToNul } from '../../encoding/bytes.js';
-import { ArgumentError, LibraryError } from '../errors.js';
-import type { Machine } from '../machine.js';
-import type { Fields, Value } from '../values.js';
-import { integerAt, MOST_VALUES, numberAt, stringAt } from './arguments.js';
+import { upToNul } from '../../../encoding/bytes.js';
+import { ArgumentError, LibraryError } from '../../errors.js';
+import type { Machine } from '../../machine.js';
+import type { Fields, Value } from '../../values.js';
+import { integerAt, MOST_VALUES, numberAt, stringAt } from '../arguments.js';
 import { decodeFloat, decodeInteger, encodeFloat, encodeInteger, reverse } from './binary.js';
 
 /** The size of each option where no digits follow it, on a 64-bit machine. */

@@ -1,12 +1,12 @@
 // MessagePack as Redis speaks it: without the binary and extension types.
 
-import { ArgumentError, LibraryError } from '../errors.js';
-import type { Machine } from '../machine.js';
-import { LuaTable } from '../table.js';
-import type { Fields, Value } from '../values.js';
-import { int32At, MOST_VALUES, stringAt } from './arguments.js';
+import { ArgumentError, LibraryError } from '../../errors.js';
+import type { Machine } from '../../machine.js';
+import { LuaTable } from '../../table.js';
+import type { Fields, Value } from '../../values.js';
+import { int32At, MOST_VALUES, stringAt } from '../arguments.js';
 import { decodeFloat, decodeInteger, encodeFloat, encodeInteger } from './binary.js';
-import { surveyKeys } from './iteration.js';
+import { surveyKeys } from '../iteration.js';
 
 /** Tables nested deeper than this are packed as nil, which is also what ends a cycle. */
 const DEEPEST_NESTING = 16;

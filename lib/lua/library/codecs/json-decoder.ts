@@ -1,12 +1,12 @@
 // `JSON.parse` will not do: cjson takes numbers that JSON forbids, passes bytes through untouched,
 // and says in its own words what it expected.
 
-import { toByteString } from '../../encoding/bytes.js';
-import { LibraryError } from '../errors.js';
-import type { Machine } from '../machine.js';
-import { parseNumber } from '../numbers.js';
-import type { LuaTable } from '../table.js';
-import type { Value } from '../values.js';
+import { toByteString } from '../../../encoding/bytes.js';
+import { LibraryError } from '../../errors.js';
+import type { Machine } from '../../machine.js';
+import { parseNumber } from '../../numbers.js';
+import type { LuaTable } from '../../table.js';
+import type { Value } from '../../values.js';
 
 /** The settings of `cjson.decode`. */
 export interface DecodeSettings {

@@ -1,10 +1,10 @@
-import { ArgumentError } from '../errors.js';
-import type { Machine } from '../machine.js';
-import type { Fields, Native, Value } from '../values.js';
-import { int32At, optionAt, stringAt } from './arguments.js';
+import { ArgumentError } from '../../errors.js';
+import type { Machine } from '../../machine.js';
+import type { Fields, Native, Value } from '../../values.js';
+import { int32At, optionAt, stringAt } from '../arguments.js';
 import { decodeJson } from './json-decoder.js';
 import { encodeJson } from './json-encoder.js';
-import { initialSettings, type Settings } from './settings.js';
+import { initialSettings, type Settings } from '../settings.js';
 
 /** A setting's name, and how to read a new value for it from the argument at `index`. */
 type Setting = [

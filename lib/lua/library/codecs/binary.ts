@@ -1,6 +1,6 @@
 // Numbers to and from big-endian byte strings, for `struct` and `cmsgpack`.
 
-import { castToInt64, castToUint64 } from '../numbers.js';
+import { castToInt64, castToUint64 } from '../../numbers.js';
 
 const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 

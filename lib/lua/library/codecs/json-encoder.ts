@@ -1,9 +1,9 @@
-import { formatGeneral } from '../../encoding/printf.js';
-import { LibraryError } from '../errors.js';
-import type { Machine } from '../machine.js';
-import { LuaTable } from '../table.js';
-import { typeName, type Value } from '../values.js';
-import { surveyKeys } from './iteration.js';
+import { formatGeneral } from '../../../encoding/printf.js';
+import { LibraryError } from '../../errors.js';
+import type { Machine } from '../../machine.js';
+import { LuaTable } from '../../table.js';
+import { typeName, type Value } from '../../values.js';
+import { surveyKeys } from '../iteration.js';
 
 /** The settings of `cjson.encode`. */
 export interface EncodeSettings {
