@@ -136,6 +136,13 @@ export const RECENCY: Record<string, Pattern> = {
       client.browse(8);
       if (key - client.share(0.08) >= first) client.read(key - client.share(0.08));
     }),
+  'sessions among pages': (client) =>
+    stream(client, 6, (key, first) => {
+      client.subject.write(key);
+      client.read(key);
+      client.browse(2);
+      if (key - client.share(0.2) >= first) client.read(key - client.share(0.2));
+    }),
   'links among pages, of which few are followed': (client) =>
     stream(client, 10, (key, first) => {
       client.subject.write(key);

@@ -73,6 +73,19 @@ export class SlotSet implements Columns {
     return oldest;
   }
 
+  /**
+   * The least recently used of about `count` slots that are spread evenly below `end`. The hand moves
+   * there, since neighbours have often been used together.
+   */
+  oldestOfSpread(count: number, end: number, usage: Usage): number {
+    let oldest = this.next();
+    const step = Math.ceil(end / count);
+    for (let slot = oldest % step; slot < end; slot += step) {
+      if (usage.age(slot) > usage.age(oldest) && this.has(slot)) oldest = slot;
+    }
+    return (this.hand = oldest);
+  }
+
   move(from: number, to: number): void {
     if (!this.has(from)) return;
     this.delete(from);

@@ -102,7 +102,7 @@ export class Learner implements Columns {
       const mark = marks[slot];
       if (mark < 0) continue;
       gains += lru.wouldMiss(this.ageOf(mark));
-      marks[slot] = this.reuse(mark);
+      marks[slot] = this.reuse(mark) | (mark & WRITTEN);
     }
     this.credit += gains;
     this.balance += gains;

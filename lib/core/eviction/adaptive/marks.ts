@@ -1,5 +1,5 @@
-// All that the adaptive policy knows of a key is its mark: the epoch of its last use, whether it has
-// been written since it was last read, and its class. An epoch is about a hundredth of the time for
+// All that the adaptive policy knows of a key is its mark: the epoch of its last use, whether its value
+// was written with no miss to ask for it, and its class. An epoch is about a hundredth of the time for
 // which LRU keeps an entry, and ages are counted in epochs.
 
 /**

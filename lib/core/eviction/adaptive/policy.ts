@@ -9,6 +9,8 @@ import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, WRITTEN } from './marks.js';
 
 /** So few candidates are all compared, which makes LRU exact. */
 const FEW = 16;
+/** How many entries are compared when their epochs can't tell which are oldest. */
+const SPREAD = 48;
 /** The search for one of the oldest entries gives up after this many samples. */
 const LONGEST_SEARCH = 96;
 /** What each departure from LRU costs in credit, so that credit which is not renewed runs out. */
@@ -38,6 +40,8 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   private old = 0;
   private veryOld = 0;
   private agesEpoch = -1;
+  /** Whether much of the cache shares the oldest epoch, as it does after a long run of hits. */
+  private isCrowded = false;
 
   constructor(entries: Entries, index: KeyIndex<unknown>) {
     super();
@@ -139,14 +143,15 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     if (this.agesEpoch !== lru.epoch) {
       this.agesEpoch = lru.epoch;
       this.veryOld = lru.ageOfOldest(size >> (learner.credit <= -1 ? 5 : 4));
+      this.isCrowded = lru.countAt(lru.horizon) > 2 + (size >> 3);
       this.old = learner.credit <= -1 ? this.veryOld : lru.ageOfOldest(size >> 2);
     }
-    for (let count = LONGEST_SEARCH; count > 0; count--) {
+    for (let count = this.isCrowded ? 0 : LONGEST_SEARCH; count > 0; count--) {
       const slot = this.next();
       const mark = marks[slot];
       if (learner.ageOf(mark) >= ((mark & WRITTEN) === 0 ? this.old : this.veryOld)) return slot;
     }
-    return this.oldestOfNext(Math.min(size, LONGEST_SEARCH), usage);
+    return this.oldestOfSpread(SPREAD, this.index.size, usage);
   }
 }
 

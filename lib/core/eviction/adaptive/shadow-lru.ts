@@ -67,12 +67,16 @@ export class ShadowLru {
     this.held--;
   }
 
+  /** How many of its keys have this age. */
+  countAt(age: number): number {
+    return this.counts[(this.epoch - age) & RING_MASK];
+  }
+
   /** The age from which keys are among the `count` that LRU would evict next. */
   ageOfOldest(count: number): number {
-    const { counts, epoch } = this;
     let age = this.horizon;
-    let room = count + this.held - this.capacity - counts[(epoch - age) & RING_MASK];
-    while (age > 0 && (room -= counts[(epoch - age + 1) & RING_MASK]) >= 0) age--;
+    let room = count + this.held - this.capacity - this.countAt(age);
+    while (age > 0 && (room -= this.countAt(age - 1)) >= 0) age--;
     return age;
   }
 
