@@ -12,10 +12,9 @@ import {
   Settings,
 } from '../core/settings.js';
 import { compactCopy } from '../encoding/compact-text.js';
-import { MAP_ENTRY_BYTES } from '../encoding/heap.js';
 import { HeapGuard } from './heap-guard.js';
 import { type CacheOptions, cacheRules, checkEntryOptions, type EntryOptions } from './options.js';
-import { fulfilments, releaseContext } from './promises.js';
+import { fulfilments, releaseContext, whenFulfilled } from './promises.js';
 import { checkRoomUnder, evictAround, evictToFit, victimIfFull, victimToFit } from './room.js';
 import { Scale } from './scale.js';
 import { bytesBehind, type Share, Shares } from './shares.js';
@@ -111,6 +110,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     this.#miss(key);
     const value = compute(key);
     refuseSingleUse(value);
+    if (value instanceof Promise && this.#scale.limit < Infinity) fulfilments.set(value, undefined);
     this.set(key, value, options);
     if (value instanceof Promise) this.#follow(key, value);
     return value;
@@ -312,15 +312,39 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       releaseContext(promise);
       try {
         refuseSingleUse(result);
-        if (this.#settings.maxMemory === Infinity || this.peek(key) !== promise) return;
-        fulfilments.set(promise, result);
-        this.#storeWithinMemory(key, promise, -Infinity);
-        this.#events?.flush();
       } catch (error) {
         drop();
-        this.#settings.onError(error);
+        return this.#settings.onError(error);
       }
+      if (this.#settings.maxMemory === Infinity) return;
+      fulfilments.set(promise, result);
+      this.#weighAgain(key, promise);
     }, drop);
+  }
+
+  #watch(key: K, value: V, promises: Promise<unknown>[]): void {
+    whenFulfilled(
+      promises,
+      () => this.#holds(key, value),
+      () => this.#weighAgain(key, value),
+    );
+  }
+
+  #holds(key: K, value: V): boolean {
+    const slot = this.#keyspace.find(key, -Infinity);
+    return slot >= 0 && this.#keyspace.valueAt(slot) === value;
+  }
+
+  /** Makes room for a value whose promise has been fulfilled, or else removes it. */
+  #weighAgain(key: K, value: V): void {
+    if (!this.#holds(key, value)) return;
+    try {
+      this.#storeWithinMemory(key, value, -Infinity, true);
+    } catch (error) {
+      this.delete(key);
+      this.#settings.onError(error);
+    }
+    this.#events?.flush();
   }
 
   #setPinned(key: K, pinned: boolean): boolean {
@@ -361,24 +385,17 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   /** @flatten */
   #storeWithinEntries(key: K, value: V, now: number): number {
     const keyspace = this.#keyspace;
+    if (--this.#guard.countdown === 0) this.#guard.check(keyspace, key);
     const slot = keyspace.findForWrite(key, now);
-    if (slot < 0) return keyspace.insert(key, value, this.#victimIfFull());
+    if (slot < 0) return keyspace.insert(key, value, victimIfFull(keyspace));
     this.#overwrite(slot, value);
     return slot;
   }
 
-  /** A cache that is full does not grow, so only one with room looks out for the heap. @inline */
-  #victimIfFull(): number {
-    const victim = victimIfFull(this.#keyspace);
-    if (victim < 0 && --this.#guard.countdown === 0) this.#guard.check(this.#keyspace);
-    return victim;
-  }
-
   /** Returns the entry's slot, or -1 if it is too large to keep. */
-  #storeWithinMemory(key: K, value: V, now: number): number {
+  #storeWithinMemory(key: K, value: V, now: number, isStored = false): number {
     const keyspace = this.#keyspace;
-    const guard = this.#guard;
-    if (--guard.countdown === 0) guard.check(keyspace);
+    if (--this.#guard.countdown === 0) this.#guard.check(keyspace, key);
     const bytes = this.#weigh(key, value);
     const shares = this.#scale.takeShares();
     const memory = keyspace.memoryFor(bytes);
@@ -391,12 +408,15 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     this.#hold(key, shares);
     try {
       if (slot >= 0) slot = evictAround(keyspace, slot, memory);
+      // It expired while room was being made, and must not come back without its deadline.
+      if (slot < 0 && isStored) return -1;
       if (slot < 0) victim = victimToFit(keyspace, memory);
     } catch (error) {
       this.#hold(key, keyspace.find(key, -Infinity) < 0 ? undefined : before);
       throw error;
     }
-    if (slot >= 0) this.#overwrite(slot, compactCopy(value), bytes);
+    if (isStored) keyspace.reweigh(slot, bytes);
+    else if (slot >= 0) this.#overwrite(slot, compactCopy(value), bytes);
     else
       slot = keyspace.insert(
         this.#scale.copiesKeys ? compactCopy(key) : key,
@@ -440,8 +460,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     scale.isRewrite = this.#shares?.heldBy(key) !== undefined;
     const bytes = sizeOf ? sizeOf(value, key) : scale.sizeOf(value);
     check("sizeOf's result", bytes, nonNegativeNumber);
-    // The index keeps objects in a `Map`.
-    const keyBytes = scale.sizeOf(key) + (typeof key === 'object' ? MAP_ENTRY_BYTES : 0);
+    const keyBytes = scale.sizeOfKey(key);
+    if (scale.promises.length > 0) this.#watch(key, value, scale.promises.splice(0));
     return Math.ceil(bytes + keyBytes) + (this.#sliding ? SlidingTtls.slotBytes : 0);
   }
 

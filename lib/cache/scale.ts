@@ -11,6 +11,10 @@ const PROBE_SPACING = 61;
 const MARK_BYTES = 32;
 /** An entry's list of shares, and its place in the table of those. */
 const HOLD_BYTES = 96;
+/** A key's place in the index's `Map`, which under churn is a quarter to a half full. */
+const UNHASHED_KEY_BYTES = 72;
+/** An object's share of the weak maps in which the default policy numbers keys, evicted ones too. */
+const NUMBERED_KEY_BYTES = 400;
 /** A rough walk ends after this many steps. */
 const LONGEST_ROUGH_WALK = 50_000;
 /** A key is often written again because its value has changed, so a graph with few holders is too. */
@@ -37,6 +41,8 @@ export class Scale {
   copiesKeys = true;
   /** Whether the entry being weighed held shares before. */
   isRewrite = false;
+  /** The promises with unknown values that exact walks have met. The owner takes them away. */
+  readonly promises: Promise<unknown>[] = [];
   #met: Share[] | undefined;
   #shapes: Shapes | undefined;
   /** `null` marks a probe. */
@@ -47,6 +53,13 @@ export class Scale {
     return typeof value === 'object' && value !== null
       ? this.#deepSize(value)
       : primitiveSize(value);
+  }
+
+  /** The same for a key, with what it takes to find it. */
+  sizeOfKey(key: unknown): number {
+    const bytes = this.sizeOf(key);
+    if (typeof key === 'string' || (typeof key === 'number' && bytes === 0)) return bytes;
+    return bytes + UNHASHED_KEY_BYTES + (Object(key) === key ? NUMBERED_KEY_BYTES : 0);
   }
 
   /** The shares that `sizeOf` has met, and left out, since this was last called. */
@@ -84,6 +97,7 @@ export class Scale {
       if (isExact ? walk.bytes > this.limit : walk.steps > LONGEST_ROUGH_WALK) break;
     }
     this.steps += walk.steps;
+    for (const promise of walk.promises ?? []) this.promises.push(promise);
     let { bytes } = walk;
     if (!isExact) {
       let found = -known;

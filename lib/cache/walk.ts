@@ -29,6 +29,8 @@ const LONGEST_PREALLOCATED = 2 ** 25;
 /** A rough walk takes this many members of a collection to stand for all. */
 const SAMPLE = 1024;
 
+const types = /* @__PURE__ */ (() => builtin('util')?.types)();
+
 /** The bytes of anything but an object. */
 export function primitiveSize(value: unknown): number {
   if (typeof value === 'string') return stringBytes(value);
@@ -53,6 +55,8 @@ export class Walk {
   readonly reached = new Map<object, number>();
   /** The buffers of which it has seen a part. */
   buffers: Set<ArrayBufferLike> | undefined;
+  /** The promises whose values it can't see. */
+  promises: Promise<unknown>[] | undefined;
   readonly #shapes: Shapes;
   readonly #isExact: boolean;
   #times = 1;
@@ -129,6 +133,8 @@ export class Walk {
         this.#add(kind === 'RegExp' ? (object as RegExp).source : (object as URL).toString());
         return OPAQUE_BYTES / 2;
       case 'Promise':
+        if (this.#isExact && !fulfilments.has(object) && types?.isPromise(object))
+          (this.promises ??= []).push(object as Promise<unknown>);
         this.#add(fulfilments.get(object));
         return DATE_BYTES + this.#fieldsSize(object, Object.prototype);
       case 'Error':
@@ -180,7 +186,7 @@ export class Walk {
 
 /** Swaps a string for a compact copy, where no setter or proxy could notice. */
 function replaceText(holder: object, name: unknown, text: string): void {
-  if (builtin('util')?.types.isProxy(holder) !== false) return;
+  if (types?.isProxy(holder) !== false) return;
   if (holder instanceof Map && holder.get(name) === text) {
     Map.prototype.set.call(holder, name, compactCopy(text));
   } else if (Object.getOwnPropertyDescriptor(holder, name as PropertyKey)?.writable) {

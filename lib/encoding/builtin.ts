@@ -6,9 +6,12 @@ export interface Latin1Buffer {
 
 interface Builtins {
   buffer: { Buffer: { allocUnsafeSlow(size: number): Latin1Buffer } };
-  util: { types: { isProxy(value: unknown): boolean } };
+  util: {
+    inspect(value: unknown, options: object): string;
+    types: Record<'isPromise' | 'isProxy', (value: unknown) => boolean>;
+  };
   v8: {
-    getHeapStatistics(): { heap_size_limit: number };
+    getHeapStatistics(): { heap_size_limit: number; used_heap_size: number };
     getHeapSpaceStatistics(): { space_name: string; space_size: number; space_used_size: number }[];
   };
 }

@@ -39,11 +39,12 @@ class User {
 type Filled = { stats(): { evictions: number } } & ({ clear(): void } | { flushdb(): void });
 
 /** Writes until the cache has been full for a while, and gives its heap as a share of the bound. */
-async function fill(cache: Filled, write: (id: number) => unknown) {
+async function fill(cache: Filled, write: (id: number) => unknown, turnover = 1 / 4) {
   await new Promise(setImmediate);
   const before = liveBytes();
   let id = 0;
-  while (cache.stats().evictions <= id / 4) for (const end = id + 50; id < end;) await write(id++);
+  while (cache.stats().evictions <= id * turnover)
+    for (const end = id + 50; id < end;) await write(id++);
   const full = liveBytes();
   // The engine may hold an earlier test's cache for a while, so each is emptied.
   if ('clear' in cache) cache.clear();
@@ -105,6 +106,8 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
   ['dates', (id) => many(12, () => new Date(id * 1e9))],
   ['regular expressions', (id) => new RegExp(text(id, 60)), 0.5],
   ['URLs', (id) => new URL(`https://example.com/${text(id, 200)}`)],
+  ['promises', async (id) => text(id, 5000)],
+  ['promises in fields', (id) => ({ body: Promise.resolve(text(id, 5000)) })],
   ['typed arrays', () => new Float64Array(40)],
   ['array buffers', () => new ArrayBuffer(300)],
   ['views of large buffers', () => new Uint8Array(20_000).subarray(0, 10)],
@@ -135,9 +138,11 @@ describe('a full Cache holds about maxMemory of', () => {
     ['slices', cut],
     ['joined strings', joined],
     ['objects', (id) => ({ name: cut(id) })],
+    ['floats', (id) => id + 0.5],
+    ['symbols', () => Symbol()],
   ])('keys that are %s', async (_, make) => {
     const cache = new Cache({ maxMemory: BOUND });
-    expectNearBound(await fill(cache, (id) => cache.set(make(id), id)));
+    expectNearBound(await fill(cache, (id) => cache.set(make(id), id), 0.9));
   });
 });
 

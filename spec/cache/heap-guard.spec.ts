@@ -36,6 +36,19 @@ it.each(["{ maxMemory: '64mb' }", '{ maxEntries: 1e6 }'])(
   },
 );
 
+it.each([
+  ['overwrite small ones', '{ maxEntries: 50_000 }', 'n'],
+  ['take the place of small ones', '{ maxEntries: 50_000 }', '-n'],
+  ['follow small ones', "{ maxMemory: '64mb' }", '-n'],
+])('survives large values that %s', (_, bound, key) => {
+  const stats = run(`
+    const cache = new Cache(${bound});
+    for (let n = 0; n < 50_000; n++) cache.set(n, n);
+    for (let n = 1; n < 3000; n++) cache.set(${key}, hidden(n));
+    return cache.stats();`);
+  expect(stats.pressureEvictions).toBeGreaterThan(1000);
+});
+
 it('saves a memoized function too', () => {
   const stats = run(`
     const fn = memoize(hidden);

@@ -296,6 +296,29 @@ describe('statistics without maxMemory', () => {
   });
 });
 
+describe('a promise that is set', () => {
+  it('is weighed once it is fulfilled, with no further write', async () => {
+    const cache = new Cache({ maxMemory: '1mb' });
+    cache.set(1, new Promise((resolve) => setTimeout(resolve, 30, text(1, 50_000))));
+    await expect.poll(() => cache.stats().memory).toBeGreaterThan(50_000);
+  });
+
+  it('still reports a rejection that nobody handles', async () => {
+    const listeners = process.listeners('unhandledRejection');
+    process.removeAllListeners('unhandledRejection');
+    const reported = new Promise((resolve) => process.once('unhandledRejection', resolve));
+    new Cache({ maxMemory: '1mb' }).set(
+      1,
+      new Promise((_, reject) => setTimeout(reject, 50, 'down')),
+    );
+    try {
+      expect(await reported).toBe('down');
+    } finally {
+      for (const listener of listeners) process.on('unhandledRejection', listener);
+    }
+  });
+});
+
 describe("getOrCompute's promise", () => {
   it('is weighed once it is fulfilled, and keeps its identity and deadline', async () => {
     const cache = new Cache<number, Promise<string>>({ maxMemory: '1mb' });
