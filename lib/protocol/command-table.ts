@@ -29,7 +29,8 @@ export class CommandTable<Db = never, Who = never> {
     this.#needsMemory = needsMemory;
     for (const group of groups) {
       for (const name in group.descriptors) {
-        const [container] = name.split('|');
+        const bar = name.indexOf('|');
+        const container = bar < 0 ? name : name.slice(0, bar);
         const entry = this.#entries.get(container) ?? { group, descriptors: new Map() };
         if (entry.descriptors.has(name)) throw new Error(`The command ${name} is described twice`);
         entry.descriptors.set(name, group.descriptors[name]);

@@ -1,5 +1,4 @@
 import { KeyloftError } from '../core/error.js';
-import { byteLength } from '../encoding/bytes.js';
 import type { Command } from '../protocol/command.js';
 import type { Protocol, Reply } from '../protocol/reply.js';
 import {
@@ -73,9 +72,8 @@ export class Connection implements Outlet, Task, FrameLimits {
   /** Takes input from the client. */
   receive(chunk: Uint8Array | string): void {
     if (this.#state !== 'open') return;
-    this.#server.stats.inputBytes += typeof chunk === 'string' ? byteLength(chunk) : chunk.length;
     try {
-      this.#parser.push(chunk);
+      this.#server.stats.inputBytes += this.#parser.push(chunk);
     } catch (error) {
       this.#refuseFrame(error);
     }

@@ -1,4 +1,10 @@
-import { fromByteString, isAscii, offsetAfterBytes, toByteString } from '../../encoding/bytes.js';
+import {
+  byteLength,
+  fromByteString,
+  isAscii,
+  offsetAfterBytes,
+  toByteString,
+} from '../../encoding/bytes.js';
 import { detach } from '../../encoding/heap.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { splitInline } from './inline.js';
@@ -72,8 +78,8 @@ export class RequestParser {
     return this.#text.length - this.#at + this.#queued.length;
   }
 
-  /** Adds input. A string stands for its UTF-8 bytes. */
-  push(chunk: string | Uint8Array): void {
+  /** Adds input. A string stands for its UTF-8 bytes. Returns how many bytes it has. */
+  push(chunk: string | Uint8Array): number {
     if (this.buffered + chunk.length > MOST_BUFFERED) throw new ProtocolError('too big request');
     const text = typeof chunk === 'string' ? chunk : toByteString(chunk);
     const ascii = isAscii(text);
@@ -84,11 +90,12 @@ export class RequestParser {
       this.#text = text;
       this.#at = 0;
       this.#unconverted = true;
-      return;
+      return byteLength(text);
     }
     const bytes = needsConversion ? toByteString(text) : text;
     this.#queued += bytes;
     if (this.#awaitedTerminator && bytes.includes(this.#awaitedTerminator)) this.#awaitedLength = 1;
+    return bytes.length;
   }
 
   /** The next complete request, if there is one. Throws a {@link ProtocolError} on a bad frame. */
