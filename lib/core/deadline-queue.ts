@@ -1,14 +1,11 @@
-import { KeyMap } from './key-map.js';
-
-/** A `Map` is the smaller for a few keys, but keys can be chosen to make a large one slow. */
-const MOST_MAP_KEYS = 64;
+import { type SmallMap, withRoom } from './small-map.js';
 
 /**
  * Keys by deadline: a binary min-heap with an index, so that the earliest is known in O(1) and any
  * key can be moved or removed in O(log n).
  */
 export class DeadlineQueue<Key> {
-  #positions: Map<Key, number> | KeyMap<Key, number> = new Map();
+  #positions: SmallMap<Key, number> = new Map();
   readonly #keys: Key[] = [];
   readonly #deadlines: number[] = [];
 
@@ -33,10 +30,7 @@ export class DeadlineQueue<Key> {
   }
 
   set(key: Key, deadline: number): void {
-    if (this.size === MOST_MAP_KEYS && this.#positions instanceof Map) {
-      this.#positions = new KeyMap();
-      this.#keys.forEach((each, position) => this.#positions.set(each, position));
-    }
+    this.#positions = withRoom(this.#positions);
     this.#settle(this.#positions.get(key) ?? this.size, key, deadline);
   }
 

@@ -10,10 +10,10 @@ import {
   readFile,
   writeFile,
 } from '../persistence/rdb/file.js';
-import type { AnyValue } from '../persistence/rdb/write-value.js';
 import { isBytes } from '../engine/arguments.js';
 import type { DatabaseOptions } from '../engine/options.js';
 import type { Store } from '../engine/store.js';
+import { RDB_VALUES } from '../types/codecs.js';
 
 /** The options of `Database.fromSnapshot`. */
 export interface SnapshotOptions extends DatabaseOptions {
@@ -35,18 +35,18 @@ export function writeSnapshot(stores: [number, Store][], libraries: string[] = [
     const { size, expiringCount } = keyspace;
     const forEach = (visit: KeyVisitor): void => {
       for (let slot = 0; slot < size; slot++) {
-        visit(keyspace.keyAt(slot), keyspace.valueAt(slot) as AnyValue, deadlineAt(store, slot));
+        visit(keyspace.keyAt(slot), keyspace.valueAt(slot), deadlineAt(store, slot));
       }
     };
     return { index, size, expiringCount, forEach };
   });
-  return writeFile(databases, libraries);
+  return writeFile(RDB_VALUES, databases, libraries);
 }
 
 /** Reads an RDB file into `sink`. */
 export function readSnapshot(snapshot: Uint8Array, sink: FileSink): void {
   check('snapshot', snapshot, bytesRule);
-  readFile(snapshot, sink);
+  readFile(RDB_VALUES, snapshot, sink);
 }
 
 /**

@@ -4,8 +4,9 @@ import { KeyloftError } from '../core/error.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { limit, oneOf, type Rules } from '../core/options.js';
 import { toBytes } from '../encoding/bytes.js';
-import { signalRule } from '../engine/arguments.js';
-import type { PubSub, Receiver, TopicKind } from '../engine/audience/pub-sub.js';
+import type { Receiver, TopicKind } from '../engine/audience/pub-sub.js';
+import { signalRule } from '../core/blocking.js';
+import type { Store } from '../engine/store.js';
 
 /** A published message. */
 export interface Message<Text = string> {
@@ -39,13 +40,14 @@ export class Subscription extends Inspectable {
 
   /** Subscriptions come from `subscribe`, `psubscribe` and `ssubscribe`. */
   constructor(
-    pubSub: PubSub,
+    engine: Store['engine'],
     kind: TopicKind,
     topics: readonly string[],
     listener: (message: never, channel: never) => unknown,
     asBytes: boolean,
   ) {
     super();
+    const { pubSub, onClose } = engine;
     // A message may already be on its way when the subscription ends. The flag is kept here, so
     // that a delivery reads nothing but this scope on its way to the listener.
     let isActive = true;
@@ -56,11 +58,11 @@ export class Subscription extends Inspectable {
     };
     const end = (): void => this.unsubscribe();
     for (const topic of topics) pubSub.subscribe(kind, topic, receiver);
-    pubSub.onClose.add(end);
+    onClose.add(end);
     this.#leave = () => {
       isActive = false;
       for (const topic of topics) pubSub.unsubscribe(kind, topic, receiver);
-      pubSub.onClose.delete(end);
+      onClose.delete(end);
     };
   }
 
@@ -101,13 +103,13 @@ export class MessageStream<Text = string>
 
   /** Streams come from `subscribe`, `psubscribe` and `ssubscribe`. */
   constructor(
-    pubSub: PubSub,
+    engine: Store['engine'],
     kind: TopicKind,
     topics: readonly string[],
     options: SubscribeOptions,
     asBytes: boolean,
   ) {
-    super(pubSub, kind, topics, (message, channel) => this.#receive({ message, channel }), asBytes);
+    super(engine, kind, topics, (message, channel) => this.#receive({ message, channel }), asBytes);
     this.#options = { ...options };
     if (options.signal?.aborted) this.unsubscribe();
     else this.#stopListening = options.signal && onAbort(options.signal, () => this.unsubscribe());

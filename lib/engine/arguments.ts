@@ -1,13 +1,9 @@
 import { check, object, type Rule } from '../core/options.js';
-import { canonical } from '../encoding/bytes.js';
+import { isNumeric, toText, type Value } from '../core/text.js';
 import { type Int64, toInt64 } from '../encoding/int64.js';
 import { fail, NOT_INTEGER, wrongArity } from './errors.js';
 
-/** A key, channel or pattern: text, or any bytes. */
-export type Key = string | Uint8Array;
-
-/** A value, field or member. A number is stored as its decimal text. */
-export type Value = Key | number | bigint;
+export { isBytes, type Key, toText, type Value, valueRule } from '../core/text.js';
 
 /** Trailing arguments, given one by one or as one array. An array may be of any length. */
 export type Many<Item> = Item[] | [items: readonly Item[]];
@@ -18,11 +14,14 @@ export type OneOrMany<Item> = Item | readonly Item[];
 /** Names with their values: a plain object, or a `Map` or any other iterable of pairs. */
 export type Entries = Readonly<Record<string, Value>> | Iterable<readonly [Value, Value]>;
 
-/** The rule for an option that is a `Value`. */
-export const valueRule: Rule = [
-  'a string, a Uint8Array or a number',
-  (value) => isNumeric(value) || typeof value === 'string' || isBytes(value),
-];
+/**
+ * `Entries`, or an object of type `Given` if its properties are all values. TypeScript does not take
+ * an interface for a `Record`.
+ */
+export type EntriesLike<Given> =
+  | Entries
+  | (Given &
+      object & { readonly [Name in keyof Given]: Value } & { readonly [Symbol.iterator]?: never });
 
 /** The rule for an option that is a number or a bigint. */
 export const numericRule: Rule = ['a number or a bigint', isNumeric];
@@ -30,30 +29,7 @@ export const numericRule: Rule = ['a number or a bigint', isNumeric];
 /** The rule for an array. */
 export const arrayRule: Rule = ['an array', Array.isArray];
 
-/** The rule for an `AbortSignal`, even one from another realm. */
-export const signalRule: Rule = [
-  'an AbortSignal',
-  (signal) => typeof Object(signal).throwIfAborted === 'function',
-];
-
 const pairRule: Rule = ['a [name, value] pair', (value) => Array.isArray(value)];
-
-/** Whether `value` is a `Uint8Array`, even one from another realm, as under Jest. */
-export function isBytes(value: unknown): value is Uint8Array {
-  return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === 'Uint8Array';
-}
-
-function isNumeric(value: unknown): value is number | bigint {
-  return typeof value === 'number' || typeof value === 'bigint';
-}
-
-/** The string that stands for `value` in storage. Throws a `TypeError` for any other type. */
-export function toText(value: Value): string {
-  if (typeof value === 'string') return canonical(value);
-  if (isNumeric(value)) return String(value);
-  if (!isBytes(value)) check('A key or value', value, valueRule);
-  return canonical(value);
-}
 
 /** The items of trailing arguments. If `command` is named, it needs at least one. */
 export function toItems<Item>(items: Many<Item>, command?: string): readonly Item[] {
@@ -77,8 +53,9 @@ export function toTextList(values: OneOrMany<Value>, command?: string): string[]
 }
 
 /** Entries as a flat array of name, value, name, value… `command` needs at least one pair. */
-export function toPairs(entries: Entries, command: string): string[] {
-  check('entries', entries, object);
+export function toPairs<Given>(given: EntriesLike<Given>, command: string): string[] {
+  check('entries', given, object);
+  const entries = given as Entries;
   const flat: string[] = [];
   if (Symbol.iterator in entries) {
     for (const pair of entries) {

@@ -6,7 +6,7 @@ import type { Stored } from './stored.js';
 export type Bounds = Pick<Settings, 'maxEntries' | 'maxMemory'>;
 
 /** A database, as far as its share of the budget goes. */
-interface Tenant {
+export interface Tenant {
   readonly keyspace: Keyspace<string, Stored>;
   purge(): void;
 }

@@ -1,30 +1,23 @@
 import { Keyspace, type KeyspaceOwner, type RemovalReason } from '../core/keyspace.js';
 import type { Random } from '../core/random.js';
-import { LONGEST_STRING } from '../encoding/bytes.js';
 import { compactCopy } from '../encoding/compact-text.js';
 import type { Int64 } from '../encoding/int64.js';
 import type { EncodingRules } from './encodings.js';
-import { StringBuffer } from '../types/string/string-buffer.js';
 import { type Key, toText } from './arguments.js';
 import { Audience } from './audience/audience.js';
-import type { Engine } from './engine.js';
-import { fail, TOO_LONG } from './errors.js';
 import { FieldReclaimer } from './field-reclaimer.js';
 import type { EventClass } from './audience/notifications.js';
 import {
-  ofKind,
-  ofStringKind,
+  ofClass,
   isSpent,
-  type Kind,
+  type ClassOf,
   type Stored,
   type Structure,
   typeOf,
   weigh,
 } from './stored.js';
 import type { Waiters } from './audience/waiters.js';
-
-/** Text up to this long is cheaper to encode at each read than to keep as a buffer. */
-const SHORT_TEXT = 64;
+import type { Host } from './host.js';
 
 /**
  * One numbered database, as commands see it.
@@ -34,12 +27,12 @@ const SHORT_TEXT = 64;
  * user gave them; they are made canonical here, and only when a lookup misses.
  */
 export class Store {
-  readonly engine: Engine;
+  readonly engine: Host<Store>;
   readonly index: number;
   readonly random: Random;
   readonly encodings: EncodingRules;
   readonly waiters: Waiters;
-  readonly audience: Audience;
+  readonly audience: Audience<Store>;
   keyspace: Keyspace<string, Stored>;
 
   #owner: KeyspaceOwner<string, Stored>;
@@ -50,12 +43,12 @@ export class Store {
   /** Where the last key was found, which spares a write its second lookup. */
   #recentSlot = -1;
 
-  constructor(engine: Engine, index: number) {
+  constructor(engine: Host<Store>, index: number) {
     this.engine = engine;
     this.index = index;
     this.random = engine.settings.random;
     this.encodings = engine.encodings;
-    this.audience = new Audience(this);
+    this.audience = new Audience<Store>(this, engine);
     this.waiters = this.audience.waiters;
     this.#owner = { weigh, removed: this.#removed, settled: () => engine.catchUp() };
     this.keyspace = new Keyspace(engine.settings, this.#owner);
@@ -103,48 +96,14 @@ export class Store {
     return this.#access(this.find(key));
   }
 
-  /** The value of `key` for a read. Throws WRONGTYPE unless it is missing or of this `kind`. */
-  read<Value extends Structure>(key: Key, kind: Kind<Value>): Value | undefined {
-    return ofKind(this.readAny(key), kind);
+  /** The value of `key` for a read. Throws WRONGTYPE unless it is missing or of this `type`. */
+  read<Value extends Structure>(key: Key, type: ClassOf<Value>): Value | undefined {
+    return ofClass(this.readAny(key), type);
   }
 
-  /** The value of `key` for a write. Throws WRONGTYPE unless it is missing or of this `kind`. */
-  edit<Value extends Structure>(key: Key, kind: Kind<Value>): Value | undefined {
-    return ofKind(this.editAny(key), kind);
-  }
-
-  /** `read` for a string, in whichever form it has. */
-  readString(key: Key): string | StringBuffer | undefined {
-    return ofStringKind(this.readAny(key));
-  }
-
-  /** `edit` for a string, in whichever form it has. */
-  editString(key: Key): string | StringBuffer | undefined {
-    return ofStringKind(this.editAny(key));
-  }
-
-  /** `read` for a string as bytes. Long text stays a buffer afterwards, so the next read is O(1). */
-  readBuffer(key: Key): StringBuffer | undefined {
-    const value = this.readString(key);
-    if (typeof value !== 'string') return value;
-    return value.length <= SHORT_TEXT ? StringBuffer.from(value) : this.toBuffer(key, value);
-  }
-
-  /** `edit` for a string as bytes that can be changed in place. */
-  editBuffer(key: Key): StringBuffer | undefined {
-    const value = this.editString(key);
-    return typeof value === 'string' ? this.toBuffer(key, value) : value;
-  }
-
-  /** Turns `key`, which holds `text`, into a buffer with the same contents. */
-  toBuffer(key: Key, text: string): StringBuffer {
-    this.engine.grew();
-    return this.put(key, StringBuffer.from(text));
-  }
-
-  /** Throws Redis's error unless a string may be `length` bytes long. */
-  checkStringLength(length: number): void {
-    if (length > Math.min(this.engine.tuning.protoMaxBulkLen, LONGEST_STRING)) fail(TOO_LONG);
+  /** The value of `key` for a write. Throws WRONGTYPE unless it is missing or of this `type`. */
+  edit<Value extends Structure>(key: Key, type: ClassOf<Value>): Value | undefined {
+    return ofClass(this.editAny(key), type);
   }
 
   /** `value`, fit to be stored: under a memory bound, text must not keep a larger string alive. */
@@ -172,7 +131,7 @@ export class Store {
    * SET: `overwrite`, `setDeadline` and `changed` in one, since no write is more common. With no
    * `deadline`, the key keeps the one that it has.
    */
-  setString(key: Key, value: string | StringBuffer, deadline: Int64 | undefined): void {
+  setString(key: Key, value: Stored, deadline: Int64 | undefined): void {
     const isPlain = typeof key === 'string' && this.#fields === undefined;
     let slot = isPlain ? this.keyspace.findForWrite(key) : -1;
     if (slot < 0) slot = this.#setUnfound(key, value, isPlain);
@@ -207,7 +166,7 @@ export class Store {
 
   /**
    * Reports a write to `key`, which must exist. This weighs it again, publishes `event` (by default
-   * in the class of the key's type), tells waiters, watches and the observer, and deletes the key
+   * in the class of the key's type), tells waiters, watches and observers, and deletes the key
    * if it is a collection with nothing left.
    */
   changed(key: Key, event?: string, eventClass?: EventClass): void {
@@ -253,8 +212,8 @@ export class Store {
     this.#fields?.purge();
   }
 
-  /** Deletes every key. */
-  flush(): void {
+  /** Deletes every key. Whoever flushes several databases may tell the observers itself, once. */
+  flush(isObserved = true): void {
     const { engine, keyspace } = this;
     this.audience.tellOfReplacement();
     for (let slot = 0; engine.onRemove && slot < keyspace.size; slot++) {
@@ -266,7 +225,7 @@ export class Store {
     this.#fields?.clear();
     this.#farDeadlines.clear();
     engine.countAs(size);
-    engine.observer?.flushed?.(this);
+    if (isObserved) for (const observer of engine.observers) observer.flushed?.(this);
   }
 
   /** Exchanges all data with `other`. Waiters and watches stay with their database number. */
@@ -379,7 +338,7 @@ export class Store {
     if (expired > 0) {
       this.engine.expiredFields += expired;
       this.audience.signal(key);
-      this.notify(key, 'hexpired', 'h');
+      this.notify(key, value.traits.expiryEvent!, value.traits.eventClass);
     }
     return this.#review(slot, key, value);
   }

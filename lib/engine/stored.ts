@@ -1,19 +1,38 @@
 import { stringBytes } from '../encoding/heap.js';
-import { StringBuffer } from '../types/string/string-buffer.js';
+import type { TypeName } from '../types/listing.js';
+import type { EventClass } from './audience/notifications.js';
+import type { EncodingLimits } from './encodings.js';
 import { fail, WRONG_TYPE } from './errors.js';
+import type { Trail } from './trail.js';
 
-/** A key's type, as TYPE reports it. `MBbloom--` is a Bloom filter. */
-export type TypeName = 'string' | 'list' | 'hash' | 'set' | 'zset' | 'stream' | 'MBbloom--';
+export type { TypeName };
 
-/** What the store needs from each kind of value but plain text. */
+/** What the engine must be told of a type. All of its values share one such object. */
+export interface TypeTraits {
+  /** The class of the keyspace events that its own commands raise. */
+  readonly eventClass: EventClass;
+  /** Whether a key is deleted with its last element. */
+  readonly vanishesWhenEmpty: boolean;
+  /** The events of writes that add nothing, after which a blocked command is not tried again. */
+  readonly barrenEvents?: readonly string[];
+  /** The event for elements that have expired. */
+  readonly expiryEvent?: string;
+}
+
+/** What the engine needs from every value but plain text. */
 export interface Structure {
   readonly type: TypeName;
-  /** The number of elements. A list, hash, set or sorted set with none is deleted. */
+  readonly traits: TypeTraits;
+  /** The number of elements. */
   readonly size: number;
   /** An estimate of its share of the heap. */
   readonly bytes: number;
   /** What OBJECT ENCODING reports. The default is `raw`. */
   readonly encoding?: string;
+  /** In place of `encoding`, for a value that works it out only when asked. */
+  encodingUnder?(limits: EncodingLimits): string;
+  /** Where it reports its changes while a journal follows it. */
+  trail?: Trail<readonly unknown[]>;
   /** A copy that shares nothing that can change. */
   clone(): Structure;
 
@@ -26,12 +45,22 @@ export interface Structure {
 /** The value of a key. */
 export type Stored = string | Structure;
 
+/** The structures of the type called `Name`. */
+export type StructureNamed<Name extends TypeName> = Structure & { readonly type: Name };
+
 /** The class of a structure. */
-export type Kind<Value> = { prototype: Value } & Function;
+export type ClassOf<Value> = { prototype: Value } & Function;
+
+/** The traits of plain text, and of any structure that stands for it. */
+export const TEXT_TRAITS: TypeTraits = { eventClass: '$', vanishesWhenEmpty: false };
 
 /** The type of `value`, as TYPE reports it. */
 export function typeOf(value: Stored): TypeName {
   return typeof value === 'string' ? 'string' : value.type;
+}
+
+export function traitsOf(value: Stored): TypeTraits {
+  return typeof value === 'string' ? TEXT_TRAITS : value.traits;
 }
 
 /** The heap cost of `value`. */
@@ -44,19 +73,12 @@ export function weigh(key: string, value: Stored): number {
   return stringBytes(key) + bytesOf(value);
 }
 
-/** `value`, if it is missing or of this `kind`. Otherwise it throws WRONGTYPE. */
-export function ofKind<Value>(value: Stored | undefined, kind: Kind<Value>): Value | undefined {
-  return value === undefined || value instanceof kind ? (value as Value) : fail(WRONG_TYPE);
-}
-
-/** `ofKind` for a string, in whichever form it has. */
-export function ofStringKind(value: Stored | undefined): string | StringBuffer | undefined {
-  return typeof value === 'string' ? value : ofKind(value, StringBuffer);
+/** `value`, if it is missing or of this class. Otherwise it throws WRONGTYPE. */
+export function ofClass<Value>(value: Stored | undefined, type: ClassOf<Value>): Value | undefined {
+  return value === undefined || value instanceof type ? (value as Value) : fail(WRONG_TYPE);
 }
 
 /** Whether `value` is a collection that has lost its last element, and so ceases to exist. */
 export function isSpent(value: Stored): boolean {
-  if (typeof value === 'string' || value.size > 0) return false;
-  const { type } = value;
-  return type === 'list' || type === 'hash' || type === 'set' || type === 'zset';
+  return typeof value !== 'string' && value.size === 0 && value.traits.vanishesWhenEmpty;
 }

@@ -1,6 +1,6 @@
 import { KeyloftError } from '../../core/error.js';
 import type { Key } from '../../engine/arguments.js';
-import type { DatabaseStats } from '../../engine/engine.js';
+import type { DatabaseStats } from '../../engine/host.js';
 import { Commands, type Mode } from '../../engine/family.js';
 import type { DatabaseSettings } from '../../engine/options.js';
 import type { Store } from '../../engine/store.js';
@@ -22,7 +22,7 @@ export class AdminCommands<M extends Mode> extends Commands<M> {
   close(): void {
     const { store } = this;
     store.waiters.rejectAll(new KeyloftError('CLOSED the database has been closed'));
-    for (const end of store.engine.pubSub.onClose) end();
+    for (const end of store.engine.onClose) end();
     store.flush();
   }
 

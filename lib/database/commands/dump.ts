@@ -2,8 +2,6 @@ import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { addInt64, INT64_MAX } from '../../encoding/int64.js';
 import { readPayload, writePayload } from '../../persistence/rdb/payload.js';
-import { loadValue } from '../../persistence/rdb/read-value.js';
-import { type AnyValue, writeValue } from '../../persistence/rdb/write-value.js';
 import {
   isBytes,
   type Key,
@@ -15,6 +13,7 @@ import {
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type Mode } from '../../engine/family.js';
 import { writeSnapshot } from '../snapshot.js';
+import { RDB_VALUES } from '../../types/codecs.js';
 
 /** The options of `restore`. */
 export interface RestoreOptions {
@@ -48,7 +47,7 @@ export class DumpCommands<M extends Mode> extends Commands<M> {
     const { store } = this;
     const slot = store.findToRead(key);
     if (slot < 0) return null;
-    return writePayload((out) => writeValue(out, store.keyspace.valueAt(slot) as AnyValue));
+    return writePayload((out) => RDB_VALUES.write(out, store.keyspace.valueAt(slot)));
   }
 
   /** Creates `key` from the output of `dump`. It lives for `ttl` milliseconds, or with 0 for ever. */
@@ -63,7 +62,7 @@ export class DumpCommands<M extends Mode> extends Commands<M> {
     const span = toExactInteger(ttl);
     if (span < 0) fail('ERR Invalid TTL value, must be >= 0');
     const bytes = isBytes(payload) ? payload : toBytes(toText(payload));
-    const value = readPayload(bytes, (input) => loadValue(input, input.byte(), store.encodings));
+    const value = readPayload(bytes, (input) => RDB_VALUES.load(input, store.encodings));
 
     const now = store.now();
     const deadline = span === 0 ? Infinity : (addInt64(absTtl ? 0 : now, span) ?? INT64_MAX);

@@ -96,8 +96,8 @@ function subscribe<Text>(
 ): Subscription {
   const names = toTextList(topics, 'subscribe');
   if (typeof reader === 'function') {
-    return new Subscription(engine.pubSub, kind, names, reader, asBytes);
+    return new Subscription(engine, kind, names, reader, asBytes);
   }
   checkOptions(reader, subscribeRules);
-  return new MessageStream(engine.pubSub, kind, names, reader, asBytes);
+  return new MessageStream(engine, kind, names, reader, asBytes);
 }

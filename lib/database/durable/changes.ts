@@ -1,7 +1,6 @@
 import { KeyIndex } from '../../core/key-index.js';
 import { positionsOf } from '../../persistence/journal/codec.js';
 import type { Entry, Recorder } from '../../persistence/journal/recorder.js';
-import type { AnyValue } from '../../persistence/rdb/write-value.js';
 import type { KeyObserver } from '../../engine/engine.js';
 import { deadlineAt } from '../snapshot.js';
 import type { Store } from '../../engine/store.js';
@@ -64,7 +63,7 @@ export class Changes implements KeyObserver {
     for (const key of distinct(this.#keys)) {
       const slot = store.find(key);
       if (slot < 0) recorder.delete(key);
-      else recorder.put(key, store.keyspace.valueAt(slot) as AnyValue, deadlineAt(store, slot));
+      else recorder.put(key, store.keyspace.valueAt(slot), deadlineAt(store, slot));
     }
     this.#keys = [];
     this.#mostNoted = MOST_REPEATS;
@@ -89,6 +88,6 @@ function distinct(keys: string[]): Iterable<string> {
 export function* entriesOf(store: Store): Generator<Entry> {
   const { keyspace } = store;
   for (const slot of positionsOf(keyspace)) {
-    yield [keyspace.keyAt(slot), keyspace.valueAt(slot) as AnyValue, deadlineAt(store, slot)];
+    yield [keyspace.keyAt(slot), keyspace.valueAt(slot), deadlineAt(store, slot)];
   }
 }

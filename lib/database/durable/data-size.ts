@@ -1,4 +1,3 @@
-import type { AnyValue } from '../../persistence/rdb/write-value.js';
 import type { Store } from '../../engine/store.js';
 
 /** What a record takes beside its key and value. */
@@ -24,7 +23,7 @@ export class DataSize {
     keyspace.weighsAtOnce = true;
     this.#heap = keyspace.memory;
     for (let slot = 0; slot < keyspace.size; slot++) {
-      const value = keyspace.valueAt(slot) as AnyValue;
+      const value = keyspace.valueAt(slot);
       const bytes = typeof value === 'string' ? value.length : value.bytes / HEAP_RATIO;
       this.bytes += RECORD_BYTES + keyspace.keyAt(slot).length + bytes;
     }

@@ -10,6 +10,7 @@ import type { DatabaseOptions } from '../../engine/options.js';
 import { DurableEngine } from './engine.js';
 import { unwritable } from './errors.js';
 import { Journal } from './journal.js';
+import { JOURNAL_FORMAT } from '../../types/codecs.js';
 
 const storeRule: Rule = [
   'a JournalStore, such as fileStore(directory)',
@@ -50,7 +51,7 @@ export class DurableDatabase extends Database {
     let file = await storage.open(() => journal?.hurry());
     try {
       if (!file) await start((file = await storage.create()));
-      const replay = new Replay();
+      const replay = new Replay(JOURNAL_FORMAT);
       const { size, droppedBytes } = await readFrames(file.read(), (records) =>
         replay.apply(records),
       );
@@ -91,7 +92,7 @@ export class DurableDatabase extends Database {
   // oxlint-disable-next-line typescript/no-misused-promises -- closing has to wait for the store.
   override close(): Promise<void> {
     return (this.#closing ??= this.flush().finally(() => {
-      if (this.store.engine.observer) super.close();
+      if (this.#journal.isRecording) super.close();
       return this.#journal.close();
     }));
   }

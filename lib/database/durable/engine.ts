@@ -8,7 +8,7 @@ import { closed } from './errors.js';
 
 /** An engine with one database, which refuses writes that its journal could not keep. */
 export class DurableEngine extends Engine {
-  /** Why the journal cannot be written. While it is set, growing commands are refused. */
+  /** Why the journal cannot be written. While it is set, commands that need memory are refused. */
   #failure: KeyloftError | undefined;
   #isClosed = false;
 
@@ -45,7 +45,7 @@ export class DurableEngine extends Engine {
   }
 }
 
-/** A store that tells its observer of every write. */
+/** A store that tells its observers of every write. */
 export class DurableStore extends Store {
   /** Whether the change being reported is to a key's deadline alone. */
   isChangingDeadline = false;
@@ -58,6 +58,6 @@ export class DurableStore extends Store {
 
   override changedQuietly(key: Key): void {
     super.changedQuietly(key);
-    this.engine.observer?.changed?.(this, toText(key));
+    for (const observer of this.engine.observers) observer.changed?.(this, toText(key));
   }
 }

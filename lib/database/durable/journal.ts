@@ -11,6 +11,7 @@ import { DataSize } from './data-size.js';
 import type { DurableEngine, DurableStore } from './engine.js';
 import { closed, nearlyFull, unwritable } from './errors.js';
 import { allowance, isWorthCompacting, pace, reserve, slack } from './space.js';
+import { JOURNAL_FORMAT } from '../../types/codecs.js';
 
 /** How long a record waits for others to share its write, in real milliseconds. */
 const COMMIT_DELAY = 100;
@@ -27,6 +28,8 @@ const LONGEST_RETRY = 60_000;
  * commands are refused while there is still some, and the log goes on recording removals.
  */
 export class Journal {
+  /** Whether it has been loaded, and not yet closed. */
+  isRecording = false;
   readonly #engine: DurableEngine;
   readonly #store: DurableStore;
   readonly #storage: JournalStore;
@@ -51,7 +54,9 @@ export class Journal {
     const store = (this.#store = engine.store(0) as DurableStore);
     this.#engine = engine;
     this.#storage = storage;
-    this.#recorder = new Recorder(log, replay.lastId, () => this.#changes.awaitEnd());
+    this.#recorder = new Recorder(JOURNAL_FORMAT, log, replay.lastId, () =>
+      this.#changes.awaitEnd(),
+    );
     this.#changes = new Changes(store, this.#recorder, () => this.#settled());
     this.#adoptLog();
     try {
@@ -63,12 +68,13 @@ export class Journal {
         load(key, value, deadline);
       });
       this.#data = new DataSize(store, log.size);
-      engine.observer = this.#changes;
+      engine.observe(this.#changes);
+      this.isRecording = true;
     } finally {
       engine.leave();
     }
     // Any view of the database can close it, which then empties it. That must not be recorded.
-    engine.pubSub.onClose.add(() => void this.close().catch(() => {}));
+    engine.onClose.add(() => void this.close().catch(() => {}));
   }
 
   /** Resolves once all changes so far are stored. */
@@ -107,7 +113,8 @@ export class Journal {
   close(): Promise<void> {
     if (this.#closing) return this.#closing;
     this.#changes.record();
-    this.#engine.observer = undefined;
+    this.#engine.unobserve(this.#changes);
+    this.isRecording = false;
     this.#engine.close();
     this.#cancelRetry?.();
     return (this.#closing = this.#release());
@@ -115,7 +122,7 @@ export class Journal {
 
   /** Writes that keep the event loop busy also keep the timer from firing, so each one checks. */
   #settled(): void {
-    if (this.#closing || !this.#engine.observer) return void this.#commit();
+    if (!this.isRecording) return void this.#commit();
     this.#data.follow(this.#recorder.dataBytes);
     this.#tend();
     const compaction = this.#compaction;

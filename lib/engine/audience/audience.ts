@@ -1,26 +1,28 @@
 import { type Key, toText } from '../arguments.js';
-import type { Engine } from '../engine.js';
+import type { Tenant } from '../budget.js';
+import type { Host } from '../host.js';
+import { type Stored, traitsOf, typeOf } from '../stored.js';
 import { Multimap } from './multimap.js';
-import { EVENT_CLASSES, type EventClass } from './notifications.js';
-import type { Store } from '../store.js';
-import { type Stored, typeOf } from '../stored.js';
+import type { EventClass } from './notifications.js';
 import { Waiters } from './waiters.js';
-import type { KeyWatch } from './watch.js';
 
-/** Writes that add nothing, after which Redis does not retry a blocked command. */
-const BARREN_EVENTS = ['xdel', 'xtrim', 'expire', 'persist'];
+/** A database, as its audience sees it. */
+interface Stage extends Tenant {
+  peek(key: Key): Stored | undefined;
+  notify(key: Key, event: string, eventClass: EventClass): void;
+}
 
-/** Whoever hears of a database's keys: blocked commands, watches, subscribers and the observer. */
-export class Audience {
+/** Whoever hears of a database's keys: blocked commands, watches, subscribers and observers. */
+export class Audience<Store extends Stage> {
   readonly waiters: Waiters;
-  readonly watches = new Multimap<KeyWatch>();
+  readonly watches = new Multimap<{ trip(): void }>();
   readonly #store: Store;
-  readonly #engine: Engine;
+  readonly #engine: Host<Store>;
 
-  constructor(store: Store) {
+  constructor(store: Store, engine: Host<Store>) {
     this.#store = store;
-    this.#engine = store.engine;
-    this.waiters = new Waiters(store.engine, (key) => {
+    this.#engine = engine;
+    this.waiters = new Waiters(engine, (key) => {
       const value = store.peek(key);
       return value === undefined ? undefined : typeOf(value);
     });
@@ -33,22 +35,25 @@ export class Audience {
 
   /** Tells of a write that has left `value` in `key`. The default class is that of its type. */
   tellOfWrite(key: string, value: Stored, event?: string, eventClass?: EventClass): void {
-    this.signal(key, !BARREN_EVENTS.includes(event!));
-    if (event !== undefined)
-      this.#store.notify(key, event, eventClass ?? EVENT_CLASSES[typeOf(value)]);
+    if (event === undefined) return this.signal(key);
+    const traits = traitsOf(value);
+    const isBarren =
+      event === 'expire' || event === 'persist' || traits.barrenEvents?.includes(event);
+    this.signal(key, !isBarren);
+    this.#store.notify(key, event, eventClass ?? traits.eventClass);
   }
 
   /** Tells of a read. */
   tellOfRead(key: Key, missed: boolean): void {
     if (missed) this.#store.notify(key, 'keymiss', 'm');
-    this.#engine.observer?.read?.(this.#store, toText(key));
+    for (const observer of this.#engine.observers) observer.read?.(this.#store, toText(key));
   }
 
   /** Tells everyone but subscribers that `key` has changed. */
   signal(key: string, wakes = true): void {
     if (wakes) this.waiters.signal(key);
     if (this.watches.size > 0) this.#trip(key);
-    this.#engine.observer?.changed?.(this.#store, key);
+    for (const observer of this.#engine.observers) observer.changed?.(this.#store, key);
   }
 
   /** Tells that all the keys are about to give way to those of `successor`, or to none. */

@@ -1,21 +1,8 @@
-import type { TypeName } from '../stored.js';
-
 /**
  * A class of keyspace events, by its letter in Redis's `notify-keyspace-events`: generic, string,
  * list, set, hash, sorted set, expired, evicted, stream, module, new key and key miss.
  */
 export type EventClass = 'g' | '$' | 'l' | 's' | 'h' | 'z' | 'x' | 'e' | 't' | 'd' | 'n' | 'm';
-
-/** The class of the events that each type's own commands raise. */
-export const EVENT_CLASSES: Readonly<Record<TypeName, EventClass>> = {
-  string: '$',
-  list: 'l',
-  set: 's',
-  hash: 'h',
-  zset: 'z',
-  stream: 't',
-  'MBbloom--': 'd',
-};
 
 /** What the letter `A` stands for. */
 const ALL = 'g$lshzxetd';

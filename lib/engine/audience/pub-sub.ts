@@ -1,6 +1,6 @@
 import { KeyMap } from '../../core/key-map.js';
 import { compileChannelGlob } from '../../encoding/glob.js';
-import type { Engine } from '../engine.js';
+import type { Boundary } from '../boundary.js';
 import { Multimap } from './multimap.js';
 
 /** What a subscription names. Shard channels are apart from the rest, and no pattern sees them. */
@@ -11,9 +11,7 @@ export type Receiver = (message: string, channel: string, topic: string) => unkn
 
 /** Routes messages to subscribers. All names are canonical strings. */
 export class PubSub {
-  /** What to call when the database is closed. */
-  readonly onClose = new Set<() => void>();
-  readonly #engine: Engine;
+  readonly #boundary: Boundary;
   readonly #topics: Record<TopicKind, Multimap<Receiver>> = {
     channel: new Multimap(),
     pattern: new Multimap(),
@@ -21,9 +19,9 @@ export class PubSub {
   };
   #patterns: KeyMap<string, { pattern: string; matches: (channel: string) => boolean }> | undefined;
 
-  /** Messages are delivered, in order, once the current command of `engine` has ended. */
-  constructor(engine: Engine) {
-    this.#engine = engine;
+  /** Messages are delivered, in order, once the current command has ended. */
+  constructor(boundary: Boundary) {
+    this.#boundary = boundary;
   }
 
   /** Adds a subscription, and says whether it is new. */
@@ -64,7 +62,8 @@ export class PubSub {
 
   #deliver(kind: TopicKind, topic: string, channel: string, message: string): number {
     const receivers = this.#topics[kind].get(topic);
-    for (const receiver of receivers) this.#engine.afterLeaving(receiver, message, channel, topic);
+    for (const receiver of receivers)
+      this.#boundary.afterLeaving(receiver, message, channel, topic);
     return receivers.length;
   }
 }

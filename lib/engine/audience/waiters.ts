@@ -1,22 +1,10 @@
-import { onAbort } from '../../core/abort.js';
+import Denque from 'denque';
+import { abortReason, onAbort, throwIfAborted } from '../../core/abort.js';
+import { type BlockOptions, blockRules } from '../../core/blocking.js';
 import { KeyMap } from '../../core/key-map.js';
-import { checkOptions, numberRule, type Rules } from '../../core/options.js';
-import { signalRule } from '../arguments.js';
-import type { Engine } from '../engine.js';
+import { checkOptions } from '../../core/options.js';
+import type { Boundary } from '../boundary.js';
 import type { TypeName } from '../stored.js';
-
-/** The options of a blocking command. */
-export interface BlockOptions {
-  /** Milliseconds to wait before resolving to `null`. With 0, the default, there is no limit. */
-  timeout?: number;
-  /** Stops the wait, which then rejects with the signal's reason and takes nothing. */
-  signal?: AbortSignal;
-}
-
-export const blockRules: Rules<BlockOptions> = {
-  timeout: /* @__PURE__ */ numberRule('a number of milliseconds, 0 or more', (ms) => ms >= 0),
-  signal: signalRule,
-};
 
 /** What a blocking command waits for. */
 export interface Wait<Result> {
@@ -38,17 +26,19 @@ interface Waiter {
   readonly wait: Wait<unknown>;
   readonly resolve: (result: never) => void;
   readonly reject: (error: unknown) => void;
-  /** Its place in the queue of each key. There are none once the wait has ended. */
-  readonly places: Place[];
+  /** Its queue on each key. There are none once the wait has ended. */
+  readonly queues: Queue[];
   cancelTimer?: () => void;
 }
 
-/** The waiters in one line on one key. They are linked, since a `Set` is slow to drain from the front. */
+/** The waiters in one line on one key. */
 interface Queue {
   readonly crowd: Crowd;
   readonly line: string;
-  first: Place | undefined;
-  last: Place | undefined;
+  /** One whose wait has ended stays until it is at the front, or such are the majority. */
+  waiters: Denque<Waiter>;
+  /** How many of them are still waiting. */
+  size: number;
 }
 
 /** Everyone who waits on one key. */
@@ -59,21 +49,16 @@ interface Crowd {
   isReady: boolean;
 }
 
-interface Place {
-  readonly waiter: Waiter;
-  readonly queue: Queue;
-  previous: Place | undefined;
-  next: Place | undefined;
-}
+const isWaiting = (waiter: Waiter): boolean => waiter.queues.length > 0;
 
 /** The blocked commands of one database, queued by key and line in order of arrival. */
 export class Waiters {
-  readonly #engine: Engine;
+  readonly #boundary: Boundary;
   readonly #typeOf: (key: string) => TypeName | undefined;
   readonly #crowds = new KeyMap<string, Crowd>();
 
-  constructor(engine: Engine, typeOf: (key: string) => TypeName | undefined) {
-    this.#engine = engine;
+  constructor(boundary: Boundary, typeOf: (key: string) => TypeName | undefined) {
+    this.#boundary = boundary;
     this.#typeOf = typeOf;
   }
 
@@ -89,7 +74,7 @@ export class Waiters {
 
   /** How many keys have a waiter that their removal would wake. */
   countWakingOnRemoval(): number {
-    const wakes = ({ first }: Queue): unknown => first!.waiter.wait.wakesOnRemoval;
+    const wakes = ({ waiters }: Queue): unknown => waiters.peekFront()!.wait.wakesOnRemoval;
     return this.#crowds.values.filter(({ lines }) => [...lines.values()].some(wakes)).length;
   }
 
@@ -104,11 +89,11 @@ export class Waiters {
     resolve: (result: Result | null) => void,
     reject: (error: unknown) => void,
   ): () => boolean {
-    const waiter: Waiter = { wait, resolve, reject, places: [] };
+    const waiter: Waiter = { wait, resolve, reject, queues: [] };
     for (const key of wait.keys) this.#enqueue(waiter, key);
     if (timeout > 0 && timeout < Infinity) {
       const expire = (): unknown => this.#remove(waiter) && resolve(null);
-      waiter.cancelTimer = this.#engine.clock.setTimer(expire, timeout, true);
+      waiter.cancelTimer = this.#boundary.clock.setTimer(expire, timeout, true);
     }
     return () => this.#remove(waiter);
   }
@@ -120,11 +105,11 @@ export class Waiters {
       const { timeout = 0, signal } = options;
       const attempt = (): Result | null => {
         // An earlier listener to the signal may write to a key before `abort` has been called.
-        signal?.throwIfAborted();
+        throwIfAborted(signal);
         return wait.attempt();
       };
       const result = attempt();
-      if (result !== null || this.#engine.nested) return resolve(result);
+      if (result !== null || this.#boundary.nested) return resolve(result);
 
       const finishing =
         <Outcome>(finish: (outcome: Outcome) => void) =>
@@ -134,7 +119,8 @@ export class Waiters {
         };
       const fail = finishing(reject);
       const withdraw = this.add({ ...wait, attempt }, timeout, finishing(resolve), fail);
-      const stopListening = signal && onAbort(signal, () => withdraw() && fail(signal.reason));
+      const stopListening =
+        signal && onAbort(signal, () => withdraw() && fail(abortReason(signal)));
     });
   }
 
@@ -143,7 +129,7 @@ export class Waiters {
     const crowd = this.#crowds.get(key);
     if (!crowd || crowd.isReady) return;
     crowd.isReady = true;
-    this.#engine.beforeLeaving(() => {
+    this.#boundary.beforeLeaving(() => {
       crowd.isReady = false;
       for (const queue of crowd.lines.values()) this.#serve(queue);
     });
@@ -152,14 +138,18 @@ export class Waiters {
   /** Ends every wait with `error`. */
   rejectAll(error: unknown): void {
     for (const queue of this.#crowds.values.flatMap(({ lines }) => [...lines.values()])) {
-      while (queue.first) this.#finish(queue.first.waiter, queue.first.waiter.reject, error);
+      for (const waiter of queue.waiters.toArray().filter(isWaiting)) {
+        this.#finish(waiter, waiter.reject, error);
+      }
     }
   }
 
   /** It stops where the rest can get nothing, so one write costs the same however many wait. */
-  #serve({ crowd, first }: Queue): void {
-    for (let place = first; place; place = place.next) {
-      const { waiter } = place;
+  #serve({ crowd, waiters }: Queue): void {
+    while (!isWaiting(waiters.peekFront()!)) waiters.shift();
+    for (let i = 0; i < waiters.length; i++) {
+      const waiter = waiters.peekAt(i)!;
+      if (!isWaiting(waiter)) continue;
       const { wait } = waiter;
       if (!wait.wakesOnRemoval && this.#typeOf(crowd.key) !== wait.type) return;
       try {
@@ -174,36 +164,32 @@ export class Waiters {
 
   #finish(waiter: Waiter, callback: (outcome: never) => void, outcome: unknown): void {
     this.#remove(waiter);
-    this.#engine.afterLeaving(() => callback(outcome as never));
+    this.#boundary.afterLeaving(() => callback(outcome as never));
   }
 
   #enqueue(waiter: Waiter, key: string): void {
     const line = waiter.wait.line ?? waiter.wait.type;
     const crowd = this.#crowds.get(key) ?? { key, lines: new Map<string, Queue>(), isReady: false };
     if (crowd.lines.size === 0) this.#crowds.set(key, crowd);
-    const queue = crowd.lines.get(line) ?? { crowd, line, first: undefined, last: undefined };
-    if (queue.last?.waiter === waiter) return;
-    const place: Place = { waiter, queue, previous: queue.last, next: undefined };
-    if (queue.last) queue.last.next = place;
-    else crowd.lines.set(line, queue);
-    queue.first ??= place;
-    queue.last = place;
-    waiter.places.push(place);
+    const queue = crowd.lines.get(line) ?? { crowd, line, waiters: new Denque<Waiter>(), size: 0 };
+    if (queue.waiters.peekBack() === waiter) return;
+    if (queue.size++ === 0) crowd.lines.set(line, queue);
+    queue.waiters.push(waiter);
+    waiter.queues.push(queue);
   }
 
-  /** A place keeps its `next`, so a walk can go on from a waiter that it has just served. */
-  #remove({ places, cancelTimer }: Waiter): boolean {
-    if (places.length === 0) return false;
+  /** It changes no deque in place, since `#serve` may be walking one. */
+  #remove({ queues, cancelTimer }: Waiter): boolean {
+    if (queues.length === 0) return false;
     cancelTimer?.();
-    for (const { queue, previous, next } of places.splice(0)) {
-      if (previous) previous.next = next;
-      else queue.first = next;
-      if (next) next.previous = previous;
-      else queue.last = previous;
-      if (queue.first) continue;
-      const { key, lines } = queue.crowd;
-      lines.delete(queue.line);
-      if (lines.size === 0) this.#crowds.delete(key);
+    for (const queue of queues.splice(0)) {
+      const { crowd, waiters } = queue;
+      if (--queue.size === 0) {
+        crowd.lines.delete(queue.line);
+        if (crowd.lines.size === 0) this.#crowds.delete(crowd.key);
+      } else if (waiters.length > 2 * queue.size) {
+        queue.waiters = new Denque(waiters.toArray().filter(isWaiting));
+      }
     }
     return true;
   }

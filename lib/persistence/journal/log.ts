@@ -1,8 +1,9 @@
-import { type AnyValue, writeValue } from '../rdb/write-value.js';
 import { Writer } from '../writer.js';
 import { writeFrame } from './frames.js';
 import { type Item, writeItem } from './records.js';
 import type { JournalFile } from './storage.js';
+import type { Stored } from '../../engine/stored.js';
+import type { RdbValues } from '../rdb/values.js';
 
 /** Records are written once they come to this. */
 export const FRAME_BYTES = 1 << 17;
@@ -40,12 +41,14 @@ export class Log<File extends Pick<JournalFile, 'append'> = JournalFile> {
     return this.size + this.#pending.size;
   }
 
-  /** Adds a record, and any value that follows it. This runs in mid-command, so it never throws. */
-  add(record: readonly Item[], value?: AnyValue): void {
+  /** Adds a record, and any `value` as `values` writes it. It runs in mid-command, so never throws. */
+  add(record: readonly Item[]): void;
+  add(record: readonly Item[], value: Stored | undefined, values: RdbValues): void;
+  add(record: readonly Item[], value?: Stored, values?: RdbValues): void {
     if (this.isStopped) return;
     try {
       writeItem(this.#pending, record);
-      if (value !== undefined) writeValue(this.#pending, value);
+      if (value !== undefined) values!.write(this.#pending, value);
     } catch (cause) {
       this.fail(cause);
     }

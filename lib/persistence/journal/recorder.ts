@@ -1,20 +1,15 @@
 import type { Int64 } from '../../encoding/int64.js';
-import type { AnyValue } from '../rdb/write-value.js';
-import { kindOf, type Mutable } from './kinds/index.js';
-import type { Step } from './codec.js';
-import { copyText, PIECE, stringKind } from '../../types/string/journal.js';
 import type { Log } from './log.js';
 import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';
 import type { Item } from './records.js';
+import { codecOf, type JournalFormat, type Step } from './codec.js';
+import { type Stored, type Structure, typeOf } from '../../engine/stored.js';
 
 /** A structure that takes more of the heap than this is not written whole at each change. */
 const LARGE_BYTES = 512;
 
-/** Text up to this long is copied in one piece. */
-const LONG_TEXT = 16 * PIECE;
-
 /** A key as it stands. A deadline of `Infinity` is none. */
-export type Entry = [key: string, value: AnyValue, deadline: Int64];
+export type Entry = [key: string, value: Stored, deadline: Int64];
 
 /** A log that is being filled with the whole database. */
 type Draft = Pick<Log, 'add' | 'commit' | 'failure' | 'pendingBytes'>;
@@ -41,25 +36,27 @@ export class Recorder {
   /** A running count of the bytes of values that have gone to the log. */
   dataBytes = 0;
 
+  readonly #format: JournalFormat;
   readonly #edited: () => void;
-  readonly #tracked = new WeakMap<Mutable, Tracked>();
+  readonly #tracked = new WeakMap<Structure, Tracked>();
   /** The large values that the draft names, and has yet to copy. */
-  readonly #owed = new Set<Mutable>();
+  readonly #owed = new Set<Structure>();
   #lastId: number;
   #drafts = 0;
 
   /** `log` has used IDs up to `lastId`. `edited` is called for each change to a large value. */
-  constructor(log: Log, lastId: number, edited: () => void) {
+  constructor(format: JournalFormat, log: Log, lastId: number, edited: () => void) {
+    this.#format = format;
     this.log = log;
     this.#lastId = lastId;
     this.#edited = edited;
   }
 
   /** Follows the changes to a large value that the log has under `id`. */
-  track(value: Mutable, id: number): Tracked {
+  track(value: Structure, id: number): Tracked {
     const tracked = { id, copiedTo: this.#drafts };
     this.#tracked.set(value, tracked);
-    const { density = 1 } = kindOf(value.type);
+    const { density = 1 } = codecOf(this.#format, value.type);
     value.trail = {
       add: (step: Step) => {
         const record = [EDIT, id, step];
@@ -74,13 +71,15 @@ export class Recorder {
   }
 
   /** Records what a key now holds. */
-  put(key: string, value: AnyValue, deadline: Int64): void {
+  put(key: string, value: Stored, deadline: Int64): void {
     if (typeof value === 'string') return this.#addData([SET, key, deadline], value);
     let tracked = this.#tracked.get(value);
     if (!tracked) {
-      if (!isLarge(value)) return this.#addData([SET, key, deadline], value);
+      const codec = codecOf(this.#format, value.type);
+      const isLarge = value.bytes > LARGE_BYTES || codec.changesUnreported?.(value);
+      if (!isLarge) return this.#addData([SET, key, deadline], value);
       tracked = this.track(value, ++this.#lastId);
-      const steps = kindOf(value.type).copy(value);
+      const steps = codec.copy(value);
       for (const record of copyRecords(tracked.id, value.type, steps)) this.#addData(record);
     }
     if (this.draft && tracked.copiedTo < this.#drafts) this.#owed.add(value);
@@ -106,17 +105,17 @@ export class Recorder {
     try {
       for (const [key, value, deadline] of entries) {
         const tracked = typeof value === 'string' ? undefined : this.#tracked.get(value);
-        const steps = tracked ? undefined : copyLongString(value);
+        const steps = tracked ? undefined : codecOf(this.#format, typeOf(value)).split?.(value);
         if (tracked) {
-          this.#owed.add(value as Mutable);
+          this.#owed.add(value as Structure);
           yield draft.add([BIND, key, deadline, tracked.id]);
         } else if (steps) {
           // Any change to it will bind the key anew, so this copy needs no edits.
           const id = ++this.#lastId;
           draft.add([BIND, key, deadline, id]);
-          for (const record of copyRecords(id, 'string', steps)) yield draft.add(record);
+          for (const record of copyRecords(id, typeOf(value), steps)) yield draft.add(record);
         } else {
-          yield draft.add([SET, key, deadline], value);
+          yield draft.add([SET, key, deadline], value, this.#format.values);
         }
         if (this.#owed.size > 0) yield* this.#copyOwed(draft);
       }
@@ -133,7 +132,11 @@ export class Recorder {
       const tracked = this.#tracked.get(value)!;
       if (tracked.copiedTo === this.#drafts) continue;
       tracked.copiedTo = this.#drafts;
-      for (const record of copyRecords(tracked.id, value.type, kindOf(value.type).copy(value))) {
+      for (const record of copyRecords(
+        tracked.id,
+        value.type,
+        codecOf(this.#format, value.type).copy(value),
+      )) {
         draft.add(record);
         // The copy shows the value as of its first step, so no edit may come before that.
         if (record[0] !== BEGIN) yield;
@@ -141,31 +144,21 @@ export class Recorder {
     }
   }
 
-  #addData(record: readonly Item[], value?: AnyValue): void {
+  #addData(record: readonly Item[], value?: Stored): void {
     const before = this.log.total;
     this.#add(record, value);
     this.dataBytes += this.log.total - before;
   }
 
-  #add(record: readonly Item[], value?: AnyValue): void {
-    this.log.add(record, value);
-    this.draft?.add(record, value);
+  #add(record: readonly Item[], value?: Stored): void {
+    const { values } = this.#format;
+    this.log.add(record, value, values);
+    this.draft?.add(record, value, values);
   }
-}
-
-/** Consumers change with no report to the store, so a stream that has groups is always followed. */
-function isLarge(value: Mutable): boolean {
-  return value.bytes > LARGE_BYTES || (value.type === 'stream' && value.groups !== undefined);
 }
 
 function* copyRecords(id: number, type: string, steps: Iterable<Step>): Generator<Item[]> {
   yield [BEGIN, id, type];
   for (const step of steps) yield [PART, id, step];
   yield [END, id];
-}
-
-/** The steps for a long string that is text, or that a read has turned into a buffer. */
-function copyLongString(value: AnyValue): Iterable<Step> | undefined {
-  if (typeof value === 'string') return value.length > LONG_TEXT ? copyText(value) : undefined;
-  return value.type === 'string' && value.size > LONG_TEXT ? stringKind.copy(value) : undefined;
 }

@@ -2,19 +2,17 @@ import { KeyloftError } from '../../core/error.js';
 import { KeyIndex } from '../../core/key-index.js';
 import type { Int64 } from '../../encoding/int64.js';
 import { corrupt } from '../errors.js';
-import { readValue } from '../rdb/read-value.js';
-import type { AnyValue } from '../rdb/write-value.js';
 import type { Reader } from '../reader.js';
-import { kindOf, type Mutable } from './kinds/index.js';
-import type { Step } from './codec.js';
 import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';
 import { readItem } from './records.js';
 import { count, demandShape, int64, type Shape, text } from './shapes.js';
+import { codecOf, type JournalCodec, type JournalFormat, type Step } from './codec.js';
+import { isSpent, type Stored, type Structure, type TypeName } from '../../engine/stored.js';
 
 type AnyRecord =
   | [kind: typeof SET | typeof DEADLINE | typeof DELETE, key: string, deadline: Int64]
   | [kind: typeof BIND, key: string, deadline: Int64, id: number]
-  | [kind: typeof BEGIN, id: number, type: Mutable['type']]
+  | [kind: typeof BEGIN, id: number, type: TypeName]
   | [kind: typeof PART | typeof EDIT | typeof END, id: number, step: Step]
   | [kind: typeof CLEAR | typeof COMPLETE];
 
@@ -36,7 +34,8 @@ const shapes = /* @__PURE__ */ new Map<unknown, Shape<unknown[]>>([
 
 /** A large value, with the edits that wait for the end of its copy. */
 interface Large {
-  readonly value: Mutable;
+  readonly value: Structure;
+  readonly codec: JournalCodec<Structure>;
   waiting: Step[] | undefined;
 }
 
@@ -49,11 +48,16 @@ export class Replay {
 
   #keys = new KeyIndex<string>();
   /** For each key: its value, the ID of its large value, or nothing if it has been deleted. */
-  #values: (AnyValue | number | undefined)[] = [];
+  #values: (Stored | number | undefined)[] = [];
   #deadlines: Int64[] = [];
   /** How many of the keys came before the `COMPLETE` record. */
   #compacted = 0;
   readonly #large = new Map<number, Large>();
+  readonly #format: JournalFormat;
+
+  constructor(format: JournalFormat) {
+    this.#format = format;
+  }
 
   /** How many keys there have been, deleted ones included. */
   get keyCount(): number {
@@ -78,7 +82,7 @@ export class Replay {
     for (const value of this.#values) {
       if (typeof value !== 'number') continue;
       const large = unclaimed.get(value);
-      if (!large || large.waiting || isEmpty(large.value)) corrupt('a value is missing');
+      if (!large || large.waiting || isSpent(large.value)) corrupt('a value is missing');
       unclaimed.delete(value);
     }
   }
@@ -87,7 +91,7 @@ export class Replay {
    * Visits each key, with the ID of its value if that is large. The oldest come first, as far as
    * can be told, since that is the order in which they would be evicted.
    */
-  forEach(visit: (key: string, value: AnyValue, deadline: Int64, id?: number) => void): void {
+  forEach(visit: (key: string, value: Stored, deadline: Int64, id?: number) => void): void {
     for (let i = 0; i < this.#values.length; i++) {
       // Compaction walks from the newest key to the oldest.
       const slot = i < this.#compacted ? this.#compacted - 1 - i : i;
@@ -103,7 +107,7 @@ export class Replay {
     demandShape(record, shapes.get(record[0]) ?? corrupt('a record is of an unknown kind'));
     switch (record[0]) {
       case SET:
-        return this.#put(record[1], readValue(input, input.byte()), record[2]);
+        return this.#put(record[1], this.#format.values.read(input), record[2]);
       case BIND:
         return this.#put(record[1], record[3], record[2]);
       case DELETE:
@@ -121,10 +125,12 @@ export class Replay {
         this.isComplete = true;
         this.#compacted = this.#keys.size;
         return;
-      case BEGIN:
-        this.#large.set(record[1], { value: kindOf(record[2]).create(), waiting: [] });
+      case BEGIN: {
+        const codec = codecOf(this.#format, record[2]);
+        this.#large.set(record[1], { value: codec.create(), codec, waiting: [] });
         this.lastId = Math.max(this.lastId, record[1]);
         return;
+      }
       case PART:
       case EDIT:
       case END:
@@ -132,7 +138,7 @@ export class Replay {
     }
   }
 
-  #put(key: string, value: AnyValue | number | undefined, deadline: Int64): void {
+  #put(key: string, value: Stored | number | undefined, deadline: Int64): void {
     let slot = this.#keys.find(key);
     if (slot < 0) slot = this.#keys.push(key);
     this.#values[slot] = value;
@@ -142,24 +148,18 @@ export class Replay {
 
 function advance(large: Large, kind: number, step: Step): void {
   if (kind === END) {
-    for (const edit of large.waiting!) applyStep(large.value, edit);
+    for (const edit of large.waiting!) applyStep(large, edit);
     large.waiting = undefined;
   } else if (kind === EDIT && large.waiting) {
     large.waiting.push(step);
   } else {
-    applyStep(large.value, step);
+    applyStep(large, step);
   }
 }
 
-function applyStep(value: Mutable, step: Step): void {
-  const kind = kindOf(value.type);
+function applyStep({ value, codec }: Large, step: Step): void {
   const [name, ...args] = step;
-  if (!Object.hasOwn(kind.steps, name)) corrupt('a step is of an unknown kind');
-  demandShape(step, kind.shapes[name]);
-  kind.steps[name](value, ...(args as never[]));
-}
-
-/** Whether `value` is a collection that would have taken its key with it. */
-function isEmpty(value: Mutable): boolean {
-  return ['list', 'hash', 'set', 'zset'].includes(value.type) && value.size === 0;
+  if (!Object.hasOwn(codec.steps, name)) corrupt('a step is of an unknown kind');
+  demandShape(step, codec.shapes[name]);
+  codec.steps[name](value, ...(args as never[]));
 }

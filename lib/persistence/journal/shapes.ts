@@ -2,7 +2,6 @@
 // and step has a shape, which its items must fit before they reach a structure.
 
 import { type Int64, toInt64 } from '../../encoding/int64.js';
-import { type IdPart, partFromBigInt } from '../../types/stream/stream-id.js';
 import { corrupt } from '../errors.js';
 import type { Item } from './records.js';
 
@@ -29,11 +28,6 @@ export const int64 = (item: unknown): item is Int64 =>
 /** A time in milliseconds. One beyond the safe integers is only approximate. */
 export const time = (item: unknown): item is number =>
   Number.isInteger(item) && Math.abs(item as number) <= 2 ** 63;
-
-export const idPart = (item: unknown): item is IdPart =>
-  typeof item === 'bigint'
-    ? partFromBigInt(BigInt.asUintN(64, item)) === item
-    : item === Infinity || count(item);
 
 /** Refuses the journal unless `condition` holds. */
 export function demand(condition: boolean): void {

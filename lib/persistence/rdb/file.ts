@@ -7,13 +7,13 @@ import { crc64 } from '../crc64.js';
 import { corrupt, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { Writer } from '../writer.js';
-import { readModule } from './module.js';
-import { loadValue } from './read-value.js';
 import * as Type from './types.js';
-import { type AnyValue, writeValue } from './write-value.js';
+import { readModuleId, skipItems } from './module.js';
+import type { RdbValues } from './values.js';
+import type { Stored } from '../../engine/stored.js';
 
 /** Takes one key. A deadline of `Infinity` is none. */
-export type KeyVisitor = (key: string, value: AnyValue, deadline: Int64) => void;
+export type KeyVisitor = (key: string, value: Stored, deadline: Int64) => void;
 
 /** What Redis saves of a key's use under an LRU or an LFU policy. */
 export interface KeyUse {
@@ -23,7 +23,7 @@ export interface KeyUse {
 }
 
 /** Takes one key that has been read. */
-export type KeyLoader = (key: string, value: AnyValue, deadline: Int64, use?: KeyUse) => void;
+export type KeyLoader = (key: string, value: Stored, deadline: Int64, use?: KeyUse) => void;
 
 /** A numbered database, as it is written. */
 export interface DatabaseSource {
@@ -47,7 +47,11 @@ export interface FileSink {
 const HEADER_BYTES = 9;
 
 /** A file of `databases` and the sources of function `libraries`. */
-export function writeFile(databases: DatabaseSource[], libraries: string[]): Uint8Array {
+export function writeFile(
+  values: RdbValues,
+  databases: DatabaseSource[],
+  libraries: string[],
+): Uint8Array {
   const out = new Writer();
   out.raw(`REDIS00${Type.RDB_VERSION}`);
   writeLibraries(out, libraries);
@@ -63,7 +67,7 @@ export function writeFile(databases: DatabaseSource[], libraries: string[]): Uin
         out.byte(Type.DEADLINE);
         out.integer(deadline, 8);
       }
-      writeValue(out, value, key);
+      values.write(out, value, key);
     });
   }
   out.byte(Type.END_OF_FILE);
@@ -79,7 +83,7 @@ export function writeLibraries(out: Writer, sources: string[]): void {
 }
 
 /** Checks a file's version and checksum, and then hands its contents to `sink`. */
-export function readFile(bytes: Uint8Array, sink: FileSink): void {
+export function readFile(values: RdbValues, bytes: Uint8Array, sink: FileSink): void {
   const [, version] =
     /^REDIS(\d{4})$/.exec(fromBytes(bytes.subarray(0, HEADER_BYTES))) ??
     unsupported('a file that does not start with REDIS and a version');
@@ -91,6 +95,10 @@ export function readFile(bytes: Uint8Array, sink: FileSink): void {
   if (checksum && checksum !== crc64(bytes.subarray(0, -8))) corrupt('the checksum is wrong');
 
   const input = new Reader(bytes.subarray(HEADER_BYTES, -8));
+  const manner = { rules: sink.encodings, isExact: false };
+  const passOver = (what: string): void => {
+    if (!sink.ignoreModules) unsupported(`${what}; set ignoreModules to leave it out`);
+  };
   let index = 0;
   let visit = sink.database(index, 0);
   let deadline: Int64 = Infinity;
@@ -98,10 +106,8 @@ export function readFile(bytes: Uint8Array, sink: FileSink): void {
   for (let type; (type = input.byte()) !== Type.END_OF_FILE;) {
     if (type < Type.SLOT_INFO) {
       const key = input.text();
-      const isModule = type === Type.MODULE;
-      const value = isModule ? readModule(input) : loadValue(input, type, sink.encodings);
-      if (!isModule || typeof value !== 'string') visit(key, value, deadline, use);
-      else if (!sink.ignoreModules) unsupported(`${value}; set ignoreModules to leave it out`);
+      const value = values.readBody(input, type, manner, passOver);
+      if (value !== undefined) visit(key, value, deadline, use);
       deadline = Infinity;
       use = undefined;
     } else if (type === Type.DEADLINE) deadline = input.integer(8);
@@ -126,6 +132,8 @@ function readTableSizes(input: Reader): number {
 function skipHint(input: Reader, type: number): void {
   if (type === Type.AUX) for (let i = 0; i < 2; i++) input.blob();
   else if (type === Type.SLOT_INFO) for (let i = 0; i < 3; i++) input.counter();
-  else if (type === Type.MODULE_AUX) readModule(input);
-  else Type.refuseType(type);
+  else if (type === Type.MODULE_AUX) {
+    readModuleId(input);
+    skipItems(input);
+  } else Type.refuseType(type);
 }

@@ -33,10 +33,6 @@ export const DEADLINE = 252;
 export const SELECT = 254;
 export const END_OF_FILE = 255;
 
-/** A node of a list is one element, or a listpack. */
-export const PLAIN_NODE = 1;
-export const PACKED_NODE = 2;
-
 /** The records that only other versions of Redis write. */
 const OTHERS: Record<number, string | undefined> = {
   1: 'linked list',

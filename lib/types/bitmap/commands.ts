@@ -24,6 +24,7 @@ import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type IntegerOf, type Mode } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
 import { clampRange } from '../string/commands.js';
+import { editBuffer, readBuffer } from '../string/access.js';
 
 /** The options of `bitcount` and `bitpos`. */
 export interface BitRangeOptions {
@@ -82,7 +83,7 @@ export class BitmapCommands<M extends Mode> extends Commands<M> {
     const { store } = this;
     checkOffset(store, offset);
     if (bit !== 0 && bit !== 1) fail('ERR bit is not an integer or out of range');
-    const bitmap = store.editBuffer(key) ?? store.put(key, new StringBuffer());
+    const bitmap = editBuffer(store, key) ?? store.put(key, new StringBuffer());
     const grew = reach(bitmap, offset);
     const old = getBit(bitmap, offset);
     if (old !== bit) flipBit(bitmap, offset);
@@ -93,14 +94,14 @@ export class BitmapCommands<M extends Mode> extends Commands<M> {
   /** One bit. Those past the end, and those of a missing key, are 0. */
   getbit(key: Key, offset: number): 0 | 1 {
     checkOffset(this.store, offset);
-    const bitmap = this.store.readBuffer(key);
+    const bitmap = readBuffer(this.store, key);
     return bitmap ? getBit(bitmap, offset) : 0;
   }
 
   /** The number of ones from `start` to `end` inclusive. Negative indexes count from the end. */
   bitcount(key: Key, start = 0, end = -1, options?: BitRangeOptions): number {
     const range = toRange(start, end, options);
-    const bitmap = this.store.readBuffer(key);
+    const bitmap = readBuffer(this.store, key);
     if (!bitmap || (end < 0 && start < 0 && start > end)) return 0;
     const [first, last] = bitsIn(bitmap, range);
     return first > last ? 0 : countBits(bitmap, first, last);
@@ -113,7 +114,7 @@ export class BitmapCommands<M extends Mode> extends Commands<M> {
   bitpos(key: Key, bit: 0 | 1, start = 0, end?: number, options?: BitRangeOptions): number {
     checkBit(bit);
     const range = toRange(start, end ?? -1, options);
-    const bitmap = this.store.readBuffer(key);
+    const bitmap = readBuffer(this.store, key);
     if (!bitmap) return bit === 1 ? -1 : 0;
     const [first, last] = bitsIn(bitmap, range);
     if (first > last) return -1;
@@ -129,7 +130,7 @@ export class BitmapCommands<M extends Mode> extends Commands<M> {
     if (operation === 'not' && names.length > 1) {
       fail('ERR BITOP NOT must be called with a single source key.');
     }
-    const sources = names.map((name) => store.readBuffer(name) ?? new StringBuffer());
+    const sources = names.map((name) => readBuffer(store, name) ?? new StringBuffer());
     const result = combineBits(operation, sources);
     store.storeResult(destination, result.size > 0 ? result : undefined, 'set');
     return result.size;
@@ -148,7 +149,7 @@ export class BitmapCommands<M extends Mode> extends Commands<M> {
     }
     if (lastBit < 0) return readFields(store, key, steps).map((value) => this.asInteger(value));
 
-    const existing = store.editBuffer(key);
+    const existing = editBuffer(store, key);
     const bitmap = existing ?? new StringBuffer();
     const { size } = bitmap;
     const grew = reach(bitmap, lastBit);
@@ -246,7 +247,7 @@ function reach(bitmap: StringBuffer, offset: number): boolean {
 }
 
 function readFields(store: Store, key: Key, steps: readonly Step[]): Int64[] {
-  const bitmap = store.readBuffer(key);
+  const bitmap = readBuffer(store, key);
   return steps.map(({ type, offset }) => (bitmap ? type.read(bitmap, offset) : 0));
 }
 

@@ -7,8 +7,12 @@ import type { Layer } from './bloom-format.js';
 import { type BloomChange, StoredBloomFilter } from './stored-bloom-filter.js';
 import { corrupt } from '../../persistence/errors.js';
 import { bytes, count, number, text } from '../../persistence/journal/shapes.js';
-import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
-import { PIECE } from '../string/journal.js';
+import {
+  type JournalCodec,
+  PIECE,
+  type ShapesOf,
+  type StepsFor,
+} from '../../persistence/journal/codec.js';
 
 const steps = {
   shape(
@@ -37,7 +41,7 @@ const shapes: ShapesOf<typeof steps> = {
   add: [text],
 };
 
-export const bloomKind: Kind<StoredBloomFilter> = {
+export const bloomJournal: JournalCodec<StoredBloomFilter> = {
   create: () => new StoredBloomFilter(new BloomFilter({ capacity: 1 })),
   steps,
   shapes,

@@ -1,6 +1,9 @@
 import { OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
 import type { BloomFilter } from './bloom-filter.js';
 import type { Trail } from '../../engine/trail.js';
+import type { TypeTraits } from '../../engine/stored.js';
+
+const TRAITS: TypeTraits = { eventClass: 'd', vanishesWhenEmpty: false };
 
 /** An item that has been added. */
 export type BloomChange = [name: 'add', item: string];
@@ -20,6 +23,10 @@ export class StoredBloomFilter {
   /** The name that TYPE reports. */
   get type(): 'MBbloom--' {
     return 'MBbloom--';
+  }
+
+  get traits(): TypeTraits {
+    return TRAITS;
   }
 
   /** The number of items added. */

@@ -13,7 +13,7 @@ import {
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
-import { ofKind } from '../../engine/stored.js';
+import { ofClass } from '../../engine/stored.js';
 import {
   checkPlace,
   type GeoQuery,
@@ -177,7 +177,7 @@ export class GeoCommands<M extends Mode> extends Commands<M> {
 
   /** @internal Throws unless a search could start from `member`. The look leaves no trace. */
   checkCentre(key: Key, member: Value): void {
-    const set = ofKind(this.store.peek(key), SortedSet);
+    const set = ofClass(this.store.peek(key), SortedSet);
     if (set && set.score(toText(member)) === undefined) fail(UNKNOWN_MEMBER);
   }
 }

@@ -6,6 +6,7 @@ import { Hash } from './hash.js';
 import { randomPosition } from '../shared/positions.js';
 import {
   type Entries,
+  type EntriesLike,
   type Key,
   type Many,
   toExactInteger,
@@ -48,7 +49,7 @@ export class HashCommands<M extends Mode> extends Commands<M> {
   /** Sets a field, and any more that follow with their values. Counts the fields that are new. */
   hset(key: Key, field: Value, value: Value, ...more: Value[]): number;
   /** Sets fields, and counts those that are new. */
-  hset(key: Key, entries: Entries): number;
+  hset<Given>(key: Key, entries: EntriesLike<Given>): number;
   hset(key: Key, ...args: Value[] | [Entries]): number {
     const { store } = this;
     const pairs =

@@ -1,7 +1,7 @@
 import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { Hash } from './hash.js';
 import {
-  type Entries,
+  type EntriesLike,
   type Key,
   type Many,
   type OneOrMany,
@@ -151,7 +151,7 @@ export class HashExpiryCommands<M extends Mode> extends Commands<M> {
   }
 
   /** Sets fields and their deadline, all or none, and tells which. */
-  hsetex(key: Key, entries: Entries, options: HsetexOptions = {}): boolean {
+  hsetex<Given>(key: Key, entries: EntriesLike<Given>, options: HsetexOptions = {}): boolean {
     const { store } = this;
     const pairs = toPairs(entries, 'hsetex');
     const names = pairs.filter((_, i) => i % 2 === 0);

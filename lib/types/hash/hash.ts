@@ -4,6 +4,9 @@ import { defaultRules, type Encoding, type EncodingRules } from '../../engine/en
 import { fitsListpack } from '../shared/listpack.js';
 import { MemberTable } from '../shared/table/member-table.js';
 import type { Trail } from '../../engine/trail.js';
+import type { TypeTraits } from '../../engine/stored.js';
+
+const TRAITS: TypeTraits = { eventClass: 'h', vanishesWhenEmpty: true, expiryEvent: 'hexpired' };
 
 /** A `DeadlineQueue` with the room that it starts with, and its owner's reminder to visit it. */
 const QUEUE_BYTES = 620;
@@ -41,6 +44,10 @@ export class Hash extends MemberTable {
 
   get type(): 'hash' {
     return 'hash';
+  }
+
+  get traits(): TypeTraits {
+    return TRAITS;
   }
 
   /** How Redis would store a hash with the same history. */

@@ -18,6 +18,7 @@ import { type Key, type Many, toItems, toTexts, type Value } from '../../engine/
 import { fail } from '../../engine/errors.js';
 import { Commands, type IntegerOf, type Mode } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
+import { editBuffer, editString, readString } from '../string/access.js';
 
 export const CORRUPT_HLL = 'INVALIDOBJ Corrupted HLL object detected';
 
@@ -32,7 +33,7 @@ export class HyperLogLogCommands<M extends Mode> extends Commands<M> {
   pfadd(key: Key, ...elements: Many<Value>): boolean {
     const { store } = this;
     const texts = toTexts(elements);
-    const existing = asHyperLogLog(store, key, store.editString(key));
+    const existing = asHyperLogLog(store, key, editString(store, key));
     const hll = existing ?? store.put(key, createHyperLogLog());
     let changes = existing ? 0 : 1;
     for (const text of texts) {
@@ -56,7 +57,7 @@ export class HyperLogLogCommands<M extends Mode> extends Commands<M> {
     const { store } = this;
     const names = toItems(keys, 'pfcount');
     if (names.length > 1) return this.asInteger(countRegisters(unionOf(store, names).registers));
-    const hll = asHyperLogLog(store, names[0], store.readString(names[0]));
+    const hll = asHyperLogLog(store, names[0], readString(store, names[0]));
     if (!hll) return this.asInteger(0);
     const wasStale = isCountStale(hll);
     const count = countElements(hll) ?? fail(CORRUPT_HLL);
@@ -68,7 +69,7 @@ export class HyperLogLogCommands<M extends Mode> extends Commands<M> {
   pfmerge(destination: Key, ...sources: Many<Key>): void {
     const { store } = this;
     const { registers, anyDense } = unionOf(store, [destination, ...toItems(sources)]);
-    const hll = store.editBuffer(destination) ?? store.put(destination, createHyperLogLog());
+    const hll = editBuffer(store, destination) ?? store.put(destination, createHyperLogLog());
     if (anyDense) makeDense(hll);
     raiseAll(hll, registers, store.engine.tuning.hllSparseMaxBytes);
     invalidateCount(hll);
@@ -85,14 +86,14 @@ export function asHyperLogLog(
   if (value === undefined) return undefined;
   const hll = typeof value === 'string' ? StringBuffer.from(value) : value;
   if (!isHyperLogLog(hll)) fail('WRONGTYPE Key is not a valid HyperLogLog string value.');
-  return hll === value ? hll : store.editBuffer(key);
+  return hll === value ? hll : editBuffer(store, key);
 }
 
 function unionOf(store: Store, keys: readonly Key[]): { registers: Registers; anyDense: boolean } {
   const registers = createRegisters();
   let anyDense = false;
   for (const key of keys) {
-    const hll = asHyperLogLog(store, key, store.readString(key));
+    const hll = asHyperLogLog(store, key, readString(store, key));
     if (!hll) continue;
     if (!gatherRegisters(registers, hll)) fail(CORRUPT_HLL);
     anyDense ||= isDense(hll);

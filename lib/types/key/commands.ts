@@ -3,7 +3,6 @@ import { byteLength } from '../../encoding/bytes.js';
 import { compileGlob } from '../../encoding/glob.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { randomPosition } from '../shared/positions.js';
-import { List } from '../list/list.js';
 import { type Key, type Many, toText, toTexts, valueRule } from '../../engine/arguments.js';
 import { fail, NO_SUCH_KEY, WRONG_TYPE } from '../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../engine/family.js';
@@ -126,8 +125,9 @@ export class KeyCommands<M extends Mode> extends Commands<M> {
   objectEncoding(key: Key): string | null {
     const value = inspect(this.store, key, false);
     if (value === undefined) return null;
-    if (value instanceof List) return List.encodingOf(value, this.store.encodings.limits);
-    if (typeof value !== 'string') return value.encoding ?? 'raw';
+    if (typeof value !== 'string') {
+      return value.encoding ?? value.encodingUnder?.(this.store.encodings.limits) ?? 'raw';
+    }
     if (parseInt64(value) !== undefined) return 'int';
     return byteLength(value.slice(0, LONGEST_EMBEDDED + 1)) <= LONGEST_EMBEDDED ? 'embstr' : 'raw';
   }

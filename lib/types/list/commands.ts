@@ -15,7 +15,8 @@ import { type PopOptions, resolveRange, toCount, toLimit, toPopCount } from '../
 import { fail, NO_SUCH_KEY } from '../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
-import type { BlockOptions, Wait } from '../../engine/audience/waiters.js';
+import type { Wait } from '../../engine/audience/waiters.js';
+import type { BlockOptions } from '../../core/blocking.js';
 
 /** The options of `lpos`. */
 export interface LposOptions {

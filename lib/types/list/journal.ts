@@ -1,6 +1,10 @@
 import { List, type ListChange, type ListEnd } from './list.js';
 import { count, demand, number, text } from '../../persistence/journal/shapes.js';
-import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
+import {
+  type JournalCodec,
+  type ShapesOf,
+  type StepsFor,
+} from '../../persistence/journal/codec.js';
 
 const steps = {
   push: (list: List, end: ListEnd, element: string) => list.push(end, element),
@@ -106,7 +110,7 @@ class Original {
   }
 }
 
-export const listKind: Kind<List> = {
+export const listJournal: JournalCodec<List> = {
   create: () => new List(),
   steps,
   shapes,

@@ -4,6 +4,9 @@ import type { EncodingLimits } from '../../engine/encodings.js';
 import { listFitsListpack } from '../shared/listpack.js';
 import { flatten, nextCell, readCell, toCell } from '../shared/table/packed-rows.js';
 import type { Trail } from '../../engine/trail.js';
+import type { TypeTraits } from '../../engine/stored.js';
+
+const TRAITS: TypeTraits = { eventClass: 'l', vanishesWhenEmpty: true };
 
 /** One end of a list. The left end is the head, at index 0. */
 export type ListEnd = 'left' | 'right';
@@ -75,14 +78,18 @@ export class List {
     return list;
   }
 
-  /** How Redis would store `list`. Unlike other collections, a list has no field for that. */
-  static encodingOf(list: List, { listSize }: EncodingLimits): string {
-    const isSplit = list.size > (splitLists.get(list) ?? Infinity);
-    return !isSplit && listFitsListpack(list, listSize) ? 'listpack' : 'quicklist';
+  /** How Redis would store it. Unlike other collections, a list has no field for that. */
+  encodingUnder({ listSize }: EncodingLimits): string {
+    const isSplit = this.size > (splitLists.get(this) ?? Infinity);
+    return !isSplit && listFitsListpack(this, listSize) ? 'listpack' : 'quicklist';
   }
 
   get type(): 'list' {
     return 'list';
+  }
+
+  get traits(): TypeTraits {
+    return TRAITS;
   }
 
   /** The number of elements. */

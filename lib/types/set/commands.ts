@@ -13,7 +13,7 @@ import { Commands, type Mode, type StringOf } from '../../engine/family.js';
 import { deleteMembers, keepAll, sampleMembers, scanMembers } from '../shared/members.js';
 import { Scan, type ScanOptions } from '../shared/scan.js';
 import type { Store } from '../../engine/store.js';
-import { ofKind } from '../../engine/stored.js';
+import { ofClass } from '../../engine/stored.js';
 
 /** Sets. A missing key is an empty set. */
 export class SetCommands<M extends Mode> extends Commands<M> {
@@ -39,9 +39,9 @@ export class SetCommands<M extends Mode> extends Commands<M> {
     const text = toText(member);
     // As in Redis, both keys count as used, even if nothing moves.
     const [from, to] = [store.editAny(source), store.editAny(destination)];
-    const origin = ofKind(from, MemberSet);
+    const origin = ofClass(from, MemberSet);
     if (!origin) return false;
-    const target = ofKind(to, MemberSet);
+    const target = ofClass(to, MemberSet);
     if (origin === target) return origin.has(text);
     if (!origin.delete(text)) return false;
     store.changed(source, 'srem');

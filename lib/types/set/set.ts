@@ -6,6 +6,9 @@ import { fitsListpack } from '../shared/listpack.js';
 import { MemberTable } from '../shared/table/member-table.js';
 import { randomPosition } from '../shared/positions.js';
 import type { Trail } from '../../engine/trail.js';
+import type { TypeTraits } from '../../engine/stored.js';
+
+const TRAITS: TypeTraits = { eventClass: 's', vanishesWhenEmpty: true };
 
 /** Redis builds a set anew when it pops this many times more members than it leaves. */
 const REBUILDING_RATIO = 5;
@@ -62,6 +65,10 @@ export class MemberSet extends MemberTable {
 
   get type(): 'set' {
     return 'set';
+  }
+
+  get traits(): TypeTraits {
+    return TRAITS;
   }
 
   /** How Redis would store a set with the same history. */

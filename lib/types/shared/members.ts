@@ -1,12 +1,11 @@
 // What the commands on collections do alike.
 
 import type { Random } from '../../core/random.js';
-import type { Hash } from '../hash/hash.js';
-import type { MemberSet } from '../set/set.js';
 import type { Key } from '../../engine/arguments.js';
 import { sample } from './sampling.js';
 import type { Scan } from './scan.js';
 import type { Store } from '../../engine/store.js';
+import type { MemberTable } from './table/member-table.js';
 
 /** Makes each of `texts` fit to be stored, in place. */
 export function keepAll(store: Store, texts: string[]): string[] {
@@ -28,14 +27,14 @@ export function deleteMembers(
 }
 
 /** Random members or fields. `count` is as for SRANDMEMBER. */
-export function sampleMembers(table: Hash | MemberSet, count: number, random: Random): string[] {
+export function sampleMembers(table: MemberTable, count: number, random: Random): string[] {
   if (count >= table.size) return table.members();
   return sample(table.size, count, random).map((position) => table.memberAt(position));
 }
 
 /** The members or fields of one step of a scan. As in Redis, a compact collection comes whole. */
 export function scanMembers(
-  table: Hash | MemberSet | undefined,
+  table: (MemberTable & { encoding: string }) | undefined,
   scan: Scan,
 ): [cursor: number, members: string[]] {
   if (table?.encoding !== 'hashtable') return [0, table?.members().filter(scan.matches) ?? []];

@@ -6,6 +6,9 @@ import { fitsListpack } from '../shared/listpack.js';
 import { PackedScores } from './packed-scores.js';
 import type { Boundary } from './score-boundary.js';
 import type { Trail } from '../../engine/trail.js';
+import type { TypeTraits } from '../../engine/stored.js';
+
+const TRAITS: TypeTraits = { eventClass: 'z', vanishesWhenEmpty: true };
 
 const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
 
@@ -65,6 +68,10 @@ export class SortedSet {
   /** The name that TYPE reports. */
   get type(): 'zset' {
     return 'zset';
+  }
+
+  get traits(): TypeTraits {
+    return TRAITS;
   }
 
   /** The number of members. */

@@ -6,13 +6,18 @@ import {
   type GroupChange,
   timesOf,
 } from './stream-group.js';
-import { type IdPart, MAX_ID, MIN_ID, nextId, type StreamId } from './stream-id.js';
+import { type IdPart, MAX_ID, MIN_ID, nextId, partFromBigInt, type StreamId } from './stream-id.js';
 import type { Stream } from './stream.js';
-import { idPart, int64, text, time } from '../../persistence/journal/shapes.js';
+import { count, int64, text, time } from '../../persistence/journal/shapes.js';
 import { type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
 
 /** How many pending entries a copy looks up at a time. */
 const BATCH = 256;
+
+export const idPart = (item: unknown): item is IdPart =>
+  typeof item === 'bigint'
+    ? partFromBigInt(BigInt.asUintN(64, item)) === item
+    : item === Infinity || count(item);
 
 /** A step may name a consumer that the copy came too early or too late to see. */
 export const groupSteps = {
@@ -34,8 +39,9 @@ export const groupSteps = {
     seq: IdPart,
     consumer: string,
     at: number,
-    count: Int64,
-  ) => groupIn(stream, group).assign({ ms, seq }, consumerIn(stream, group, consumer), at, count),
+    deliveries: Int64,
+  ) =>
+    groupIn(stream, group).assign({ ms, seq }, consumerIn(stream, group, consumer), at, deliveries),
   ack: (stream: Stream, group: string, ms: IdPart, seq: IdPart) =>
     groupIn(stream, group).acknowledge({ ms, seq }),
 } satisfies StepsFor<Stream, GroupChange>;

@@ -8,9 +8,13 @@ import { type EntryChange, Stream } from './stream.js';
 import { limitsFor, readNode, writeNode } from './rdb.js';
 import { Reader } from '../../persistence/reader.js';
 import { Writer } from '../../persistence/writer.js';
-import { bytes, count, demand, idPart, int64, text } from '../../persistence/journal/shapes.js';
-import { type Kind, type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
-import { copyGroups, groupShapes, groupSteps } from './journal-groups.js';
+import { bytes, count, demand, int64, text } from '../../persistence/journal/shapes.js';
+import {
+  type JournalCodec,
+  type ShapesOf,
+  type StepsFor,
+} from '../../persistence/journal/codec.js';
+import { copyGroups, groupShapes, groupSteps, idPart } from './journal-groups.js';
 
 const entrySteps = {
   node: (stream: Stream, node: Uint8Array) => readNode(new Reader(node), stream),
@@ -42,12 +46,14 @@ const entryShapes: ShapesOf<typeof entrySteps> = {
   counters: [int64, idPart, idPart],
 };
 
-export const streamKind: Kind<Stream> = {
+export const streamJournal: JournalCodec<Stream> = {
   create: () => new Stream(),
   steps: /* @__PURE__ */ Object.assign({}, entrySteps, groupSteps),
   shapes: /* @__PURE__ */ Object.assign({}, entryShapes, groupShapes),
   // A node names its fields once, and has only the differences between IDs.
   density: 1 / 4,
+  // A read can change a consumer.
+  changesUnreported: (stream) => stream.groups !== undefined,
 
   *copy(stream) {
     const { lastId } = stream;

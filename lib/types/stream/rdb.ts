@@ -18,6 +18,8 @@ import {
 import type { NodeLimits, StoredEntry, StreamNode } from './stream-node.js';
 import { Stream } from './stream.js';
 import { malformed } from '../../persistence/errors.js';
+import type { RdbCodec } from '../../persistence/rdb/codec.js';
+import * as Type from '../../persistence/rdb/types.js';
 import { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
 import { type Cell, ListpackWriter, readListpack } from '../../persistence/rdb/listpack.js';
@@ -35,7 +37,14 @@ export function limitsFor(startsNode: boolean): NodeLimits {
   return { streamNodeMaxEntries: Number(startsNode), streamNodeMaxBytes: 0 };
 }
 
-export function writeStream(out: Writer, stream: Stream): void {
+export const streamRdb: RdbCodec<Stream> = {
+  reads: [Type.STREAM_2, Type.STREAM_3],
+  recordTypeOf: () => Type.STREAM_3,
+  write: writeStream,
+  read: (input, type) => readStream(input, type === Type.STREAM_3),
+};
+
+function writeStream(out: Writer, stream: Stream): void {
   const writeCounters = (...ids: StreamId[]): void =>
     ids.flatMap(partsOf).forEach((part) => out.length(part));
   writeEach(out, stream.nodes.range(MIN_ID, MAX_ID, Infinity), (node) => writeNode(out, node));
@@ -60,7 +69,7 @@ export function writeStream(out: Writer, stream: Stream): void {
   });
 }
 
-export function readStream(input: Reader, hasActiveTimes: boolean): Stream {
+function readStream(input: Reader, hasActiveTimes: boolean): Stream {
   const stream = new Stream();
   const readCounters = (): StreamId => ({
     ms: sum(0, input.counter()),

@@ -14,6 +14,13 @@ import {
 } from './stream-id.js';
 import { type NodeLimits, type StoredEntry, StreamNode } from './stream-node.js';
 import type { Trail } from '../../engine/trail.js';
+import type { TypeTraits } from '../../engine/stored.js';
+
+const TRAITS: TypeTraits = {
+  eventClass: 't',
+  vanishesWhenEmpty: false,
+  barrenEvents: ['xdel', 'xtrim'],
+};
 
 /** What to trim from the start of a stream. */
 export interface Trim {
@@ -56,6 +63,10 @@ export class Stream {
   /** The name that TYPE reports. */
   get type(): 'stream' {
     return 'stream';
+  }
+
+  get traits(): TypeTraits {
+    return TRAITS;
   }
 
   /** The name that OBJECT ENCODING reports. */

@@ -4,7 +4,7 @@ import { addInt64, type Int64, INT64_MIN, parseInt64 } from '../../encoding/int6
 import { addLongDoubles, parseLongDouble } from '../../encoding/long-double.js';
 import { StringBuffer } from './string-buffer.js';
 import {
-  type Entries,
+  type EntriesLike,
   isBytes,
   type Key,
   type Many,
@@ -20,6 +20,14 @@ import { Commands, type IntegerOf, type Mode, type StringOf } from '../../engine
 import { deadlineFrom, type LifetimeOptions, lifetimeRules } from '../shared/lifetime.js';
 import type { Store } from '../../engine/store.js';
 import { expireAt, persist } from '../key/expiry-commands.js';
+import {
+  checkStringLength,
+  editBuffer,
+  editString,
+  readBuffer,
+  readString,
+  toBuffer,
+} from './access.js';
 
 /** The options of `set`. Without a lifetime or `keepTtl`, the key loses any deadline. */
 export interface SetOptions extends LifetimeOptions {
@@ -70,7 +78,7 @@ export class StringCommands<M extends Mode> extends Commands<M> {
 
   /** The value of `key`, or `null`. */
   get(key: Key): StringOf<M> | null {
-    return this.asStringOrNull(this.store.readString(key));
+    return this.asStringOrNull(readString(this.store, key));
   }
 
   /** Sets `key`, whatever it held, and says whether it did. With `get`, returns the old value. */
@@ -114,12 +122,12 @@ export class StringCommands<M extends Mode> extends Commands<M> {
   }
 
   /** Sets several keys, whatever they held, and drops their deadlines. */
-  mset(entries: Entries): void {
+  mset<Given>(entries: EntriesLike<Given>): void {
     writeAll(this.store, toPairs(entries, 'mset'));
   }
 
   /** Sets several keys if none of them exists, and says whether it did. */
-  msetnx(entries: Entries): boolean {
+  msetnx<Given>(entries: EntriesLike<Given>): boolean {
     const pairs = toPairs(entries, 'msetnx');
     const free = pairs.every((key, i) => i % 2 === 1 || this.store.editAny(key) === undefined);
     if (free) writeAll(this.store, pairs);
@@ -128,18 +136,18 @@ export class StringCommands<M extends Mode> extends Commands<M> {
 
   /** The length of the value, or 0 if `key` is missing. */
   strlen(key: Key): number {
-    const value = this.store.readString(key) ?? '';
+    const value = readString(this.store, key) ?? '';
     if (typeof value !== 'string') return value.size;
-    return value.length > LONG_TEXT ? this.store.toBuffer(key, value).size : byteLength(value);
+    return value.length > LONG_TEXT ? toBuffer(this.store, key, value).size : byteLength(value);
   }
 
   /** Adds `value` to the end of the string, and returns the new length. */
   append(key: Key, value: Value): number {
     const { store } = this;
     const text = toText(value);
-    const buffer = store.editBuffer(key);
+    const buffer = editBuffer(store, key);
     const length = (buffer?.size ?? 0) + byteLength(text);
-    store.checkStringLength(length);
+    checkStringLength(store, length);
     if (buffer) buffer.write(buffer.size, text);
     else store.put(key, text);
     store.changed(key, 'append');
@@ -150,7 +158,7 @@ export class StringCommands<M extends Mode> extends Commands<M> {
   getrange(key: Key, start: number, end: number): StringOf<M> {
     start = toInteger(start);
     end = toInteger(end);
-    const buffer = this.store.readBuffer(key);
+    const buffer = readBuffer(this.store, key);
     if (!buffer || (end < 0 && start < 0 && start > end)) return this.asString('');
     const [first, last] = clampRange(start, end, buffer.size);
     return this.asBytes(buffer.data.subarray(first, last + 1));
@@ -162,10 +170,10 @@ export class StringCommands<M extends Mode> extends Commands<M> {
     const text = toText(value);
     offset = toInteger(offset);
     if (offset < 0) fail('ERR offset is out of range');
-    const old = store.editString(key) ?? '';
+    const old = editString(store, key) ?? '';
     if (text === '') return typeof old === 'string' ? byteLength(old) : old.size;
-    store.checkStringLength(offset + byteLength(text));
-    const buffer = typeof old === 'string' ? store.toBuffer(key, old) : old;
+    checkStringLength(store, offset + byteLength(text));
+    const buffer = typeof old === 'string' ? toBuffer(store, key, old) : old;
     buffer.write(offset, text);
     store.changed(key, 'setrange');
     return buffer.size;
@@ -185,7 +193,7 @@ export class StringCommands<M extends Mode> extends Commands<M> {
   incrby(key: Key, increment: number | bigint): IntegerOf<M> {
     const { store } = this;
     const step = toExactInteger(increment);
-    const sum = addInt64(integerIn(store.editString(key) ?? '0'), step) ?? fail(OVERFLOW);
+    const sum = addInt64(integerIn(editString(store, key) ?? '0'), step) ?? fail(OVERFLOW);
     const result = this.asInteger(sum);
     store.put(key, String(sum));
     store.changed(key, 'incrby');
@@ -205,7 +213,7 @@ export class StringCommands<M extends Mode> extends Commands<M> {
   incrbyfloat(key: Key, increment: string): string;
   incrbyfloat(key: Key, increment: number | string): number | string {
     const { store } = this;
-    const old = parseLongDouble(String(store.editString(key) ?? '0')) ?? fail(NOT_FLOAT);
+    const old = parseLongDouble(String(editString(store, key) ?? '0')) ?? fail(NOT_FLOAT);
     const step = parseLongDouble(toText(increment)) ?? fail(NOT_FLOAT);
     const sum = store.put(key, addLongDoubles(old, step) ?? fail(NOT_FINITE));
     store.changed(key, 'incrbyfloat');
@@ -214,7 +222,7 @@ export class StringCommands<M extends Mode> extends Commands<M> {
 
   /** @internal `get`, but a buffer comes as bytes, and is not decoded only to be encoded again. */
   getAsStored(key: Key): string | Uint8Array | null {
-    const value = this.store.readString(key) ?? null;
+    const value = readString(this.store, key) ?? null;
     return typeof value === 'string' ? value : value && value.data.slice(0, value.size);
   }
 }
@@ -260,13 +268,13 @@ function toStored(store: Store, value: Value): string | StringBuffer {
 
 function convert(store: Store, value: Value): string | StringBuffer {
   if (!isBytes(value) || value.length <= LONG_BYTES) return checked(store, toText(value));
-  store.checkStringLength(value.length);
+  checkStringLength(store, value.length);
   return new StringBuffer(new Uint8Array(value));
 }
 
 function checked(store: Store, text: string): string {
   if (text.length > LONG_TEXT && 3 * text.length > store.engine.tuning.protoMaxBulkLen) {
-    store.checkStringLength(byteLength(text));
+    checkStringLength(store, byteLength(text));
   }
   return text;
 }

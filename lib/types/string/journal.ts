@@ -5,14 +5,15 @@ import { type BufferChange, StringBuffer } from './string-buffer.js';
 import { corrupt } from '../../persistence/errors.js';
 import { bytes, count, text } from '../../persistence/journal/shapes.js';
 import {
-  type Kind,
+  type JournalCodec,
+  PIECE,
   type ShapesOf,
   type Step,
   type StepsFor,
 } from '../../persistence/journal/codec.js';
 
-/** How many bytes or characters one step of a copy takes. */
-export const PIECE = 1 << 16;
+/** Text up to this long is copied in one piece. */
+const LONG_TEXT = 16 * PIECE;
 
 const steps = {
   size(buffer: StringBuffer, size: number): void {
@@ -27,21 +28,28 @@ const steps = {
 
 const shapes: ShapesOf<typeof steps> = { size: [count], put: [count, bytes], append: [text] };
 
-export const stringKind: Kind<StringBuffer> = {
+export const stringJournal: JournalCodec<StringBuffer> = {
   create: () => new StringBuffer(),
   steps,
   shapes,
-  *copy(buffer) {
-    const { size } = buffer;
-    yield ['size', size];
-    for (let at = 0; at < size; at += PIECE) {
-      yield ['put', at, buffer.view().subarray(at, Math.min(at + PIECE, size))];
-    }
+  copy,
+  // A long string is text, or a read has turned it into a buffer.
+  split(value) {
+    if (typeof value === 'string') return value.length > LONG_TEXT ? copyText(value) : undefined;
+    return value.size > LONG_TEXT ? copy(value) : undefined;
   },
 };
 
+function* copy(buffer: StringBuffer): Generator<Step> {
+  const { size } = buffer;
+  yield ['size', size];
+  for (let at = 0; at < size; at += PIECE) {
+    yield ['put', at, buffer.view().subarray(at, Math.min(at + PIECE, size))];
+  }
+}
+
 /** The steps that make a buffer of `text`. */
-export function* copyText(text: string): Generator<Step> {
+function* copyText(text: string): Generator<Step> {
   for (let start = 0, end = PIECE; start < text.length; start = end, end += PIECE) {
     // A surrogate pair must stay together.
     if (text.codePointAt(end - 1)! > 0xffff) end++;

@@ -6,6 +6,7 @@ import {
   TYPED_ARRAY_BYTES,
 } from '../../encoding/heap.js';
 import type { Trail } from '../../engine/trail.js';
+import { TEXT_TRAITS, type TypeTraits } from '../../engine/stored.js';
 
 const OVERHEAD = /* @__PURE__ */ (() => OBJECT_BYTES + 4 * POINTER_BYTES + TYPED_ARRAY_BYTES)();
 
@@ -40,6 +41,10 @@ export class StringBuffer {
   /** The bytes of `text`. */
   static from(text: string): StringBuffer {
     return new StringBuffer(toBytes(text));
+  }
+
+  get traits(): TypeTraits {
+    return TEXT_TRAITS;
   }
 
   /** An estimate of its share of the heap. */

@@ -4,8 +4,9 @@ import { type Key, type OneOrMany, toTextList } from '../../../engine/arguments.
 import { type PopOptions, toCount, toPopCount } from '../../shared/counts.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
-import type { BlockOptions, Wait } from '../../../engine/audience/waiters.js';
+import type { Wait } from '../../../engine/audience/waiters.js';
 import { resultMaker, type ScoredMember } from './scored-members.js';
+import type { BlockOptions } from '../../../core/blocking.js';
 
 /** The lowest scores of a sorted set, or the highest. */
 export type ScoreEnd = 'min' | 'max';

@@ -3,7 +3,7 @@ import { formatId, MAX_ID, MIN_ID, nextId, precedes, sameId, type StreamId } fro
 import type { StoredEntry } from '../stream-node.js';
 import { Stream, type Trim } from '../stream.js';
 import {
-  type Entries,
+  type EntriesLike,
   type Key,
   type Many,
   numericRule,
@@ -86,14 +86,24 @@ export class StreamCommands<M extends Mode> extends Commands<M> {
    * Appends an entry and returns its ID, which must be above all earlier ones. An `id` of `*` is
    * made from the clock, and one like `'5-*'` gets the next sequence number.
    */
-  xadd(
+  xadd<Given>(
     key: Key,
     id: EntryId,
-    fields: Entries,
+    fields: EntriesLike<Given>,
     options?: XaddOptions & { noMkStream?: false },
   ): string;
-  xadd(key: Key, id: EntryId, fields: Entries, options: XaddOptions): string | null;
-  xadd(key: Key, id: EntryId, fields: Entries, options?: XaddOptions): string | null {
+  xadd<Given>(
+    key: Key,
+    id: EntryId,
+    fields: EntriesLike<Given>,
+    options: XaddOptions,
+  ): string | null;
+  xadd<Given>(
+    key: Key,
+    id: EntryId,
+    fields: EntriesLike<Given>,
+    options?: XaddOptions,
+  ): string | null {
     const { store } = this;
     if (options !== undefined) checkOptions(options, addRules);
     const wanted = id === '*' ? undefined : toNewId(id);

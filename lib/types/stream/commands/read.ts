@@ -8,7 +8,6 @@ import { Stream } from '../stream.js';
 import {
   type Key,
   numericRule,
-  signalRule,
   toInteger,
   toPairs,
   toText,
@@ -17,7 +16,7 @@ import {
 import { fail } from '../../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
-import { blockRules, type Wait } from '../../../engine/audience/waiters.js';
+import { type Wait } from '../../../engine/audience/waiters.js';
 import {
   asEntries,
   type EntryId,
@@ -27,6 +26,7 @@ import {
   toId,
 } from './arguments.js';
 import { admit, readGroup } from './group.js';
+import { blockRules, signalRule } from '../../../core/blocking.js';
 
 /** Streams, each with the ID to read after: a plain object, or a `Map` or other iterable of pairs. */
 export type StreamPositions = Readonly<Record<string, EntryId>> | Iterable<readonly [Key, EntryId]>;

@@ -1,1 +1,0 @@
-export type { Lease, LockOptions } from '../core/lease.js';

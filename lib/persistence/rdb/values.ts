@@ -1,0 +1,67 @@
+import { defaultRules, type EncodingRules } from '../../engine/encodings.js';
+import { type Stored, type StructureNamed, type TypeName, typeOf } from '../../engine/stored.js';
+import { unsupported } from '../errors.js';
+import type { Reader } from '../reader.js';
+import type { Writer } from '../writer.js';
+import type { Manner, RdbCodec } from './codec.js';
+import { describeModule, END_OF_ITEMS, endItems, readModuleId, skipItems } from './module.js';
+import { MODULE, refuseType } from './types.js';
+
+/** A codec for every type. */
+export type RdbCodecs = {
+  readonly [Name in TypeName]: RdbCodec<
+    StructureNamed<Name> | (Name extends 'string' ? string : never)
+  >;
+};
+
+/** Writes and reads a value of any type, through that type's codec. */
+export class RdbValues {
+  readonly #codecs: Readonly<Record<TypeName, RdbCodec<Stored>>>;
+  #readers: Map<number | bigint, RdbCodec<Stored>> | undefined;
+
+  constructor(codecs: RdbCodecs) {
+    this.#codecs = codecs;
+  }
+
+  /** Writes the record type of `value`, then `key` if it is given, then `value`. */
+  write(out: Writer, value: Stored, key?: string): void {
+    const codec = this.#codecs[typeOf(value)];
+    const type = codec.recordTypeOf(value);
+    out.byte(typeof type === 'number' ? type : MODULE);
+    if (key !== undefined) out.string(key);
+    if (typeof type === 'number') return codec.write(out, value);
+    out.length(type);
+    codec.write(out, value);
+    out.length(END_OF_ITEMS);
+  }
+
+  /** Reads a record type and a value as Redis loads it, which can reorder a hash or lose a zero's sign. */
+  load(input: Reader, rules: EncodingRules): Stored {
+    return this.readBody(input, input.byte(), { rules, isExact: false })!;
+  }
+
+  /** Reads a record type and a value that must come back just as it was written. */
+  read(input: Reader): Stored {
+    return this.readBody(input, input.byte(), { rules: defaultRules, isExact: true })!;
+  }
+
+  /** Reads a value of this record type. One of an unknown module is described to `passOver`. */
+  readBody(
+    input: Reader,
+    type: number,
+    manner: Manner,
+    passOver: (what: string) => void = unsupported,
+  ): Stored | undefined {
+    const readers = (this.#readers ??= new Map(
+      Object.values(this.#codecs).flatMap((codec) => codec.reads.map((read) => [read, codec])),
+    ));
+    if (type !== MODULE) return (readers.get(type) ?? refuseType(type)).read(input, type, manner);
+    const id = readModuleId(input);
+    const value = readers.get(id)?.read(input, id, manner);
+    if (value === undefined) {
+      skipItems(input);
+      passOver(describeModule(id));
+    } else endItems(input);
+    return value;
+  }
+}

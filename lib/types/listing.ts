@@ -1,0 +1,25 @@
+/**
+ * Every folder of `types/` that a database may have or lack, with the name of the values that it
+ * stores. One that only works on the values of others has `never`.
+ *
+ * This is the one listing. Each table that needs something from every folder is a record over it, so
+ * a line added here makes the compiler name all that is still missing.
+ */
+interface Listing {
+  strings: 'string';
+  bitmaps: never;
+  hyperLogLogs: never;
+  hashes: 'hash';
+  lists: 'list';
+  sets: 'set';
+  sortedSets: 'zset';
+  geo: never;
+  streams: 'stream';
+  bloomFilters: 'MBbloom--';
+}
+
+/** The name under which a folder exports its commands. */
+export type TypeFolder = keyof Listing;
+
+/** A key's type, as TYPE reports it. `MBbloom--` is a Bloom filter. */
+export type TypeName = Listing[TypeFolder];

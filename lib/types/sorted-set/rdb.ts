@@ -1,0 +1,61 @@
+import { formatDouble, parseLaxDouble } from '../../encoding/float.js';
+import { malformed } from '../../persistence/errors.js';
+import { type Manner, type RdbCodec, whole } from '../../persistence/rdb/codec.js';
+import { readListpack, writeListpack } from '../../persistence/rdb/listpack.js';
+import * as Type from '../../persistence/rdb/types.js';
+import type { Reader } from '../../persistence/reader.js';
+import type { Writer } from '../../persistence/writer.js';
+import { fitsListpack } from '../shared/listpack.js';
+import { SortedSet } from './sorted-set.js';
+
+export const sortedSetRdb: RdbCodec<SortedSet> = {
+  reads: [Type.ZSET, Type.ZSET_LISTPACK],
+  recordTypeOf: ({ encoding }) => (encoding === 'listpack' ? Type.ZSET_LISTPACK : Type.ZSET),
+  write: writeSortedSet,
+  read: readSortedSet,
+};
+
+function writeSortedSet(out: Writer, set: SortedSet): void {
+  const scores: number[] = [];
+  const members = set.range(0, set.size, (member, score) => (scores.push(score), member));
+  if (set.encoding === 'listpack') return writeListpack(out, members, scores.map(formatDouble));
+  out.length(set.size);
+  // Highest first, as in Redis, whose skip list then loads without searching.
+  for (let i = set.size; i-- > 0;) {
+    out.string(members[i]);
+    out.double(scores[i]);
+  }
+}
+
+function readSortedSet(input: Reader, type: number | bigint, manner: Manner): SortedSet {
+  const members: string[] = [];
+  const scores: number[] = [];
+  if (type === Type.ZSET) {
+    input.repeat(() => {
+      members.push(input.text());
+      scores.push(input.double());
+    });
+    return skiplistToSortedSet(members, checkScores(members, scores), manner);
+  }
+  readListpack(input).forEach((cell, i) =>
+    i % 2 === 0 ? members.push(String(cell)) : scores.push(parseLaxDouble(String(cell)) ?? NaN),
+  );
+  const set = SortedSet.fromListpack(members, checkScores(members, scores), manner.rules);
+  return whole(set, members.length);
+}
+
+function checkScores(members: string[], scores: number[]): number[] {
+  return scores.length < members.length || scores.includes(NaN) ? malformed() : scores;
+}
+
+function skiplistToSortedSet(members: string[], scores: number[], manner: Manner): SortedSet {
+  const { rules, isExact } = manner;
+  const set = new SortedSet(rules);
+  // Only the large encoding keeps the sign of a zero, so it is chosen before any score is set.
+  const staysLarge =
+    !members.every((member) => fitsListpack(member, rules.limits.zsetValue)) ||
+    (isExact && scores.some((score) => Object.is(score, -0)));
+  set.expect(staysLarge ? Infinity : members.length);
+  members.forEach((member, i) => set.set(member, scores[i]));
+  return whole(set, members.length);
+}
