@@ -11,12 +11,12 @@ const lib = join(import.meta.dirname, '../lib');
 const ALLOWED: Record<string, string[]> = {
   encoding: [],
   core: ['encoding'],
-  engine: ['encoding', 'core', 'types'],
+  engine: ['encoding', 'core', 'types/listing.ts'],
   protocol: ['encoding', 'core', 'engine/errors.ts', 'engine/audience/waiters.ts'],
   types: ['encoding', 'core', 'engine', 'persistence', 'protocol'],
   cache: ['encoding', 'core'],
   loading: ['encoding', 'core', 'types/bloom/bloom-filter.ts', 'cache'],
-  persistence: ['encoding', 'core', 'types'],
+  persistence: ['encoding', 'core', 'engine'],
   database: ['encoding', 'core', 'types', 'engine', 'persistence'],
   tier: [
     'encoding',
@@ -32,7 +32,16 @@ const ALLOWED: Record<string, string[]> = {
 };
 
 /** The folders in which no file may depend on itself, even by way of types. */
-const ACYCLIC = ['loading', 'tier', 'protocol', 'stand-in'];
+const ACYCLIC = [
+  'loading',
+  'tier',
+  'protocol',
+  'stand-in',
+  'engine',
+  'persistence',
+  'types',
+  'database',
+];
 
 /** Each import in the folder. Its target is a package, or a file's path within lib/. */
 function importsOf(folder: string) {
@@ -70,6 +79,18 @@ it("keeps what all tiers share free of any one tier, and of Node's modules", () 
   const shared = importsOf('tier').filter(({ file }) => /^tier\/[^/]+$/.test(file));
   expect(shared).not.toEqual([]);
   expect(shared.filter(({ target }) => /^(node:|tier\/.+\/)/.test(target))).toEqual([]);
+});
+
+it('lets the listing of types import nothing, since the engine imports it', () => {
+  expect(importsOf('types').filter(({ file }) => file === 'types/listing.ts')).toEqual([]);
+});
+
+it("keeps a type's commands free of its codecs and handlers, so that a bundle can be", () => {
+  const isOptional = (file: string) =>
+    /^(persistence|protocol)\/|\/(rdb|journal|handlers|codecs)\b/.test(file);
+  const essential = importsOf('types').filter(({ file }) => !isOptional(file));
+  expect(essential).not.toEqual([]);
+  expect(essential.filter(({ target }) => isOptional(target))).toEqual([]);
 });
 
 it.each(ACYCLIC)('%s has no cycle of imports', (folder) => {

@@ -11,9 +11,10 @@ import {
 import { check, checkOptions, positiveInteger } from '../core/options.js';
 import { type LockedWork, runLeased } from '../core/renewal.js';
 import { type Key, toText } from '../core/text.js';
-import { Database, storeOf, viewOf } from './database.js';
+import { Database, viewOf } from './database.js';
 import type { Mode } from '../engine/family.js';
 import type { Store } from '../engine/store.js';
+import { storeOf } from './base.js';
 
 /** The counter behind the fencing numbers. All locks share it, so a freed lock leaves no key. */
 const FENCE_KEY = 'keyloft:fence';

@@ -1,6 +1,5 @@
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { fromBytes, toBytes } from '../encoding/bytes.js';
-import type { StringBuffer } from '../types/string/string-buffer.js';
 import { fail } from './errors.js';
 import type { Store } from './store.js';
 
@@ -27,13 +26,13 @@ export type IntegerOf<M extends Mode> = M['integers'] extends 'bigint' ? bigint 
 /**
  * The base of every family of commands.
  *
- * Each method of a family is a command, and `mergeFamilies` puts it on `Database` inside the
+ * Each method of a family is a command, and `addCommands` puts it on a database's class inside the
  * command boundary. Families are never instantiated, so they have no fields or private members:
  * their helpers are functions that take the store.
  */
 export abstract class Commands<M extends Mode = DefaultMode> extends Inspectable {
-  /** @internal The commands that can use more memory, and so fail with OOM while there is none. */
-  static readonly growing: readonly string[] = [];
+  /** The commands that fail with OOM while there is no room. A server's commands follow these. */
+  static readonly needsMemory: readonly string[] = [];
 
   protected readonly store: Store;
   protected readonly returnsBytes: boolean;
@@ -52,7 +51,9 @@ export abstract class Commands<M extends Mode = DefaultMode> extends Inspectable
   }
 
   /** `asString`, with `null` for a missing value. */
-  protected asStringOrNull(value: string | StringBuffer | null | undefined): StringOf<M> | null {
+  protected asStringOrNull(
+    value: string | { view(): Uint8Array } | null | undefined,
+  ): StringOf<M> | null {
     if (typeof value === 'string') return this.asString(value);
     return value ? this.asBytes(value.view()) : null;
   }
@@ -83,38 +84,60 @@ export abstract class Commands<M extends Mode = DefaultMode> extends Inspectable
   }
 }
 
+/** The names of a family's commands. */
+export type Names<Family> = readonly Extract<keyof Family, string>[];
+
+/** A subclass of `Commands`. */
 interface Family {
   readonly prototype: object;
-  readonly growing: readonly string[];
+  readonly needsMemory: readonly string[];
+}
+
+/** The intersection of the members of a union. */
+export type AllOf<Union> = (Union extends unknown ? (all: Union) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+
+/** Commands that `defineDatabase` can add to a class, such as `strings`. */
+export interface CommandSet<Name extends string = string, Method extends PropertyKey = never> {
+  readonly name: Name;
+  /** @internal */
+  readonly families: readonly Family[];
+  /** @internal Functions that become static methods. Each takes the class before its arguments. */
+  readonly statics?: Readonly<Record<string, (...args: never[]) => unknown>>;
+  /** @internal Never set. It lets the compiler check that the families have the methods promised. */
+  readonly methods?: Record<Method, unknown>;
+}
+
+export function commandSet<Name extends string, Families extends Family[]>(
+  name: Name,
+  ...families: Families
+): CommandSet<Name, keyof AllOf<Families[number]['prototype']>> {
+  return { name, families };
 }
 
 type Command = (this: { store: Store }, ...args: unknown[]) => unknown;
 
-/** A subclass of `Commands` that has every command of `families`, each inside the boundary. */
-export function mergeFamilies(families: readonly Family[]): typeof Commands {
-  abstract class Merged<M extends Mode> extends Commands<M> {
-    static override readonly growing = families.flatMap((family) => family.growing);
-  }
-  for (const { prototype, growing } of families) {
-    const { constructor: _, ...methods } = Object.getOwnPropertyDescriptors(prototype);
-    for (const name of growing) {
-      if (!(name in methods)) throw new Error(`${name} is listed as growing, but is no command`);
-    }
-    for (const [name, descriptor] of Object.entries(methods)) {
-      if (name in Merged.prototype) throw new Error(`The command ${name} is defined twice`);
-      const value = withinBoundary(descriptor.value as Command, growing.includes(name));
-      Object.defineProperty(Merged.prototype, name, { ...descriptor, value });
+/** Gives `target` every command of `sets`, each inside the boundary. */
+export function addCommands(target: { prototype: object }, sets: readonly CommandSet[]): void {
+  for (const { prototype, needsMemory } of sets.flatMap(({ families }) => families)) {
+    for (const name of Object.getOwnPropertyNames(prototype)) {
+      if (name === 'constructor') continue;
+      if (name in target.prototype) throw new Error(`The command ${name} is defined twice`);
+      const value = withinBoundary(Reflect.get(prototype, name), needsMemory.includes(name));
+      Object.defineProperty(target.prototype, name, { value, writable: true, configurable: true });
     }
   }
-  return Merged as typeof Commands;
 }
 
-function withinBoundary(command: Command, grows: boolean): Command {
+function withinBoundary(command: Command, needsMemory: boolean): Command {
   return function (...args) {
     const { engine } = this.store;
     try {
       engine.enter();
-      if (grows && engine.outOfMemory) throw engine.refusal();
+      if (needsMemory && engine.outOfMemory) throw engine.refusal();
       return command.apply(this, args);
     } finally {
       engine.leave();

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { storeOf } from '../../lib/database/database.js';
 import { Database, ManualClock } from '../../lib/index.js';
+import { storeOf } from '../../lib/database/base.js';
 
 // Each count is what Redis 8.0 adds to `rdb_changes_since_last_save`.
 const steps: [number, (db: Database) => unknown][] = [

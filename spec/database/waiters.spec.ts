@@ -1,9 +1,9 @@
 import { getEventListeners } from 'node:events';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { storeOf } from '../../lib/database/database.js';
 import { Waiters } from '../../lib/engine/audience/waiters.js';
 import { Database, ManualClock } from '../../lib/index.js';
+import { storeOf } from '../../lib/database/base.js';
 
 it('serves waiters in order of arrival, through a chain of moves', async () => {
   const db = new Database();

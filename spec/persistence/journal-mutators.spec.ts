@@ -4,12 +4,14 @@
 
 import { Database } from 'keyloft';
 import { describe, expect, it } from 'vitest';
-import { storeOf } from '../../lib/database/database.js';
-import { kindOf, type Mutable } from '../../lib/persistence/journal/kinds/index.js';
 import type { Step } from '../../lib/persistence/journal/codec.js';
 import { limitsFor } from '../../lib/types/stream/rdb.js';
 import { MemberSet } from '../../lib/types/set/set.js';
 import { contents } from './support.js';
+import { storeOf } from '../../lib/database/base.js';
+import { codecOf } from '../../lib/persistence/journal/codec.js';
+import { JOURNAL_FORMAT } from '../../lib/types/codecs.js';
+import type { Structure } from '../../lib/engine/stored.js';
 
 /* oxlint-disable typescript/no-explicit-any -- one table covers ten unrelated classes. */
 interface Subject {
@@ -46,7 +48,7 @@ const subjects: Record<string, Subject> = {
       write: (buffer) => buffer.write(3, 'longer'),
       wrote: (buffer) => (buffer.data.fill(1, 1, 3), buffer.wrote(1, 3)),
     },
-    others: 'type data size landmarks bytes view clone toString',
+    others: 'type traits data size landmarks bytes view clone toString',
   },
   List: {
     fill: (db) => db.rpush('k', 'a', 'b', 'a', 'c'),
@@ -58,7 +60,7 @@ const subjects: Record<string, Subject> = {
       remove: (list) => list.remove('a', 'right', 1),
       trim: (list) => list.trim(1, 3),
     },
-    others: 'type encoding size bytes at find slice toArray clone',
+    others: 'encodingUnder type traits encoding size bytes at find slice toArray clone',
   },
   Hash: {
     fill: (db) => db.hsetex('k', { a: 1, b: 2 }, { pxAt: FAR }),
@@ -71,7 +73,7 @@ const subjects: Record<string, Subject> = {
       persist: (hash) => hash.persist('a'),
       expire: (hash) => hash.expire(FAR, 1),
     },
-    others: `${TABLE} type encoding nextDeadline deadlineOf expectFields expectDeadlines clone`,
+    others: `${TABLE} type traits encoding nextDeadline deadlineOf expectFields expectDeadlines clone`,
   },
   MemberSet: {
     fill: (db) => db.sadd('k', 'a', 'b', 'c'),
@@ -82,7 +84,7 @@ const subjects: Record<string, Subject> = {
       delete: (set) => set.delete('a'),
       pop: (set) => set.pop(2, () => 0),
     },
-    others: `${TABLE} type encoding clone`,
+    others: `${TABLE} type traits encoding clone`,
   },
   SortedSet: {
     fill: (db) => ['a', 'b', 'c'].map((member, score) => db.zadd('k', score, member)),
@@ -91,7 +93,7 @@ const subjects: Record<string, Subject> = {
       delete: (set) => set.delete('a'),
       deleteRange: (set) => set.deleteRange(1, 3),
     },
-    others: `type size encoding bytes clone expect score rank countBelow range
+    others: `type traits size encoding bytes clone expect score rank countBelow range
       select at isCompact`,
   },
   Stream: {
@@ -103,7 +105,7 @@ const subjects: Record<string, Subject> = {
       trim: (stream) => stream.trim({ threshold: id(3), approximate: false, limit: Infinity }),
       setCounters: (stream) => stream.setCounters(9, id(1)),
     },
-    others: `size lastId nodes type encoding bytes radixNodes groups openGroups firstId has get
+    others: `size lastId nodes type traits encoding bytes radixNodes groups openGroups firstId has get
       lastEntry range after hasGapFrom countUpTo clone maxDeletedId entriesAdded`,
   },
   ConsumerGroups: {
@@ -132,7 +134,7 @@ const subjects: Record<string, Subject> = {
   StoredBloomFilter: {
     fill: (db) => db.bfAdd('k', 'a'),
     writes: { add: (filter) => filter.add('x') },
-    others: 'filter type size bytes clone',
+    others: 'filter type traits size bytes clone',
   },
 };
 
@@ -144,12 +146,12 @@ function membersOf(object: object): string[] {
 
 describe.each(Object.entries(subjects))('%s', (_, subject) => {
   const { writes, others } = subject;
-  const partOf = (value: Mutable) => subject.part?.(value) ?? value;
+  const partOf = (value: Structure) => subject.part?.(value) ?? value;
 
   function create() {
     const db = new Database({ seed: 1 });
     subject.fill(db);
-    return { db, value: storeOf(db).peek('k') as Mutable };
+    return { db, value: storeOf(db).peek('k') as Structure };
   }
 
   it('has no member that the journal has not been checked against', () => {
@@ -159,12 +161,12 @@ describe.each(Object.entries(subjects))('%s', (_, subject) => {
 
   it.each(Object.keys(writes))('is followed through %s', (name) => {
     const [original, follower] = [create(), create()];
-    const kind = kindOf(original.value.type);
+    const codec = codecOf(JOURNAL_FORMAT, original.value.type);
     const steps: Step[] = [];
     original.value.trail = { add: (step: Step) => steps.push(structuredClone(step)) };
     writes[name](partOf(original.value));
     expect(contents(follower.db)).not.toEqual(contents(original.db));
-    for (const [step, ...args] of steps) kind.steps[step](follower.value, ...(args as never[]));
+    for (const [step, ...args] of steps) codec.steps[step](follower.value, ...(args as never[]));
     expect(contents(follower.db)).toEqual(contents(original.db));
   });
 });

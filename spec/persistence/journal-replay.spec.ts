@@ -11,7 +11,6 @@ import {
 } from 'keyloft';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { createRandom } from '../../lib/core/random.js';
-import { storeOf } from '../../lib/database/database.js';
 import type { Wait } from '../../lib/engine/audience/waiters.js';
 import { Log } from '../../lib/persistence/journal/log.js';
 import { redisCommands } from '../../lib/stand-in/handlers/index.js';
@@ -24,6 +23,7 @@ import { loadFamilies } from '../differential/family.js';
 import type { Argv } from '../support/resp.js';
 import { bloomSeed, commonSeed, laterSeed, SEED_TIME, seeded } from './seed.js';
 import { contents, fixture, MemoryStore } from './support.js';
+import { storeOf } from '../../lib/database/base.js';
 
 const seed = Number(process.env.SEED ?? 1);
 

@@ -3,11 +3,13 @@
 import { readFileSync } from 'node:fs';
 import { DurableDatabase, ManualClock } from 'keyloft';
 import { describe, expect, it } from 'vitest';
-import { kindOf, type Mutable } from '../../lib/persistence/journal/kinds/index.js';
 import type { Step } from '../../lib/persistence/journal/codec.js';
 import { Log } from '../../lib/persistence/journal/log.js';
 import type { Item } from '../../lib/persistence/journal/records.js';
 import { MemoryStore } from './support.js';
+import { codecOf } from '../../lib/persistence/journal/codec.js';
+import { JOURNAL_FORMAT } from '../../lib/types/codecs.js';
+import type { TypeName } from '../../lib/engine/stored.js';
 
 const hex = (digits: string) => Buffer.from(digits.replaceAll(' ', ''), 'hex');
 
@@ -17,7 +19,7 @@ const NODE = hex(
     '0101 0001 0101 816602 0001 0201 0001 0001 817602 0401 ff',
 );
 
-const cases: [Mutable['type'], Step[], (db: DurableDatabase) => unknown, unknown][] = [
+const cases: [TypeName, Step[], (db: DurableDatabase) => unknown, unknown][] = [
   [
     'string',
     [
@@ -162,7 +164,7 @@ describe.each(cases)('the steps of a %s', (type, steps, read, expected) => {
   });
 
   it('are all here, and in the manual', () => {
-    const names = Object.keys(kindOf(type).steps);
+    const names = Object.keys(codecOf(JOURNAL_FORMAT, type).steps);
     expect(new Set(steps.map(([name]) => name))).toEqual(new Set(names));
     for (const name of names) expect(manual).toContain(`| \`${name}, `);
   });

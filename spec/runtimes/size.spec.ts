@@ -20,6 +20,12 @@ const SIZES = [
     without: ['BloomFilter', 'HotKeys', 'Engine'],
   },
   { name: 'Database', from: 'keyloft', ceiling: 68, without: ['LoadingCache', 'DurableDatabase'] },
+  {
+    name: 'defineDatabase, strings, hashes',
+    from: 'keyloft/database',
+    ceiling: 28,
+    without: ['List', 'SortedSet', 'Stream', 'Reader', 'Subscription'],
+  },
 ];
 
 function bundle(contents: string, minify: boolean) {

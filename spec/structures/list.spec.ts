@@ -78,7 +78,7 @@ describe('List', () => {
 
   it('reports a listpack up to 8 kB', () => {
     const of = (length: number) => List.from(Array.from({ length }, () => 'x'.repeat(50)));
-    expect([of(150), of(170)].map((list) => List.encodingOf(list, defaultEncodingLimits))).toEqual([
+    expect([of(150), of(170)].map((list) => list.encodingUnder(defaultEncodingLimits))).toEqual([
       'listpack',
       'quicklist',
     ]);

@@ -11,7 +11,7 @@ import {
   toText,
 } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
-import { Commands, type Mode } from '../../engine/family.js';
+import { Commands, type Mode, type Names } from '../../engine/family.js';
 import { writeSnapshot } from '../snapshot.js';
 import { RDB_VALUES } from '../../types/codecs.js';
 
@@ -40,7 +40,7 @@ const restoreRules: Rules<RestoreOptions> = {
 
 /** Keys and whole databases as bytes, in Redis's RDB format. */
 export class DumpCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['restore'];
+  static override readonly needsMemory: Names<DumpCommands<Mode>> = ['restore'];
 
   /** The value of `key`, without its deadline, as `restore` or Redis's RESTORE takes it. */
   dump(key: Key): Uint8Array | null {

@@ -31,8 +31,7 @@ export class DurableDatabase extends Database {
 
   private constructor(engine: DurableEngine, journal: Journal, droppedBytes: number) {
     if (!(engine instanceof DurableEngine)) throw new TypeError(USE_OPEN);
-    // Database's constructor also takes a store, which its public signature leaves out.
-    super(engine.store(0) as DatabaseOptions);
+    super(engine.store(0));
     this.#journal = journal;
     this.droppedBytes = droppedBytes;
   }

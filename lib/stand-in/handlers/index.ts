@@ -1,5 +1,6 @@
-import { Database } from '../../database/database.js';
+import { needsMemory } from '../../database/database.js';
 import { CommandTable } from '../../protocol/command-table.js';
+import type { CommandGroup } from '../../protocol/descriptor.js';
 import { bitmapHandlers } from '../../types/bitmap/handlers.js';
 import { bloomHandlers } from '../../types/bloom/handlers.js';
 import { geoHandlers } from '../../types/geo/handlers.js';
@@ -7,6 +8,7 @@ import { hashHandlers } from '../../types/hash/handlers.js';
 import { hyperLogLogHandlers } from '../../types/hyperloglog/handlers.js';
 import { keyHandlers } from '../../types/key/handlers/index.js';
 import { listHandlers } from '../../types/list/handlers.js';
+import type { TypeFolder } from '../../types/listing.js';
 import { setHandlers } from '../../types/set/handlers.js';
 import { sortedSetHandlers } from '../../types/sorted-set/handlers/index.js';
 import { streamHandlers } from '../../types/stream/handlers/index.js';
@@ -26,6 +28,19 @@ import { serverHandlers } from './server.js';
 import { trackingHandlers } from './tracking.js';
 import { transactionHandlers } from './transaction.js';
 
+const TYPE_HANDLERS: Record<TypeFolder, CommandGroup<ExactDatabase>> = {
+  strings: stringHandlers,
+  bitmaps: bitmapHandlers,
+  hashes: hashHandlers,
+  lists: listHandlers,
+  sets: setHandlers,
+  sortedSets: sortedSetHandlers,
+  geo: geoHandlers,
+  hyperLogLogs: hyperLogLogHandlers,
+  streams: streamHandlers,
+  bloomFilters: bloomHandlers,
+};
+
 let table: CommandTable<ExactDatabase, Session> | undefined;
 
 /** The commands of Redis 8.0. The first server builds the table, and the others share it. */
@@ -33,16 +48,7 @@ export function redisCommands(): CommandTable<ExactDatabase, Session> {
   return (table ??= new CommandTable<ExactDatabase, Session>(
     [
       keyHandlers,
-      stringHandlers,
-      bitmapHandlers,
-      hashHandlers,
-      listHandlers,
-      setHandlers,
-      sortedSetHandlers,
-      geoHandlers,
-      hyperLogLogHandlers,
-      streamHandlers,
-      bloomHandlers,
+      ...Object.values(TYPE_HANDLERS),
       connectionHandlers,
       clientHandlers,
       trackingHandlers,
@@ -58,6 +64,6 @@ export function redisCommands(): CommandTable<ExactDatabase, Session> {
       waitHandlers,
       clusterHandlers,
     ],
-    (method) => Database.growing.includes(method),
+    needsMemory,
   ));
 }

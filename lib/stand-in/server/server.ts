@@ -93,13 +93,10 @@ export class Server<Session extends Client> {
   /** Empties every database. */
   flushAll(): void {
     const { engine } = this;
-    const { observer } = engine;
     engine.atomically(() => {
       // Tracking clients hear of it once, and not for each database.
-      engine.observer = undefined;
-      for (const store of engine.stores) store.flush();
-      engine.observer = observer;
-      observer?.flushed?.(engine.store(0));
+      for (const store of engine.stores) store.flush(false);
+      for (const observer of engine.observers) observer.flushed?.(engine.store(0));
     });
   }
 

@@ -44,13 +44,13 @@ export class Tracking implements KeyObserver {
   start(client: Client, tracker: Tracker): void {
     client.tracker = tracker;
     this.#trackers.add(client);
-    this.#server.engine.observer = this;
+    this.#server.engine.observe(this);
   }
 
   stop(client: Client): void {
     client.tracker = this.#flusher = undefined;
     if (!this.#trackers.delete(client) || this.#trackers.size > 0) return;
-    this.#server.engine.observer = undefined;
+    this.#server.engine.unobserve(this);
     this.readers = new Multimap();
   }
 

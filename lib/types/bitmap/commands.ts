@@ -21,7 +21,7 @@ import {
   toItems,
 } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
-import { Commands, type IntegerOf, type Mode } from '../../engine/family.js';
+import { Commands, type IntegerOf, type Mode, type Names } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
 import { clampRange } from '../string/commands.js';
 import { editBuffer, readBuffer } from '../string/access.js';
@@ -76,7 +76,11 @@ const fieldTypes = /* @__PURE__ */ new Map<string, BitfieldType>();
 
 /** Strings as arrays of bits. Bit 0 is the most significant bit of the first byte. */
 export class BitmapCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['setbit', 'bitop', 'bitfield'];
+  static override readonly needsMemory: Names<BitmapCommands<Mode>> = [
+    'setbit',
+    'bitop',
+    'bitfield',
+  ];
 
   /** Sets or clears one bit, padding the string with zeros to reach it. Returns the old bit. */
   setbit(key: Key, offset: number, bit: 0 | 1): 0 | 1 {
@@ -202,7 +206,7 @@ export function checkBit(bit: number): asserts bit is 0 | 1 {
 }
 
 /** Checks the operations of `bitfield`, in order. */
-export function toSteps(store: Store, operations: readonly BitfieldOperation[]): Step[] {
+function toSteps(store: Store, operations: readonly BitfieldOperation[]): Step[] {
   return operations.map((operation) => {
     checkOptions(operation, operationRules);
     const { set, incrby, overflow = 'wrap' } = operation;

@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../../engine/arguments.js';
 import { fail } from '../../engine/errors.js';
-import { Commands, type Mode } from '../../engine/family.js';
+import { Commands, type Mode, type Names } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
 
 /** How a Bloom filter grows once it holds as many items as its capacity. */
@@ -72,7 +72,13 @@ const insertRules: Rules<BfInsertOptions> = {
 
 /** Keys that hold a `BloomFilter`: a set that answers "certainly absent" or "probably present". */
 export class BloomCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['bfReserve', 'bfAdd', 'bfMadd', 'bfInsert', 'bfLoadchunk'];
+  static override readonly needsMemory: Names<BloomCommands<Mode>> = [
+    'bfReserve',
+    'bfAdd',
+    'bfMadd',
+    'bfInsert',
+    'bfLoadchunk',
+  ];
 
   /**
    * Creates an empty filter that keeps to `errorRate`, with room for `capacity` items at first.

@@ -11,7 +11,7 @@ import {
   type Value,
 } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
-import { Commands, type Mode, type StringOf } from '../../engine/family.js';
+import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
 import { ofClass } from '../../engine/stored.js';
 import {
@@ -93,7 +93,7 @@ const storeRules: Rules<GeoQueryOptions & { storeDist?: boolean }> = {
 
 /** Commands on places. They are members of an ordinary sorted set, so `zrem` removes one. */
 export class GeoCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['geoadd', 'geosearchstore'];
+  static override readonly needsMemory: Names<GeoCommands<Mode>> = ['geoadd', 'geosearchstore'];
 
   /**
    * Adds a place or moves it. Returns 1 if it is new, and otherwise 0. The latitude must be within

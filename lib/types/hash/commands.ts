@@ -17,7 +17,13 @@ import {
   type Value,
 } from '../../engine/arguments.js';
 import { fail, NOT_FINITE, NOT_FLOAT, OVERFLOW, wrongArity } from '../../engine/errors.js';
-import { Commands, type IntegerOf, type Mode, type StringOf } from '../../engine/family.js';
+import {
+  Commands,
+  type IntegerOf,
+  type Mode,
+  type Names,
+  type StringOf,
+} from '../../engine/family.js';
 import { deleteMembers, keepAll, sampleMembers, scanMembers } from '../shared/members.js';
 import { setOwn } from '../shared/records.js';
 import { Scan, type ScanOptions, scanRules } from '../shared/scan.js';
@@ -44,7 +50,12 @@ const hscanRules: Rules<HscanOptions> = /* @__PURE__ */ Object.assign(
 
 /** Hashes. A missing key is an empty hash. */
 export class HashCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['hset', 'hsetnx', 'hincrby', 'hincrbyfloat'];
+  static override readonly needsMemory: Names<HashCommands<Mode>> = [
+    'hset',
+    'hsetnx',
+    'hincrby',
+    'hincrbyfloat',
+  ];
 
   /** Sets a field, and any more that follow with their values. Counts the fields that are new. */
   hset(key: Key, field: Value, value: Value, ...more: Value[]): number;

@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../../engine/arguments.js';
 import { fail, invalidExpiry } from '../../engine/errors.js';
-import { Commands, type Mode, type StringOf } from '../../engine/family.js';
+import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
 import {
   type ExpireOptions,
   expireRules,
@@ -69,7 +69,7 @@ const hsetexRules: Rules<HsetexOptions> = /* @__PURE__ */ Object.assign(
  * at most.
  */
 export class HashExpiryCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['hsetex'];
+  static override readonly needsMemory: Names<HashExpiryCommands<Mode>> = ['hsetex'];
 
   /** Has fields expire in so many seconds. */
   hexpire(key: Key, seconds: number, fields: Fields, options?: ExpireOptions): HexpireResult[] {

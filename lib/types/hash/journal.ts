@@ -6,7 +6,7 @@ import {
   type StepsFor,
 } from '../../persistence/journal/codec.js';
 import { safeInteger, text } from '../../persistence/journal/shapes.js';
-import { membersOf } from '../shared/table/walk.js';
+import { membersOf } from '../shared/journal.js';
 import { Hash, type HashChange } from './hash.js';
 
 const steps = {

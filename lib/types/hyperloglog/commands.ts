@@ -16,7 +16,7 @@ import {
 import { StringBuffer } from '../string/string-buffer.js';
 import { type Key, type Many, toItems, toTexts, type Value } from '../../engine/arguments.js';
 import { fail } from '../../engine/errors.js';
-import { Commands, type IntegerOf, type Mode } from '../../engine/family.js';
+import { Commands, type IntegerOf, type Mode, type Names } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
 import { editBuffer, editString, readString } from '../string/access.js';
 
@@ -27,7 +27,7 @@ export const CORRUPT_HLL = 'INVALIDOBJ Corrupted HLL object detected';
  * Each is a string in Redis's own format, so it can be moved with `get` and `set`.
  */
 export class HyperLogLogCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['pfadd', 'pfmerge'];
+  static override readonly needsMemory: Names<HyperLogLogCommands<Mode>> = ['pfadd', 'pfmerge'];
 
   /** Adds elements, creating the key if need be. Returns whether the estimate may have changed. */
   pfadd(key: Key, ...elements: Many<Value>): boolean {

@@ -5,7 +5,7 @@ import { parseInt64 } from '../../encoding/int64.js';
 import { randomPosition } from '../shared/positions.js';
 import { type Key, type Many, toText, toTexts, valueRule } from '../../engine/arguments.js';
 import { fail, NO_SUCH_KEY, WRONG_TYPE } from '../../engine/errors.js';
-import { Commands, type Mode, type StringOf } from '../../engine/family.js';
+import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
 import { Scan, type ScanOptions, scanRules } from '../shared/scan.js';
 import type { Store } from '../../engine/store.js';
 import { bytesOf, type Stored, type TypeName, typeOf } from '../../engine/stored.js';
@@ -30,7 +30,7 @@ const LONGEST_EMBEDDED = 44;
 
 /** Commands on keys of any type. */
 export class KeyCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['copy'];
+  static override readonly needsMemory: Names<KeyCommands<Mode>> = ['copy'];
 
   /** Deletes keys, and counts those that existed. */
   del(...keys: Many<Key>): number {
@@ -190,7 +190,7 @@ export class KeyCommands<M extends Mode> extends Commands<M> {
 }
 
 /** COPY, between any two databases of an engine. The keys are canonical. */
-export function copyKey(
+function copyKey(
   from: Store,
   source: string,
   to: Store,
@@ -206,7 +206,7 @@ export function copyKey(
 }
 
 /** MOVE. The key is canonical. */
-export function moveKey(from: Store, to: Store, key: string): boolean {
+function moveKey(from: Store, to: Store, key: string): boolean {
   if (from === to) fail(SAME_OBJECT);
   const value = from.editAny(key);
   if (value === undefined || to.editAny(key) !== undefined) return false;

@@ -13,7 +13,7 @@ import {
 } from '../../engine/arguments.js';
 import { type PopOptions, resolveRange, toCount, toLimit, toPopCount } from '../shared/counts.js';
 import { fail, NO_SUCH_KEY } from '../../engine/errors.js';
-import { Commands, type Mode, type StringOf } from '../../engine/family.js';
+import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
 import type { Wait } from '../../engine/audience/waiters.js';
 import type { BlockOptions } from '../../core/blocking.js';
@@ -55,7 +55,7 @@ const lposRules: Rules<LposOptions> = {
 
 /** Lists. An index counts from 0 at the head, which is the left end, or from -1 at the tail. */
 export class ListCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = [
+  static override readonly needsMemory: Names<ListCommands<Mode>> = [
     'lpush',
     'rpush',
     'lpushx',

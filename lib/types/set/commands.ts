@@ -9,7 +9,7 @@ import {
   type Value,
 } from '../../engine/arguments.js';
 import { type IntercardOptions, toCount, toIntercardLimit } from '../shared/counts.js';
-import { Commands, type Mode, type StringOf } from '../../engine/family.js';
+import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
 import { deleteMembers, keepAll, sampleMembers, scanMembers } from '../shared/members.js';
 import { Scan, type ScanOptions } from '../shared/scan.js';
 import type { Store } from '../../engine/store.js';
@@ -17,7 +17,12 @@ import { ofClass } from '../../engine/stored.js';
 
 /** Sets. A missing key is an empty set. */
 export class SetCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['sadd', 'sinterstore', 'sunionstore', 'sdiffstore'];
+  static override readonly needsMemory: Names<SetCommands<Mode>> = [
+    'sadd',
+    'sinterstore',
+    'sunionstore',
+    'sdiffstore',
+  ];
 
   /** Adds members, and counts those that are new. */
   sadd(key: Key, ...members: Many<Value>): number {

@@ -6,7 +6,7 @@ import {
   type StepsFor,
 } from '../../persistence/journal/codec.js';
 import { text } from '../../persistence/journal/shapes.js';
-import { membersOf } from '../shared/table/walk.js';
+import { membersOf } from '../shared/journal.js';
 import { MemberSet, type SetChange } from './set.js';
 
 const steps = {

@@ -16,7 +16,13 @@ import {
   type Value,
 } from '../../engine/arguments.js';
 import { fail, NOT_FINITE, NOT_FLOAT, NOT_INTEGER, OVERFLOW, SYNTAX } from '../../engine/errors.js';
-import { Commands, type IntegerOf, type Mode, type StringOf } from '../../engine/family.js';
+import {
+  Commands,
+  type IntegerOf,
+  type Mode,
+  type Names,
+  type StringOf,
+} from '../../engine/family.js';
 import { deadlineFrom, type LifetimeOptions, lifetimeRules } from '../shared/lifetime.js';
 import type { Store } from '../../engine/store.js';
 import { expireAt, persist } from '../key/expiry-commands.js';
@@ -63,7 +69,7 @@ const LONG_TEXT = 16_384;
 
 /** Commands on strings. Lengths and offsets are in bytes. */
 export class StringCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = [
+  static override readonly needsMemory: Names<StringCommands<Mode>> = [
     'set',
     'mset',
     'msetnx',

@@ -79,7 +79,7 @@ export class LcsCommands<M extends Mode> extends Commands<M> {
 }
 
 /** The bytes at each of `keys`, all of which are looked up before any type is checked. */
-export function readStrings(store: Store, ...keys: Key[]): Uint8Array[] {
+function readStrings(store: Store, ...keys: Key[]): Uint8Array[] {
   return keys
     .map((key) => store.readAny(key) ?? '')
     .map((value) => {

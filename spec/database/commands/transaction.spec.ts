@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
-import { storeOf } from '../../../lib/database/database.js';
 import { Database, ManualClock } from '../../../lib/index.js';
+import { storeOf } from '../../../lib/database/base.js';
 
 describe('a transaction', () => {
   it('sees one time throughout', () => {

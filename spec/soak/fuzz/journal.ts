@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Database, DurableDatabase, KeyloftError } from 'keyloft';
 import { writeFrame } from '../../../lib/persistence/journal/frames.js';
 import { type Item, readItem, SET, writeItem } from '../../../lib/persistence/journal/records.js';
-import { readValue } from '../../../lib/persistence/rdb/read-value.js';
 import { Reader } from '../../../lib/persistence/reader.js';
 import { Writer } from '../../../lib/persistence/writer.js';
 import { contents, MemoryStore } from '../../persistence/support.js';
@@ -11,6 +10,7 @@ import { type Dice, times } from '../support/dice.js';
 import { fuzzer, lazily, refusal, type Verdict } from './fuzzer.js';
 import { EDGE_NUMBERS, garble, mutate, mutateTree, toBytes, toText } from './mutate.js';
 import { assertSound, frozen } from './soundness.js';
+import { RDB_VALUES } from '../../../lib/types/codecs.js';
 
 const WORD = 8;
 
@@ -95,7 +95,7 @@ function recordsIn(file: Buffer): JournalRecord[] {
     for (const input = new Reader(frame); input.remaining > 0;) {
       const item = readItem(input) as Item[];
       const start = frame.length - input.remaining;
-      if (item[0] === SET) readValue(input, input.byte());
+      if (item[0] === SET) RDB_VALUES.read(input);
       records.push([item, toText(frame.subarray(start, frame.length - input.remaining))]);
     }
   }

@@ -6,7 +6,7 @@ import { SortedSet } from '../sorted-set.js';
 import { arrayRule, type Key, toTextList } from '../../../engine/arguments.js';
 import { type IntercardOptions, toIntercardLimit } from '../../shared/counts.js';
 import { fail, SYNTAX, WRONG_TYPE } from '../../../engine/errors.js';
-import { Commands, type Mode } from '../../../engine/family.js';
+import { Commands, type Mode, type Names } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
 import {
   type MemberOf,
@@ -40,7 +40,11 @@ const listingRules = { ...combineRules, ...differenceRules };
  * and a missing key is empty.
  */
 export class SortedSetAlgebraCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['zunionstore', 'zinterstore', 'zdiffstore'];
+  static override readonly needsMemory: Names<SortedSetAlgebraCommands<Mode>> = [
+    'zunionstore',
+    'zinterstore',
+    'zdiffstore',
+  ];
 
   /** The members that are in any of `keys`, in order of their combined scores. */
   zunion<WithScores extends boolean = false>(

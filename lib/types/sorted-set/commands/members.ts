@@ -11,7 +11,7 @@ import {
   type Value,
 } from '../../../engine/arguments.js';
 import { fail } from '../../../engine/errors.js';
-import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
+import { Commands, type Mode, type Names, type StringOf } from '../../../engine/family.js';
 import { deleteMembers } from '../../shared/members.js';
 import { sample } from '../../shared/sampling.js';
 import { Scan, type ScanOptions } from '../../shared/scan.js';
@@ -60,7 +60,7 @@ const NO_OPTIONS = {};
 
 /** Commands on the members of a sorted set, one by one. */
 export class SortedSetCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['zadd', 'zincrby'];
+  static override readonly needsMemory: Names<SortedSetCommands<Mode>> = ['zadd', 'zincrby'];
 
   /** Adds a member or changes its score. Returns 1 if it is new, and otherwise 0. */
   zadd<Incr extends boolean = false>(

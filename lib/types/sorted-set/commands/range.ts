@@ -3,7 +3,7 @@ import { type Convert, SortedSet } from '../sorted-set.js';
 import { type Key } from '../../../engine/arguments.js';
 import { type Page, toPage } from '../../shared/counts.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
-import { Commands, type Mode } from '../../../engine/family.js';
+import { Commands, type Mode, type Names } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
 import {
   type MemberOf,
@@ -53,7 +53,7 @@ const rangeRules: Rules<ZrangeOptions> = /* @__PURE__ */ Object.assign(
 
 /** Commands on a range of a sorted set. Finding the range takes O(log n), whatever its offset. */
 export class SortedSetRangeCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['zrangestore'];
+  static override readonly needsMemory: Names<SortedSetRangeCommands<Mode>> = ['zrangestore'];
 
   /** The members from `start` to `stop`, inclusive: by rank, or as the options say. */
   zrange<WithScores extends boolean = false>(

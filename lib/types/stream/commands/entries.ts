@@ -13,7 +13,7 @@ import {
   toPairs,
 } from '../../../engine/arguments.js';
 import { fail, NO_SUCH_KEY } from '../../../engine/errors.js';
-import { Commands, type Mode } from '../../../engine/family.js';
+import { Commands, type Mode, type Names } from '../../../engine/family.js';
 import { keepAll } from '../../shared/members.js';
 import type { Store } from '../../../engine/store.js';
 import {
@@ -80,7 +80,7 @@ const setIdRules: Rules<XsetidOptions> = { entriesAdded: numericRule, maxDeleted
 
 /** Streams: append-only logs of entries, each with an ID and some fields. */
 export class StreamCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['xadd', 'xsetid'];
+  static override readonly needsMemory: Names<StreamCommands<Mode>> = ['xadd', 'xsetid'];
 
   /**
    * Appends an entry and returns its ID, which must be above all earlier ones. An `id` of `*` is

@@ -16,7 +16,13 @@ import {
   valueRule,
 } from '../../../engine/arguments.js';
 import { fail } from '../../../engine/errors.js';
-import { Commands, type IntegerOf, type Mode, type StringOf } from '../../../engine/family.js';
+import {
+  Commands,
+  type IntegerOf,
+  type Mode,
+  type Names,
+  type StringOf,
+} from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
 import { type EntryId, idRule, toBound, toEnd, toId, toStart } from './arguments.js';
 
@@ -80,7 +86,10 @@ const pendingRules: Rules<XpendingOptions> = {
 
 /** Consumer groups, which share out a stream's entries and remember those not yet acknowledged. */
 export class StreamGroupCommands<M extends Mode> extends Commands<M> {
-  static override readonly growing = ['xgroupCreate', 'xgroupCreateconsumer'];
+  static override readonly needsMemory: Names<StreamGroupCommands<Mode>> = [
+    'xgroupCreate',
+    'xgroupCreateconsumer',
+  ];
 
   /**
    * Creates a group that will deliver the entries after `id`. `$` is the stream's last ID. Throws

@@ -164,7 +164,7 @@ export class StreamInfoCommands<M extends Mode> extends Commands<M> {
 }
 
 /** The stream for an XINFO command, which must exist. */
-export function readStream(store: Store, key: Key): Stream {
+function readStream(store: Store, key: Key): Stream {
   return store.read(key, Stream) ?? fail(NO_SUCH_KEY);
 }
 

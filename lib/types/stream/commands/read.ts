@@ -125,7 +125,7 @@ export class StreamReadCommands<M extends Mode> extends Commands<M> {
  * A read of `keys` after `ids`, which can be attempted until it finds something. `shape` makes the
  * result. Each attempt checks every key and ID before it delivers anything.
  */
-export function waitForEntries<Result>(
+function waitForEntries<Result>(
   store: Store,
   keys: readonly string[],
   ids: readonly string[],

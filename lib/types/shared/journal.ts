@@ -1,5 +1,5 @@
-import { positionsOf } from '../../../persistence/journal/codec.js';
-import type { MemberTable } from './member-table.js';
+import { positionsOf } from '../../persistence/journal/codec.js';
+import type { MemberTable } from './table/member-table.js';
 
 /** A hash or set of up to this many members keeps their order, and so must its copy. */
 const MOST_ORDERED = 512;

@@ -1,0 +1,62 @@
+import { check, type Rule } from '../core/options.js';
+import type { AllOf, CommandSet, DefaultMode, Mode } from '../engine/family.js';
+import type { DatabaseOptions } from '../engine/options.js';
+import type { TypeMethods } from '../types/commands.js';
+import { type BaseDatabase, type Changed, withCommands } from './base.js';
+import type { FeatureMethods } from './features.js';
+import type { SnapshotOptions } from './snapshot.js';
+
+interface Methods<M extends Mode> extends TypeMethods<M>, FeatureMethods<M> {}
+
+/** The name of a set of commands, such as `'strings'`. */
+export type CommandSetName = keyof Methods<Mode>;
+
+/** The methods that the sets with these names add between them. */
+export type MethodsOf<Name extends CommandSetName, M extends Mode> = AllOf<Methods<M>[Name]>;
+
+interface Views<Name extends CommandSetName, M extends Mode> {
+  /** A view of the same data that returns exact integers, or bytes, or both. */
+  with<const Changes extends Mode>(changes: Changes): DatabaseWith<Name, Changed<M, Changes>>;
+}
+
+/** A database that has at least these sets of commands, such as `DatabaseWith<'strings' | 'hashes'>`. */
+export type DatabaseWith<
+  Name extends CommandSetName,
+  M extends Mode = DefaultMode,
+> = BaseDatabase<M> & MethodsOf<Name, M> & Views<Name, M>;
+
+interface SnapshotLoader<Db> {
+  /** Creates a database from an RDB file, as `Database.fromSnapshot` does. */
+  fromSnapshot(snapshot: Uint8Array, options?: SnapshotOptions): Db;
+}
+
+/** A class that `defineDatabase` has made. It takes the options of `Database`. */
+export type DatabaseClass<Name extends CommandSetName> = (new (
+  options?: DatabaseOptions,
+) => DatabaseWith<Name>) &
+  ('snapshots' extends Name ? SnapshotLoader<DatabaseWith<Name>> : unknown);
+
+const setRule: Rule = [
+  "a set of commands from 'keyloft/database', such as strings",
+  (set) => Array.isArray(Object(set).families),
+];
+
+/**
+ * A class like `Database` with only the commands of `sets`, so that a bundle carries no others.
+ * Every such class has the commands on keys and their lifetimes, transactions, `stats` and `close`.
+ */
+export function defineDatabase<Name extends CommandSetName = never>(
+  ...sets: CommandSet<Name>[]
+): DatabaseClass<Name>;
+export function defineDatabase(...sets: CommandSet[]): object {
+  for (const set of sets) check('Each argument of defineDatabase', set, setRule);
+  class Database extends withCommands([...new Set(sets)])<Mode> {
+    with(changes: Mode): Database {
+      return new Database(this.store, this.modeWith(changes));
+    }
+  }
+  for (const [name, method] of sets.flatMap(({ statics = {} }) => Object.entries(statics))) {
+    Object.assign(Database, { [name]: (method as Function).bind(undefined, Database) });
+  }
+  return Database;
+}

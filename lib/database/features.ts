@@ -1,0 +1,61 @@
+// The commands that belong to no one type, and that a database may lack.
+
+import { checkOptions, flag, nonNegativeNumber } from '../core/options.js';
+import { fail } from '../engine/errors.js';
+import { type CommandSet, commandSet, type Mode } from '../engine/family.js';
+import { type DatabaseOptions, databaseRules } from '../engine/options.js';
+import { SortCommands } from '../types/key/sort-commands.js';
+import { type BaseDatabase, storeOf } from './base.js';
+import { DumpCommands } from './commands/dump.js';
+import { PubSubCommands } from './commands/pub-sub.js';
+import { loaderFor, readSnapshot, type SnapshotOptions } from './snapshot.js';
+
+/** The methods that each feature adds to a database in mode `M`. */
+export interface FeatureMethods<M extends Mode> {
+  pubSub: PubSubCommands<M>;
+  sorting: SortCommands<M>;
+  snapshots: DumpCommands<M>;
+}
+
+/** `publish`, `subscribe` and their kin, through which keyspace events arrive too. */
+export const pubSub: CommandSet<'pubSub'> = /* @__PURE__ */ commandSet('pubSub', PubSubCommands);
+
+/** The `sort` command. */
+export const sorting: CommandSet<'sorting'> = /* @__PURE__ */ commandSet('sorting', SortCommands);
+
+/** `snapshot`, `dump`, `restore` and the static `fromSnapshot`. They work on values of every type. */
+export const snapshots: CommandSet<'snapshots'> = {
+  name: 'snapshots',
+  families: [DumpCommands],
+  statics: { fromSnapshot },
+};
+
+/** A new instance of `Class` that holds one database of an RDB file. */
+export function fromSnapshot<Db extends BaseDatabase>(
+  Class: new (options: DatabaseOptions) => Db,
+  snapshot: Uint8Array,
+  options: SnapshotOptions = {},
+): Db {
+  checkOptions(options, {
+    ...databaseRules,
+    database: nonNegativeNumber,
+    ignoreRest: flag,
+    ignoreModules: flag,
+  });
+  const { database = 0, ignoreRest, ignoreModules, ...rest } = options;
+  const db = new Class(rest);
+  const store = storeOf(db);
+  const leaveOut = (what: string) => (): void => {
+    if (!ignoreRest) fail(`ERR the snapshot has ${what}; set ignoreRest, or use a StandIn`);
+  };
+  store.engine.atomically(() =>
+    readSnapshot(snapshot, {
+      database: (index, size) =>
+        index === database ? loaderFor(store, size) : leaveOut(`keys in database ${index}`),
+      encodings: store.encodings,
+      ignoreModules,
+      library: leaveOut('function libraries'),
+    }),
+  );
+  return db;
+}
