@@ -87,7 +87,7 @@ it('lets the listing of types import nothing, since the engine imports it', () =
 
 it("keeps a type's commands free of its codecs and handlers, so that a bundle can be", () => {
   const isOptional = (file: string) =>
-    /^(persistence|protocol)\/|\/(rdb|journal|handlers|codecs)\b/.test(file);
+    /^(persistence|protocol)\/|\/(rdb|journal|handlers|codecs|dump)\b/.test(file);
   const essential = importsOf('types').filter(({ file }) => !isOptional(file));
   expect(essential).not.toEqual([]);
   expect(essential.filter(({ target }) => isOptional(target))).toEqual([]);

@@ -6,15 +6,16 @@ import { type CommandSet, commandSet, type Mode } from '../engine/family.js';
 import { type DatabaseOptions, databaseRules } from '../engine/options.js';
 import { SortCommands } from '../types/key/sort-commands.js';
 import { type BaseDatabase, storeOf } from './base.js';
-import { DumpCommands } from './commands/dump.js';
+import { DumpCommands } from '../types/key/dump-commands.js';
 import { PubSubCommands } from './commands/pub-sub.js';
 import { loaderFor, readSnapshot, type SnapshotOptions } from './snapshot.js';
+import { SnapshotCommands } from './commands/snapshot.js';
 
 /** The methods that each feature adds to a database in mode `M`. */
 export interface FeatureMethods<M extends Mode> {
   pubSub: PubSubCommands<M>;
   sorting: SortCommands<M>;
-  snapshots: DumpCommands<M>;
+  snapshots: DumpCommands<M> & SnapshotCommands<M>;
 }
 
 /** `publish`, `subscribe` and their kin, through which keyspace events arrive too. */
@@ -26,7 +27,7 @@ export const sorting: CommandSet<'sorting'> = /* @__PURE__ */ commandSet('sortin
 /** `snapshot`, `dump`, `restore` and the static `fromSnapshot`. They work on values of every type. */
 export const snapshots: CommandSet<'snapshots'> = {
   name: 'snapshots',
-  families: [DumpCommands],
+  families: [DumpCommands, SnapshotCommands],
   statics: { fromSnapshot },
 };
 

@@ -22,8 +22,10 @@ export class CommandClock implements Clock {
     return this.#time;
   }
 
+  /** A source that has only `now` is not read a second time in one command. */
   elapsed(): number {
-    return elapsed(this.#source);
+    const source = this.#source;
+    return source.elapsed || source.wallTime ? elapsed(source) : this.now();
   }
 
   setTimer(callback: () => void, delay: number, keepAlive?: boolean): () => void {

@@ -45,8 +45,7 @@ export class Server<Session extends Client> {
   readonly startedAt: number;
   /** When it started, in the time that no step of the system clock moves. */
   readonly steadyStart: number;
-  /** Tells this server from others, as 40 hexadecimal digits. */
-  readonly runId: string;
+  readonly #serial = ++serversStarted;
   readonly scriptLimits: Limits;
   stats = new ServerStats();
   /** What AUTH must be given, or the empty string for nothing. */
@@ -68,7 +67,6 @@ export class Server<Session extends Client> {
     this.scriptLimits = scriptLimits;
     this.startedAt = this.engine.clock.now();
     this.steadyStart = this.engine.clock.elapsed();
-    this.runId = sha1(`${this.startedAt} ${++serversStarted}`);
     this.scheduler = new Scheduler(this.engine.settings.onError);
     this.config = new Config(this);
     this.pause = new Pause(this.engine.clock);
@@ -88,6 +86,11 @@ export class Server<Session extends Client> {
   state<State extends object>(State: new (server: this) => State): State {
     if (!this.#states.has(State)) this.#states.set(State, new State(this));
     return this.#states.get(State) as State;
+  }
+
+  /** Tells this server from others, as 40 hexadecimal digits. */
+  get runId(): string {
+    return sha1(`${this.startedAt} ${this.#serial}`);
   }
 
   /** Empties every database. */

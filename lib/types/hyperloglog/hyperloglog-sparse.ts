@@ -48,13 +48,13 @@ export function encodeRun(value: number, length: number): number[] {
 /** Visits each run, and says whether they covered exactly the registers. None goes beyond them. */
 export function forEachRun(
   { data, size }: StringBuffer,
-  visit: (value: number, first: number, length: number, isLong: boolean) => void,
+  visit: (value: number, first: number, length: number) => void,
 ): boolean {
   let first = 0;
   for (let at = HEADER_BYTES; at < size; at += bytesAt(data, at)) {
     const length = lengthAt(data, at);
     if (first + length > REGISTERS) return false;
-    visit(valueAt(data, at), first, length, bytesAt(data, at) === 2);
+    visit(valueAt(data, at), first, length);
     first += length;
   }
   return first === REGISTERS;

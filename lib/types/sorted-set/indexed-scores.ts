@@ -2,7 +2,7 @@ import { KeyIndex } from '../../core/key-index.js';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
 import type { Boundary } from './score-boundary.js';
 import { ScoreTree } from './score-tree.js';
-import type { Convert, EditableScores } from './sorted-set.js';
+import type { Convert, EditableScores } from './scores.js';
 
 /** This object and its tree, each with an array by slot. */
 const EMPTY_BYTES = 2 * (OBJECT_BYTES + 4 * POINTER_BYTES + ARRAY_BYTES);

@@ -1,6 +1,6 @@
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
 import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
-import type { Convert, EditableScores } from './sorted-set.js';
+import type { Convert, EditableScores } from './scores.js';
 
 /** Past this many members, an index finds one sooner than `indexOf` does. */
 export const MOST_LISTED = 32;

@@ -10,7 +10,7 @@ import {
   toCell,
 } from '../shared/table/packed-rows.js';
 import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
-import type { Convert, Scores } from './sorted-set.js';
+import type { Convert, Scores } from './scores.js';
 
 /** Every read decodes rows one by one, so few are packed. */
 const MOST_PACKED = 8;

@@ -13,7 +13,7 @@
 
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
 import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
-import type { Convert } from './sorted-set.js';
+import type { Convert } from './scores.js';
 
 /** A node splits on reaching this many entries. */
 const FULL = 64;

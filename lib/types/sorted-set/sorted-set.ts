@@ -7,6 +7,7 @@ import { PackedScores } from './packed-scores.js';
 import type { Boundary } from './score-boundary.js';
 import type { Trail } from '../../engine/trail.js';
 import type { TypeTraits } from '../../engine/stored.js';
+import type { Convert, EditableScores, Scores } from './scores.js';
 
 const TRAITS: TypeTraits = { eventClass: 'z', vanishesWhenEmpty: true };
 
@@ -15,31 +16,6 @@ const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
 /** What has become of one member. */
 export type SortedSetChange =
   [name: 'put', member: string, score: number] | [name: 'del', member: string];
-
-/** Makes one result from a member and its score. */
-export type Convert<T> = (member: string, score: number) => T;
-
-/** The storage of a sorted set. Each member has a slot, which any write may change. */
-export interface Scores extends Pick<
-  SortedSet,
-  'size' | 'bytes' | 'countBelow' | 'range' | 'select'
-> {
-  /** The slot of `member`, or -1. */
-  find(member: string): number;
-  memberAt(slot: number): string;
-  scoreAt(slot: number): number;
-  rankAt(slot: number): number;
-  /** Adds a member that is absent. */
-  add(member: string, score: number): void;
-}
-
-/** Storage that takes every kind of change. Its slots run from 0 to `size - 1`. */
-export interface EditableScores extends Scores {
-  setScoreAt(slot: number, score: number): void;
-  removeAt(slot: number): void;
-  /** Removes the ranks from `start` up to but excluding `end`. */
-  removeRange(start: number, end: number): void;
-}
 
 /**
  * Distinct members in order of score, and of their bytes where scores tie. A rank is a place in that

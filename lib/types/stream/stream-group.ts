@@ -13,7 +13,7 @@ import { addCount } from './stream-counter.js';
 import { IdList } from './stream-id-list.js';
 import { type IdPart, MAX_ID, MIN_ID, precedes, type StreamId } from './stream-id.js';
 import type { StoredEntry } from './stream-node.js';
-import type { Stream } from './stream.js';
+import type { Trail } from '../../engine/trail.js';
 
 /** An entry that was delivered to a consumer, and has not been acknowledged. */
 export interface Pending extends StreamId {
@@ -49,6 +49,21 @@ export type GroupChange =
     ]
   | [name: 'ack', group: string, ms: IdPart, seq: IdPart];
 
+/** A `Stream`, as its groups and their readers see it. */
+export interface GroupedStream {
+  readonly size: number;
+  readonly firstId: StreamId;
+  readonly lastId: StreamId;
+  readonly maxDeletedId: StreamId;
+  readonly entriesAdded: Int64;
+  readonly trail?: Trail<GroupChange>;
+  has(id: StreamId): boolean;
+  get(id: StreamId): StoredEntry | undefined;
+  after(id: StreamId, count: number): StoredEntry[];
+  hasGapFrom(id: StreamId): boolean;
+  countUpTo(id: StreamId): Int64 | null;
+}
+
 /** A `KeyMap` with its first few slots. */
 const KEY_MAP_BYTES = 1200;
 const ID_LIST_BYTES = 2 * (OBJECT_BYTES + ARRAY_BYTES) + 8 * POINTER_BYTES;
@@ -61,10 +76,10 @@ const GROUP_BYTES =
 export class ConsumerGroups {
   /** An estimate of the heap that the groups hold, which each of them keeps up to date. */
   bytes = OBJECT_BYTES + KEY_MAP_BYTES;
-  readonly stream: Stream;
+  readonly stream: GroupedStream;
   readonly #groups = new KeyMap<string, ConsumerGroup>();
 
-  constructor(stream: Stream) {
+  constructor(stream: GroupedStream) {
     this.stream = stream;
   }
 
@@ -148,7 +163,7 @@ export class ConsumerGroup {
   }
 
   /** The stream that the group reads. */
-  get stream(): Stream {
+  get stream(): GroupedStream {
     return this.#owner.stream;
   }
 

@@ -3,7 +3,7 @@ import {
   BAD_IDLE_TIME,
   type DumpCommands,
   type RestoreOptions,
-} from '../../../database/commands/dump.js';
+} from '../dump-commands.js';
 import { parseInt64 } from '../../../encoding/int64.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, integer } from '../../../protocol/arguments.js';

@@ -1,4 +1,4 @@
-import type { DumpCommands } from '../../../database/commands/dump.js';
+import type { DumpCommands } from '../dump-commands.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, int32 } from '../../../protocol/arguments.js';
 import {

@@ -1,5 +1,5 @@
 import { check, object, oneOf } from '../../../core/options.js';
-import { type Convert, SortedSet } from '../sorted-set.js';
+import { SortedSet } from '../sorted-set.js';
 import { type Key, type OneOrMany, toTextList } from '../../../engine/arguments.js';
 import { type PopOptions, toCount, toPopCount } from '../../shared/counts.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
@@ -7,6 +7,7 @@ import type { Store } from '../../../engine/store.js';
 import type { Wait } from '../../../engine/audience/waiters.js';
 import { resultMaker, type ScoredMember } from './scored-members.js';
 import type { BlockOptions } from '../../../core/blocking.js';
+import type { Convert } from '../scores.js';
 
 /** The lowest scores of a sorted set, or the highest. */
 export type ScoreEnd = 'min' | 'max';

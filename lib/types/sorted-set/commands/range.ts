@@ -1,5 +1,5 @@
 import { checkOptions, flag, object, type Rules } from '../../../core/options.js';
-import { type Convert, SortedSet } from '../sorted-set.js';
+import { SortedSet } from '../sorted-set.js';
 import { type Key } from '../../../engine/arguments.js';
 import { type Page, toPage } from '../../shared/counts.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
@@ -21,6 +21,7 @@ import {
   type Range,
   type ScoreBound,
 } from './bounds.js';
+import type { Convert } from '../scores.js';
 
 /** How to read a range's `start` and `stop`. By default they are ranks, and -1 is the last. */
 export interface ZrangestoreOptions {

@@ -2,11 +2,12 @@
 
 import { toBytes } from '../../../encoding/bytes.js';
 import { fitsListpack } from '../../shared/listpack.js';
-import { type Convert, SortedSet } from '../sorted-set.js';
+import { SortedSet } from '../sorted-set.js';
 import type { Key } from '../../../engine/arguments.js';
 import { fail, NOT_FLOAT } from '../../../engine/errors.js';
 import type { Mode, StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
+import type { Convert } from '../scores.js';
 
 /** A member of a sorted set, with its score. */
 export interface ScoredMember<Member = string> {

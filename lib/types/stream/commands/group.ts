@@ -226,12 +226,12 @@ export function toEntriesRead(entriesRead: number | bigint = -1): Int64 | null {
 }
 
 /** The stream for an XGROUP command, which must exist. */
-export function editStream(store: Store, key: Key): Stream {
+function editStream(store: Store, key: Key): Stream {
   return store.edit(key, Stream) ?? fail(NEEDS_KEY);
 }
 
 /** The group for an XGROUP command, which must exist. */
-export function editGroup(store: Store, key: Key, group: Value): ConsumerGroup {
+function editGroup(store: Store, key: Key, group: Value): ConsumerGroup {
   return groupIn(editStream(store, key), key, group);
 }
 

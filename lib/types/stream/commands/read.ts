@@ -139,10 +139,13 @@ function waitForEntries<Result>(
 
   const attempt = (): Result | null => {
     keys.forEach((key, i) => {
-      const stream = reader
-        ? readGroup(store, key, reader.group, ' in XREADGROUP with GROUP option').stream
-        : store.read(key, Stream);
-      positions[i] ??= reader ? toGroupPosition(ids[i]) : toPosition(ids[i], stream);
+      if (reader) {
+        readGroup(store, key, reader.group, ' in XREADGROUP with GROUP option');
+        positions[i] ??= toGroupPosition(ids[i]);
+      } else {
+        const stream = store.read(key, Stream);
+        positions[i] ??= toPosition(ids[i], stream);
+      }
     });
     const found: Found[] = [];
     keys.forEach((key, i) => {

@@ -12,8 +12,7 @@ import {
 } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type Mode, type Names } from '../../engine/family.js';
-import { writeSnapshot } from '../snapshot.js';
-import { RDB_VALUES } from '../../types/codecs.js';
+import { RDB_VALUES } from '../codecs.js';
 
 /** The options of `restore`. */
 export interface RestoreOptions {
@@ -38,7 +37,7 @@ const restoreRules: Rules<RestoreOptions> = {
   freq: numericRule,
 };
 
-/** Keys and whole databases as bytes, in Redis's RDB format. */
+/** Single values as bytes, in Redis's RDB format. */
 export class DumpCommands<M extends Mode> extends Commands<M> {
   static override readonly needsMemory: Names<DumpCommands<Mode>> = ['restore'];
 
@@ -74,10 +73,5 @@ export class DumpCommands<M extends Mode> extends Commands<M> {
     store.keyspace.usage.restore(slot, 1000 * Number(idleTime), freq && Number(freq));
     store.setDeadline(key, deadline);
     store.changed(key, 'restore', 'g');
-  }
-
-  /** Every key with its deadline, as database 0 of an RDB file. See `Database.fromSnapshot`. */
-  snapshot(): Uint8Array {
-    return writeSnapshot([[0, this.store]]);
   }
 }
