@@ -10,12 +10,7 @@ export interface Scores {
   // As `SortedSet`'s methods of these names.
   countBelow(place: Boundary): number;
   range<T>(start: number, end: number, convert: Convert<T>): T[];
-  select(
-    min: number,
-    end: number,
-    test: (score: number) => boolean,
-    visit: Convert<boolean>,
-  ): void;
+  select(min: number, end: number, test: (score: number) => boolean, visit: Convert<boolean>): void;
 
   /** The slot of `member`, or -1. */
   find(member: string): number;
@@ -33,4 +28,3 @@ export interface EditableScores extends Scores {
   /** Removes the ranks from `start` up to but excluding `end`. */
   removeRange(start: number, end: number): void;
 }
-
