@@ -94,7 +94,8 @@ const IOREDIS: Scenarios<Redis> = {
   },
   async 'a reply amid other work'({ open }) {
     const { client, log } = open();
-    for (let i = 0; i < 20; i++) await client.get('k');
+    for (let i = 0; i < 100; i++) await client.get('k');
+    await sleep(1);
     await Promise.all([log.outcome('get', client.get('k')), log.busyWork()]);
     return log;
   },
@@ -118,14 +119,14 @@ const IOREDIS: Scenarios<Redis> = {
   },
   async quitting({ open }) {
     const { client, log } = open();
-    for (let i = 0; i < 20; i++) await client.get('k');
+    for (let i = 0; i < 100; i++) await client.get('k');
     const quit = log.outcome('quit', client.quit()).then(() => log.busyWork());
     await Promise.all([quit, next(client, 'end')]);
     return log;
   },
   async disconnecting({ open }) {
     const { client, log } = open();
-    for (let i = 0; i < 20; i++) await client.get('k');
+    for (let i = 0; i < 100; i++) await client.get('k');
     const pending = log.outcome('get', client.get('k'));
     client.disconnect();
     await Promise.all([pending, log.busyWork(), next(client, 'end')]);
@@ -164,7 +165,8 @@ const NODE_REDIS: Scenarios<NodeRedisClient> = {
   async 'a reply amid other work'({ open }) {
     const { client, log } = open();
     await client.connect();
-    for (let i = 0; i < 20; i++) await client.get('k');
+    for (let i = 0; i < 100; i++) await client.get('k');
+    await sleep(1);
     await Promise.all([log.outcome('get', client.get('k')), log.busyWork()]);
     return log;
   },

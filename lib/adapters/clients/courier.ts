@@ -4,6 +4,9 @@ import Denque from 'denque';
 /** How many rounds a courier makes before it lets the event loop turn. */
 const ROUNDS_PER_TURN = 256;
 
+/** How many rounds in a row, for one connection and with no turn between, make a busy loop. */
+const BUSY_ROUNDS = 16;
+
 /** Something that has output waiting for its client. */
 export interface Recipient {
   deliver(): void;
@@ -39,6 +42,9 @@ export function onNextTurn(task: () => void): void {
  * for a whole turn while a connection opens or closes, when clients chain the two, and also now and
  * then, so that a loop of awaited commands lets timers fire.
  *
+ * Even a tick adds a tenth to a command, so two cases do with a promise job. One is a write that had
+ * a turn to itself, and so has nothing to overtake. The other is a busy loop on one connection.
+ *
  * All the connections share each round: the order between them never varies, and subscribers have a
  * message by the time its publisher resumes.
  */
@@ -47,18 +53,32 @@ export class Courier {
   readonly #recipients = new Denque<Recipient>();
   #isRoundDue = false;
   #roundsBeforeTurn = ROUNDS_PER_TURN;
+  #latest: Recipient | undefined;
+  /** How many rounds in a row have been for `#latest` alone. */
+  #streak = 0;
 
   /** Includes `recipient` in the next round. */
-  add(recipient: Recipient): void {
+  add(recipient: Recipient, hadOwnTurn: boolean): void {
     this.#recipients.push(recipient);
+    if (recipient !== this.#latest) this.#streak = 0;
+    this.#latest = recipient;
     if (this.#isRoundDue) return;
     this.#isRoundDue = true;
-    void this.#settled.then(this.#awaitTick);
+    void this.#settled.then(
+      hadOwnTurn || this.#extendStreak() ? this.#startRound : this.#awaitTick,
+    );
   }
 
   /** Holds the next round back until the event loop has turned. */
   holdForTurn(): void {
     this.#roundsBeforeTurn = 0;
+    this.#streak = 0;
+  }
+
+  /** Says whether it is a busy loop. Watching for a turn costs one, so that waits for a long streak. */
+  #extendStreak(): boolean {
+    if (++this.#streak === BUSY_ROUNDS) void nextTurn().then(() => (this.#streak = 0));
+    return this.#streak > 2 * BUSY_ROUNDS;
   }
 
   readonly #awaitTick = (): void => onNextTick(this.#startRound);

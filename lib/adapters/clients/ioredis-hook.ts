@@ -68,7 +68,7 @@ function connectorTo(standIn: StandIn): new (options: object) => object {
         onNextTick(() => {
           if (!this.#isWanted) return reject(new Error('Connection is closed.'));
           this.#socket = connectingSocket();
-          new Wire(this.#socket, standIn).open();
+          new Wire(this.#socket, standIn, false).open();
           resolve(this.#socket);
         });
       });

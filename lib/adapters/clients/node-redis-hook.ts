@@ -138,7 +138,7 @@ function createSealed(
     [TARGET]: standIn,
     // Version 6 would look the host up to choose a kind of notification.
     ...(Class.factory && { maintNotifications: 'disabled' }),
-    socket: socketOptionsFor(standIn, socket, () => (wasTaken = true)),
+    socket: socketOptionsFor(standIn, 'factory' in Class, socket, () => (wasTaken = true)),
   };
   const client = create(options);
   // A version that read its socket options only on connecting would find the address there.
@@ -154,6 +154,7 @@ function createSealed(
 /** Keeps what says how to connect, and replaces all that says where. */
 function socketOptionsFor(
   standIn: StandIn,
+  writesOnOwnTurn: boolean,
   { reconnectStrategy, connectTimeout, socketTimeout, signal }: Options['socket'] = {},
   onTaken: () => void,
 ): Record<string, unknown> {
@@ -168,7 +169,7 @@ function socketOptionsFor(
     lookup,
     construct(this: Socket, done: () => void): void {
       done();
-      new Wire(this, standIn).open();
+      new Wire(this, standIn, writesOnOwnTurn).open();
     },
     /** Every version reads this as it takes the options for its sockets. */
     get noDelay() {

@@ -31,12 +31,16 @@ export class Wire implements LinkListener, Recipient {
   readonly #socket: Socket;
   readonly #standIn: StandIn;
   readonly #courier: Courier;
+  readonly #writesOnOwnTurn: boolean;
   readonly #unread: Uint8Array[] = [];
   #closed = false;
   #deliveryDue = false;
   #deliveries = 0;
+  #isWriting = false;
 
-  constructor(socket: Socket, standIn: StandIn) {
+  /** `writesOnOwnTurn` is for a client that sends its commands from `setImmediate`. */
+  constructor(socket: Socket, standIn: StandIn, writesOnOwnTurn: boolean) {
+    this.#writesOnOwnTurn = writesOnOwnTurn;
     this.#socket = socket;
     this.#standIn = standIn;
     this.#courier = couriers.get(standIn) ?? new Courier();
@@ -63,7 +67,9 @@ export class Wire implements LinkListener, Recipient {
       connecting: false,
       write: (chunk: Uint8Array | string) => {
         this.#restartIdleTimer();
+        this.#isWriting = true;
         link.write(chunk);
+        this.#isWriting = false;
         return true;
       },
       cork() {},
@@ -113,11 +119,11 @@ export class Wire implements LinkListener, Recipient {
   }
 
   #scheduleDelivery(): void {
+    if (this.#closed) this.#courier.holdForTurn();
     if (this.#deliveryDue) return;
     this.#deliveryDue = true;
-    const isClosing = this.#unread.length === 0;
-    if (this.#deliveries++ < HANDSHAKE_ROUNDS || isClosing) this.#courier.holdForTurn();
-    this.#courier.add(this);
+    if (this.#deliveries++ < HANDSHAKE_ROUNDS) this.#courier.holdForTurn();
+    this.#courier.add(this, this.#isWriting && this.#writesOnOwnTurn);
   }
 
   #restartIdleTimer(): void {
