@@ -12,7 +12,7 @@ import { deployments } from './deployments.js';
 import type { Origin, Worker } from './worker.js';
 
 const seed = Number(process.env.SEED ?? 1);
-const SHARED = Array.from({ length: 24 }, (_, index) => `row ${index}`);
+const SHARED = Array.from({ length: 80 }, (_, index) => `row ${index}`);
 const WRITES_PER_PHASE = 40;
 
 const eventually = (condition: () => unknown) =>

@@ -28,9 +28,18 @@ export interface Deployment {
 
 const host = '127.0.0.1';
 
+/**
+ * The counters of messages. A process that finds one gone back clears the name, so the faults evict
+ * them: an old entry must be refused even when nobody notices a rollback.
+ */
+async function countersOn({ admin }: Node): Promise<string[]> {
+  return (await admin.keys('*')).filter((key) => /news|counter/.test(key));
+}
+
 /** The node comes back with entries that have been deleted since. */
 async function restartFromSnapshot(node: Node, { traffic }: Run) {
-  await node.admin.save();
+  const eviction = (await countersOn(node)).map((key) => ['del', key]);
+  await node.admin.pipeline(eviction).save().exec();
   await traffic();
   await node.kill();
   await traffic();
@@ -115,6 +124,8 @@ async function sentinel(run: Run): Promise<Deployment> {
         await replica.admin.config('SET', 'masterauth', 'wrong', 'masteruser', 'nobody');
         await primary.admin.client('KILL', 'TYPE', 'REPLICA');
         await run.traffic();
+        await replica.admin.config('SET', 'replica-read-only', 'no');
+        await replica.admin.del(await countersOn(replica));
         await primary.kill();
         await eventually(() => admin.call('SENTINEL', 'FAILOVER', 'main'));
         await eventually(async () => expect(await replica.admin.info()).toContain('role:master'));
