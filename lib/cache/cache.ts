@@ -13,13 +13,21 @@ import {
 } from '../core/settings.js';
 import { compactCopy } from '../encoding/compact-text.js';
 import { HeapGuard } from './heap-guard.js';
-import { type CacheOptions, cacheRules, checkEntryOptions, type EntryOptions } from './options.js';
+import {
+  type CacheOptions,
+  cacheRules,
+  type CacheSettings,
+  checkEntryOptions,
+  type EntryOptions,
+} from './options.js';
 import { fulfilments, releaseContext, whenFulfilled } from './promises.js';
 import { checkRoomUnder, evictAround, evictToFit, victimIfFull, victimToFit } from './room.js';
 import { Scale } from './scale.js';
 import { bytesBehind, type Share, Shares } from './shares.js';
 import { refuseSingleUse } from './single-use.js';
 import { SlidingTtls } from './sliding.js';
+import { ISOLATION, type Isolation, protectedBy } from './values.js';
+import type { Watcher } from './watcher.js';
 
 /** Without `maxMemory`, statistics weigh no more entries than this, which keeps them quick. */
 const MOST_TO_WEIGH_AT_ONCE = 4096;
@@ -38,20 +46,36 @@ export interface CacheStats {
   pressureEvictions: number;
   /** Entries removed because their time had come. */
   expirations: number;
+  /** Entries removed by `delete` or `clear`, or by a write with a TTL of 0 or less. */
+  deletions: number;
+  /** Values that another has taken the place of. */
+  replacements: number;
   /** The number of entries. */
   size: number;
   /** The estimated bytes of all keys, values and overhead. */
   memory: number;
 }
 
+/** What the package's other parts may reach of a cache. */
+export interface CacheInternals<K, V> {
+  readonly keyspace: Keyspace<K, V>;
+  readonly sliding: SlidingTtls | undefined;
+  readonly scale: Scale;
+  readonly isolation: Isolation;
+  readonly watcher: Watcher<K> | undefined;
+  watch(watcher: Watcher<K> | undefined): void;
+}
+
 /**
- * A bounded map with eviction and expiry. Keys compare as in a `Map`, values are held by reference,
+ * A bounded map with eviction and expiry. Keys compare as in a `Map`, values are shared by default,
  * and a miss is `undefined`. It never exceeds its bounds, and never returns an expired value.
  */
 export class Cache<K = unknown, V = unknown> extends Inspectable {
   readonly #settings: Settings;
   readonly #keyspace: Keyspace<K, V>;
-  readonly #options: CacheOptions<K, V>;
+  readonly #options: CacheSettings<K, V>;
+  readonly #isolation: Isolation;
+  #watcher: Watcher<K> | undefined;
   /** Exists only if there is a listener. */
   readonly #events: DeferredCalls | undefined;
   readonly #owner: KeyspaceOwner<K, V>;
@@ -60,10 +84,14 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   /** Exists once entries have been found to hold something in common. */
   #shares: Shares<K> | undefined;
   #sliding: SlidingTtls | undefined;
-  /** Whether there has never been a lifetime, a listener or a memory bound for a write to mind. */
+  /** Whether there has never been a lifetime, a listener, a memory bound or the like for a write to mind. */
   #plain: boolean;
+  /** The same for a hit, which has only sliding, copying and a watcher to mind. */
+  #plainHits: boolean;
   #hits = 0;
   #misses = 0;
+  #deletions = 0;
+  #replacements = 0;
 
   /** Throws a `TypeError` if an option is unknown or invalid, or if no bound is given. */
   constructor(options: CacheOptions<K, V>) {
@@ -71,7 +99,9 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     checkOptions(options, cacheRules);
     const { ttl = Infinity, maxAge = Infinity, sliding = false, sizeOf, onRemove } = options;
     this.#options = { ttl, maxAge, sliding, sizeOf, onRemove };
-    this.#plain = Math.min(ttl, maxAge) === Infinity && !onRemove && !options.maxMemory;
+    const { admit, release } = (this.#isolation = ISOLATION[options.values ?? 'shared']);
+    this.#plain = Math.min(ttl, maxAge) === Infinity && !onRemove && !options.maxMemory && !admit;
+    this.#plainHits = !release;
     this.#settings = new Settings(options, 'allkeys-adaptive');
     requireBound(this.#settings);
     this.#events = onRemove && new DeferredCalls(this.#settings.onError);
@@ -108,18 +138,20 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     if (slot >= 0) return this.#hit(slot);
     check('compute', compute, callback);
     this.#miss(key);
-    const value = compute(key);
-    refuseSingleUse(value);
+    const computed = compute(key);
+    refuseSingleUse(computed);
+    const value = protectedBy(this.#isolation.admit, computed);
     if (value instanceof Promise && this.#scale.limit < Infinity) fulfilments.set(value, undefined);
-    this.set(key, value, options);
+    if (this.#isolation.admit === undefined) this.set(key, value, options);
+    else this.#store(key, value, options);
     if (value instanceof Promise) this.#follow(key, value);
-    return value;
+    return protectedBy(this.#isolation.release, value);
   }
 
   /** The value for `key`, or `undefined`, without counting as a use. */
   peek(key: K): V | undefined {
     const slot = this.#find(key);
-    return slot >= 0 ? this.#keyspace.valueAt(slot) : undefined;
+    return slot >= 0 ? this.#valueAt(slot) : undefined;
   }
 
   /** Whether `key` is present. This does not count as a use. */
@@ -140,18 +172,23 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   /**
    * Stores `value` with a fresh lifetime, evicting as many entries as it takes. If there is no room
    * and nothing may be evicted, it throws an `OOM` error and changes nothing. A value that is larger
-   * than the whole of `maxMemory` is not stored, and the key's old value is removed.
+   * than the whole of `maxMemory` is not stored, nor is one with a TTL of 0 or less, and the key's
+   * old value is removed.
    */
   set(key: K, value: V, options?: EntryOptions): this {
     if (options === undefined && this.#plain === true) this.#storeWithinEntries(key, value, 0);
-    else this.#store(key, value, options);
+    else this.#store(key, protectedBy(this.#isolation.admit, value), options);
     return this;
   }
 
   /** Removes `key`, and says whether it was present. */
   delete(key: K): boolean {
     const slot = this.#keyspace.find(key);
-    if (slot >= 0) this.#keyspace.remove(slot, 'deleted');
+    this.#watcher?.deleting(key, slot);
+    if (slot >= 0) {
+      this.#deletions++;
+      this.#keyspace.remove(slot, 'deleted');
+    }
     this.#events?.flush();
     return slot >= 0;
   }
@@ -159,10 +196,12 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   /** Removes every entry, pinned ones too, and frees the storage. */
   clear(): void {
     const keyspace = this.#keyspace;
+    keyspace.purge();
+    this.#deletions += keyspace.size;
     for (let slot = 0; this.#events && slot < keyspace.size; slot++) {
-      const reason = keyspace.isExpired(slot) ? 'expired' : 'deleted';
-      this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), reason);
+      this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'deleted');
     }
+    this.#watcher?.cleared();
     keyspace.clear();
     this.#shares?.clear();
     this.#events?.flush();
@@ -222,6 +261,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       evictions: evictions - pressureEvictions,
       pressureEvictions,
       expirations,
+      deletions: this.#deletions,
+      replacements: this.#replacements,
       size,
       memory: this.#keyspace.estimateMemory(
         MOST_TO_WEIGH_AT_ONCE,
@@ -235,16 +276,15 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
    * each key that was there at the start, and still is at its turn, comes once.
    */
   *entries(): IterableIterator<[K, V]> {
-    const keyspace = this.#keyspace;
-    for (const key of Array.from({ length: keyspace.size }, (_, slot) => keyspace.keyAt(slot))) {
+    for (const key of this.#allKeys()) {
       const slot = this.#find(key);
-      if (slot >= 0) yield [key, keyspace.valueAt(slot)];
+      if (slot >= 0) yield [key, this.#valueAt(slot)];
     }
   }
 
   /** The keys of `entries`. */
   *keys(): IterableIterator<K> {
-    for (const [key] of this) yield key;
+    for (const key of this.#allKeys()) if (this.#find(key) >= 0) yield key;
   }
 
   /** The values of `entries`. */
@@ -268,8 +308,26 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   }
 
   /** @internal For saving and restoring. Give an entry a TTL through `set` before changing it. */
-  get [INTERNALS](): { keyspace: Keyspace<K, V>; sliding: SlidingTtls | undefined; scale: Scale } {
-    return { keyspace: this.#keyspace, sliding: this.#sliding, scale: this.#scale };
+  get [INTERNALS](): CacheInternals<K, V> {
+    return {
+      keyspace: this.#keyspace,
+      sliding: this.#sliding,
+      scale: this.#scale,
+      isolation: this.#isolation,
+      watcher: this.#watcher,
+      watch: (watcher) => {
+        this.#watcher = watcher;
+        this.#plain = this.#plainHits = false;
+      },
+    };
+  }
+
+  #allKeys(): K[] {
+    return Array.from({ length: this.#keyspace.size }, (_, slot) => this.#keyspace.keyAt(slot));
+  }
+
+  #valueAt(slot: number): V {
+    return protectedBy(this.#isolation.release, this.#keyspace.valueAt(slot));
   }
 
   /** @internal */
@@ -282,8 +340,13 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     const keyspace = this.#keyspace;
     keyspace.touch(slot);
     this.#hits++;
+    return this.#plainHits === true ? keyspace.valueAt(slot) : this.#finishHit(slot);
+  }
+
+  #finishHit(slot: number): V {
     if (this.#sliding !== undefined) this.#slide(slot);
-    return keyspace.valueAt(slot);
+    this.#watcher?.hit(slot);
+    return this.#valueAt(slot);
   }
 
   #slide(slot: number): void {
@@ -297,6 +360,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   #miss(key: K): undefined {
     this.#keyspace.learner?.miss(key);
     this.#misses++;
+    this.#watcher?.miss(key);
     this.#events?.flush();
   }
 
@@ -307,7 +371,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   }
 
   #follow(key: K, promise: V & Promise<unknown>): void {
-    const drop = (): unknown => this.peek(key) === promise && this.delete(key);
+    const drop = (): unknown => this.#holds(key, promise) && this.delete(key);
     promise.then((result) => {
       releaseContext(promise);
       try {
@@ -360,8 +424,12 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     const defaults = this.#options;
     const ttl = options?.ttl ?? defaults.ttl!;
     const maxAge = options?.maxAge ?? defaults.maxAge!;
+    if (ttl <= 0 || maxAge <= 0) return void this.delete(key);
     const slides = (options?.sliding ?? defaults.sliding) === true && ttl < Infinity;
-    if (slides) this.#sliding ??= keyspace.attach(new SlidingTtls());
+    if (slides) {
+      this.#sliding ??= keyspace.attach(new SlidingTtls());
+      this.#plainHits = false;
+    }
     const timed = ttl < Infinity || maxAge < Infinity || keyspace.expiringCount > 0;
     const now = timed ? settings.clock.now() : 0;
     try {
@@ -374,9 +442,11 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       if (options?.pinned !== undefined) keyspace.setPinned(slot, options.pinned);
       const cap = now + settings.jittered(maxAge);
       this.#sliding?.set(slot, slides ? ttl : 0, cap);
-      if (!timed) return;
-      this.#plain = false;
-      keyspace.setDeadline(slot, Math.min(now + settings.jittered(ttl), cap), now);
+      if (timed) {
+        this.#plain = false;
+        keyspace.setDeadline(slot, Math.min(now + settings.jittered(ttl), cap), now);
+      }
+      this.#watcher?.wrote(slot);
     } finally {
       this.#events?.flush();
     }
@@ -435,6 +505,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     // A value that has outgrown the cache and is stored again must be reported only once.
     const isHeld = slot >= 0 && Object.is(keyspace.valueAt(slot), value);
     if (slot >= 0) keyspace.remove(slot, isHeld ? 'evicted' : 'replaced');
+    if (slot >= 0 && !isHeld) this.#replacements++;
     if (this.#settings.policy === 'noeviction') throw outOfMemory();
     if (!isHeld) {
       keyspace.evictions++;
@@ -445,8 +516,9 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
 
   #overwrite(slot: number, value: V, bytes?: number): void {
     const keyspace = this.#keyspace;
-    if (this.#events && !Object.is(keyspace.valueAt(slot), value)) {
-      this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'replaced');
+    if (!Object.is(keyspace.valueAt(slot), value)) {
+      this.#replacements++;
+      if (this.#events) this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'replaced');
     }
     keyspace.touch(slot);
     keyspace.setValue(slot, value, bytes);

@@ -1,8 +1,6 @@
 import { LONGEST_ENGINE_KEY } from '../core/key-folder.js';
-import { KeyMap } from '../core/key-map.js';
+import { type SmallMap, withRoom } from '../core/small-map.js';
 
-/** Up to this many keys, no choice of them can make the engine's `Map` slow. */
-const FEW = 64;
 /** The engine hashes a string by its value if it is an index, and by its length if it is huge. */
 const isHashedWeakly = (key: unknown): boolean =>
   typeof key === 'string' && (key.length > LONGEST_ENGINE_KEY || /^\d+$/.test(key));
@@ -14,7 +12,7 @@ const isHashedWeakly = (key: unknown): boolean =>
  */
 export class Branches<Value> {
   size = 0;
-  map: Map<unknown, Value> | KeyMap<unknown, Value> = new Map();
+  map: SmallMap<unknown, Value> = new Map();
   /** Pairs of a key and its value. Once there is a number, there are a few places for each key. */
   #pairs: unknown[] = [];
   #shift = 31;
@@ -27,11 +25,8 @@ export class Branches<Value> {
 
   /** Adds a key that is absent. */
   add(key: unknown, value: Value): this {
-    if (++this.size > FEW && this.map instanceof Map && isHashedWeakly(key)) {
-      const safe = new KeyMap<unknown, Value>();
-      this.map.forEach((held, heldKey) => safe.set(heldKey, held));
-      this.map = safe;
-    }
+    this.size++;
+    if (isHashedWeakly(key)) this.map = withRoom(this.map);
     this.map.set(key, value);
     if (typeof key === 'number' && 4 * this.size > this.#pairs.length) this.#resize();
     return this;

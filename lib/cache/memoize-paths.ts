@@ -59,8 +59,7 @@ export class Path {
     let bytes = 0;
     for (; node.#parent; node = node.#parent) {
       bytes += NODE_BYTES + (node.#parent.#children ? BRANCH_BYTES : 0);
-      // A method's object is there anyway, and may lead to most of the heap.
-      if (node.#parent.#step !== RECEIVER) bytes += scale.sizeOf(node.#step);
+      bytes += scale.sizeOfKey(node.#step);
     }
     return bytes;
   }

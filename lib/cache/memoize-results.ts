@@ -4,9 +4,12 @@ import type { Keyspace } from '../core/keyspace.js';
 import { compactCopy } from '../encoding/compact-text.js';
 import { Cache, type CacheStats } from './cache.js';
 import { Path, RECEIVER } from './memoize-paths.js';
-import type { CacheOptions } from './options.js';
+import { type Receiver, Receivers } from './memoize-receivers.js';
+import type { CacheSettings } from './options.js';
 import { releaseContext } from './promises.js';
 import { refuseSingleUse } from './single-use.js';
+import { ISOLATION, type Isolation, protectedBy } from './values.js';
+import type { Watcher } from './watcher.js';
 
 const OUTCOME_BYTES = 56;
 /** With the fields that async hooks give it. */
@@ -17,10 +20,16 @@ const MANY_PENDING = 10_000;
 const HASHED_IDS = 2 ** 29;
 
 /** The options that concern the keeping of results. */
-export interface ResultOptions extends Omit<CacheOptions<unknown, unknown>, 'sizeOf' | 'onRemove'> {
+export interface ResultOptions extends Omit<
+  CacheSettings<unknown, unknown>,
+  'sizeOf' | 'onRemove'
+> {
   sizeOf?: (value: unknown) => number;
   shareFor?: number;
 }
+
+/** In place of a result that its `Receiver` holds. */
+const WITH_RECEIVER = /* @__PURE__ */ Symbol();
 
 /** What a call returned. */
 interface Outcome {
@@ -42,7 +51,10 @@ interface Outcome {
  * again. It may also just be slow, so whichever of the two is fulfilled first is stored.
  */
 export class Results {
-  readonly #cache: Cache<unknown, Outcome>;
+  readonly cache: Cache<unknown, Outcome>;
+  readonly isolation: Isolation;
+  watcher: Watcher<unknown> | undefined;
+  readonly #receivers = new Receivers();
   readonly #pending = new KeyMap<unknown, Outcome>();
   readonly #root = new Path();
   readonly #keyspace: Keyspace<unknown, Outcome>;
@@ -51,12 +63,12 @@ export class Results {
   readonly #shareFor: number;
   #pruneAt = MANY_PENDING;
   #lastId = -HASHED_IDS;
-  #hits = 0;
-  #misses = 0;
+  readonly counts = { hits: 0, misses: 0 };
 
-  constructor({ sizeOf, shareFor = 60_000, ...options }: ResultOptions) {
+  constructor({ sizeOf, shareFor = 60_000, values = 'shared', ...options }: ResultOptions) {
+    this.isolation = ISOLATION[values];
     this.#shareFor = shareFor;
-    this.#cache = new Cache({
+    this.cache = new Cache({
       ...options,
       maxEntries: options.maxEntries ?? (options.maxMemory ? Infinity : 10_000),
       sizeOf: ({ returned, value, path }): number =>
@@ -66,7 +78,7 @@ export class Results {
         (path ? Path.bytes(path, scale) : 0),
       onRemove: (_key, outcome) => release(outcome),
     });
-    const { keyspace, scale } = this.#cache[INTERNALS];
+    const { keyspace, scale } = this.cache[INTERNALS];
     this.#keyspace = keyspace;
     this.#weighs = keyspace.settings.maxMemory < Infinity;
     this.#keyspace.settings.hasListener = false;
@@ -77,18 +89,18 @@ export class Results {
    * The outcome of the call with this `this` and these arguments, if there is one. `steps` is never
    * passed on whole, so the engine need not make an array of it.
    */
-  find(receiver: unknown, ...steps: unknown[]): Outcome | undefined {
-    let outcome: Outcome | undefined;
+  find(receiver: unknown, ...steps: unknown[]): Pick<Outcome, 'returned'> | undefined {
+    let outcome: Pick<Outcome, 'returned'> | undefined;
     if (receiver === undefined && steps.length === 1 && isOwnKey(steps[0])) {
       outcome = this.#get(steps[0]);
     } else {
       let path: Path | undefined = this.#root;
       for (let i = 0; path !== undefined && i < steps.length; i++) path = path.child(steps[i]);
-      if (receiver !== undefined) path = path?.child(RECEIVER)?.child(receiver);
-      if (path !== undefined && path.id !== 0) outcome = this.#getAt(path);
+      if (receiver !== undefined) outcome = this.#getFor(receiver, path?.child(RECEIVER));
+      else if (path !== undefined && path.id !== 0) outcome = this.#getAt(path);
     }
-    if (outcome === undefined) this.#misses++;
-    else this.#hits++;
+    if (outcome === undefined) this.counts.misses++;
+    else this.counts.hits++;
     return outcome;
   }
 
@@ -97,15 +109,16 @@ export class Results {
     // Some thenables do their work again for each `then`.
     const promise = isThenable(returned) ? Promise.resolve(returned) : undefined;
     if (promise === undefined) returned = this.#admit(returned);
-    if (receiver !== undefined) steps.push(RECEIVER, receiver);
+    const owner = receiver === undefined ? undefined : this.#receivers.add(receiver);
+    if (receiver !== undefined) steps.push(RECEIVER, owner?.token ?? receiver);
     const path =
       steps.length === 1 && isOwnKey(steps[0])
         ? undefined
         : Path.hold(this.#root, this.#weighs ? steps.map(compactCopy) : steps);
     const key = path ? (path.id ||= this.#idFor(steps)) : steps[0];
     const outcome = { returned, value: returned, path, sharedUntil: undefined };
-    if (promise) return this.#await(key, outcome, promise);
-    this.#store(key, outcome);
+    if (promise) return this.#await(key, outcome, promise, owner);
+    this.#store(key, outcome, owner);
     return returned;
   }
 
@@ -116,31 +129,32 @@ export class Results {
     const keys: unknown[] = paths.map(({ id }) => id).filter(Boolean);
     if (steps.length === 1 && isOwnKey(steps[0])) keys.push(steps[0]);
     // A call that re-entered itself may be both pending and stored.
-    return keys.flatMap((key) => [this.#abandon(key), this.#cache.delete(key)]).includes(true);
+    return keys.flatMap((key) => [this.#abandon(key), this.cache.delete(key)]).includes(true);
   }
 
   clear(): void {
     this.#pending.forEach((_, key) => this.#abandon(key));
-    this.#cache.clear();
+    this.cache.clear();
   }
 
   stats(): CacheStats {
-    return { ...this.#cache.stats(), hits: this.#hits, misses: this.#misses };
+    return { ...this.cache.stats(), ...this.counts };
   }
 
   /** `result`, fit to be stored. It throws if only one caller could read it. */
   #admit(result: unknown): unknown {
     refuseSingleUse(result);
+    result = protectedBy(this.isolation.admit, result);
     return this.#weighs ? compactCopy(result) : result;
   }
 
   /**
    * An id that no other path has. A policy that learns must know an evicted call when it comes back,
-   * so for such a policy the id is a hash of the arguments, unless that is taken.
+   * as must a watcher, so for them the id is a hash of the arguments, unless that is taken.
    */
   #idFor(steps: unknown[]): number {
     const keyspace = this.#keyspace;
-    const { learner } = keyspace;
+    const learner = this.watcher ?? keyspace.learner;
     if (learner === undefined) return --this.#lastId;
     let hash = 0;
     for (const step of steps)
@@ -148,12 +162,22 @@ export class Results {
     const id = ~(hash >>> 3);
     const isPending = this.#pending.values.length > 0 && this.#pending.get(id) !== undefined;
     if (isPending || keyspace.find(id, -Infinity) >= 0) return --this.#lastId;
-    learner.miss(id);
+    keyspace.learner?.miss(id);
+    this.watcher?.miss(id);
     return id;
   }
 
   #get(key: unknown): Outcome | undefined {
-    return this.#cache.get(key) ?? (this.#pending.values.length > 0 ? this.#join(key) : undefined);
+    return this.cache.get(key) ?? (this.#pending.values.length > 0 ? this.#join(key) : undefined);
+  }
+
+  /** The outcome of a method's call, among those with the same arguments at `calls`. */
+  #getFor(object: unknown, calls: Path | undefined): Pick<Outcome, 'returned'> | undefined {
+    const receiver = this.#receivers.find(object);
+    const path = calls?.child(receiver?.token ?? object);
+    const outcome = path?.id ? this.#getAt(path) : undefined;
+    if (outcome?.returned !== WITH_RECEIVER) return outcome;
+    return { returned: receiver!.results!.get(outcome) };
   }
 
   /** A path remembers its slot, so that walking it is the only lookup. */
@@ -163,6 +187,7 @@ export class Results {
     const outcome = slot >= 0 && slot < keyspace.size ? keyspace.valueAt(slot) : undefined;
     if (outcome !== undefined && outcome.path === path && !keyspace.isExpired(slot)) {
       keyspace.touch(slot);
+      this.watcher?.hit(slot);
       return outcome;
     }
     // A sliding TTL is restarted only by the cache's own read.
@@ -184,7 +209,12 @@ export class Results {
    * Stores the outcome once its promise is fulfilled, unless it has been forgotten by then.
    * Returns the promise for callers to share.
    */
-  #await(key: unknown, latest: Outcome, promise: Promise<unknown>): Promise<unknown> {
+  #await(
+    key: unknown,
+    latest: Outcome,
+    promise: Promise<unknown>,
+    receiver: Receiver | undefined,
+  ): Promise<unknown> {
     const pending = this.#pending;
     const now = this.#keyspace.settings.clock.now();
     if (pending.values.length >= this.#pruneAt) this.#prune(now);
@@ -209,12 +239,13 @@ export class Results {
       outcome.returned = shared;
       outcome.value = value;
       outcome.sharedUntil = undefined;
-      this.#store(key, outcome);
+      this.#store(key, outcome, receiver);
       releaseContext(shared);
       return value;
     }, fail);
-    // A promise that has members of its own, such as `cancel`, is handed out as it is.
-    const shared: Promise<unknown> = Object.keys(promise).length > 0 ? promise : checked;
+    // A promise that has members of its own, such as `cancel`, is handed out as it is, if it may be.
+    const shared: Promise<unknown> =
+      Object.keys(promise).length > 0 && !this.isolation.admit ? promise : checked;
     outcome.sharedUntil = now + this.#shareFor;
     return (outcome.returned = shared);
   }
@@ -236,9 +267,14 @@ export class Results {
   }
 
   /** A result that there is no room for is still the right answer, so the call does not fail. */
-  #store(key: unknown, outcome: Outcome): void {
+  #store(key: unknown, outcome: Outcome, receiver: Receiver | undefined): void {
     try {
-      this.#cache.set(key, outcome);
+      this.cache.set(key, outcome);
+      const { returned } = outcome;
+      if (receiver === undefined || Object(returned) !== returned) return;
+      (receiver.results ??= new WeakMap()).set(outcome, returned);
+      outcome.returned = WITH_RECEIVER;
+      outcome.value = undefined;
     } catch (error) {
       release(outcome);
       this.#keyspace.settings.onError(error);

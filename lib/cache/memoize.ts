@@ -1,9 +1,11 @@
+import { INTERNALS } from '../core/internals.js';
 import { callback, check, checkOptions, duration, flag, type Rules } from '../core/options.js';
 import type { KeyspaceOptions } from '../core/settings.js';
 import type { CacheStats } from './cache.js';
 import { Results, type ResultOptions } from './memoize-results.js';
 import { structuralKey } from './memoize-structure.js';
 import { cacheRules, type Lifetime } from './options.js';
+import type { ValueMode } from './values.js';
 
 /** Any function. */
 type Callable = (...args: never[]) => unknown;
@@ -14,6 +16,8 @@ export interface MemoizeOptions<F extends Callable> extends KeyspaceOptions, Lif
   key?: (this: ThisParameterType<F>, ...args: Parameters<F>) => unknown;
   /** Compares arguments, or the result of `key`, by their contents instead of their identity. */
   structural?: boolean;
+  /** Whether callers share each result, which is the default, or get it frozen or copied. */
+  values?: ValueMode;
   /** How long calls share a pending promise before the next tries again. Defaults to a minute. */
   shareFor?: number;
   /** The bytes that a result holds, in place of the estimate. A promise is weighed by its value. */
@@ -36,7 +40,7 @@ export type Memoized<F extends Callable> = F & MemoizeControls<F>;
 /**
  * Remembers the results of `fn`. Every argument counts, and so does `this`: primitives by type and
  * value, and objects by identity. Calls share a promise while it is pending, and its TTL runs from
- * its fulfilment. Nothing is kept of a call that throws or rejects. A result that can be read only
+ * its fulfilment. A method does not keep its objects alive. Nothing is kept of a call that throws or rejects. A result that can be read only
  * once, such as a generator, a stream or a `Response`, is refused with a `TypeError`.
  */
 export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = {}): Memoized<F> {
@@ -70,15 +74,21 @@ export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = 
     const known = results.find(this, ...args);
     return known ? known.returned : results.keep(fn.apply(this, args), this, ...args);
   }
-  const memoized = keyOf || structural ? byKey : byArguments;
+  const shared = keyOf || structural ? byKey : byArguments;
+  const { release } = results.isolation;
+  function released(this: unknown, ...args: never[]): unknown {
+    return release!(shared.apply(this, args));
+  }
+  const memoized = release ? released : shared;
 
   Object.defineProperties(memoized, { name: { value: fn.name }, length: { value: fn.length } });
   return Object.assign(memoized as Callable as F, {
     invalidate(this: unknown, ...args: unknown[]) {
       const receiver = this === memoized ? undefined : this;
-      return results.forget(memoized === byKey ? [identify(receiver, args)] : args);
+      return results.forget(shared === byKey ? [identify(receiver, args)] : args);
     },
     clear: () => results.clear(),
     stats: () => results.stats(),
+    [INTERNALS]: results,
   });
 }

@@ -1,10 +1,11 @@
 import type { RemovalReason } from '../core/keyspace.js';
-import { callback, checkOptions, duration, flag, type Rules } from '../core/options.js';
-import { type KeyspaceOptions, keyspaceRules } from '../core/settings.js';
+import { callback, checkOptions, flag, numberRule, oneOf, type Rules } from '../core/options.js';
+import { type KeyspaceOptions, keyspaceRules, type MemorySize } from '../core/settings.js';
+import type { ValueMode } from './values.js';
 
 /** How long an entry lives. Durations are milliseconds. */
 export interface Lifetime {
-  /** How long after its write an entry expires. Defaults to `Infinity`, which is never. */
+  /** How long after its write an entry expires. Defaults to `Infinity`, which is never. 0 or less stores nothing. */
   ttl?: number;
   /** Whether each `get` starts the TTL again. */
   sliding?: boolean;
@@ -18,15 +19,25 @@ export interface EntryOptions extends Lifetime {
   pinned?: boolean;
 }
 
+/** A cache needs at least one of these. */
+export type Bound = { maxEntries: number } | { maxMemory: MemorySize };
+
 /** Options for a `Cache`. At least one of `maxEntries` and `maxMemory` is required. */
-export interface CacheOptions<K, V> extends KeyspaceOptions, Lifetime {
+export type CacheOptions<K, V> = CacheSettings<K, V>;
+
+/** The options of a `Cache`, none of them required. */
+export interface CacheSettings<K, V> extends KeyspaceOptions, Lifetime {
+  /** Whether readers share each value, which is the default, or get it frozen or copied. */
+  values?: ValueMode;
   /** The bytes that a value holds, in place of the cache's estimate. Key and overhead are added. */
   sizeOf?: (value: V, key: K) => number;
   /** Called for each entry that has left, once the operation is complete. It may use the cache. */
   onRemove?: (key: K, value: V, reason: RemovalReason) => void;
 }
 
-const lifetimeRules: Rules<Lifetime> = { ttl: duration, sliding: flag, maxAge: duration };
+const ttl = /* @__PURE__ */ numberRule('a number of milliseconds', (ms) => !Number.isNaN(ms));
+
+const lifetimeRules: Rules<Lifetime> = { ttl, sliding: flag, maxAge: ttl };
 
 const entryRules: Rules<EntryOptions> = { ...lifetimeRules, pinned: flag };
 
@@ -39,9 +50,10 @@ export function checkEntryOptions(options: EntryOptions): void {
 }
 
 /** What `CacheOptions` must satisfy. */
-export const cacheRules: Rules<CacheOptions<unknown, unknown>> = {
+export const cacheRules: Rules<CacheSettings<unknown, unknown>> = {
   ...keyspaceRules,
   ...lifetimeRules,
+  values: /* @__PURE__ */ oneOf(['shared', 'frozen', 'copied']),
   sizeOf: callback,
   onRemove: callback,
 };

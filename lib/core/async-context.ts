@@ -52,7 +52,7 @@ const isWorkerd = (): boolean => globalThis.navigator?.userAgent === 'Cloudflare
  * work. Waking a dead reaction there logs a warning. Runtimes built on it may go by other names.
  */
 export class HomeContext extends AsyncContext {
-  private readonly isReachable = !isWorkerd();
+  readonly isReachable = !isWorkerd();
 
   override run(job: () => void): void {
     const { jobs } = this;

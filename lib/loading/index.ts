@@ -18,6 +18,7 @@ export { keepFresh } from './refresh/refresh-queue.js';
 export { type AnyLoadingCache, LoadingCache, type LoadingCacheStats } from './loading-cache.js';
 export type {
   LoadingCacheOptions,
+  LoadingCacheSettings,
   NotFoundOptions,
   OriginOptions,
   ReadOptions,
@@ -31,3 +32,7 @@ export { scheduleWarmUp, type WarmScheduleOptions } from './warm-up/warm-schedul
 export type { SavedCache, SavedEntry } from './warm-up/saved-cache.js';
 export { restoreCache, saveCache } from './warm-up/warm-restart.js';
 export type { WarmOptions, WarmReport } from './warm-up/warm.js';
+export { SizeAdvisor } from './size-advisor.js';
+export type { SizeEstimate } from '../cache/sizing/simulation.js';
+export type { Bound, CacheSettings } from '../cache/options.js';
+export type { ValueMode } from '../cache/values.js';

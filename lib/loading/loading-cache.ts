@@ -1,14 +1,18 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { CacheStats } from '../cache/cache.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
+import type { Bound } from '../cache/options.js';
+import { protectedBy } from '../cache/values.js';
 import { INTERNALS } from '../core/internals.js';
 import { check, checkOptions } from '../core/options.js';
+import type { EvictionOptions } from '../core/settings.js';
 import type { KeySource } from './key-source.js';
 import type { Awaitable, LoadContext, WriteOptions } from './loader.js';
 import { LocalCache } from './local-cache.js';
 import {
   type Loaders,
   type LoadingCacheOptions,
+  type LoadingCacheSettings,
   loadingRules,
   type ReadOptions,
   tag as tagRule,
@@ -30,10 +34,14 @@ export interface LoadingCacheStats extends CacheStats {
   staleHits: number;
   /** Hits that the guard answered. */
   guarded: number;
+  /** Values removed by `deleteTag`. Not among `deletions`. */
+  tagDeletions: number;
   /** Calls of a loader. */
   loads: number;
   /** Calls that failed or timed out. */
   loadFailures: number;
+  /** The milliseconds that calls took in all, from their start to their end. Time in the queue is left out. */
+  loadTime: number;
   /** Loads that an origin limit refused. */
   shed: number;
   /** Calls that now count toward `origin.concurrency`. */
@@ -57,8 +65,12 @@ interface TierNeedsItsType {
  * The constructor's options. The union lets a `tier` that may be `undefined` be inferred as such,
  * which `tier?: T` alone would not.
  */
-type Options<K, V, T, Held> = Omit<LoadingCacheOptions<K, V>, 'load' | 'loadMany' | 'tier'> &
-  Loaders<K, V, Held> &
+type Options<K, V, T, Held, Unchanged = never> = Omit<
+  LoadingCacheSettings<K, V>,
+  'load' | 'loadMany' | 'tier'
+> &
+  Bound &
+  Loaders<K, V, Held, Unchanged> &
   ({ tier: T | TierNeedsItsType } | { tier?: T | TierNeedsItsType });
 
 /** Shuts out an overload once `V` is known. `never` would leave its callbacks without types. */
@@ -87,7 +99,7 @@ export class LoadingCache<
   constructor(options: Options<K, V, T, V>);
   constructor(given: object) {
     super();
-    const options: LoadingCacheOptions<K, V, DefinedTier> = given;
+    const options: LoadingCacheSettings<K, V, DefinedTier> = given;
     checkOptions(options, loadingRules);
     const own = { ...options, jitter: options.jitter ?? 0.1 };
     const local = new LocalCache(own as LoadingCacheOptions<K, V>, options.tier);
@@ -127,12 +139,39 @@ export class LoadingCache<
 
   /** The value that `get` would give without waiting. This loads nothing, and counts as no use. */
   peek(key: K): V | undefined {
-    return this.#local.store.peek(key, this.#local.options.staleWhileRevalidate)?.value;
+    return this.#local.peek(key);
+  }
+
+  /** Whether `peek` would give a value. */
+  has(key: K): boolean {
+    return this.#local.held(key) !== undefined;
+  }
+
+  /** The milliseconds for which the value stays fresh: 0 if it is served stale, `undefined` unless `has`. */
+  ttl(key: K): number | undefined {
+    const { store, settings } = this.#local;
+    const entry = this.#local.held(key);
+    if (!entry) return undefined;
+    return Math.max(0, Math.min(entry.staleAt - settings.clock.now(), store.values.ttl(key) ?? 0));
+  }
+
+  /** The keys that this process `has`, in no promised order. The cache may change meanwhile. */
+  *keys(): IterableIterator<K> {
+    for (const key of this.#local.store.values.keys()) if (this.has(key)) yield key;
+  }
+
+  /** Each of `keys` with its value. This loads nothing, and counts as no use. */
+  *entries(): IterableIterator<[K, V]> {
+    for (const key of this.#local.store.values.keys()) {
+      const value = this.peek(key);
+      if (value !== undefined) yield [key, value];
+    }
   }
 
   /** Stores a value, and keeps any load in progress from overwriting it. */
   set(key: K, value: V, options: WriteOptions = {}): Written<T, this, void> {
     checkOptions(options, writeRules);
+    value = protectedBy(this.#local.store.isolation.admit, value);
     return (this.#writes.set(key, value, options) ?? this) as Written<T, this, void>;
   }
 
@@ -162,10 +201,19 @@ export class LoadingCache<
     return warm(this.#local, keys, options);
   }
 
+  /** Changes the bounds or the policy in this process, as `Cache.configure` does. */
+  configure(options: EvictionOptions): void {
+    this.#local.store.values.configure(options);
+    this.#local.settings.update(options);
+  }
+
   /** The counts so far, and the present state. */
   stats(): LoadingCacheStats {
     const { store, counts, flights } = this.#local;
-    return { ...store.values.stats(), ...counts, ...flights.origin.counts };
+    const stats = { ...store.values.stats(), ...counts, ...flights.origin.counts };
+    stats.deletions -= counts.tagDeletions;
+    stats.replacements = store.replacements;
+    return stats;
   }
 
   /** Ends all scheduled work, and clears the cache. Reads in progress still get their answers. */

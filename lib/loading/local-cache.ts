@@ -1,3 +1,4 @@
+import { type Protect, protectedBy } from '../cache/values.js';
 import { throwIfAborted } from '../core/abort.js';
 import { clockAt, type HomeContext } from '../core/async-context.js';
 import type { Clock } from '../core/clock.js';
@@ -17,7 +18,7 @@ import {
   type WrapOptions,
   wrapRules,
 } from './options.js';
-import { type Entry, Store } from './store.js';
+import { type Entry, EntryStore } from './store.js';
 import type { DefinedTier } from './tiering/define-tier.js';
 import type { TierBinding } from './tiering/tier-binding.js';
 import type { Writes } from './writes.js';
@@ -39,13 +40,14 @@ export class LocalCache<K, V> implements Writes<K, V> {
   readonly homeClock: Clock;
   /** Tells `onError` later and at home, so that a handler can't upset what was being done. */
   readonly report: (error: unknown) => void;
-  readonly store: Store<K, V>;
+  readonly store: EntryStore<K, V>;
   readonly flights: Flights<K, V>;
   readonly tier: TierBinding<K, V> | undefined;
   readonly guardUpkeep: GuardUpkeep | undefined;
   /** Replaced, never changed, so that an observer may leave while it is being told. */
   observers: Observer<K>[] = [];
-  readonly counts = { hits: 0, misses: 0, staleHits: 0, guarded: 0 };
+  readonly counts = { hits: 0, misses: 0, staleHits: 0, guarded: 0, tagDeletions: 0 };
+  readonly #release: Protect | undefined;
   /** Whether a hit must look at its entry's times. If not, the store has already expired it. */
   #checksAge: boolean;
 
@@ -55,7 +57,9 @@ export class LocalCache<K, V> implements Writes<K, V> {
     this.home = this.settings.home;
     this.homeClock = clockAt(this.home, this.settings.clock);
     this.report = reporter(this.settings);
-    this.store = new Store(options, this.settings);
+    this.store = new EntryStore(options, this.settings);
+    this.#release = this.store.isolation.release;
+    if (options.batch && !options.loadMany) throw new TypeError('batch needs loadMany');
     this.flights = new Flights(this);
     this.#checksAge = this.store.timed;
     if (!isExpiring(options.guard) && (options.guardTtl ?? options.rebuildGuard) !== undefined) {
@@ -93,7 +97,8 @@ export class LocalCache<K, V> implements Writes<K, V> {
 
   #read(key: K, waiter: Waiter<K, V>): Promise<V | undefined> {
     const known = this.#lookUp(key, waiter.source);
-    return known ? Promise.resolve(known.value) : this.flights.load(key, waiter);
+    const answer = known ? Promise.resolve(known.value) : this.flights.load(key, waiter);
+    return this.#release === undefined ? answer : answer.then(this.#release);
   }
 
   async getMany(keys: Iterable<K>, options?: ReadOptions, parent?: Call<K, V>): Promise<Map<K, V>> {
@@ -112,8 +117,21 @@ export class LocalCache<K, V> implements Writes<K, V> {
     if (due.length > 0) this.flights.refresh(due);
     const loaded = await Promise.all(this.flights.loadMany(missing, waiter));
     missing.forEach((key, position) => values.set(key, loaded[position]));
-    values.forEach((value, key) => value === undefined && values.delete(key));
+    for (const [key, value] of values) {
+      if (value === undefined) values.delete(key);
+      else if (this.#release) values.set(key, this.#release(value));
+    }
     return values as Map<K, V>;
+  }
+
+  /** The key's entry, if it holds a value that `get` would give without waiting. */
+  held(key: K): Entry<K, V> | undefined {
+    const entry = this.store.peek(key, this.options.staleWhileRevalidate);
+    return entry?.value === undefined ? undefined : entry;
+  }
+
+  peek(key: K): V | undefined {
+    return protectedBy(this.#release, this.held(key)?.value);
   }
 
   set(key: K, value: V, options: WriteOptions): void {
@@ -137,7 +155,10 @@ export class LocalCache<K, V> implements Writes<K, V> {
   }
 
   deleteTag(tag: string): number {
-    return this.store.tags.delete(tag, this.flights.all).filter((key) => this.delete(key)).length;
+    const keys = this.store.tags.delete(tag, this.flights.all);
+    const { length } = keys.filter((key) => this.delete(key));
+    this.counts.tagDeletions += length;
+    return length;
   }
 
   clear(): void {

@@ -1,8 +1,9 @@
-import { type CacheOptions, cacheRules } from '../cache/options.js';
+import { type Bound, cacheRules, type CacheSettings } from '../cache/options.js';
 import { INTERNALS } from '../core/internals.js';
 import {
   callback,
   duration,
+  flag,
   hasMethod,
   limit,
   numberRule,
@@ -20,7 +21,7 @@ export type { Awaitable, WriteOptions };
 
 /** How "does not exist" is remembered. It has its own bounds, so it never evicts a value. */
 export interface NotFoundOptions {
-  /** Defaults to 5 seconds, or the cache's `ttl` if that is shorter. */
+  /** Defaults to 5 seconds, or the cache's `ttl` if that is shorter. 0 or less remembers nothing. */
   ttl?: number;
   /** Defaults to 10,000. */
   maxEntries?: number;
@@ -39,19 +40,28 @@ export interface OriginOptions {
 }
 
 /** The loaders of a cache, whose contexts hold values of the type `Held`. */
-export interface Loaders<K, V, Held> {
+export interface Loaders<K, V, Held, Unchanged = never> {
   /** Asks the origin for one key. `undefined` means "does not exist". */
-  load?: (key: K, context: LoadContext<K, Held>) => Awaitable<V | undefined>;
-  /** Asks the origin for several keys. One that is left out of the map does not exist. */
+  load?: (key: K, context: LoadContext<K, Held>) => Awaitable<V | Unchanged | undefined>;
+  /** Asks the origin for several keys. One that is left out does not exist, and one with an `Error` fails. */
   loadMany?: (
     keys: K[],
     context: BatchContext<K, Held>,
-  ) => Awaitable<ReadonlyMap<K, V | undefined>>;
+  ) => Awaitable<ReadonlyMap<K, V | Unchanged | Error | undefined>>;
 }
 
 /** Options for a `LoadingCache`. It needs `maxEntries` or `maxMemory`. */
-export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefined>
-  extends Loaders<K, V, V>, Omit<CacheOptions<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
+export type LoadingCacheOptions<
+  K,
+  V,
+  T extends Tier | undefined = undefined,
+> = LoadingCacheSettings<K, V, T> & Bound;
+
+/** The options of a `LoadingCache`, none of them required. */
+export interface LoadingCacheSettings<K, V, T extends Tier | undefined = undefined>
+  extends Loaders<K, V, V>, Omit<CacheSettings<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
+  /** Whether the reads of one tick share a call of `loadMany`. */
+  batch?: boolean;
   /** The most keys for one call of `loadMany`. Defaults to `Infinity`. */
   maxBatchSize?: number;
   /** How long a value stays fresh, from the moment its load is fulfilled. Defaults to `Infinity`. */
@@ -70,6 +80,8 @@ export interface LoadingCacheOptions<K, V, T extends Tier | undefined = undefine
   staleWhileRevalidate?: number;
   /** For how long after its TTL a value is served if its load fails or is shed. */
   staleIfError?: number;
+  /** For how long after its TTL a value is kept for its loader to see as `previous`. It is not served. */
+  keepPrevious?: number;
   /** Answers a read whose load failed or was shed. Its result is not cached. */
   fallback?: (key: K, error: unknown) => Awaitable<NoInfer<V> | undefined>;
   /** Limits on calls to the loader. */
@@ -97,10 +109,11 @@ const { sliding: _sliding, maxAge: _maxAge, ...inheritedRules } = cacheRules;
 /** A span of time, or 0 for none. */
 const grace = /* @__PURE__ */ numberRule('a number of milliseconds, 0 or more', (ms) => ms >= 0);
 
-export const loadingRules: Rules<LoadingCacheOptions<never, never>> = {
+export const loadingRules: Rules<LoadingCacheSettings<never, never>> = {
   ...inheritedRules,
   load: callback,
   loadMany: callback,
+  batch: flag,
   maxBatchSize: limit,
   timeout: duration,
   notFound: ['an object or false', (value) => value === false || object[1](value)],
@@ -113,6 +126,7 @@ export const loadingRules: Rules<LoadingCacheOptions<never, never>> = {
   refreshAhead: /* @__PURE__ */ numberRule('a number between 0 and 1', (x) => x > 0 && x < 1),
   staleWhileRevalidate: grace,
   staleIfError: grace,
+  keepPrevious: grace,
   fallback: callback,
   origin: object,
   tier: [
@@ -123,7 +137,7 @@ export const loadingRules: Rules<LoadingCacheOptions<never, never>> = {
 };
 
 export const notFoundRules: Rules<NotFoundOptions> = {
-  ttl: duration,
+  ttl: cacheRules.ttl,
   maxEntries: limit,
   maxMemory: cacheRules.maxMemory,
 };
@@ -148,7 +162,7 @@ export const readRules: Rules<ReadOptions> = {
 export const tag: Rule = ['a string', (value) => typeof value === 'string'];
 
 export const writeRules: Rules<WriteOptions> = {
-  ttl: /* @__PURE__ */ numberRule('a number of milliseconds', (ms) => !Number.isNaN(ms)),
+  ttl: cacheRules.ttl,
   tags: ['an array of strings', (value) => Array.isArray(value) && value.every(tag[1])],
 };
 

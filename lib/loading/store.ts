@@ -1,5 +1,7 @@
 import { Cache } from '../cache/cache.js';
-import { cacheRules } from '../cache/options.js';
+import { type Bound, cacheRules } from '../cache/options.js';
+import { ISOLATION, type Isolation, protectedBy } from '../cache/values.js';
+import type { Watcher } from '../cache/watcher.js';
 import { INTERNALS } from '../core/internals.js';
 import type { Keyspace } from '../core/keyspace.js';
 import { checkOptions } from '../core/options.js';
@@ -46,9 +48,14 @@ export class Entry<K, V> {
  * The entries of a `LoadingCache`: values in one `Cache` and "does not exist" in another, so that
  * neither evicts the other. A value is kept past its TTL for as long as it may be served stale.
  */
-export class Store<K, V> {
+export class EntryStore<K, V> {
   readonly values: Cache<K, Entry<K, V>>;
   readonly tags = new Tags<K>();
+  /** For those who pass values in and out to apply. The store takes and gives them as they are. */
+  readonly isolation: Isolation;
+  watcher: Watcher<K> | undefined;
+  /** Values that another has taken the place of. */
+  replacements = 0;
   /** Whether values are given times. If not, their `Cache` applies the TTL and the jitter. */
   readonly timed: boolean;
   /** Made when a key is first found missing. Until then there is no need to look. */
@@ -72,9 +79,14 @@ export class Store<K, V> {
       throw new TypeError('notFound needs a finite maxEntries or maxMemory');
     }
     this.#settings = settings;
+    this.isolation = ISOLATION[options.values ?? 'shared'];
     this.ttl = ttl;
     this.absenceTtl = notFound ? (absences.ttl ?? Math.min(ttl, 5000)) : 0;
-    this.grace = Math.max(options.staleWhileRevalidate ?? 0, options.staleIfError ?? 0);
+    this.grace = Math.max(
+      options.staleWhileRevalidate ?? 0,
+      options.staleIfError ?? 0,
+      options.keepPrevious ?? 0,
+    );
     this.refreshShare = 1 - (options.refreshAhead ?? 0.2);
     this.timed = this.grace > 0 || options.refreshAhead !== undefined;
 
@@ -83,8 +95,9 @@ export class Store<K, V> {
     );
     const createCache = (differences: object): Cache<K, Entry<K, V>> => {
       const cache = new Cache<K, Entry<K, V>>({
-        ...inherited,
+        ...(inherited as Bound),
         ...differences,
+        values: undefined,
         sizeOf: ({ value, tags }, key): number =>
           ENTRY_BYTES +
           (value === undefined ? 0 : sizeOf ? sizeOf(value, key) : scale.sizeOf(value)) +
@@ -92,10 +105,13 @@ export class Store<K, V> {
         onRemove: (key, entry, reason) => {
           this.tags.unlink(entry);
           const { value } = entry;
-          if (!onRemove || value === undefined) return;
-          // A loader may give back `previous`, and then the value has not left.
-          if (reason === 'replaced' && Object.is(value, this.values.peek(key)?.value)) return;
-          return onRemove(key, value, reason);
+          if (value === undefined) return;
+          if (reason === 'replaced') {
+            // A loader may give back `previous`, and then the value has not left.
+            if (Object.is(value, this.values.peek(key)?.value)) return;
+            this.replacements++;
+          }
+          return onRemove?.(key, protectedBy(this.isolation.release, value), reason);
         },
       });
       const { keyspace, scale } = cache[INTERNALS];
@@ -119,6 +135,7 @@ export class Store<K, V> {
     const slot = now === undefined ? -1 : this.#keyspace.find(key, now);
     if (slot < 0) return this.values.get(key) ?? this.absences?.get(key);
     this.#keyspace.touch(slot);
+    this.watcher?.hit(slot);
     return this.#keyspace.valueAt(slot);
   }
 
@@ -139,7 +156,7 @@ export class Store<K, V> {
     const exists = value !== undefined;
     if (!exists) ttl = Math.min(ttl ?? Infinity, this.absenceTtl);
     if ((ttl ?? this.ttl) > this.maxTtl) ttl = this.maxTtl;
-    if (ttl !== undefined && ttl <= 0) {
+    if ((ttl ?? this.ttl) <= 0) {
       this.delete(key);
       return;
     }

@@ -1,9 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 import { AggregationTemporality, MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
-import { Cache, Database, DurableDatabase, LoadingCache, memoize } from 'keyloft';
+import {
+  Cache,
+  Database,
+  DurableDatabase,
+  LoadingCache,
+  ManualClock,
+  memoize,
+  SizeAdvisor,
+} from 'keyloft';
 import { exportStats } from 'keyloft/opentelemetry';
 import { expect, it, vi } from 'vitest';
 import { MemoryStore } from '../persistence/support.js';
+import { createFleet } from '../tier/support/fleet.js';
+import { standInTargets } from '../tier/support/targets.js';
 
 class Reader extends MetricReader {
   protected async onShutdown() {}
@@ -47,6 +57,8 @@ it('exports a Cache, with counters for totals only', async () => {
     evictions: 1,
     pressure_evictions: 0,
     expirations: 0,
+    deletions: 0,
+    replacements: 0,
     entries: 1,
     memory,
   });
@@ -180,4 +192,55 @@ it('keeps an export that starts during the last collection of its namesake', asy
   meter.addBatchObservableCallback(start, [meter.createObservableGauge('other')]);
   await collect();
   expect(await read()).toMatchObject({ hits: 4, entries: 1 });
+});
+
+it('records how long each load takes, until it is stopped', async () => {
+  const { collect, read, options } = setUp();
+  const clock = new ManualClock();
+  const cache = new LoadingCache({ maxEntries: 9, clock });
+  const stop = exportStats(cache, options);
+  await cache.wrap('a', () => (clock.advance(20), 1), { tags: ['t'] });
+  await cache.wrap('b', () => (clock.advance(500), Promise.reject('down'))).catch(String);
+  cache.deleteTag('t');
+  expect(await read()).toMatchObject({ 'loads.time': 520, tag_deletions: 1, deletions: 0 });
+  stop();
+  await cache.wrap('c', () => 1);
+  const durations = (await collect()).find(({ descriptor }) => descriptor.unit === 's')!;
+  expect(durations.dataPoints).toMatchObject([
+    { attributes: { 'keyloft.outcome': 'success' }, value: { count: 1, sum: 0.02 } },
+    { attributes: { 'keyloft.outcome': 'failure' }, value: { count: 1, sum: 0.5 } },
+  ]);
+});
+
+it('reports a tier with its caches, and counts it once', async () => {
+  const { read, options } = setUp();
+  const { cache, tier } = await (await createFleet(standInTargets()[0])).join();
+  using twin = new LoadingCache({ maxEntries: 1, tier });
+  const [stop] = [twin, cache].map((source) => exportStats(source, options));
+  await cache.get('k');
+  await vi.waitFor(() => expect(tier.stats().connected).toBe(true), 20_000);
+  stop();
+  expect(await read()).toMatchObject({ 'tier.misses': 1, 'tier.hits': 0, 'tier.connected': 1 });
+});
+
+it.each([
+  ['a Cache', () => new Cache({ maxEntries: 8 })],
+  ['a LoadingCache', () => new LoadingCache({ maxEntries: 8, load: String })],
+  ['a memoized function', () => memoize(String, { maxEntries: 8 })],
+])('reports the SizeAdvisor of %s', async (_, create) => {
+  const { collect, options } = setUp();
+  const source = create();
+  exportStats(source, options);
+  const advisor = new SizeAdvisor(source);
+  for (let read = 0; read < 100; read++) {
+    if (source instanceof Cache) source.getOrCompute(read % 20, String);
+    else await (source instanceof LoadingCache ? source.get(read % 20) : source(read % 20));
+  }
+  const { dataPoints } = (await collect()).find(({ descriptor }) => descriptor.unit === '1')!;
+  const curve = dataPoints.map(({ attributes, value }) => ({
+    scale: attributes['keyloft.scale'],
+    hitRatio: value,
+  }));
+  expect(curve).toEqual(advisor.curve());
+  expect(curve[4].hitRatio).toBeCloseTo(0.8, 1);
 });

@@ -88,7 +88,7 @@ describe('Cache as a map', () => {
     expect(() => new Cache(options as never)).toThrow(message);
   });
 
-  it.each([{ ttl: 0 }, { ttl: -1 }, { ttl: '5' }, { ttl: 5, tll: 5 }, 5, null])(
+  it.each([{ ttl: NaN }, { ttl: '5' }, { ttl: 5, tll: 5 }, 5, null])(
     'refuses the entry options %j and changes nothing',
     (options) => {
       const cache = new Cache({ maxEntries: 1 }).set('a', 1);

@@ -150,7 +150,7 @@ describe('memoize', () => {
   it("keeps the function's name and length, and names a bad option", () => {
     expect([memoize(Math.max).name, memoize(Math.max).length]).toEqual(['max', 2]);
     expect(() => memoize(Math.max, { max: 1 } as never)).toThrow(/^Unknown option max/);
-    expect(() => memoize(Math.max, { ttl: -1 })).toThrow(/^ttl must be/);
+    expect(() => memoize(Math.max, { ttl: NaN })).toThrow(/^ttl must be/);
     expect(() => memoize(1 as never)).toThrow(/^fn must be/);
   });
 });

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { createIoredis } from '../../lib/adapters/ioredis.js';
 import { redisTier } from '../../lib/adapters/redis-tier.js';
 import { Cache } from '../../lib/cache/cache.js';
-import type { CacheOptions } from '../../lib/cache/options.js';
+import type { CacheSettings } from '../../lib/cache/options.js';
 import { ManualClock } from '../../lib/core/manual-clock.js';
 import { HotKeys, restoreCache, saveCache, type SavedCache } from '../../lib/loading/index.js';
 import { StandIn } from '../../lib/stand-in/index.js';
@@ -16,7 +16,7 @@ const fixture = (name: string) =>
     string
   >;
 
-function cacheAt(time: number, options?: CacheOptions<unknown, unknown>) {
+function cacheAt(time: number, options?: CacheSettings<unknown, unknown>) {
   const clock = new ManualClock(time);
   return { clock, cache: new Cache({ maxEntries: 100, clock, ...options }) };
 }

@@ -1,5 +1,5 @@
-import type { CallContext, LoadContext, Wrapped, WriteOptions } from '../loader.js';
-import type { Call } from './flight.js';
+import type { BatchContext, CallContext, LoadContext, Wrapped, WriteOptions } from '../loader.js';
+import type { Call, Flight } from './flight.js';
 
 /** The reads of a cache, on behalf of the loader of `parent`. */
 export interface NestedReads<K, V> {
@@ -43,5 +43,28 @@ export class Context<K, V> implements LoadContext<K, V> {
 
   get wrap(): CallContext<K, V>['wrap'] {
     return (key, load, options) => this.#cache.wrap(key, load, options, this.#call) as never;
+  }
+}
+
+/** A batch loader's view of its call. Most never ask for the contexts of their keys. */
+export class ContextOfBatch<K, V> extends Context<K, V> implements BatchContext<K, V> {
+  readonly #flights: Flight<K, V>[];
+  readonly #contextOf: (flight: Flight<K, V>) => Context<K, V>;
+  #entries: BatchContext<K, V>['entries'] | undefined;
+
+  constructor(
+    flights: Flight<K, V>[],
+    cache: NestedReads<K, V>,
+    contextOf: (flight: Flight<K, V>) => Context<K, V>,
+  ) {
+    super(flights[0].call!, cache);
+    this.#flights = flights;
+    this.#contextOf = contextOf;
+  }
+
+  get entries(): BatchContext<K, V>['entries'] {
+    return (this.#entries ??= new Map(
+      this.#flights.map((flight) => [flight.key, this.#contextOf(flight)]),
+    ));
   }
 }

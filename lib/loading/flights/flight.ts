@@ -1,5 +1,7 @@
 import type { Source, WriteOptions } from '../loader.js';
 
+const NO_CHOICES = { ttl: undefined, tags: undefined };
+
 /** One load of one key, shared by everyone who asks for that key meanwhile. */
 export class Flight<K, V> {
   readonly key: K;
@@ -13,7 +15,7 @@ export class Flight<K, V> {
   /** The call to the origin that is to answer it: none until it is sent there, as while a tier has it. */
   call: Call<K, V> | undefined;
   /** What the loader has said about the entry so far. */
-  choices: WriteOptions | undefined;
+  choices: WriteOptions;
   /** The one that opened it, and those that have joined, less those that have aborted. */
   waiters = 1;
   /** Whether the one that opened it is a refresh, which wants the answer only to store it. */
@@ -28,7 +30,8 @@ export class Flight<K, V> {
 
   constructor(key: K, epoch: number, source: Source<K, V> | undefined) {
     this.key = key;
-    this.choices = this.source = source;
+    this.source = source;
+    this.choices = source ?? NO_CHOICES;
     this.epoch = epoch;
     this.promise = new Promise((resolve, reject) => {
       this.resolve = resolve;
@@ -48,6 +51,7 @@ export class Call<K, V> {
   unsettled: number;
   /** When it times out, in elapsed time: `undefined` until the loader starts. */
   deadline: number | undefined;
+  startedAt = 0;
   ended = false;
   holdsSlot = false;
   /** The number of nested reads that its loader awaits. */

@@ -1,4 +1,5 @@
 import { refuseSingleUse } from '../../cache/single-use.js';
+import { protectedBy } from '../../cache/values.js';
 import { abortable, abortReason } from '../../core/abort.js';
 import type { HomeContext } from '../../core/async-context.js';
 import { KeyloftError } from '../../core/error.js';
@@ -9,16 +10,17 @@ import { OverloadError } from '../errors.js';
 import type { Source, WriteOptions } from '../loader.js';
 import { type Awaitable, type LoadingCacheOptions, writeRules } from '../options.js';
 import { Origin } from '../origin/origin.js';
-import type { Store } from '../store.js';
-import { Context, type NestedReads } from './context.js';
+import type { EntryStore } from '../store.js';
+import { Context, ContextOfBatch, type NestedReads } from './context.js';
 import { Call, Flight } from './flight.js';
+import { Gatherer } from './gatherer.js';
 
 /** The cache that flights load for. */
 interface FlightsOwner<K, V> extends NestedReads<K, V> {
   readonly options: LoadingCacheOptions<K, V>;
   readonly settings: Settings;
   readonly home: HomeContext;
-  readonly store: Store<K, V>;
+  readonly store: EntryStore<K, V>;
   /** Stores the answer of a flight that has not been revoked. */
   keep(key: K, value: V | undefined, options: WriteOptions): void;
   /** Takes new flights. Each must be given to `send`, or else be answered or dropped. */
@@ -63,9 +65,10 @@ export class Flights<K, V> {
   /** The flights that may still store their answers. */
   readonly all: readonly Flight<K, V>[] = this.#table.values;
   readonly #options: LoadingCacheOptions<K, V>;
-  readonly #store: Store<K, V>;
+  readonly #store: EntryStore<K, V>;
   readonly #cache: FlightsOwner<K, V>;
   readonly #onError: (error: unknown) => void;
+  readonly #gatherer: Gatherer<K, V> | undefined;
 
   constructor(cache: FlightsOwner<K, V>) {
     this.#cache = cache;
@@ -73,6 +76,7 @@ export class Flights<K, V> {
     this.hasLoader = !!(cache.options.load ?? cache.options.loadMany);
     this.#store = cache.store;
     this.#onError = cache.settings.onError;
+    if (cache.options.batch) this.#gatherer = new Gatherer(cache.home);
     this.origin = new Origin(cache.options, cache.settings.clock, cache.home, this);
   }
 
@@ -120,7 +124,7 @@ export class Flights<K, V> {
   }
 
   #startRefresh(flights: Flight<K, V>[]): void {
-    this.#cache.route(flights, { purpose: 'refresh' });
+    this.#route(flights, { purpose: 'refresh' });
     for (const flight of flights) {
       this.origin.watchdog.watch(flight);
       void flight.promise.catch((error: unknown) => this.#report(flight, error));
@@ -159,7 +163,7 @@ export class Flights<K, V> {
 
   #lostItsTag(flight: Flight<K, V>): boolean {
     const { tags } = this.#store;
-    return flight.epoch < tags.epoch && tags.deletedSince(flight.epoch, flight.choices?.tags);
+    return flight.epoch < tags.epoch && tags.deletedSince(flight.epoch, flight.choices.tags);
   }
 
   /** Sends new flights on their way to the origin, in batches if there is a loader for those. */
@@ -178,8 +182,17 @@ export class Flights<K, V> {
   }
 
   #dispatch(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
-    this.#cache.route(flights, waiter);
+    this.#route(flights, waiter);
     this.#keepAlive(flights);
+  }
+
+  /** A `wrap` has a loader of its own, and a warm-up makes its own batches. */
+  #route(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
+    const gatherer = this.#gatherer;
+    if (gatherer && flights.length > 0 && !flights[0].source && waiter.purpose !== 'warm') {
+      const group = waiter.parent ?? waiter.purpose;
+      gatherer.add(group, flights, (batch) => this.#cache.route(batch, waiter));
+    } else this.#cache.route(flights, waiter);
   }
 
   #keepAlive(flights: Flight<K, V>[]): void {
@@ -205,31 +218,32 @@ export class Flights<K, V> {
       const wrapped = flight.source?.load;
       return wrapped ? wrapped(context) : load!(flight.key, context);
     }
-    const entries = new Map<K, Context<K, V>>();
-    for (const flight of call.flights) {
-      if (!flight.settled) entries.set(flight.key, this.#createContext(flight));
-    }
-    const context = Object.assign(new Context(call, this.#cache), { entries });
-    return loadMany!([...entries.keys()], context);
+    const flights = call.flights.filter(({ settled }) => !settled);
+    const keys = flights.map(({ key }) => key);
+    const context = new ContextOfBatch(flights, this.#cache, (one) => this.#createContext(one));
+    // A key that was written to while its batch gathered may have a second flight.
+    return loadMany!(flights.some(({ revoked }) => revoked) ? [...new Set(keys)] : keys, context);
   }
 
   #createContext(flight: Flight<K, V>): Context<K, V> {
-    const previous = this.#store.previous(flight.key);
+    const store = this.#store;
+    const previous = protectedBy(store.isolation.release, store.previous(flight.key));
     return (flight.choices = new Context(flight.call!, this.#cache, previous, flight.source));
   }
 
   /** Settles a flight from its loader's result. It throws if that is not valid. */
   fulfil(flight: Flight<K, V>, result: unknown): void {
-    const { ttl, tags } = flight.choices!;
+    const { ttl, tags } = flight.choices;
     let value = result as V | undefined;
     if (this.#usesBatchLoader(flight.call!)) {
       check("loadMany's result", result, map);
       value = (result as ReadonlyMap<K, V>).get(flight.key);
+      if (value instanceof Error) throw value;
     }
     if (ttl !== undefined) check('ttl', ttl, writeRules.ttl);
     if (tags !== undefined) check('tags', tags, writeRules.tags);
     refuseSingleUse(value);
-    this.answer(flight, value);
+    this.answer(flight, protectedBy(this.#store.isolation.admit, value));
   }
 
   /** Settles a flight, and stores the value as its `choices` say unless it was revoked. */
@@ -238,7 +252,7 @@ export class Flights<K, V> {
     this.#close(flight);
     flight.resolve(value);
     try {
-      if (!flight.revoked) this.#cache.keep(key, value, flight.choices!);
+      if (!flight.revoked) this.#cache.keep(key, value, flight.choices);
     } catch (error) {
       // The waiters have their answer, but what was stored before is out of date.
       this.#store.delete(key);

@@ -10,6 +10,9 @@ import { Watchdog } from '../flights/watchdog.js';
 import { type LoadingCacheOptions, originRules } from '../options.js';
 import type { Limiter, LimitHost } from './limit.js';
 
+/** Is told how long each call took. */
+export type Stopwatch = (duration: number, succeeded: boolean) => void;
+
 /** What calls the loaders and settles the flights, when the origin says. */
 interface Loads<K, V> {
   invoke(call: Call<K, V>): unknown;
@@ -30,7 +33,8 @@ export class Origin<K, V> implements LimitHost {
   readonly home: HomeContext;
   readonly limiters: Limiter[] = [];
   readonly queue = new Chain<Call<K, V>>();
-  readonly counts = { loads: 0, loadFailures: 0, shed: 0, active: 0, queued: 0 };
+  readonly counts = { loads: 0, loadFailures: 0, loadTime: 0, shed: 0, active: 0, queued: 0 };
+  readonly stopwatches: Stopwatch[] = [];
   readonly watchdog: Watchdog<K, V> = new Watchdog(this);
   readonly timeout: number;
   readonly #flights: Loads<K, V>;
@@ -127,16 +131,15 @@ export class Origin<K, V> implements LimitHost {
     this.#flights.fail(flight, error);
     if (!call || --call.unsettled > 0 || call.ended) return;
     this.#end(call);
-    try {
-      if (call.deadline !== undefined) abort(call.controller, error);
-    } catch {
-      // An edge runtime refuses to abort a signal that belongs to another request.
-    }
+    if (call.deadline !== undefined) abortLoader(call, error);
   }
 
   /** Fails a running call, and aborts its loader. */
   timeOut(call: Call<K, V>): void {
-    this.#fail(call, new KeyloftError(`TIMEOUT the loader took over ${this.timeout} ms`), false);
+    const error = new KeyloftError(`TIMEOUT the loader took over ${this.timeout} ms`);
+    // Any caller may be the first to see that it is overdue.
+    if (!call.ended) this.home.run(() => abortLoader(call, error));
+    this.#fail(call, error);
   }
 
   /**
@@ -224,6 +227,7 @@ export class Origin<K, V> implements LimitHost {
     this.#running.add(call);
     this.#holdSlot(call, true);
     this.counts.loads++;
+    call.startedAt = now;
     call.deadline = now + this.timeout;
     if (call.giveTurn) call.giveTurn();
     else this.#run(call);
@@ -239,13 +243,14 @@ export class Origin<K, V> implements LimitHost {
     }
     Promise.resolve(outcome).then(
       (result) => this.#succeed(call, result),
-      (error: unknown) => this.#fail(call, error, true),
+      (error: unknown) => this.#fail(call, error),
     );
   }
 
   #succeed(call: Call<K, V>, result: unknown): void {
     if (call.ended) return;
-    this.#end(call);
+    if (result instanceof Error) return this.#fail(call, result);
+    this.#end(call, true);
     for (const limiter of this.limiters) limiter.ended?.(call, true);
     for (const flight of call.flights) {
       try {
@@ -264,9 +269,9 @@ export class Origin<K, V> implements LimitHost {
     return overdue;
   }
 
-  #fail(call: Call<K, V>, error: unknown, loaderHasStopped: boolean): void {
+  #fail(call: Call<K, V>, error: unknown): void {
     if (call.ended) return;
-    if (loaderHasStopped) this.#end(call);
+    this.#end(call);
     this.counts.loadFailures++;
     // A nested load that was shed says nothing about the origin's health.
     if (!(error instanceof OverloadError))
@@ -275,7 +280,12 @@ export class Origin<K, V> implements LimitHost {
     this.advance();
   }
 
-  #end(call: Call<K, V>): void {
+  #end(call: Call<K, V>, succeeded = false): void {
+    if (call.deadline !== undefined) {
+      const duration = elapsed(this.clock) - call.startedAt;
+      this.counts.loadTime += duration;
+      for (const stopwatch of this.stopwatches) stopwatch(duration, succeeded);
+    }
     call.ended = true;
     this.#unlist(call);
     this.#holdSlot(call, false);
@@ -290,5 +300,13 @@ export class Origin<K, V> implements LimitHost {
   #holdSlot(call: Call<K, V>, holds: boolean): void {
     if (holds !== call.holdsSlot) this.counts.active += holds ? 1 : -1;
     call.holdsSlot = holds;
+  }
+}
+
+function abortLoader<K, V>(call: Call<K, V>, reason: unknown): void {
+  try {
+    abort(call.controller, reason);
+  } catch {
+    // An edge runtime refuses to abort a signal that belongs to another request.
   }
 }

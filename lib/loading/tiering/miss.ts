@@ -1,3 +1,4 @@
+import { protectedBy } from '../../cache/values.js';
 import type { AsyncContext, HomeContext } from '../../core/async-context.js';
 import type { Clock } from '../../core/clock.js';
 import type { Settings } from '../../core/settings.js';
@@ -7,7 +8,7 @@ import type { Flights } from '../flights/flights.js';
 import type { GuardUpkeep } from '../guard/guard.js';
 import type { WriteOptions } from '../loader.js';
 import type { LoadingCacheOptions } from '../options.js';
-import type { Store } from '../store.js';
+import type { EntryStore } from '../store.js';
 import type { Copy, Loaded, Miss, NewEntry } from '../tier.js';
 import type { Writes } from '../writes.js';
 
@@ -17,7 +18,7 @@ export interface TieredParts<K, V> extends Writes<K, V> {
   readonly settings: Settings;
   readonly home: HomeContext;
   readonly homeClock: Clock;
-  readonly store: Store<K, V>;
+  readonly store: EntryStore<K, V>;
   readonly flights: Flights<K, V>;
   readonly guardUpkeep: GuardUpkeep | undefined;
   readonly report: (error: unknown) => void;
@@ -63,6 +64,7 @@ export class FlightMiss<K, V> implements Miss {
     const { flight } = this;
     const cache = this.#cache;
     if (flight.settled) return;
+    copy = this.#admit(copy);
     // As a hit in memory would. It goes by way of the reader, whose request `waitUntil` may need.
     if (this.#isDue(copy))
       this.#reader?.run(() => cache.flights.refresh([flight.key], flight.source));
@@ -78,6 +80,7 @@ export class FlightMiss<K, V> implements Miss {
     if (revoked || store.tags.deletedSince(epoch, copy.tags) || store.peek(key, store.grace))
       return;
     try {
+      copy = this.#admit(copy);
       store.set(key, copy.value as V, this.#optionsFor(copy));
       this.#date(copy);
     } catch {
@@ -103,11 +106,15 @@ export class FlightMiss<K, V> implements Miss {
     const { store } = this.#cache;
     const kept = revoked ? undefined : store.peek(key, Infinity);
     return {
-      entry: newEntry(this.#cache, value, choices!),
+      entry: newEntry(this.#cache, value, choices),
       discard() {
         if (kept && kept === store.peek(key, Infinity)) store.delete(key);
       },
     };
+  }
+
+  #admit(copy: Copy): Copy {
+    return { ...copy, value: protectedBy(this.#cache.store.isolation.admit, copy.value) };
   }
 
   #isDue({ value, refreshAt, staleAt }: Copy): boolean {

@@ -1,4 +1,5 @@
 import type { Cache } from '../../cache/cache.js';
+import { protectedBy } from '../../cache/values.js';
 import { wallTime } from '../../core/clock.js';
 import type { KeyloftError } from '../../core/error.js';
 import { INTERNALS } from '../../core/internals.js';
@@ -12,10 +13,10 @@ import {
   type SavedCache,
   type SavedEntry,
 } from './saved-cache.js';
-import type { Entry, Store } from '../store.js';
+import type { Entry, EntryStore } from '../store.js';
 
 /** What differs between the two kinds of cache. */
-interface Kind<K, V> {
+interface Saveable<K, V> {
   readonly format: SavedCache['format'];
   readonly keyspace: Keyspace<K, unknown>;
   /** For how long after its TTL an entry is kept. */
@@ -29,8 +30,8 @@ interface Kind<K, V> {
 }
 
 /**
- * The cache's entries with their deadlines, as plain data for `restoreCache`. Values are not copied,
- * and none counts as used. It leaves out `undefined` values, and keys that a copy would not equal,
+ * The cache's entries with their deadlines, as plain data for `restoreCache`. Values are not copied
+ * unless every reader's are, and none counts as used. It leaves out `undefined` values, and keys that a copy would not equal,
  * such as objects. `JSON.stringify` of the result throws at a value that JSON would change.
  */
 export function saveCache<K, V>(cache: Cache<K, V> | AnyLoadingCache<K, V>): SavedCache<K, V> {
@@ -90,7 +91,7 @@ export function restoreCache<K, V>(
 }
 
 /** The most deserving of the entries that fit the free room, in the order in which to store them. */
-function choose<K, V>(entries: SavedEntry<K, V>[], kind: Kind<K, V>): SavedEntry<K, V>[] {
+function choose<K, V>(entries: SavedEntry<K, V>[], kind: Saveable<K, V>): SavedEntry<K, V>[] {
   const { keyspace } = kind;
   const { maxEntries, maxMemory } = keyspace.settings;
   keyspace.purge();
@@ -117,14 +118,14 @@ function earlier<K, V>(entry: SavedEntry<K, V>, by: number): SavedEntry<K, V> {
   return copy;
 }
 
-function kindOf<K, V>(cache: Cache<K, V> | AnyLoadingCache<K, V>): Kind<K, V> {
+function kindOf<K, V>(cache: Cache<K, V> | AnyLoadingCache<K, V>): Saveable<K, V> {
   check('cache', cache, ['a Cache or a LoadingCache', (value) => INTERNALS in Object(value)]);
   const internals = cache[INTERNALS];
   return 'store' in internals ? loadingKind(internals.store) : plainKind(cache as Cache<K, V>);
 }
 
-function plainKind<K, V>(cache: Cache<K, V>): Kind<K, V> {
-  const { keyspace, sliding } = cache[INTERNALS];
+function plainKind<K, V>(cache: Cache<K, V>): Saveable<K, V> {
+  const { keyspace, sliding, isolation } = cache[INTERNALS];
   return {
     format: 'keyloft/Cache',
     keyspace,
@@ -135,7 +136,7 @@ function plainKind<K, V>(cache: Cache<K, V>): Kind<K, V> {
     read(slot) {
       const entry = toSaved(
         keyspace.keyAt(slot),
-        keyspace.valueAt(slot),
+        protectedBy(isolation.release, keyspace.valueAt(slot)),
         keyspace.deadlineAt(slot),
       );
       if (keyspace.isPinned(slot)) entry.pinned = true;
@@ -158,7 +159,7 @@ function plainKind<K, V>(cache: Cache<K, V>): Kind<K, V> {
 }
 
 /** Pins are not saved: they belong to a `HotKeys`, and nobody else would ever take them out. */
-function loadingKind<K, V>(store: Store<K, V>): Kind<K, V> {
+function loadingKind<K, V>(store: EntryStore<K, V>): Saveable<K, V> {
   const { keyspace } = store.values[INTERNALS];
   return {
     format: 'keyloft/LoadingCache',
@@ -170,14 +171,21 @@ function loadingKind<K, V>(store: Store<K, V>): Kind<K, V> {
     delete: (key) => store.delete(key),
     read(slot) {
       const { key, value, tags, refreshAt, staleAt } = keyspace.valueAt(slot);
-      const entry = toSaved(key, value, Math.min(staleAt, keyspace.deadlineAt(slot)));
+      const entry = toSaved(
+        key,
+        protectedBy(store.isolation.release, value),
+        Math.min(staleAt, keyspace.deadlineAt(slot)),
+      );
       if (tags) entry.tags = [...tags];
       if (Number.isFinite(refreshAt)) entry.refreshAt = refreshAt;
       return entry;
     },
     write({ key, value, expiresAt, tags, refreshAt }, now) {
       const staleAt = expiresAt ?? Infinity;
-      store.set(key, value, { ttl: Math.max(1, staleAt - now), tags });
+      store.set(key, protectedBy(store.isolation.admit, value), {
+        ttl: Math.max(1, staleAt - now),
+        tags,
+      });
       const slot = keyspace.find(key, now);
       if (slot < 0) return;
       keyspace.setDeadline(slot, staleAt + store.grace, now);
