@@ -4,12 +4,12 @@ import { checkOptions, flag, nonNegativeNumber } from '../core/options.js';
 import { fail } from '../engine/errors.js';
 import { type CommandSet, commandSet, type Mode } from '../engine/family.js';
 import { type DatabaseOptions, databaseRules } from '../engine/options.js';
+import { DumpCommands } from '../types/key/dump-commands.js';
 import { SortCommands } from '../types/key/sort-commands.js';
 import { type BaseDatabase, storeOf } from './base.js';
-import { DumpCommands } from '../types/key/dump-commands.js';
 import { PubSubCommands } from './commands/pub-sub.js';
-import { loaderFor, readSnapshot, type SnapshotOptions } from './snapshot.js';
 import { SnapshotCommands } from './commands/snapshot.js';
+import { loaderFor, readSnapshot, type SnapshotOptions } from './snapshot.js';
 
 /** The methods that each feature adds to a database in mode `M`. */
 export interface FeatureMethods<M extends Mode> {
@@ -53,6 +53,8 @@ export function fromSnapshot<Db extends BaseDatabase>(
     readSnapshot(snapshot, {
       database: (index, size) =>
         index === database ? loaderFor(store, size) : leaveOut(`keys in database ${index}`),
+      attach: (index, attachment) =>
+        index === database ? store.attach(attachment) : leaveOut(`data in database ${index}`)(),
       encodings: store.encodings,
       ignoreModules,
       library: leaveOut('function libraries'),

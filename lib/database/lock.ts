@@ -11,10 +11,11 @@ import {
 import { check, checkOptions, positiveInteger } from '../core/options.js';
 import { type LockedWork, runLeased } from '../core/renewal.js';
 import { type Key, toText } from '../core/text.js';
-import { Database, viewOf } from './database.js';
+import { waitersOf } from '../engine/audience/waiters.js';
 import type { Mode } from '../engine/family.js';
 import type { Store } from '../engine/store.js';
 import { storeOf } from './base.js';
+import { Database, viewOf } from './database.js';
 
 /** The counter behind the fencing numbers. All locks share it, so a freed lock leaves no key. */
 const FENCE_KEY = 'keyloft:fence';
@@ -69,7 +70,7 @@ export class Lock extends Inspectable {
   }
 
   async #wait(options?: BlockOptions): Promise<Grant | null> {
-    const { engine, waiters } = this.#store;
+    const { engine } = this.#store;
     this.#serveWaiters();
     let cancelTimer: (() => void) | undefined;
     const attempt = (): Grant | null => {
@@ -90,7 +91,7 @@ export class Lock extends Inspectable {
         exclusive: true,
         attempt,
       } as const;
-      return await engine.atomically(() => waiters.block(wait, options));
+      return await engine.atomically(() => waitersOf(this.#store).block(wait, options));
     } finally {
       cancelTimer?.();
       look();
@@ -99,7 +100,7 @@ export class Lock extends Inspectable {
 
   /** A lease may have lapsed ahead of its timer, and those in line then come before a newcomer. */
   #serveWaiters(): void {
-    this.#store.engine.atomically(() => this.#store.waiters.signal(this.#key));
+    this.#store.engine.atomically(() => waitersOf(this.#store).signal(this.#key));
   }
 
   #attempt(): Grant | null {

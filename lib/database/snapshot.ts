@@ -2,6 +2,9 @@
 
 import { check, type Rule } from '../core/options.js';
 import type { Int64 } from '../encoding/int64.js';
+import { isBytes } from '../engine/arguments.js';
+import type { DatabaseOptions } from '../engine/options.js';
+import type { Store } from '../engine/store.js';
 import { corrupt } from '../persistence/errors.js';
 import {
   type FileSink,
@@ -10,9 +13,6 @@ import {
   readFile,
   writeFile,
 } from '../persistence/rdb/file.js';
-import { isBytes } from '../engine/arguments.js';
-import type { DatabaseOptions } from '../engine/options.js';
-import type { Store } from '../engine/store.js';
 import { RDB_VALUES } from '../types/codecs.js';
 
 /** The options of `Database.fromSnapshot`. */
@@ -38,7 +38,7 @@ export function writeSnapshot(stores: [number, Store][], libraries: string[] = [
         visit(keyspace.keyAt(slot), keyspace.valueAt(slot), deadlineAt(store, slot));
       }
     };
-    return { index, size, expiringCount, forEach };
+    return { index, size, expiringCount, attachments: store.attachments, forEach };
   });
   return writeFile(RDB_VALUES, databases, libraries);
 }

@@ -1,11 +1,11 @@
 import Denque from 'denque';
 import { onAbort } from '../core/abort.js';
+import { signalRule } from '../core/blocking.js';
 import { KeyloftError } from '../core/error.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { limit, oneOf, type Rules } from '../core/options.js';
 import { toBytes } from '../encoding/bytes.js';
-import type { Receiver, TopicKind } from '../engine/audience/pub-sub.js';
-import { signalRule } from '../core/blocking.js';
+import { pubSubOf, type Receiver, type TopicKind } from '../engine/audience/pub-sub.js';
 import type { Store } from '../engine/store.js';
 
 /** A published message. */
@@ -47,7 +47,8 @@ export class Subscription extends Inspectable {
     asBytes: boolean,
   ) {
     super();
-    const { pubSub, onClose } = engine;
+    const pubSub = pubSubOf(engine);
+    const { onClose } = engine;
     // A message may already be on its way when the subscription ends. The flag is kept here, so
     // that a delivery reads nothing but this scope on its way to the listener.
     let isActive = true;

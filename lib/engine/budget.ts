@@ -8,6 +8,7 @@ export type Bounds = Pick<Settings, 'maxEntries' | 'maxMemory'>;
 /** A database, as far as its share of the budget goes. */
 export interface Tenant {
   readonly keyspace: Keyspace<string, Stored>;
+  readonly memory: number;
   purge(): void;
 }
 
@@ -28,7 +29,7 @@ export function fits(tenants: readonly Tenant[], { maxEntries, maxMemory }: Boun
   let memory = 0;
   for (let i = 0; i < tenants.length; i++) {
     entries += tenants[i].keyspace.size;
-    if (maxMemory < Infinity) memory += tenants[i].keyspace.memory;
+    if (maxMemory < Infinity) memory += tenants[i].memory;
   }
   return entries <= maxEntries && memory <= maxMemory;
 }

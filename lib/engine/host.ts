@@ -1,9 +1,11 @@
-import { checkOptions } from '../core/options.js';
 import { type KeyloftError, outOfMemory } from '../core/error.js';
+import { checkOptions } from '../core/options.js';
 import { Settings } from '../core/settings.js';
-import { EncodingRules } from './encodings.js';
-import { type Bounds, fits, makeRoom, type Tenant } from './budget.js';
 import { type EventClass, expandEventFlags } from './audience/notifications.js';
+import type { PubSub } from './audience/pub-sub.js';
+import { Boundary } from './boundary.js';
+import { type Bounds, fits, makeRoom, type Tenant } from './budget.js';
+import { EncodingRules } from './encodings.js';
 import {
   type DatabaseOptions,
   databaseRules,
@@ -12,8 +14,7 @@ import {
   settingsRules,
   type Tuning,
 } from './options.js';
-import { PubSub } from './audience/pub-sub.js';
-import { Boundary } from './boundary.js';
+import type { Attachment } from './stored.js';
 
 /** Sees each access as it happens, in mid-command, so it must not run commands itself. */
 export interface Observer<Store> {
@@ -21,6 +22,8 @@ export interface Observer<Store> {
   read?(store: Store, key: string): void;
   /** `key` has been written or deleted, or has expired or been evicted. */
   changed?(store: Store, key: string): void;
+  /** The database has a new attachment, or what one saves has changed. */
+  attached?(store: Store, attachment: Attachment): void;
   /** The database has been emptied. */
   flushed?(store: Store): void;
 }
@@ -47,7 +50,6 @@ export abstract class Host<Store extends Tenant> extends Boundary {
   readonly settings: Settings;
   readonly tuning: Tuning = { ...defaultTuning };
   readonly encodings = new EncodingRules();
-  readonly pubSub = new PubSub(this);
   readonly onRemove: DatabaseOptions['onRemove'];
   /** The databases that have been used, in no order. */
   readonly stores: Store[] = [];
@@ -55,6 +57,8 @@ export abstract class Host<Store extends Tenant> extends Boundary {
   /** What to call when the database is closed. */
   readonly onClose = new Set<() => void>();
 
+  /** It exists once anyone has used it. See `pubSubOf`. */
+  pubSub: PubSub | undefined;
   /** Change them through `observe` and `unobserve`. */
   observers: readonly Observer<Store>[] = [];
   /** Whether changes are observed, or published as events. */
@@ -147,10 +151,10 @@ export abstract class Host<Store extends Tenant> extends Boundary {
   notify(database: number, key: string, event: string, eventClass: EventClass): void {
     if (!this.publishes(eventClass)) return;
     if (this.#eventFlags.includes('K')) {
-      this.pubSub.publish('channel', `__keyspace@${database}__:${key}`, event);
+      this.pubSub?.publish('channel', `__keyspace@${database}__:${key}`, event);
     }
     if (this.#eventFlags.includes('E')) {
-      this.pubSub.publish('channel', `__keyevent@${database}__:${event}`, key);
+      this.pubSub?.publish('channel', `__keyevent@${database}__:${event}`, key);
     }
   }
 
@@ -172,7 +176,7 @@ export abstract class Host<Store extends Tenant> extends Boundary {
       stats.evictions += keyspace.evictions;
       stats.expirations += keyspace.expirations;
       stats.size += keyspace.size;
-      stats.memory += keyspace.memory;
+      stats.memory += store.memory;
     }
     return stats;
   }

@@ -1,5 +1,5 @@
-import { callback, flag, numberRule, positiveInteger, type Rules } from '../core/options.js';
 import type { RemovalReason } from '../core/keyspace.js';
+import { callback, flag, numberRule, positiveInteger, type Rules } from '../core/options.js';
 import {
   type EvictionOptions,
   evictionRules,

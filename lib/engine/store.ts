@@ -2,22 +2,22 @@ import { Keyspace, type KeyspaceOwner, type RemovalReason } from '../core/keyspa
 import type { Random } from '../core/random.js';
 import { compactCopy } from '../encoding/compact-text.js';
 import type { Int64 } from '../encoding/int64.js';
-import type { EncodingRules } from './encodings.js';
 import { type Key, toText } from './arguments.js';
 import { Audience } from './audience/audience.js';
-import { FieldReclaimer } from './field-reclaimer.js';
 import type { EventClass } from './audience/notifications.js';
+import type { EncodingRules } from './encodings.js';
+import { FieldReclaimer } from './field-reclaimer.js';
+import type { Host } from './host.js';
 import {
   ofClass,
   isSpent,
+  type Attachment,
   type ClassOf,
   type Stored,
   type Structure,
   typeOf,
   weigh,
 } from './stored.js';
-import type { Waiters } from './audience/waiters.js';
-import type { Host } from './host.js';
 
 /**
  * One numbered database, as commands see it.
@@ -31,9 +31,10 @@ export class Store {
   readonly index: number;
   readonly random: Random;
   readonly encodings: EncodingRules;
-  readonly waiters: Waiters;
   readonly audience: Audience<Store>;
   keyspace: Keyspace<string, Stored>;
+  /** Change them through `attach`. A flush drops them. */
+  attachments: readonly Attachment[] = [];
 
   #owner: KeyspaceOwner<string, Stored>;
   /** It exists once any key has had a field with a deadline. */
@@ -49,7 +50,6 @@ export class Store {
     this.random = engine.settings.random;
     this.encodings = engine.encodings;
     this.audience = new Audience<Store>(this, engine);
-    this.waiters = this.audience.waiters;
     this.#owner = { weigh, removed: this.#removed, settled: () => engine.catchUp() };
     this.keyspace = new Keyspace(engine.settings, this.#owner);
   }
@@ -57,6 +57,13 @@ export class Store {
   /** How many hashes have a field with a deadline. */
   get hashesWithDeadlines(): number {
     return this.#fields?.size ?? 0;
+  }
+
+  /** The estimated bytes of the keys and the attachments. */
+  get memory(): number {
+    let { memory } = this.keyspace;
+    for (let i = 0; i < this.attachments.length; i++) memory += this.attachments[i].bytes;
+    return memory;
   }
 
   /** The time, which is the same throughout a command. */
@@ -206,6 +213,20 @@ export class Store {
     return true;
   }
 
+  /** Adds `attachment` in place of any of its type. Call it again when what it saves has changed. */
+  attach(attachment: Attachment): void {
+    const { engine, keyspace } = this;
+    if (!this.attachments.includes(attachment)) {
+      const others = this.attachments.filter(({ type }) => type !== attachment.type);
+      this.attachments = [attachment, ...others];
+      for (let slot = 0; slot < keyspace.size; slot++) {
+        attachment.follow(keyspace.keyAt(slot), keyspace.valueAt(slot));
+      }
+    }
+    engine.wrote();
+    for (const observer of engine.observers) observer.attached?.(this, attachment);
+  }
+
   /** Removes every key that has expired, or whose every field has. */
   purge(): void {
     this.keyspace.purge();
@@ -224,6 +245,7 @@ export class Store {
     keyspace.clear();
     this.#fields?.clear();
     this.#farDeadlines.clear();
+    this.attachments = [];
     engine.countAs(size);
     if (isObserved) for (const observer of engine.observers) observer.flushed?.(this);
   }
@@ -234,6 +256,7 @@ export class Store {
     this.audience.tellOfReplacement(other);
     other.audience.tellOfReplacement(this);
     [this.keyspace, other.keyspace] = [other.keyspace, this.keyspace];
+    [this.attachments, other.attachments] = [other.attachments, this.attachments];
     [this.#owner, other.#owner] = [other.#owner, this.#owner];
     [this.#fields, other.#fields] = [other.#fields, this.#fields];
     [this.#farDeadlines, other.#farDeadlines] = [other.#farDeadlines, this.#farDeadlines];
@@ -308,8 +331,9 @@ export class Store {
   #announce(slot: number, event: string | undefined, eventClass: EventClass | undefined): void {
     this.engine.wrote();
     const { audience, keyspace } = this;
-    if (audience.any)
+    if (audience.any) {
       audience.tellOfWrite(keyspace.keyAt(slot), keyspace.valueAt(slot), event, eventClass);
+    }
   }
 
   /** Follows up a change to a structure, and returns its slot, or -1 if it is gone. */
@@ -337,7 +361,7 @@ export class Store {
     const expired = value.expire!(this.now(), limit);
     if (expired > 0) {
       this.engine.expiredFields += expired;
-      this.audience.signal(key);
+      this.audience.signal(key, value);
       this.notify(key, value.traits.expiryEvent!, value.traits.eventClass);
     }
     return this.#review(slot, key, value);
@@ -353,7 +377,7 @@ export class Store {
     if (this.#farDeadlines.size > 0) this.#farDeadlines.delete(key);
     this.#reportRemoval(key, value, reason);
     if (!this.audience.any) return;
-    this.audience.signal(key);
+    this.audience.signal(key, undefined);
     if (reason !== 'deleted') this.notify(key, reason, reason === 'expired' ? 'x' : 'e');
   };
 

@@ -42,6 +42,19 @@ export interface Structure {
   expire?(now: number, limit: number): number;
 }
 
+/**
+ * A structure that belongs to a database rather than to a key, such as a set of indexes. A database
+ * has at most one of each type. It counts toward the memory bound, moves with the keys, and is saved
+ * through its type's RDB codec, which need keep only what cannot be rebuilt from the keys.
+ */
+export interface Attachment extends Structure {
+  /**
+   * Hears what `key` now holds, if anything: for each key when it is attached, and then after every
+   * write, removal, expiry or eviction. It is called in mid-command, so it must run no command.
+   */
+  follow(key: string, value: Stored | undefined): void;
+}
+
 /** The value of a key. */
 export type Stored = string | Structure;
 
@@ -61,6 +74,10 @@ export function typeOf(value: Stored): TypeName {
 
 export function traitsOf(value: Stored): TypeTraits {
   return typeof value === 'string' ? TEXT_TRAITS : value.traits;
+}
+
+export function isAttachment(value: Stored): value is Attachment {
+  return typeof value !== 'string' && 'follow' in value;
 }
 
 /** The heap cost of `value`. */

@@ -1,12 +1,14 @@
-import type { Store } from '../engine/store.js';
 import { compareBytes } from '../encoding/order.js';
+import { pubSubOf } from '../engine/audience/pub-sub.js';
+import { waitersOf } from '../engine/audience/waiters.js';
+import type { Store } from '../engine/store.js';
 import { keyword } from '../protocol/arguments.js';
 import { sizeHistograms } from './key-sizes.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
 import { REDIS_VERSION, STARTUP_MEMORY, type Server } from './server/server.js';
-import { Snapshots } from './snapshots.js';
 import type { Session } from './session.js';
+import { Snapshots } from './snapshots.js';
 
 type Fields = Record<string, string | number>;
 
@@ -54,9 +56,9 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
       watching_clients: count((client) => client.watch.size),
       clients_in_timeout_table: count((client) => client.blockage?.isTimed),
       total_watched_keys: sum(engine.stores, (store) => store.audience.watches.size),
-      total_blocking_keys: sum(engine.stores, (store) => store.waiters.keys().length),
+      total_blocking_keys: sum(engine.stores, (store) => waitersOf(store).keys().length),
       total_blocking_keys_on_nokey: sum(engine.stores, (store) =>
-        store.waiters.countWakingOnRemoval(),
+        waitersOf(store).countWakingOnRemoval(),
       ),
     };
   },
@@ -127,9 +129,9 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
       evicted_scripts: stats.evictedScripts,
       keyspace_hits: engine.hits,
       keyspace_misses: engine.misses,
-      pubsub_channels: engine.pubSub.topics('channel').length,
-      pubsub_patterns: engine.pubSub.topics('pattern').length,
-      pubsubshard_channels: engine.pubSub.topics('shard').length,
+      pubsub_channels: pubSubOf(engine).topics('channel').length,
+      pubsub_patterns: pubSubOf(engine).topics('pattern').length,
+      pubsubshard_channels: pubSubOf(engine).topics('shard').length,
       ...zeros('latest_fork_usec total_forks'),
       tracking_total_keys: tracking.readers.size,
       tracking_total_items: sum(tracking.readers.names(), (key) => tracking.readers.count(key)),

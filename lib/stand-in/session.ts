@@ -1,4 +1,5 @@
-import type { Wait } from '../engine/audience/waiters.js';
+import { pubSubOf } from '../engine/audience/pub-sub.js';
+import { type Wait, waitersOf } from '../engine/audience/waiters.js';
 import { KeyWatch } from '../engine/audience/watch.js';
 import { int32 } from '../protocol/arguments.js';
 import type { Command } from '../protocol/command.js';
@@ -72,7 +73,7 @@ export class Session implements Caller, Client {
   constructor(server: Server<Session>, outlet?: Outlet) {
     this.server = server;
     this.outlet = outlet;
-    this.subscriptions = new Subscriptions(server.engine.pubSub, this);
+    this.subscriptions = new Subscriptions(pubSubOf(server.engine), this);
     this.id = outlet ? ++server.lastClientId : 0;
     this.db = server.database(0);
     this.authenticated = !outlet || server.password === '';
@@ -139,7 +140,7 @@ export class Session implements Caller, Client {
     const reply = wait.attempt();
     if (reply !== null) return reply;
     if (!this.canBlock) return otherwise;
-    const withdraw = this.server.engine.store(this.index).waiters.add(
+    const withdraw = waitersOf(this.server.engine.store(this.index)).add(
       wait,
       timeout,
       (result) => this.unblock(result ?? NULL_ARRAY),

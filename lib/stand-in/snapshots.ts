@@ -1,5 +1,6 @@
 import { DATABASE_COUNT } from '../engine/engine.js';
 import { loaderFor, readSnapshot, writeSnapshot } from '../database/snapshot.js';
+import type { Store } from '../engine/store.js';
 import { unsupported } from '../persistence/errors.js';
 import { Libraries } from './scripting/libraries.js';
 import type { Server } from './server/server.js';
@@ -41,12 +42,14 @@ export class Snapshots {
   /** Fills a new server. */
   load(snapshot: Uint8Array, ignoreModules?: boolean): void {
     const { engine } = this.#server;
+    const storeAt = (index: number): Store =>
+      index >= 0 && index < DATABASE_COUNT
+        ? engine.store(index)
+        : unsupported(`database ${index}; a stand-in has 0 to ${DATABASE_COUNT - 1}`);
     engine.atomically(() =>
       readSnapshot(snapshot, {
-        database: (index, size) =>
-          index >= 0 && index < DATABASE_COUNT
-            ? loaderFor(engine.store(index), size)
-            : unsupported(`database ${index}; a stand-in has 0 to ${DATABASE_COUNT - 1}`),
+        database: (index, size) => loaderFor(storeAt(index), size),
+        attach: (index, attachment) => storeAt(index).attach(attachment),
         library: (source) => this.#server.state(Libraries).load(source, false),
         encodings: engine.encodings,
         ignoreModules,

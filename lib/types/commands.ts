@@ -5,11 +5,11 @@ import { type Geo, geo } from './geo/index.js';
 import { type Hashes, hashes } from './hash/index.js';
 import { type HyperLogLogs, hyperLogLogs } from './hyperloglog/index.js';
 import { type Lists, lists } from './list/index.js';
+import type { TypeFolder } from './listing.js';
 import { type Sets, sets } from './set/index.js';
 import { type SortedSets, sortedSets } from './sorted-set/index.js';
 import { type Streams, streams } from './stream/index.js';
 import { type Strings, strings } from './string/index.js';
-import type { TypeFolder } from './listing.js';
 
 /** The methods that each folder adds to a database in mode `M`. */
 export interface TypeMethods<M extends Mode> {

@@ -1,7 +1,7 @@
 import { KeyloftError } from '../../core/error.js';
 import type { Key } from '../../engine/arguments.js';
-import type { DatabaseStats } from '../../engine/host.js';
 import { Commands, type Mode } from '../../engine/family.js';
+import type { DatabaseStats } from '../../engine/host.js';
 import type { DatabaseSettings } from '../../engine/options.js';
 import type { Store } from '../../engine/store.js';
 
@@ -21,7 +21,7 @@ export class AdminCommands<M extends Mode> extends Commands<M> {
   /** Deletes every key, stops the timers, rejects blocked commands and ends all subscriptions. */
   close(): void {
     const { store } = this;
-    store.waiters.rejectAll(new KeyloftError('CLOSED the database has been closed'));
+    store.audience.waiters?.rejectAll(new KeyloftError('CLOSED the database has been closed'));
     for (const end of store.engine.onClose) end();
     store.flush();
   }

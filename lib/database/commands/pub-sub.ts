@@ -8,8 +8,8 @@ import {
   toTexts,
   type Value,
 } from '../../engine/arguments.js';
+import { pubSubOf, type TopicKind } from '../../engine/audience/pub-sub.js';
 import { Commands, type Mode, type StringOf } from '../../engine/family.js';
-import type { TopicKind } from '../../engine/audience/pub-sub.js';
 import type { Store } from '../../engine/store.js';
 import {
   MessageStream,
@@ -28,12 +28,12 @@ type Reader<Text> = MessageListener<Text> | SubscribeOptions;
 export class PubSubCommands<M extends Mode> extends Commands<M> {
   /** Sends `message` to `channel`, and counts the subscriptions that it reaches. */
   publish(channel: Key, message: Value): number {
-    return this.store.engine.pubSub.publish('channel', toText(channel), toText(message));
+    return pubSubOf(this.store.engine).publish('channel', toText(channel), toText(message));
   }
 
   /** `publish`, to a shard channel. */
   spublish(channel: Key, message: Value): number {
-    return this.store.engine.pubSub.publish('shard', toText(channel), toText(message));
+    return pubSubOf(this.store.engine).publish('shard', toText(channel), toText(message));
   }
 
   /** Subscribes to one channel or several, with a listener or else as an async iterator. */
@@ -69,22 +69,24 @@ export class PubSubCommands<M extends Mode> extends Commands<M> {
 
   /** The number of subscribers to each channel, not counting patterns. */
   pubsubNumsub(...channels: Many<Key>): number[] {
-    return toTexts(channels).map((name) => this.store.engine.pubSub.subscribers('channel', name));
+    return toTexts(channels).map((name) =>
+      pubSubOf(this.store.engine).subscribers('channel', name),
+    );
   }
 
   /** `pubsubNumsub`, for shard channels. */
   pubsubShardnumsub(...channels: Many<Key>): number[] {
-    return toTexts(channels).map((name) => this.store.engine.pubSub.subscribers('shard', name));
+    return toTexts(channels).map((name) => pubSubOf(this.store.engine).subscribers('shard', name));
   }
 
   /** The number of different patterns that have a subscriber. */
   pubsubNumpat(): number {
-    return this.store.engine.pubSub.topics('pattern').length;
+    return pubSubOf(this.store.engine).topics('pattern').length;
   }
 }
 
 function topicsOf({ engine }: Store, kind: TopicKind, pattern: Key | undefined): string[] {
-  return engine.pubSub.topics(kind, pattern === undefined ? undefined : toText(pattern));
+  return pubSubOf(engine).topics(kind, pattern === undefined ? undefined : toText(pattern));
 }
 
 function subscribe<Text>(

@@ -1,9 +1,9 @@
 import { Inspectable, SUMMARY } from '../../core/inspectable.js';
 import { callback, check } from '../../core/options.js';
 import { type Key, type Many, toTexts } from '../../engine/arguments.js';
+import { KeyWatch } from '../../engine/audience/watch.js';
 import { Commands, type Mode } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
-import { KeyWatch } from '../../engine/audience/watch.js';
 
 /** A function that must finish before it returns, so it may not return a promise. */
 export type Synchronous<Db, Result> = (

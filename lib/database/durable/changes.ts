@@ -1,10 +1,11 @@
 import { KeyIndex } from '../../core/key-index.js';
+import type { KeyObserver } from '../../engine/engine.js';
+import type { Store } from '../../engine/store.js';
 import { positionsOf } from '../../persistence/journal/codec.js';
 import type { Entry, Recorder } from '../../persistence/journal/recorder.js';
-import type { KeyObserver } from '../../engine/engine.js';
 import { deadlineAt } from '../snapshot.js';
-import type { Store } from '../../engine/store.js';
 import type { DurableStore } from './engine.js';
+import type { Attachment } from '../../engine/stored.js';
 
 /** A `Set` is quicker to make than an index, but chosen keys can make a large one quadratic. */
 const MOST_IN_SET = 64;
@@ -33,6 +34,11 @@ export class Changes implements KeyObserver {
   changed(_: Store, key: string): void {
     (this.#store.isChangingDeadline ? this.#deadlines : this.#keys).push(key);
     if (this.#keys.length + this.#deadlines.length > this.#mostNoted) this.#dropRepeats();
+    this.awaitEnd();
+  }
+
+  attached(_: Store, attachment: Attachment): void {
+    this.#recorder.attach(attachment);
     this.awaitEnd();
   }
 
@@ -84,8 +90,9 @@ function distinct(keys: string[]): Iterable<string> {
   return keys.filter((key) => seen.find(key) < 0 && seen.push(key) >= 0);
 }
 
-/** The keys of `store`, which may change as they are walked. None that stays is missed. */
-export function* entriesOf(store: Store): Generator<Entry> {
+/** The attachments and keys of `store`, which may change as they are walked. None that stays is missed. */
+export function* entriesOf(store: Store): Generator<Entry | Attachment> {
+  for (let i = 0; i < store.attachments.length; i++) yield store.attachments[i];
   const { keyspace } = store;
   for (const slot of positionsOf(keyspace)) {
     yield [keyspace.keyAt(slot), keyspace.valueAt(slot), deadlineAt(store, slot)];

@@ -1,6 +1,6 @@
 import { systemClock } from '../../core/clock.js';
 import { FRAME_BYTES, Log } from '../../persistence/journal/log.js';
-import type { Entry, Recorder } from '../../persistence/journal/recorder.js';
+import type { Contents, Recorder } from '../../persistence/journal/recorder.js';
 import type { JournalFile, JournalStore } from '../../persistence/journal/storage.js';
 import { closed, unwritable } from './errors.js';
 
@@ -15,7 +15,7 @@ const DRAFT_ALLOWANCE = 2;
 export interface CompactionJob {
   readonly storage: JournalStore;
   readonly recorder: Recorder;
-  readonly entries: Iterable<Entry>;
+  readonly entries: Contents;
   /** Whether the data has no keys at this moment. */
   isEmpty(): boolean;
   /** Called once the recorder's log is the new one. */
@@ -193,7 +193,7 @@ export class Compaction {
 /** Copies all the data at once, and returns a function that makes the copy the current file. */
 export function copyNow(
   recorder: Recorder,
-  entries: Iterable<Entry>,
+  entries: Contents,
 ): (storage: JournalStore) => Promise<void> {
   const frames: Uint8Array[] = [];
   const copy = new Log({ append: async (frame: Uint8Array) => void frames.push(frame) });

@@ -1,16 +1,16 @@
 import { KeyloftError } from '../../core/error.js';
 import { check, type Rule } from '../../core/options.js';
+import type { DatabaseOptions } from '../../engine/options.js';
 import { readFrames } from '../../persistence/journal/frames.js';
 import { Log } from '../../persistence/journal/log.js';
 import { COMPLETE } from '../../persistence/journal/records.js';
 import { Replay } from '../../persistence/journal/replay.js';
 import type { JournalFile, JournalStore } from '../../persistence/journal/storage.js';
+import { JOURNAL_FORMAT } from '../../types/codecs.js';
 import { Database } from '../database.js';
-import type { DatabaseOptions } from '../../engine/options.js';
 import { DurableEngine } from './engine.js';
 import { unwritable } from './errors.js';
 import { Journal } from './journal.js';
-import { JOURNAL_FORMAT } from '../../types/codecs.js';
 
 const storeRule: Rule = [
   'a JournalStore, such as fileStore(directory)',

@@ -1,7 +1,7 @@
 import type { KeyloftError } from '../../core/error.js';
 import { type Key, toText } from '../../engine/arguments.js';
-import { Engine } from '../../engine/engine.js';
 import type { EventClass } from '../../engine/audience/notifications.js';
+import { Engine } from '../../engine/engine.js';
 import type { DatabaseOptions } from '../../engine/options.js';
 import { Store } from '../../engine/store.js';
 import { closed } from './errors.js';

@@ -4,6 +4,7 @@ import { FRAME_BYTES, type Log } from '../../persistence/journal/log.js';
 import { Recorder } from '../../persistence/journal/recorder.js';
 import type { Replay } from '../../persistence/journal/replay.js';
 import type { JournalStore } from '../../persistence/journal/storage.js';
+import { JOURNAL_FORMAT } from '../../types/codecs.js';
 import { loaderFor } from '../snapshot.js';
 import { Changes, entriesOf } from './changes.js';
 import { Compaction, copyNow } from './compaction.js';
@@ -11,7 +12,6 @@ import { DataSize } from './data-size.js';
 import type { DurableEngine, DurableStore } from './engine.js';
 import { closed, nearlyFull, unwritable } from './errors.js';
 import { allowance, isWorthCompacting, pace, reserve, slack } from './space.js';
-import { JOURNAL_FORMAT } from '../../types/codecs.js';
 
 /** How long a record waits for others to share its write, in real milliseconds. */
 const COMMIT_DELAY = 100;
@@ -67,6 +67,7 @@ export class Journal {
         if (id !== undefined && typeof value !== 'string') this.#recorder.track(value, id);
         load(key, value, deadline);
       });
+      for (const attachment of replay.attachments.values()) store.attach(attachment);
       this.#data = new DataSize(store, log.size);
       engine.observe(this.#changes);
       this.isRecording = true;

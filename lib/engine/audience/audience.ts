@@ -1,20 +1,22 @@
 import { type Key, toText } from '../arguments.js';
 import type { Tenant } from '../budget.js';
 import type { Host } from '../host.js';
-import { type Stored, traitsOf, typeOf } from '../stored.js';
+import { type Attachment, type Stored, traitsOf } from '../stored.js';
 import { Multimap } from './multimap.js';
 import type { EventClass } from './notifications.js';
-import { Waiters } from './waiters.js';
+import type { Waiters } from './waiters.js';
 
 /** A database, as its audience sees it. */
 interface Stage extends Tenant {
+  readonly attachments: readonly Attachment[];
   peek(key: Key): Stored | undefined;
   notify(key: Key, event: string, eventClass: EventClass): void;
 }
 
-/** Whoever hears of a database's keys: blocked commands, watches, subscribers and observers. */
+/** Whoever hears of a database's keys: attachments, waiters, watches, subscribers and observers. */
 export class Audience<Store extends Stage> {
-  readonly waiters: Waiters;
+  /** It exists once a command has blocked. See `waitersOf`. */
+  waiters: Waiters | undefined;
   readonly watches = new Multimap<{ trip(): void }>();
   readonly #store: Store;
   readonly #engine: Host<Store>;
@@ -22,24 +24,25 @@ export class Audience<Store extends Stage> {
   constructor(store: Store, engine: Host<Store>) {
     this.#store = store;
     this.#engine = engine;
-    this.waiters = new Waiters(engine, (key) => {
-      const value = store.peek(key);
-      return value === undefined ? undefined : typeOf(value);
-    });
   }
 
   /** Whether anyone could care which key has changed. */
   get any(): boolean {
-    return this.#engine.isOverheard || this.waiters.any || this.watches.size > 0;
+    return (
+      this.#engine.isOverheard ||
+      this.waiters?.any === true ||
+      this.watches.size > 0 ||
+      this.#store.attachments.length > 0
+    );
   }
 
   /** Tells of a write that has left `value` in `key`. The default class is that of its type. */
   tellOfWrite(key: string, value: Stored, event?: string, eventClass?: EventClass): void {
-    if (event === undefined) return this.signal(key);
+    if (event === undefined) return this.signal(key, value);
     const traits = traitsOf(value);
     const isBarren =
       event === 'expire' || event === 'persist' || traits.barrenEvents?.includes(event);
-    this.signal(key, !isBarren);
+    this.signal(key, value, !isBarren);
     this.#store.notify(key, event, eventClass ?? traits.eventClass);
   }
 
@@ -49,9 +52,10 @@ export class Audience<Store extends Stage> {
     for (const observer of this.#engine.observers) observer.read?.(this.#store, toText(key));
   }
 
-  /** Tells everyone but subscribers that `key` has changed. */
-  signal(key: string, wakes = true): void {
-    if (wakes) this.waiters.signal(key);
+  /** Tells everyone but subscribers that `key` now holds `value`, or nothing. */
+  signal(key: string, value: Stored | undefined, wakes = true): void {
+    for (const attachment of this.#store.attachments) attachment.follow(key, value);
+    if (wakes) this.waiters?.signal(key);
     if (this.watches.size > 0) this.#trip(key);
     for (const observer of this.#engine.observers) observer.changed?.(this.#store, key);
   }
@@ -61,7 +65,7 @@ export class Audience<Store extends Stage> {
     for (const key of this.watches.names()) {
       if ((this.#store.peek(key) ?? successor?.peek(key)) !== undefined) this.#trip(key);
     }
-    for (const key of this.waiters.keys()) this.waiters.signal(key);
+    this.waiters?.signalAll();
     this.#engine.wrote();
   }
 

@@ -9,6 +9,11 @@ export type TopicKind = 'channel' | 'pattern' | 'shard';
 /** Takes a message. `topic` is the name subscribed to: the channel, or the pattern that matched. */
 export type Receiver = (message: string, channel: string, topic: string) => unknown;
 
+/** The pub/sub of `engine`. It is made on demand, so a bundle that has none leaves it out. */
+export function pubSubOf(engine: Boundary & { pubSub: PubSub | undefined }): PubSub {
+  return (engine.pubSub ??= new PubSub(engine));
+}
+
 /** Routes messages to subscribers. All names are canonical strings. */
 export class PubSub {
   readonly #boundary: Boundary;

@@ -4,7 +4,7 @@ import { type BlockOptions, blockRules } from '../../core/blocking.js';
 import { KeyMap } from '../../core/key-map.js';
 import { checkOptions } from '../../core/options.js';
 import type { Boundary } from '../boundary.js';
-import type { TypeName } from '../stored.js';
+import { type Stored, type TypeName, typeOf } from '../stored.js';
 
 /** What a blocking command waits for. */
 export interface Wait<Result> {
@@ -50,6 +50,21 @@ interface Crowd {
 }
 
 const isWaiting = (waiter: Waiter): boolean => waiter.queues.length > 0;
+
+/** A database, as its waiters see it. */
+interface Waited {
+  readonly engine: Boundary;
+  readonly audience: { waiters: Waiters | undefined };
+  peek(key: string): Stored | undefined;
+}
+
+/** The waiters of `store`. They are made on demand, so a bundle that never blocks leaves them out. */
+export function waitersOf(store: Waited): Waiters {
+  return (store.audience.waiters ??= new Waiters(store.engine, (key) => {
+    const value = store.peek(key);
+    return value === undefined ? undefined : typeOf(value);
+  }));
+}
 
 /** The blocked commands of one database, queued by key and line in order of arrival. */
 export class Waiters {
@@ -133,6 +148,11 @@ export class Waiters {
       crowd.isReady = false;
       for (const queue of crowd.lines.values()) this.#serve(queue);
     });
+  }
+
+  /** `signal`, for every key. */
+  signalAll(): void {
+    for (const key of this.keys()) this.signal(key);
   }
 
   /** Ends every wait with `error`. */

@@ -7,11 +7,11 @@
 // the changes back until the copy has ended. So a copy must either show the value as it was at the
 // start, or be followed only by steps that do no harm when the copy already shows them.
 
-import type { Item } from './records.js';
-import type { Shape } from './shapes.js';
 import type { Structure, StructureNamed, TypeName } from '../../engine/stored.js';
 import { corrupt } from '../errors.js';
 import type { RdbValues } from '../rdb/values.js';
+import type { Item } from './records.js';
+import type { Shape } from './shapes.js';
 
 /** A named change, with its arguments. */
 export type Step = readonly [name: string, ...args: Item[]];

@@ -1,9 +1,9 @@
+import type { Stored } from '../../engine/stored.js';
+import type { RdbValues } from '../rdb/values.js';
 import { Writer } from '../writer.js';
 import { writeFrame } from './frames.js';
 import { type Item, writeItem } from './records.js';
 import type { JournalFile } from './storage.js';
-import type { Stored } from '../../engine/stored.js';
-import type { RdbValues } from '../rdb/values.js';
 
 /** Records are written once they come to this. */
 export const FRAME_BYTES = 1 << 17;

@@ -1,15 +1,30 @@
 import type { Int64 } from '../../encoding/int64.js';
-import type { Log } from './log.js';
-import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';
-import type { Item } from './records.js';
+import { type Attachment, type Stored, type Structure, typeOf } from '../../engine/stored.js';
 import { codecOf, type JournalFormat, type Step } from './codec.js';
-import { type Stored, type Structure, typeOf } from '../../engine/stored.js';
+import type { Log } from './log.js';
+import {
+  ATTACH,
+  BEGIN,
+  BIND,
+  CLEAR,
+  COMPLETE,
+  DEADLINE,
+  DELETE,
+  EDIT,
+  END,
+  type Item,
+  PART,
+  SET,
+} from './records.js';
 
 /** A structure that takes more of the heap than this is not written whole at each change. */
 const LARGE_BYTES = 512;
 
 /** A key as it stands. A deadline of `Infinity` is none. */
 export type Entry = [key: string, value: Stored, deadline: Int64];
+
+/** What a compaction copies. It may change as it is walked. */
+export type Contents = Iterable<Entry | Attachment>;
 
 /** A log that is being filled with the whole database. */
 type Draft = Pick<Log, 'add' | 'commit' | 'failure' | 'pendingBytes'>;
@@ -94,16 +109,25 @@ export class Recorder {
     this.#add([DELETE, key]);
   }
 
+  attach(attachment: Attachment): void {
+    this.#add([ATTACH], attachment);
+  }
+
   clear(): void {
     this.#add([CLEAR]);
   }
 
   /** Fills `draft`, and yields after each record. `entries` may change at each of those points. */
-  *compact(draft: Draft, entries: Iterable<Entry>): Generator<void> {
+  *compact(draft: Draft, entries: Contents): Generator<void> {
     this.draft = draft;
     this.#drafts++;
     try {
-      for (const [key, value, deadline] of entries) {
+      for (const entry of entries) {
+        if (!Array.isArray(entry)) {
+          yield draft.add([ATTACH], entry, this.#format.values);
+          continue;
+        }
+        const [key, value, deadline] = entry;
         const tracked = typeof value === 'string' ? undefined : this.#tracked.get(value);
         const steps = tracked ? undefined : codecOf(this.#format, typeOf(value)).split?.(value);
         if (tracked) {

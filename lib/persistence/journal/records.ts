@@ -13,7 +13,7 @@ export const BIND = 2;
 export const DEADLINE = 3;
 /** `key`. */
 export const DELETE = 4;
-/** Deletes every key. */
+/** Deletes every key and attachment. */
 export const CLEAR = 5;
 /** `id, type`: starts the copy of a large value. */
 export const BEGIN = 6;
@@ -25,6 +25,8 @@ export const END = 8;
 export const EDIT = 9;
 /** The records so far hold the whole database. */
 export const COMPLETE = 10;
+/** After the record, an attachment in RDB form, which replaces any of its type. */
+export const ATTACH = 11;
 
 /** What a record is made of. */
 export type Item = string | number | bigint | null | Uint8Array | readonly Item[];

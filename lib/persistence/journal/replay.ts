@@ -1,20 +1,39 @@
 import { KeyloftError } from '../../core/error.js';
 import { KeyIndex } from '../../core/key-index.js';
 import type { Int64 } from '../../encoding/int64.js';
+import {
+  type Attachment,
+  isAttachment,
+  isSpent,
+  type Stored,
+  type Structure,
+  type TypeName,
+} from '../../engine/stored.js';
 import { corrupt } from '../errors.js';
 import type { Reader } from '../reader.js';
-import { BEGIN, BIND, CLEAR, COMPLETE, DEADLINE, DELETE, EDIT, END, PART, SET } from './records.js';
-import { readItem } from './records.js';
-import { count, demandShape, int64, type Shape, text } from './shapes.js';
 import { codecOf, type JournalCodec, type JournalFormat, type Step } from './codec.js';
-import { isSpent, type Stored, type Structure, type TypeName } from '../../engine/stored.js';
+import {
+  ATTACH,
+  BEGIN,
+  BIND,
+  CLEAR,
+  COMPLETE,
+  DEADLINE,
+  DELETE,
+  EDIT,
+  END,
+  PART,
+  readItem,
+  SET,
+} from './records.js';
+import { count, demandShape, int64, type Shape, text } from './shapes.js';
 
 type AnyRecord =
   | [kind: typeof SET | typeof DEADLINE | typeof DELETE, key: string, deadline: Int64]
   | [kind: typeof BIND, key: string, deadline: Int64, id: number]
   | [kind: typeof BEGIN, id: number, type: TypeName]
   | [kind: typeof PART | typeof EDIT | typeof END, id: number, step: Step]
-  | [kind: typeof CLEAR | typeof COMPLETE];
+  | [kind: typeof ATTACH | typeof CLEAR | typeof COMPLETE];
 
 const isDeadline = (item: unknown): item is Int64 => item === Infinity || int64(item);
 const isStep = (item: unknown): item is Step => Array.isArray(item) && text(item[0]);
@@ -30,6 +49,7 @@ const shapes = /* @__PURE__ */ new Map<unknown, Shape<unknown[]>>([
   [END, [count]],
   [EDIT, [count, isStep]],
   [COMPLETE, []],
+  [ATTACH, []],
 ]);
 
 /** A large value, with the edits that wait for the end of its copy. */
@@ -45,6 +65,7 @@ export class Replay {
   isComplete = false;
   /** The highest ID of a large value. */
   lastId = 0;
+  readonly attachments = new Map<TypeName, Attachment>();
 
   #keys = new KeyIndex<string>();
   /** For each key: its value, the ID of its large value, or nothing if it has been deleted. */
@@ -115,7 +136,13 @@ export class Replay {
       case DEADLINE:
         // In a draft, the key itself may come later.
         return this.#put(record[1], this.#values[this.#keys.find(record[1])], record[2]);
+      case ATTACH: {
+        const value = this.#format.values.read(input);
+        if (!isAttachment(value)) corrupt('a record is malformed');
+        return void this.attachments.set(value.type, value);
+      }
       case CLEAR:
+        this.attachments.clear();
         this.#keys = new KeyIndex();
         this.#values = [];
         this.#deadlines = [];

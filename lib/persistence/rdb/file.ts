@@ -3,14 +3,13 @@
 import { fromBytes } from '../../encoding/bytes.js';
 import type { Int64 } from '../../encoding/int64.js';
 import type { EncodingRules } from '../../engine/encodings.js';
+import type { Attachment, Stored } from '../../engine/stored.js';
 import { crc64 } from '../crc64.js';
 import { corrupt, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { Writer } from '../writer.js';
 import * as Type from './types.js';
-import { readModuleId, skipItems } from './module.js';
 import type { RdbValues } from './values.js';
-import type { Stored } from '../../engine/stored.js';
 
 /** Takes one key. A deadline of `Infinity` is none. */
 export type KeyVisitor = (key: string, value: Stored, deadline: Int64) => void;
@@ -30,6 +29,7 @@ export interface DatabaseSource {
   readonly index: number;
   readonly size: number;
   readonly expiringCount: number;
+  readonly attachments: readonly Attachment[];
   forEach(visit: KeyVisitor): void;
 }
 
@@ -37,6 +37,8 @@ export interface DatabaseSource {
 export interface FileSink {
   /** What takes the keys of the database numbered `index`, of which the file claims `size`. */
   database(index: number, size: number): KeyLoader;
+  /** Takes an attachment of the database numbered `index`. */
+  attach(index: number, attachment: Attachment): void;
   readonly encodings: EncodingRules;
   /** Takes the source of a function library. */
   library(source: string): void;
@@ -56,7 +58,7 @@ export function writeFile(
   out.raw(`REDIS00${Type.RDB_VERSION}`);
   writeLibraries(out, libraries);
   for (const database of databases) {
-    if (database.size === 0) continue;
+    if (database.size + database.attachments.length === 0) continue;
     out.byte(Type.SELECT);
     out.length(database.index);
     out.byte(Type.TABLE_SIZES);
@@ -69,6 +71,7 @@ export function writeFile(
       }
       values.write(out, value, key);
     });
+    for (const attachment of database.attachments) values.writeAttachment(out, attachment);
   }
   out.byte(Type.END_OF_FILE);
   return out.seal();
@@ -116,7 +119,10 @@ export function readFile(values: RdbValues, bytes: Uint8Array, sink: FileSink): 
     else if (type === Type.SELECT) visit = sink.database((index = Number(input.counter())), 0);
     else if (type === Type.TABLE_SIZES) visit = sink.database(index, readTableSizes(input));
     else if (type === Type.FUNCTION) sink.library(input.text());
-    else skipHint(input, type);
+    else if (type === Type.MODULE_AUX) {
+      const attachment = values.readAttachment(input, manner);
+      if (attachment) sink.attach(index, attachment);
+    } else skipHint(input, type);
   }
   input.end();
 }
@@ -128,12 +134,9 @@ function readTableSizes(input: Reader): number {
   return size;
 }
 
-/** Passes over a record that describes the server or one of its modules. */
+/** Passes over a record that describes the server. */
 function skipHint(input: Reader, type: number): void {
   if (type === Type.AUX) for (let i = 0; i < 2; i++) input.blob();
   else if (type === Type.SLOT_INFO) for (let i = 0; i < 3; i++) input.counter();
-  else if (type === Type.MODULE_AUX) {
-    readModuleId(input);
-    skipItems(input);
-  } else Type.refuseType(type);
+  else Type.refuseType(type);
 }

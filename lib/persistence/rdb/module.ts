@@ -4,15 +4,19 @@
 import { malformed } from '../errors.js';
 import type { Reader } from '../reader.js';
 import type { Writer } from '../writer.js';
+import { MODULE_AUX } from './types.js';
 
 /** An ID is nine of these, six bits each, and then ten bits of version. */
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 
 // The kinds of item. Those below `FLOAT` are integers.
 export const END_OF_ITEMS = 0;
+const UNSIGNED = 2;
 const FLOAT = 3;
 const DOUBLE = 4;
 const STRING = 5;
+
+const AFTER_KEYS = 2;
 
 export function readModuleId(input: Reader): bigint {
   return BigInt.asUintN(64, BigInt(input.counter()));
@@ -23,6 +27,20 @@ export function describeModule(id: bigint): string {
   let name = '';
   for (let shift = 58n; shift >= 10n; shift -= 6n) name += ALPHABET[Number((id >> shift) & 63n)];
   return `data of the module type ${name}, version ${id & 1023n}`;
+}
+
+/** Starts a module's record that belongs to no key. Its first item says that it follows the keys. */
+export function writeAuxiliaryHead(out: Writer, id: bigint): void {
+  out.byte(MODULE_AUX);
+  for (const number of [id, UNSIGNED, AFTER_KEYS]) out.length(number);
+}
+
+/** The ID in the head of such a record, whose opcode has been read. */
+export function readAuxiliaryHead(input: Reader): bigint {
+  const id = readModuleId(input);
+  if (input.byte() !== UNSIGNED) malformed();
+  input.counter();
+  return id;
 }
 
 export function writeStringItem(out: Writer, contents: Uint8Array | string): void {

@@ -1,10 +1,25 @@
 import { defaultRules, type EncodingRules } from '../../engine/encodings.js';
-import { type Stored, type StructureNamed, type TypeName, typeOf } from '../../engine/stored.js';
-import { unsupported } from '../errors.js';
+import {
+  type Attachment,
+  isAttachment,
+  type Stored,
+  type StructureNamed,
+  type TypeName,
+  typeOf,
+} from '../../engine/stored.js';
+import { malformed, unsupported } from '../errors.js';
 import type { Reader } from '../reader.js';
 import type { Writer } from '../writer.js';
 import type { Manner, RdbCodec } from './codec.js';
-import { describeModule, END_OF_ITEMS, endItems, readModuleId, skipItems } from './module.js';
+import {
+  describeModule,
+  END_OF_ITEMS,
+  endItems,
+  readAuxiliaryHead,
+  readModuleId,
+  skipItems,
+  writeAuxiliaryHead,
+} from './module.js';
 import { MODULE, refuseType } from './types.js';
 
 /** A codec for every type. */
@@ -52,16 +67,42 @@ export class RdbValues {
     manner: Manner,
     passOver: (what: string) => void = unsupported,
   ): Stored | undefined {
-    const readers = (this.#readers ??= new Map(
-      Object.values(this.#codecs).flatMap((codec) => codec.reads.map((read) => [read, codec])),
-    ));
-    if (type !== MODULE) return (readers.get(type) ?? refuseType(type)).read(input, type, manner);
-    const id = readModuleId(input);
-    const value = readers.get(id)?.read(input, id, manner);
+    if (type === MODULE) return this.#readModule(input, readModuleId(input), manner, passOver);
+    return (this.#readerOf(type) ?? refuseType(type)).read(input, type, manner);
+  }
+
+  /** Writes the record for an attachment, whose type must be a module's. */
+  writeAttachment(out: Writer, attachment: Attachment): void {
+    const codec = this.#codecs[attachment.type];
+    writeAuxiliaryHead(out, BigInt(codec.recordTypeOf(attachment)));
+    codec.write(out, attachment);
+    out.length(END_OF_ITEMS);
+  }
+
+  /** Reads such a record, after its opcode. That of an unknown module is passed over. */
+  readAttachment(input: Reader, manner: Manner): Attachment | undefined {
+    const value = this.#readModule(input, readAuxiliaryHead(input), manner, () => {});
+    return value === undefined || isAttachment(value) ? value : malformed();
+  }
+
+  #readModule(
+    input: Reader,
+    id: bigint,
+    manner: Manner,
+    passOver: (what: string) => void,
+  ): Stored | undefined {
+    const value = this.#readerOf(id)?.read(input, id, manner);
     if (value === undefined) {
       skipItems(input);
       passOver(describeModule(id));
     } else endItems(input);
     return value;
+  }
+
+  #readerOf(type: number | bigint): RdbCodec<Stored> | undefined {
+    this.#readers ??= new Map(
+      Object.values(this.#codecs).flatMap((codec) => codec.reads.map((read) => [read, codec])),
+    );
+    return this.#readers.get(type);
   }
 }

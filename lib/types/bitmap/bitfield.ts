@@ -1,6 +1,6 @@
 import { addInt64, INT64_MAX, type Int64, narrow } from '../../encoding/int64.js';
-import { byteOf } from './bitmap.js';
 import type { StringBuffer } from '../string/string-buffer.js';
+import { byteOf } from './bitmap.js';
 
 /** What becomes of a value that does not fit its field. */
 export type Overflow = 'wrap' | 'sat' | 'fail';

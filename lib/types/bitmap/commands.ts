@@ -1,17 +1,6 @@
 import { checkOptions, oneOf, type Rule, type Rules } from '../../core/options.js';
 import { LONGEST_STRING } from '../../encoding/bytes.js';
 import { type Int64, parseInt64 } from '../../encoding/int64.js';
-import { BitfieldType, type Overflow } from './bitfield.js';
-import {
-  type BitOperation,
-  byteOf,
-  combineBits,
-  countBits,
-  findBit,
-  flipBit,
-  getBit,
-} from './bitmap.js';
-import { StringBuffer } from '../string/string-buffer.js';
 import {
   type Key,
   type Many,
@@ -23,8 +12,19 @@ import {
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type IntegerOf, type Mode, type Names } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
-import { clampRange } from '../string/commands.js';
 import { editBuffer, readBuffer } from '../string/access.js';
+import { clampRange } from '../string/commands.js';
+import { StringBuffer } from '../string/string-buffer.js';
+import { BitfieldType, type Overflow } from './bitfield.js';
+import {
+  type BitOperation,
+  byteOf,
+  combineBits,
+  countBits,
+  findBit,
+  flipBit,
+  getBit,
+} from './bitmap.js';
 
 /** The options of `bitcount` and `bitpos`. */
 export interface BitRangeOptions {

@@ -1,6 +1,4 @@
 import { check, checkOptions, flag, numberRule, type Rules } from '../../core/options.js';
-import { BloomFilter } from './bloom-filter.js';
-import { StoredBloomFilter } from './stored-bloom-filter.js';
 import {
   type Key,
   type Many,
@@ -14,6 +12,8 @@ import {
 import { fail } from '../../engine/errors.js';
 import { Commands, type Mode, type Names } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
+import { BloomFilter } from './bloom-filter.js';
+import { StoredBloomFilter } from './stored-bloom-filter.js';
 
 /** How a Bloom filter grows once it holds as many items as its capacity. */
 export interface BfReserveOptions {

@@ -2,17 +2,17 @@
 // not count it. Only the last layer changes, so the first add during a copy sets that layer aside.
 
 import { LONGEST_STRING } from '../../encoding/bytes.js';
-import { BloomFilter } from './bloom-filter.js';
-import type { Layer } from './bloom-format.js';
-import { type BloomChange, StoredBloomFilter } from './stored-bloom-filter.js';
 import { corrupt } from '../../persistence/errors.js';
-import { bytes, count, number, text } from '../../persistence/journal/shapes.js';
 import {
   type JournalCodec,
   PIECE,
   type ShapesOf,
   type StepsFor,
 } from '../../persistence/journal/codec.js';
+import { bytes, count, number, text } from '../../persistence/journal/shapes.js';
+import { BloomFilter } from './bloom-filter.js';
+import type { Layer } from './bloom-format.js';
+import { type BloomChange, StoredBloomFilter } from './stored-bloom-filter.js';
 
 const steps = {
   shape(

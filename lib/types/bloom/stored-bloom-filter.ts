@@ -1,7 +1,7 @@
 import { OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
-import type { BloomFilter } from './bloom-filter.js';
-import type { Trail } from '../../engine/trail.js';
 import type { TypeTraits } from '../../engine/stored.js';
+import type { Trail } from '../../engine/trail.js';
+import type { BloomFilter } from './bloom-filter.js';
 
 const TRAITS: TypeTraits = { eventClass: 'd', vanishesWhenEmpty: false };
 

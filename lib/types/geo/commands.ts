@@ -1,7 +1,4 @@
 import { check, checkOptions, flag, object, type Rules } from '../../core/options.js';
-import { distanceBetween } from './geo-area.js';
-import { type Coordinates, decodePlace, encodePlace, toGeohash } from './geohash.js';
-import { SortedSet } from '../sorted-set/sorted-set.js';
 import {
   type Key,
   type Many,
@@ -15,6 +12,15 @@ import { Commands, type Mode, type Names, type StringOf } from '../../engine/fam
 import type { Store } from '../../engine/store.js';
 import { ofClass } from '../../engine/stored.js';
 import {
+  addMembers,
+  scored,
+  type ScoredMember,
+  type ZaddOptions,
+} from '../sorted-set/commands/scored-members.js';
+import { SortedSet } from '../sorted-set/sorted-set.js';
+import { distanceBetween } from './geo-area.js';
+import { type Coordinates, decodePlace, encodePlace, toGeohash } from './geohash.js';
+import {
   checkPlace,
   type GeoQuery,
   type GeoQueryOptions,
@@ -25,12 +31,6 @@ import {
   storeSearch,
   UNKNOWN_MEMBER,
 } from './search.js';
-import {
-  addMembers,
-  scored,
-  type ScoredMember,
-  type ZaddOptions,
-} from '../sorted-set/commands/scored-members.js';
 
 /** A member and where it is. */
 export interface GeoMember extends Coordinates {

@@ -1,8 +1,5 @@
 import { flag, object, oneOf, type Rules } from '../../core/options.js';
 import { formatFixed } from '../../encoding/printf.js';
-import { type Area, box, circle, cover, mayHold } from './geo-area.js';
-import { type Coordinates, decodePlace, isOnMap } from './geohash.js';
-import { SortedSet } from '../sorted-set/sorted-set.js';
 import {
   type Key,
   numericRule,
@@ -19,6 +16,9 @@ import {
   storeMembers,
   toScore,
 } from '../sorted-set/commands/scored-members.js';
+import { SortedSet } from '../sorted-set/sorted-set.js';
+import { type Area, box, circle, cover, mayHold } from './geo-area.js';
+import { type Coordinates, decodePlace, isOnMap } from './geohash.js';
 
 /** Metres, kilometres, feet or miles. */
 export type GeoUnit = 'm' | 'km' | 'ft' | 'mi';

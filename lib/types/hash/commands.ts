@@ -2,8 +2,6 @@ import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { byteLength } from '../../encoding/bytes.js';
 import { addInt64, parseInt64 } from '../../encoding/int64.js';
 import { addLongDoubles, isInfinite, parseLongDouble } from '../../encoding/long-double.js';
-import { Hash } from './hash.js';
-import { randomPosition } from '../shared/positions.js';
 import {
   type Entries,
   type EntriesLike,
@@ -24,10 +22,12 @@ import {
   type Names,
   type StringOf,
 } from '../../engine/family.js';
+import type { Store } from '../../engine/store.js';
 import { deleteMembers, keepAll, sampleMembers, scanMembers } from '../shared/members.js';
+import { randomPosition } from '../shared/positions.js';
 import { setOwn } from '../shared/records.js';
 import { Scan, type ScanOptions, scanRules } from '../shared/scan.js';
-import type { Store } from '../../engine/store.js';
+import { Hash } from './hash.js';
 
 /** A field of a hash, with its value. */
 export interface HashEntry<Text = string> {

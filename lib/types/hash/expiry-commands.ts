@@ -1,5 +1,4 @@
 import { checkOptions, flag, type Rules } from '../../core/options.js';
-import { Hash } from './hash.js';
 import {
   type EntriesLike,
   type Key,
@@ -13,6 +12,7 @@ import {
 } from '../../engine/arguments.js';
 import { fail, invalidExpiry } from '../../engine/errors.js';
 import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
+import type { Store } from '../../engine/store.js';
 import {
   type ExpireOptions,
   expireRules,
@@ -21,7 +21,7 @@ import {
   loneLifetime,
   meetsConditions,
 } from '../shared/lifetime.js';
-import type { Store } from '../../engine/store.js';
+import { Hash } from './hash.js';
 
 /** -2: no such field. 0: the condition was not met. 1: set. 2: deleted, as the time has passed. */
 export type HexpireResult = -2 | 0 | 1 | 2;

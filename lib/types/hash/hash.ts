@@ -1,10 +1,10 @@
-import { MAP_ENTRY_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
 import { DeadlineQueue } from '../../core/deadline-queue.js';
+import { MAP_ENTRY_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
 import { defaultRules, type Encoding, type EncodingRules } from '../../engine/encodings.js';
+import type { TypeTraits } from '../../engine/stored.js';
+import type { Trail } from '../../engine/trail.js';
 import { fitsListpack } from '../shared/listpack.js';
 import { MemberTable } from '../shared/table/member-table.js';
-import type { Trail } from '../../engine/trail.js';
-import type { TypeTraits } from '../../engine/stored.js';
 
 const TRAITS: TypeTraits = { eventClass: 'h', vanishesWhenEmpty: true, expiryEvent: 'hexpired' };
 

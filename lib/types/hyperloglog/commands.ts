@@ -1,3 +1,9 @@
+import { type Key, type Many, toItems, toTexts, type Value } from '../../engine/arguments.js';
+import { fail } from '../../engine/errors.js';
+import { Commands, type IntegerOf, type Mode, type Names } from '../../engine/family.js';
+import type { Store } from '../../engine/store.js';
+import { editBuffer, editString, readString } from '../string/access.js';
+import { StringBuffer } from '../string/string-buffer.js';
 import {
   addElement,
   countElements,
@@ -13,12 +19,6 @@ import {
   raiseAll,
   type Registers,
 } from './hyperloglog.js';
-import { StringBuffer } from '../string/string-buffer.js';
-import { type Key, type Many, toItems, toTexts, type Value } from '../../engine/arguments.js';
-import { fail } from '../../engine/errors.js';
-import { Commands, type IntegerOf, type Mode, type Names } from '../../engine/family.js';
-import type { Store } from '../../engine/store.js';
-import { editBuffer, editString, readString } from '../string/access.js';
 
 export const CORRUPT_HLL = 'INVALIDOBJ Corrupted HLL object detected';
 

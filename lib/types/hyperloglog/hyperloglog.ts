@@ -6,6 +6,7 @@
 // position of the first one among the other 50 bits.
 
 import { INT64_MIN, type Int64, narrow } from '../../encoding/int64.js';
+import { StringBuffer } from '../string/string-buffer.js';
 import {
   encodeRun,
   forEachRun,
@@ -16,7 +17,6 @@ import {
   REGISTERS,
 } from './hyperloglog-sparse.js';
 import { murmurHash64 } from './murmur-hash.js';
-import { StringBuffer } from '../string/string-buffer.js';
 
 const MAGIC = [0x48, 0x59, 0x4c, 0x4c];
 const ENCODING_AT = 4;

@@ -2,13 +2,13 @@ import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { byteLength } from '../../encoding/bytes.js';
 import { compileGlob } from '../../encoding/glob.js';
 import { parseInt64 } from '../../encoding/int64.js';
-import { randomPosition } from '../shared/positions.js';
 import { type Key, type Many, toText, toTexts, valueRule } from '../../engine/arguments.js';
 import { fail, NO_SUCH_KEY, WRONG_TYPE } from '../../engine/errors.js';
 import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
-import { Scan, type ScanOptions, scanRules } from '../shared/scan.js';
 import type { Store } from '../../engine/store.js';
 import { bytesOf, type Stored, type TypeName, typeOf } from '../../engine/stored.js';
+import { randomPosition } from '../shared/positions.js';
+import { Scan, type ScanOptions, scanRules } from '../shared/scan.js';
 
 /** The options of `scan`. */
 export interface KeyScanOptions extends ScanOptions {

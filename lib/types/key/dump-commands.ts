@@ -1,7 +1,6 @@
 import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { addInt64, INT64_MAX } from '../../encoding/int64.js';
-import { readPayload, writePayload } from '../../persistence/rdb/payload.js';
 import {
   isBytes,
   type Key,
@@ -12,6 +11,7 @@ import {
 } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type Mode, type Names } from '../../engine/family.js';
+import { readPayload, writePayload } from '../../persistence/rdb/payload.js';
 import { RDB_VALUES } from '../codecs.js';
 
 /** The options of `restore`. */

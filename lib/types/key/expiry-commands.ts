@@ -2,6 +2,7 @@ import { checkOptions } from '../../core/options.js';
 import { addInt64, type Int64 } from '../../encoding/int64.js';
 import { type Key, toExactInteger } from '../../engine/arguments.js';
 import { Commands, type IntegerOf, type Mode } from '../../engine/family.js';
+import type { Store } from '../../engine/store.js';
 import {
   checkConditions,
   deadlineIn,
@@ -10,7 +11,6 @@ import {
   meetsConditions,
   timeAfter,
 } from '../shared/lifetime.js';
-import type { Store } from '../../engine/store.js';
 
 const MISSING = -2;
 const PERSISTENT = -1;

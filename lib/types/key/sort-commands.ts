@@ -3,17 +3,17 @@ import { canonical, toByteString, upToNul } from '../../encoding/bytes.js';
 import { parseLaxDecimal } from '../../encoding/float.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { compareBytes } from '../../encoding/order.js';
-import { Hash } from '../hash/hash.js';
-import { List } from '../list/list.js';
-import { lowestPositions, type Order } from '../shared/positions.js';
-import { MemberSet } from '../set/set.js';
-import { SortedSet } from '../sorted-set/sorted-set.js';
-import { StringBuffer } from '../string/string-buffer.js';
 import { arrayRule, type Key, toText, toTextList, valueRule } from '../../engine/arguments.js';
-import { type Page, toPage } from '../shared/counts.js';
 import { fail, WRONG_TYPE } from '../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
+import { Hash } from '../hash/hash.js';
+import { List } from '../list/list.js';
+import { MemberSet } from '../set/set.js';
+import { type Page, toPage } from '../shared/counts.js';
+import { lowestPositions, type Order } from '../shared/positions.js';
+import { SortedSet } from '../sorted-set/sorted-set.js';
+import { StringBuffer } from '../string/string-buffer.js';
 
 /**
  * The options of `sort`. In a pattern, the first `*` stands for the element, and a final `->field`

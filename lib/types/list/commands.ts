@@ -1,5 +1,5 @@
+import type { BlockOptions } from '../../core/blocking.js';
 import { check, checkOptions, object, oneOf, type Rules } from '../../core/options.js';
-import { List, type ListEnd } from './list.js';
 import {
   type Key,
   type Many,
@@ -11,12 +11,12 @@ import {
   toTexts,
   type Value,
 } from '../../engine/arguments.js';
-import { type PopOptions, resolveRange, toCount, toLimit, toPopCount } from '../shared/counts.js';
+import { type Wait, waitersOf } from '../../engine/audience/waiters.js';
 import { fail, NO_SUCH_KEY } from '../../engine/errors.js';
 import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
-import type { Wait } from '../../engine/audience/waiters.js';
-import type { BlockOptions } from '../../core/blocking.js';
+import { type PopOptions, resolveRange, toCount, toLimit, toPopCount } from '../shared/counts.js';
+import { List, type ListEnd } from './list.js';
 
 /** The options of `lpos`. */
 export interface LposOptions {
@@ -233,7 +233,7 @@ export class ListCommands<M extends Mode> extends Commands<M> {
     keys: OneOrMany<Key>,
     options?: BlockOptions,
   ): Promise<PoppedElement<StringOf<M>> | null> {
-    return this.store.waiters.block(waitForElement(this, keys, 'left', 'blpop'), options);
+    return waitersOf(this.store).block(waitForElement(this, keys, 'left', 'blpop'), options);
   }
 
   /** Pops the tail of the first of these lists that exists, waiting for one if need be. */
@@ -241,7 +241,7 @@ export class ListCommands<M extends Mode> extends Commands<M> {
     keys: OneOrMany<Key>,
     options?: BlockOptions,
   ): Promise<PoppedElement<StringOf<M>> | null> {
-    return this.store.waiters.block(waitForElement(this, keys, 'right', 'brpop'), options);
+    return waitersOf(this.store).block(waitForElement(this, keys, 'right', 'brpop'), options);
   }
 
   /** `lmpop`, waiting for one of the lists to exist if need be. */
@@ -254,7 +254,7 @@ export class ListCommands<M extends Mode> extends Commands<M> {
     const { count, ...blockOptions } = options;
     const names = toTextList(keys, 'blmpop');
     const wait = waitForList(names, () => this.lmpop(names, end, { count }));
-    return this.store.waiters.block(wait, blockOptions);
+    return waitersOf(this.store).block(wait, blockOptions);
   }
 
   /** `lmove`, waiting for `source` to exist if need be. */
@@ -267,7 +267,7 @@ export class ListCommands<M extends Mode> extends Commands<M> {
   ): Promise<StringOf<M> | null> {
     const [origin, target] = toTexts([source, destination]);
     const wait = waitForList([origin], () => this.lmove(origin, target, from, to));
-    return this.store.waiters.block(wait, options);
+    return waitersOf(this.store).block(wait, options);
   }
 }
 

@@ -1,10 +1,10 @@
-import { List, type ListChange, type ListEnd } from './list.js';
-import { count, demand, number, text } from '../../persistence/journal/shapes.js';
 import {
   type JournalCodec,
   type ShapesOf,
   type StepsFor,
 } from '../../persistence/journal/codec.js';
+import { count, demand, number, text } from '../../persistence/journal/shapes.js';
+import { List, type ListChange, type ListEnd } from './list.js';
 
 const steps = {
   push: (list: List, end: ListEnd, element: string) => list.push(end, element),

@@ -1,10 +1,10 @@
 import Denque from 'denque';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
 import type { EncodingLimits } from '../../engine/encodings.js';
+import type { TypeTraits } from '../../engine/stored.js';
+import type { Trail } from '../../engine/trail.js';
 import { listFitsListpack } from '../shared/listpack.js';
 import { flatten, nextCell, readCell, toCell } from '../shared/table/packed-rows.js';
-import type { Trail } from '../../engine/trail.js';
-import type { TypeTraits } from '../../engine/stored.js';
 
 const TRAITS: TypeTraits = { eventClass: 'l', vanishesWhenEmpty: true };
 

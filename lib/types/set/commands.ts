@@ -1,5 +1,3 @@
-import { randomPosition } from '../shared/positions.js';
-import { MemberSet } from './set.js';
 import {
   type Key,
   type Many,
@@ -8,12 +6,14 @@ import {
   toTexts,
   type Value,
 } from '../../engine/arguments.js';
-import { type IntercardOptions, toCount, toIntercardLimit } from '../shared/counts.js';
 import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
-import { deleteMembers, keepAll, sampleMembers, scanMembers } from '../shared/members.js';
-import { Scan, type ScanOptions } from '../shared/scan.js';
 import type { Store } from '../../engine/store.js';
 import { ofClass } from '../../engine/stored.js';
+import { type IntercardOptions, toCount, toIntercardLimit } from '../shared/counts.js';
+import { deleteMembers, keepAll, sampleMembers, scanMembers } from '../shared/members.js';
+import { randomPosition } from '../shared/positions.js';
+import { Scan, type ScanOptions } from '../shared/scan.js';
+import { MemberSet } from './set.js';
 
 /** Sets. A missing key is an empty set. */
 export class SetCommands<M extends Mode> extends Commands<M> {

@@ -2,11 +2,11 @@ import type { Random } from '../../core/random.js';
 import { detach } from '../../encoding/heap.js';
 import { parseInt64 } from '../../encoding/int64.js';
 import { defaultRules, type Encoding, type EncodingRules } from '../../engine/encodings.js';
-import { fitsListpack } from '../shared/listpack.js';
-import { MemberTable } from '../shared/table/member-table.js';
-import { randomPosition } from '../shared/positions.js';
-import type { Trail } from '../../engine/trail.js';
 import type { TypeTraits } from '../../engine/stored.js';
+import type { Trail } from '../../engine/trail.js';
+import { fitsListpack } from '../shared/listpack.js';
+import { randomPosition } from '../shared/positions.js';
+import { MemberTable } from '../shared/table/member-table.js';
 
 const TRAITS: TypeTraits = { eventClass: 's', vanishesWhenEmpty: true };
 

@@ -2,9 +2,9 @@
 
 import type { Random } from '../../core/random.js';
 import type { Key } from '../../engine/arguments.js';
+import type { Store } from '../../engine/store.js';
 import { sample } from './sampling.js';
 import type { Scan } from './scan.js';
-import type { Store } from '../../engine/store.js';
 import type { MemberTable } from './table/member-table.js';
 
 /** Makes each of `texts` fit to be stored, in place. */

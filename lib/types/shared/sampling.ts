@@ -1,6 +1,6 @@
 import type { Random } from '../../core/random.js';
-import { samplePositions } from './positions.js';
 import { fail } from '../../engine/errors.js';
+import { samplePositions } from './positions.js';
 
 /** A sample with repeats is as long as the caller says, however small the collection. */
 const MOST_REPEATS = 2 ** 24;

@@ -1,8 +1,8 @@
 import { checkOptions, type Rules } from '../../core/options.js';
 import { compileGlob } from '../../encoding/glob.js';
-import { scanPositions } from './positions.js';
 import { type Key, numericRule, toInteger, toText, valueRule } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
+import { scanPositions } from './positions.js';
 
 /** The options that every scan takes. */
 export interface ScanOptions {

@@ -1,12 +1,12 @@
 import { OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
 import { defaultRules, type Encoding, type EncodingRules } from '../../engine/encodings.js';
+import type { TypeTraits } from '../../engine/stored.js';
+import type { Trail } from '../../engine/trail.js';
+import { fitsListpack } from '../shared/listpack.js';
 import { IndexedScores } from './indexed-scores.js';
 import { ListedScores, MOST_LISTED } from './listed-scores.js';
-import { fitsListpack } from '../shared/listpack.js';
 import { PackedScores } from './packed-scores.js';
 import type { Boundary } from './score-boundary.js';
-import type { Trail } from '../../engine/trail.js';
-import type { TypeTraits } from '../../engine/stored.js';
 import type { Convert, EditableScores, Scores } from './scores.js';
 
 const TRAITS: TypeTraits = { eventClass: 'z', vanishesWhenEmpty: true };

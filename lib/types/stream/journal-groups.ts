@@ -1,4 +1,6 @@
 import type { Int64 } from '../../encoding/int64.js';
+import { type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
+import { count, int64, text, time } from '../../persistence/journal/shapes.js';
 import {
   type Consumer,
   type ConsumerGroup,
@@ -8,8 +10,6 @@ import {
 } from './stream-group.js';
 import { type IdPart, MAX_ID, MIN_ID, nextId, partFromBigInt, type StreamId } from './stream-id.js';
 import type { Stream } from './stream.js';
-import { count, int64, text, time } from '../../persistence/journal/shapes.js';
-import { type ShapesOf, type StepsFor } from '../../persistence/journal/codec.js';
 
 /** How many pending entries a copy looks up at a time. */
 const BATCH = 256;

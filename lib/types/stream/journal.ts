@@ -2,19 +2,19 @@
 // cloned first. The groups are copied as they are, and their steps say what things have become.
 
 import type { Int64 } from '../../encoding/int64.js';
-import { type IdPart, MAX_ID, MIN_ID, precedes } from './stream-id.js';
-import type { StreamNode } from './stream-node.js';
-import { type EntryChange, Stream } from './stream.js';
-import { limitsFor, readNode, writeNode } from './rdb.js';
-import { Reader } from '../../persistence/reader.js';
-import { Writer } from '../../persistence/writer.js';
-import { bytes, count, demand, int64, text } from '../../persistence/journal/shapes.js';
 import {
   type JournalCodec,
   type ShapesOf,
   type StepsFor,
 } from '../../persistence/journal/codec.js';
+import { bytes, count, demand, int64, text } from '../../persistence/journal/shapes.js';
+import { Reader } from '../../persistence/reader.js';
+import { Writer } from '../../persistence/writer.js';
 import { copyGroups, groupShapes, groupSteps, idPart } from './journal-groups.js';
+import { limitsFor, readNode, writeNode } from './rdb.js';
+import { type IdPart, MAX_ID, MIN_ID, precedes } from './stream-id.js';
+import type { StreamNode } from './stream-node.js';
+import { type EntryChange, Stream } from './stream.js';
 
 const entrySteps = {
   node: (stream: Stream, node: Uint8Array) => readNode(new Reader(node), stream),

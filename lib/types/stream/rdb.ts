@@ -4,6 +4,12 @@
 // counted pairs, and the number of its cells.
 
 import { type Int64, narrow, parseInt64 } from '../../encoding/int64.js';
+import { malformed } from '../../persistence/errors.js';
+import type { RdbCodec } from '../../persistence/rdb/codec.js';
+import { type Cell, ListpackWriter, readListpack } from '../../persistence/rdb/listpack.js';
+import * as Type from '../../persistence/rdb/types.js';
+import { Reader } from '../../persistence/reader.js';
+import type { Writer } from '../../persistence/writer.js';
 import type { ConsumerGroup } from './stream-group.js';
 import {
   formatId,
@@ -17,12 +23,6 @@ import {
 } from './stream-id.js';
 import type { NodeLimits, StoredEntry, StreamNode } from './stream-node.js';
 import { Stream } from './stream.js';
-import { malformed } from '../../persistence/errors.js';
-import type { RdbCodec } from '../../persistence/rdb/codec.js';
-import * as Type from '../../persistence/rdb/types.js';
-import { Reader } from '../../persistence/reader.js';
-import type { Writer } from '../../persistence/writer.js';
-import { type Cell, ListpackWriter, readListpack } from '../../persistence/rdb/listpack.js';
 
 const DELETED = 1;
 const SAME_NAMES = 2;

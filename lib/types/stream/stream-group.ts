@@ -9,11 +9,11 @@ import {
 } from '../../encoding/heap.js';
 import type { Int64 } from '../../encoding/int64.js';
 import { compareBytes } from '../../encoding/order.js';
+import type { Trail } from '../../engine/trail.js';
 import { addCount } from './stream-counter.js';
 import { IdList } from './stream-id-list.js';
 import { type IdPart, MAX_ID, MIN_ID, precedes, type StreamId } from './stream-id.js';
 import type { StoredEntry } from './stream-node.js';
-import type { Trail } from '../../engine/trail.js';
 
 /** An entry that was delivered to a consumer, and has not been acknowledged. */
 export interface Pending extends StreamId {

@@ -1,5 +1,7 @@
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
 import type { Int64 } from '../../encoding/int64.js';
+import type { TypeTraits } from '../../engine/stored.js';
+import type { Trail } from '../../engine/trail.js';
 import { addCount } from './stream-counter.js';
 import { ConsumerGroups, type GroupChange } from './stream-group.js';
 import { IdList } from './stream-id-list.js';
@@ -13,8 +15,6 @@ import {
   type StreamId,
 } from './stream-id.js';
 import { type NodeLimits, type StoredEntry, StreamNode } from './stream-node.js';
-import type { Trail } from '../../engine/trail.js';
-import type { TypeTraits } from '../../engine/stored.js';
 
 const TRAITS: TypeTraits = {
   eventClass: 't',

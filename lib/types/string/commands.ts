@@ -2,7 +2,6 @@ import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { byteLength } from '../../encoding/bytes.js';
 import { addInt64, type Int64, INT64_MIN, parseInt64 } from '../../encoding/int64.js';
 import { addLongDoubles, parseLongDouble } from '../../encoding/long-double.js';
-import { StringBuffer } from './string-buffer.js';
 import {
   type EntriesLike,
   isBytes,
@@ -23,9 +22,9 @@ import {
   type Names,
   type StringOf,
 } from '../../engine/family.js';
-import { deadlineFrom, type LifetimeOptions, lifetimeRules } from '../shared/lifetime.js';
 import type { Store } from '../../engine/store.js';
 import { expireAt, persist } from '../key/expiry-commands.js';
+import { deadlineFrom, type LifetimeOptions, lifetimeRules } from '../shared/lifetime.js';
 import {
   checkStringLength,
   editBuffer,
@@ -34,6 +33,7 @@ import {
   readString,
   toBuffer,
 } from './access.js';
+import { StringBuffer } from './string-buffer.js';
 
 /** The options of `set`. Without a lifetime or `keepTtl`, the key loses any deadline. */
 export interface SetOptions extends LifetimeOptions {

@@ -1,9 +1,7 @@
 // Each step says what some bytes now are, so it does no harm to a copy that already shows it.
 
 import { LONGEST_STRING } from '../../encoding/bytes.js';
-import { type BufferChange, StringBuffer } from './string-buffer.js';
 import { corrupt } from '../../persistence/errors.js';
-import { bytes, count, text } from '../../persistence/journal/shapes.js';
 import {
   type JournalCodec,
   PIECE,
@@ -11,6 +9,8 @@ import {
   type Step,
   type StepsFor,
 } from '../../persistence/journal/codec.js';
+import { bytes, count, text } from '../../persistence/journal/shapes.js';
+import { type BufferChange, StringBuffer } from './string-buffer.js';
 
 /** Text up to this long is copied in one piece. */
 const LONG_TEXT = 16 * PIECE;

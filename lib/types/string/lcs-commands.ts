@@ -1,11 +1,11 @@
 import { checkOptions, flag, type Rules } from '../../core/options.js';
 import { toBytes } from '../../encoding/bytes.js';
-import { commonRuns } from './common-subsequence.js';
-import { StringBuffer } from './string-buffer.js';
 import { type Key, numericRule, toInteger } from '../../engine/arguments.js';
 import { fail } from '../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
+import { commonRuns } from './common-subsequence.js';
+import { StringBuffer } from './string-buffer.js';
 
 /** What `lcs` returns in place of the subsequence itself. */
 export interface LcsOptions {

@@ -5,8 +5,8 @@ import {
   POINTER_BYTES,
   TYPED_ARRAY_BYTES,
 } from '../../encoding/heap.js';
-import type { Trail } from '../../engine/trail.js';
 import { TEXT_TRAITS, type TypeTraits } from '../../engine/stored.js';
+import type { Trail } from '../../engine/trail.js';
 
 const OVERHEAD = /* @__PURE__ */ (() => OBJECT_BYTES + 4 * POINTER_BYTES + TYPED_ARRAY_BYTES)();
 

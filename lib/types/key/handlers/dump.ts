@@ -1,9 +1,3 @@
-import {
-  BAD_FREQUENCY,
-  BAD_IDLE_TIME,
-  type DumpCommands,
-  type RestoreOptions,
-} from '../dump-commands.js';
 import { parseInt64 } from '../../../encoding/int64.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, integer } from '../../../protocol/arguments.js';
@@ -12,6 +6,12 @@ import { command, refused, type Descriptors, type Exact } from '../../../protoco
 import { OVERWRITES, READS } from '../../../protocol/keys.js';
 import { inCategories, VARIES } from '../../../protocol/notes.js';
 import { OK } from '../../../protocol/reply.js';
+import {
+  BAD_FREQUENCY,
+  BAD_IDLE_TIME,
+  type DumpCommands,
+  type RestoreOptions,
+} from '../dump-commands.js';
 
 type Db = DumpCommands<Exact>;
 

@@ -1,4 +1,3 @@
-import type { DumpCommands } from '../dump-commands.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Arguments, int32 } from '../../../protocol/arguments.js';
 import {
@@ -24,6 +23,7 @@ import { inCategories, ORDER_VARIES, route, SUMMED, VARIES } from '../../../prot
 import { OK, status } from '../../../protocol/reply.js';
 import { scanCursor, scanOptions } from '../../../protocol/scan-arguments.js';
 import type { KeyCommands, KeyScanOptions } from '../commands.js';
+import type { DumpCommands } from '../dump-commands.js';
 import type { ExpiryCommands } from '../expiry-commands.js';
 import type { SortCommands } from '../sort-commands.js';
 import { dumpHandlers } from './dump.js';

@@ -1,13 +1,13 @@
 import { KeyIndex } from '../../../core/key-index.js';
 import { check, checkOptions, flag, oneOf, type Rules } from '../../../core/options.js';
 import { compareBytes } from '../../../encoding/order.js';
-import { MemberSet } from '../../set/set.js';
-import { SortedSet } from '../sorted-set.js';
 import { arrayRule, type Key, toTextList } from '../../../engine/arguments.js';
-import { type IntercardOptions, toIntercardLimit } from '../../shared/counts.js';
 import { fail, SYNTAX, WRONG_TYPE } from '../../../engine/errors.js';
 import { Commands, type Mode, type Names } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
+import { MemberSet } from '../../set/set.js';
+import { type IntercardOptions, toIntercardLimit } from '../../shared/counts.js';
+import { SortedSet } from '../sorted-set.js';
 import {
   type MemberOf,
   resultMaker,

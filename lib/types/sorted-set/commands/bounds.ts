@@ -2,11 +2,11 @@
 
 import { parseLaxDecimal } from '../../../encoding/float.js';
 import { parseInt64 } from '../../../encoding/int64.js';
+import { type Key, toInteger, toText } from '../../../engine/arguments.js';
+import { fail } from '../../../engine/errors.js';
+import { resolveRange } from '../../shared/counts.js';
 import { type Boundary, boundary } from '../score-boundary.js';
 import type { SortedSet } from '../sorted-set.js';
-import { type Key, toInteger, toText } from '../../../engine/arguments.js';
-import { resolveRange } from '../../shared/counts.js';
-import { fail } from '../../../engine/errors.js';
 import { toScore } from './scored-members.js';
 
 /** A limit on scores: a number, which is inclusive, or Redis's text, such as `'(5'` or `'-inf'`. */

@@ -1,6 +1,4 @@
 import { check, checkOptions, flag, object, type Rules } from '../../../core/options.js';
-import { randomPosition } from '../../shared/positions.js';
-import { SortedSet } from '../sorted-set.js';
 import {
   type Key,
   type Many,
@@ -12,10 +10,12 @@ import {
 } from '../../../engine/arguments.js';
 import { fail } from '../../../engine/errors.js';
 import { Commands, type Mode, type Names, type StringOf } from '../../../engine/family.js';
+import type { Store } from '../../../engine/store.js';
 import { deleteMembers } from '../../shared/members.js';
+import { randomPosition } from '../../shared/positions.js';
 import { sample } from '../../shared/sampling.js';
 import { Scan, type ScanOptions } from '../../shared/scan.js';
-import type { Store } from '../../../engine/store.js';
+import { SortedSet } from '../sorted-set.js';
 import {
   addMembers,
   allows,

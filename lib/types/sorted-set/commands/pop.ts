@@ -1,13 +1,13 @@
+import type { BlockOptions } from '../../../core/blocking.js';
 import { check, object, oneOf } from '../../../core/options.js';
-import { SortedSet } from '../sorted-set.js';
 import { type Key, type OneOrMany, toTextList } from '../../../engine/arguments.js';
-import { type PopOptions, toCount, toPopCount } from '../../shared/counts.js';
+import { type Wait, waitersOf } from '../../../engine/audience/waiters.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
-import type { Wait } from '../../../engine/audience/waiters.js';
-import { resultMaker, type ScoredMember } from './scored-members.js';
-import type { BlockOptions } from '../../../core/blocking.js';
+import { type PopOptions, toCount, toPopCount } from '../../shared/counts.js';
 import type { Convert } from '../scores.js';
+import { SortedSet } from '../sorted-set.js';
+import { resultMaker, type ScoredMember } from './scored-members.js';
 
 /** The lowest scores of a sorted set, or the highest. */
 export type ScoreEnd = 'min' | 'max';
@@ -67,7 +67,7 @@ export class SortedSetPopCommands<M extends Mode> extends Commands<M> {
     options?: BlockOptions,
   ): Promise<PoppedMember<StringOf<M>> | null> {
     const wait = waitForMembers(keys, 'bzpopmin', (names) => firstOf(this.zmpop(names, 'min')));
-    return this.store.waiters.block(wait, options);
+    return waitersOf(this.store).block(wait, options);
   }
 
   /** Pops the highest member of the first of these sets that exists, waiting for one if need be. */
@@ -76,7 +76,7 @@ export class SortedSetPopCommands<M extends Mode> extends Commands<M> {
     options?: BlockOptions,
   ): Promise<PoppedMember<StringOf<M>> | null> {
     const wait = waitForMembers(keys, 'bzpopmax', (names) => firstOf(this.zmpop(names, 'max')));
-    return this.store.waiters.block(wait, options);
+    return waitersOf(this.store).block(wait, options);
   }
 
   /** `zmpop`, waiting for one of the sets to exist if need be. */
@@ -88,7 +88,7 @@ export class SortedSetPopCommands<M extends Mode> extends Commands<M> {
     check('options', options, object);
     const { count, ...blockOptions } = options;
     const wait = waitForMembers(keys, 'bzmpop', (names) => this.zmpop(names, end, { count }));
-    return this.store.waiters.block(wait, blockOptions);
+    return waitersOf(this.store).block(wait, blockOptions);
   }
 }
 

@@ -1,17 +1,11 @@
 import { checkOptions, flag, object, type Rules } from '../../../core/options.js';
-import { SortedSet } from '../sorted-set.js';
 import { type Key } from '../../../engine/arguments.js';
-import { type Page, toPage } from '../../shared/counts.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Commands, type Mode, type Names } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
-import {
-  type MemberOf,
-  resultMaker,
-  scored,
-  storeMembers,
-  type WithScoresOption,
-} from './scored-members.js';
+import { type Page, toPage } from '../../shared/counts.js';
+import type { Convert } from '../scores.js';
+import { SortedSet } from '../sorted-set.js';
 import {
   byLex,
   byRank,
@@ -21,7 +15,13 @@ import {
   type Range,
   type ScoreBound,
 } from './bounds.js';
-import type { Convert } from '../scores.js';
+import {
+  type MemberOf,
+  resultMaker,
+  scored,
+  storeMembers,
+  type WithScoresOption,
+} from './scored-members.js';
 
 /** How to read a range's `start` and `stop`. By default they are ranks, and -1 is the last. */
 export interface ZrangestoreOptions {

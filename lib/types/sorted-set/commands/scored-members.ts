@@ -1,13 +1,13 @@
 // What the sorted-set and geo families share: reading scores in, and handing members out.
 
 import { toBytes } from '../../../encoding/bytes.js';
-import { fitsListpack } from '../../shared/listpack.js';
-import { SortedSet } from '../sorted-set.js';
 import type { Key } from '../../../engine/arguments.js';
 import { fail, NOT_FLOAT } from '../../../engine/errors.js';
 import type { Mode, StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
+import { fitsListpack } from '../../shared/listpack.js';
 import type { Convert } from '../scores.js';
+import { SortedSet } from '../sorted-set.js';
 
 /** A member of a sorted set, with its score. */
 export interface ScoredMember<Member = string> {

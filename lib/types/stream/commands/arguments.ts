@@ -1,6 +1,11 @@
 // What the families of stream commands share: IDs on the way in, and entries on the way out.
 
+import type { Rule } from '../../../core/options.js';
 import { toBytes } from '../../../encoding/bytes.js';
+import { toText } from '../../../engine/arguments.js';
+import { fail } from '../../../engine/errors.js';
+import type { Mode, StringOf } from '../../../engine/family.js';
+import { setOwn } from '../../shared/records.js';
 import {
   formatId,
   type IdPart,
@@ -12,11 +17,6 @@ import {
   type StreamId,
 } from '../stream-id.js';
 import type { StoredEntry } from '../stream-node.js';
-import type { Rule } from '../../../core/options.js';
-import { toText } from '../../../engine/arguments.js';
-import { fail } from '../../../engine/errors.js';
-import type { Mode, StringOf } from '../../../engine/family.js';
-import { setOwn } from '../../shared/records.js';
 
 /** An entry's ID, such as `'1526919030474-55'`, or its milliseconds alone. */
 export type EntryId = string | number;

@@ -1,8 +1,5 @@
 import { checkOptions, flag, type Rules } from '../../../core/options.js';
 import type { Int64 } from '../../../encoding/int64.js';
-import { addCount } from '../stream-counter.js';
-import type { Consumer, ConsumerGroup } from '../stream-group.js';
-import { formatId, MAX_ID, MIN_ID, precedes, type StreamId } from '../stream-id.js';
 import {
   type Key,
   type Many,
@@ -16,6 +13,9 @@ import {
 } from '../../../engine/arguments.js';
 import { fail } from '../../../engine/errors.js';
 import { Commands, type Mode } from '../../../engine/family.js';
+import { addCount } from '../stream-counter.js';
+import type { Consumer, ConsumerGroup } from '../stream-group.js';
+import { formatId, MAX_ID, MIN_ID, precedes, type StreamId } from '../stream-id.js';
 import {
   asEntries,
   type EntryId,

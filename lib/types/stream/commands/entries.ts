@@ -1,7 +1,4 @@
 import { checkOptions, flag, type Rules } from '../../../core/options.js';
-import { formatId, MAX_ID, MIN_ID, nextId, precedes, sameId, type StreamId } from '../stream-id.js';
-import type { StoredEntry } from '../stream-node.js';
-import { Stream, type Trim } from '../stream.js';
 import {
   type EntriesLike,
   type Key,
@@ -14,8 +11,11 @@ import {
 } from '../../../engine/arguments.js';
 import { fail, NO_SUCH_KEY } from '../../../engine/errors.js';
 import { Commands, type Mode, type Names } from '../../../engine/family.js';
-import { keepAll } from '../../shared/members.js';
 import type { Store } from '../../../engine/store.js';
+import { keepAll } from '../../shared/members.js';
+import { formatId, MAX_ID, MIN_ID, nextId, precedes, sameId, type StreamId } from '../stream-id.js';
+import type { StoredEntry } from '../stream-node.js';
+import { Stream, type Trim } from '../stream.js';
 import {
   asEntries,
   type EntryId,

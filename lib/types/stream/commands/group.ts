@@ -1,9 +1,6 @@
 import { checkOptions, flag, type Rules } from '../../../core/options.js';
 import { upToNul } from '../../../encoding/bytes.js';
 import type { Int64 } from '../../../encoding/int64.js';
-import type { Consumer, ConsumerGroup } from '../stream-group.js';
-import { formatId, MIN_ID } from '../stream-id.js';
-import { Stream } from '../stream.js';
 import {
   type Key,
   type Many,
@@ -15,6 +12,7 @@ import {
   type Value,
   valueRule,
 } from '../../../engine/arguments.js';
+import { waitersOf } from '../../../engine/audience/waiters.js';
 import { fail } from '../../../engine/errors.js';
 import {
   Commands,
@@ -24,6 +22,9 @@ import {
   type StringOf,
 } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
+import type { Consumer, ConsumerGroup } from '../stream-group.js';
+import { formatId, MIN_ID } from '../stream-id.js';
+import { Stream } from '../stream.js';
 import { type EntryId, idRule, toBound, toEnd, toId, toStart } from './arguments.js';
 
 /** The options of `xgroupSetid`. */
@@ -125,7 +126,7 @@ export class StreamGroupCommands<M extends Mode> extends Commands<M> {
     if (!editStream(store, key).groups?.delete(toText(group))) return false;
     reportQuietly(store, key, 'xgroup-destroy');
     // Its blocked readers must hear that it has gone.
-    store.waiters.signal(toText(key));
+    waitersOf(store).signal(toText(key));
     return true;
   }
 

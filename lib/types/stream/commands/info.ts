@@ -1,9 +1,5 @@
 import { checkOptions, flag, type Rules } from '../../../core/options.js';
 import type { Int64 } from '../../../encoding/int64.js';
-import type { ConsumerGroup, Pending } from '../stream-group.js';
-import type { IdList } from '../stream-id-list.js';
-import { formatId, MAX_ID, MIN_ID } from '../stream-id.js';
-import { Stream } from '../stream.js';
 import { type Key, numericRule, toInteger, type Value } from '../../../engine/arguments.js';
 import { fail, NO_SUCH_KEY } from '../../../engine/errors.js';
 import {
@@ -14,6 +10,10 @@ import {
   type StringOf,
 } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
+import type { ConsumerGroup, Pending } from '../stream-group.js';
+import type { IdList } from '../stream-id-list.js';
+import { formatId, MAX_ID, MIN_ID } from '../stream-id.js';
+import { Stream } from '../stream.js';
 import { asEntries, type EntryOf, type StreamEntryOptions } from './arguments.js';
 import { groupIn, idleTime } from './group.js';
 

@@ -1,10 +1,6 @@
+import { blockRules, signalRule } from '../../../core/blocking.js';
 import { checkOptions, flag, type Rules } from '../../../core/options.js';
 import { toBytes } from '../../../encoding/bytes.js';
-import { addCount } from '../stream-counter.js';
-import type { Consumer, ConsumerGroup } from '../stream-group.js';
-import { MAX_ID, MIN_ID, nextId, sameId, type StreamId } from '../stream-id.js';
-import type { StoredEntry } from '../stream-node.js';
-import { Stream } from '../stream.js';
 import {
   type Key,
   numericRule,
@@ -13,10 +9,15 @@ import {
   toText,
   type Value,
 } from '../../../engine/arguments.js';
+import { type Wait, waitersOf } from '../../../engine/audience/waiters.js';
 import { fail } from '../../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
-import { type Wait } from '../../../engine/audience/waiters.js';
+import { addCount } from '../stream-counter.js';
+import type { Consumer, ConsumerGroup } from '../stream-group.js';
+import { MAX_ID, MIN_ID, nextId, sameId, type StreamId } from '../stream-id.js';
+import type { StoredEntry } from '../stream-node.js';
+import { Stream } from '../stream.js';
 import {
   asEntries,
   type EntryId,
@@ -26,7 +27,6 @@ import {
   toId,
 } from './arguments.js';
 import { admit, readGroup } from './group.js';
-import { blockRules, signalRule } from '../../../core/blocking.js';
 
 /** Streams, each with the ID to read after: a plain object, or a `Map` or other iterable of pairs. */
 export type StreamPositions = Readonly<Record<string, EntryId>> | Iterable<readonly [Key, EntryId]>;
@@ -196,7 +196,7 @@ function read(
   // the stand-in; here an entry costs the same however many wait.
   const exclusive = member !== undefined;
   // Inside an async function, a bad argument rejects the promise instead of throwing.
-  return (async () => store.waiters.block({ ...prepare(), exclusive }, { timeout, signal }))();
+  return (async () => waitersOf(store).block({ ...prepare(), exclusive }, { timeout, signal }))();
 }
 
 function toPosition(id: string, stream: Stream | undefined): StreamId | '+' {

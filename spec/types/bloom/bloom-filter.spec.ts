@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { BloomFilter, type BloomFilterOptions } from '../../lib/types/bloom/bloom-filter.js';
-import { decodeFilter, encodeFilter } from '../../lib/types/bloom/bloom-format.js';
+import { BloomFilter, type BloomFilterOptions } from '../../../lib/types/bloom/bloom-filter.js';
+import { decodeFilter, encodeFilter } from '../../../lib/types/bloom/bloom-format.js';
 
 function filled(options: BloomFilterOptions, size: number) {
   const filter = new BloomFilter(options);

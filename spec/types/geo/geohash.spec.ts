@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { box, circle, cover, distanceBetween, mayHold } from '../../lib/types/geo/geo-area.js';
+import { box, circle, cover, distanceBetween, mayHold } from '../../../lib/types/geo/geo-area.js';
 import {
   decodePlace,
   encodePlace,
   LATITUDE_LIMIT,
   toGeohash,
-} from '../../lib/types/geo/geohash.js';
+} from '../../../lib/types/geo/geohash.js';
 
 const fraction = fc.integer({ min: -1e6, max: 1e6 }).map((n) => n / 1e6);
 const within = (limit: number) =>

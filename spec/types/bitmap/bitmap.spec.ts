@@ -1,9 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { narrow } from '../../lib/encoding/int64.js';
-import { BitfieldType } from '../../lib/types/bitmap/bitfield.js';
-import { combineBits, countBits, findBit, flipBit, getBit } from '../../lib/types/bitmap/bitmap.js';
-import { StringBuffer } from '../../lib/types/string/string-buffer.js';
+import { narrow } from '../../../lib/encoding/int64.js';
+import { BitfieldType } from '../../../lib/types/bitmap/bitfield.js';
+import {
+  combineBits,
+  countBits,
+  findBit,
+  flipBit,
+  getBit,
+} from '../../../lib/types/bitmap/bitmap.js';
+import { StringBuffer } from '../../../lib/types/string/string-buffer.js';
 
 /** Long runs reach the code that works in words, and noise the edges around it. */
 const run = fc

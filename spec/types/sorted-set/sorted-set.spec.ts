@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { liveBytes } from '../../benchmarks/support/measure.js';
-import { createRandom } from '../../lib/core/random.js';
-import { toBytes } from '../../lib/encoding/bytes.js';
-import { detach } from '../../lib/encoding/heap.js';
-import { MOST_LISTED } from '../../lib/types/sorted-set/listed-scores.js';
-import { boundary } from '../../lib/types/sorted-set/score-boundary.js';
-import { SortedSet } from '../../lib/types/sorted-set/sorted-set.js';
+import { liveBytes } from '../../../benchmarks/support/measure.js';
+import { createRandom } from '../../../lib/core/random.js';
+import { toBytes } from '../../../lib/encoding/bytes.js';
+import { detach } from '../../../lib/encoding/heap.js';
+import { MOST_LISTED } from '../../../lib/types/sorted-set/listed-scores.js';
+import { boundary } from '../../../lib/types/sorted-set/score-boundary.js';
+import { SortedSet } from '../../../lib/types/sorted-set/sorted-set.js';
 
 const pair = (member: string, score: number) => [member, score] as const;
 const everything = (set: SortedSet) => set.range(0, set.size, pair);

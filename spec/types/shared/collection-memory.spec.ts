@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { liveBytes } from '../../benchmarks/support/measure.js';
-import { detach } from '../../lib/encoding/heap.js';
-import { Hash } from '../../lib/types/hash/hash.js';
-import { List } from '../../lib/types/list/list.js';
-import { MemberSet } from '../../lib/types/set/set.js';
+import { liveBytes } from '../../../benchmarks/support/measure.js';
+import { detach } from '../../../lib/encoding/heap.js';
+import { Hash } from '../../../lib/types/hash/hash.js';
+import { List } from '../../../lib/types/list/list.js';
+import { MemberSet } from '../../../lib/types/set/set.js';
 
 let serial = 0;
 const text = (width: number) => detach((serial++).toString(36).padStart(width, '.'));

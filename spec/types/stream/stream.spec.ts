@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { liveBytes } from '../../benchmarks/support/measure.js';
-import { detach } from '../../lib/encoding/heap.js';
-import { IdList } from '../../lib/types/stream/stream-id-list.js';
+import { liveBytes } from '../../../benchmarks/support/measure.js';
+import { detach } from '../../../lib/encoding/heap.js';
+import { IdList } from '../../../lib/types/stream/stream-id-list.js';
 import {
   formatId,
   MAX_ID,
@@ -13,9 +13,9 @@ import {
   precedes,
   previousId,
   type StreamId,
-} from '../../lib/types/stream/stream-id.js';
-import type { StoredEntry } from '../../lib/types/stream/stream-node.js';
-import { Stream } from '../../lib/types/stream/stream.js';
+} from '../../../lib/types/stream/stream-id.js';
+import type { StoredEntry } from '../../../lib/types/stream/stream-node.js';
+import { Stream } from '../../../lib/types/stream/stream.js';
 
 const DEFAULTS = { streamNodeMaxEntries: 100, streamNodeMaxBytes: 4096 };
 

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { toBytes } from '../../lib/encoding/bytes.js';
+import { toBytes } from '../../../lib/encoding/bytes.js';
 import {
   forEachRun,
   raiseSparse,
   REGISTERS,
-} from '../../lib/types/hyperloglog/hyperloglog-sparse.js';
+} from '../../../lib/types/hyperloglog/hyperloglog-sparse.js';
 import {
   addElement,
   countElements,
@@ -19,9 +19,9 @@ import {
   makeDense,
   raiseAll,
   rankAt,
-} from '../../lib/types/hyperloglog/hyperloglog.js';
-import { murmurHash64 } from '../../lib/types/hyperloglog/murmur-hash.js';
-import type { StringBuffer } from '../../lib/types/string/string-buffer.js';
+} from '../../../lib/types/hyperloglog/hyperloglog.js';
+import { murmurHash64 } from '../../../lib/types/hyperloglog/murmur-hash.js';
+import type { StringBuffer } from '../../../lib/types/string/string-buffer.js';
 
 function naiveHash(text: string, seed = 0xadc8_3b19): bigint {
   const bytes = [...toBytes(text)];

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { MemberSet } from '../../lib/types/set/set.js';
+import { MemberSet } from '../../../lib/types/set/set.js';
 
 const integer = fc.oneof(
   fc.integer({ min: -40, max: 40 }),

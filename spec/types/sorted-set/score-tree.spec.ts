@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createRandom } from '../../lib/core/random.js';
-import { boundary } from '../../lib/types/sorted-set/score-boundary.js';
-import { ScoreTree, type TreeNode } from '../../lib/types/sorted-set/score-tree.js';
+import { createRandom } from '../../../lib/core/random.js';
+import { boundary } from '../../../lib/types/sorted-set/score-boundary.js';
+import { ScoreTree, type TreeNode } from '../../../lib/types/sorted-set/score-tree.js';
 
 const slotOf = (_member: string, _score: number, slot: number) => slot;
 

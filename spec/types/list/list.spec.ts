@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { defaultEncodingLimits } from '../../lib/engine/encodings.js';
-import { List } from '../../lib/types/list/list.js';
+import { defaultEncodingLimits } from '../../../lib/engine/encodings.js';
+import { List } from '../../../lib/types/list/list.js';
 
 const element = fc.constantFrom('a', 'bb', 'ccc', '', 'ünïcödé €', 'long'.repeat(64));
 const end = fc.constantFrom('left' as const, 'right' as const);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createRandom } from '../../lib/core/random.js';
-import { lowestPositions, samplePositions } from '../../lib/types/shared/positions.js';
+import { createRandom } from '../../../lib/core/random.js';
+import { lowestPositions, samplePositions } from '../../../lib/types/shared/positions.js';
 
 describe('lowestPositions', () => {
   it('gives the start of a stable sort', () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createRandom } from '../../lib/core/random.js';
-import { Hash } from '../../lib/types/hash/hash.js';
-import { scanPositions } from '../../lib/types/shared/positions.js';
+import { createRandom } from '../../../lib/core/random.js';
+import { Hash } from '../../../lib/types/hash/hash.js';
+import { scanPositions } from '../../../lib/types/shared/positions.js';
 
 const text = fc.oneof(
   { weight: 30, arbitrary: fc.nat(60).map((n) => `f${n}`) },
