@@ -59,7 +59,9 @@ export class Scale {
   sizeOfKey(key: unknown): number {
     const bytes = this.sizeOf(key);
     if (typeof key === 'string' || (typeof key === 'number' && bytes === 0)) return bytes;
-    return bytes + UNHASHED_KEY_BYTES + (Object(key) === key ? NUMBERED_KEY_BYTES : 0);
+    // Symbols are numbered in maps that hold them strongly.
+    const numbering = typeof key === 'symbol' ? 2 : +(Object(key) === key);
+    return bytes + UNHASHED_KEY_BYTES + numbering * NUMBERED_KEY_BYTES;
   }
 
   /** The shares that `sizeOf` has met, and left out, since this was last called. */

@@ -1,3 +1,5 @@
+import { usedHeap } from '../core/runtime-heap.js';
+import { builtin } from '../encoding/builtin.js';
 import { OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../encoding/heap.js';
 
 /** `{}` is made with room for four fields. */
@@ -12,24 +14,31 @@ const FIRST_INDEX_BYTES = 128;
 
 /** An object with more fields than this is always a hash table. */
 const MOST_SHAPED_FIELDS = 127;
-/** One that is given more than this by `object[name] = value` becomes one, if its shape is new. */
-const MOST_ASSIGNED_FIELDS = 16;
 const MOST_REMEMBERED = 256;
+/** At least one in this many objects of a shape is tested. A prime keeps in step with no pattern. */
+const LONGEST_TEST_GAP = 127;
 const NINE = 0x39;
+
+/** What is known of the objects that have one list of field names. */
+interface Shape {
+  /** The share of them that are hash tables, weighted toward the latest tests. */
+  tables: number;
+  tests: number;
+  untilTest: number;
+}
 
 /**
  * The lists of field names that a cache has lately seen. The engine keeps one hidden class for all
  * objects with the same list, so only the first of them is charged for it.
  *
- * No code can tell a wide row that is a hash table from one that is not, and is five times smaller.
- * But a row stays small if a hidden class awaits each field that it is given. So for a wide list
- * that recurs, we keep an object that has those classes, and later rows are small however built.
+ * An object that has lost a field, or has been given many one by one, is a hash table instead, and
+ * five times as large. Finding that out is slow, so a sample of each shape stands for the rest.
  */
 export class Shapes {
-  readonly #seen = new Map<number, object | undefined>();
+  readonly #seen = new Map<number, Shape>();
 
   /** The bytes of an object with these fields, without their values. */
-  bytesOf(names: (string | symbol)[], prototype: object | null): number {
+  bytesOf(object: object, names: (string | symbol)[], prototype: object | null): number {
     const count = names.length;
     let hash = 0;
     let indexes = 0;
@@ -47,10 +56,15 @@ export class Shapes {
       hash = (hash + name.length) >> 1;
     }
     const fields = count - indexes;
-    const isShared = fields === 0 || this.#recurs(hash, names);
+    const shape = this.#recall(hash);
     const isTable = prototype === null || fields > MOST_SHAPED_FIELDS;
     let bytes = isTable ? tableBytes(fields) : shapedBytes(fields);
-    for (let at = isShared ? count : indexes; at < count; at++) {
+    if (shape && !isTable && indexes === 0) {
+      if (--shape.untilTest === 0) test(shape, object);
+      // A table starts with room for the field that was deleted, and for two more.
+if (shape.tables > 0) bytes += Math.round(shape.tables * tableBytes(fields + 3));
+    }
+    for (let at = shape ? count : indexes; at < count; at++) {
       bytes += stringBytes(names[at].toString()) + (isTable ? 0 : UNSHARED_FIELD_BYTES);
     }
     if (indexes === 0) return bytes;
@@ -60,26 +74,30 @@ export class Shapes {
     );
   }
 
-  #recurs(hash: number, names: (string | symbol)[]): boolean {
+  /** The shape with this hash, unless it is new. */
+  #recall(hash: number): Shape | undefined {
     const seen = this.#seen;
-    if (!seen.has(hash)) {
-      if (seen.size === MOST_REMEMBERED) seen.clear();
-      seen.set(hash, undefined);
-      return false;
-    }
-    if (
-      names.length > MOST_ASSIGNED_FIELDS &&
-      names.length <= MOST_SHAPED_FIELDS &&
-      !seen.get(hash)
-    ) {
-      const field = { value: null, writable: true, enumerable: true, configurable: true };
-      seen.set(
-        hash,
-        names.reduce((row, name) => Object.defineProperty(row, name, field), {}),
-      );
-    }
-    return true;
+    const shape = seen.get(hash);
+    if (shape) return shape;
+    if (seen.size === MOST_REMEMBERED) seen.clear();
+    seen.set(hash, { tables: 0, tests: 0, untilTest: 1 });
+    return undefined;
   }
+}
+
+function test(shape: Shape, object: object): void {
+  shape.untilTest = Math.min(++shape.tests ** 2, LONGEST_TEST_GAP);
+  if (builtin('util')?.types.isProxy(object) !== false) return;
+  // The first time may fill the hidden class's own list, and a collection may upset any one reading.
+  const isTable = [1, 2, 3].every(() => bytesToList(object) > bytesToList({}) + 100);
+  shape.tables += (+isTable - shape.tables) / Math.min(shape.tests, 4);
+}
+
+/** What `for in` allocates: nothing if a hidden class has the names, and a list if a table has. */
+function bytesToList(object: object): number {
+  const before = usedHeap();
+  for (let times = 0; times < 4; times++) for (const _ in object) break;
+  return usedHeap() - before;
 }
 
 /**

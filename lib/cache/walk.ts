@@ -18,6 +18,7 @@ const FUNCTION_BYTES = 104;
 const STACK_BYTES = 900;
 /** A guess for an instance that shows no field. */
 const OPAQUE_BYTES = 512;
+const HEADER_BYTES = 160;
 const MAP_PLACE_BYTES = 28;
 const SET_PLACE_BYTES = 20;
 
@@ -28,6 +29,8 @@ const LONGEST_PREALLOCATED = 2 ** 25;
 
 /** A rough walk takes this many members of a collection to stand for all. */
 const SAMPLE = 1024;
+/** An array of more numbers than this is taken to have no fields. */
+const FEW = 8;
 
 const types = /* @__PURE__ */ (() => builtin('util')?.types)();
 
@@ -36,11 +39,8 @@ export function primitiveSize(value: unknown): number {
   if (typeof value === 'string') return stringBytes(value);
   if (typeof value === 'number') return (value | 0) === value ? 0 : BOXED_NUMBER_BYTES;
   if (typeof value === 'bigint') return OBJECT_BYTES + (value.toString(16).length >> 1);
-  return typeof value === 'function'
-    ? FUNCTION_BYTES
-    : typeof value === 'symbol'
-      ? OBJECT_BYTES
-      : 0;
+  if (typeof value === 'symbol') return OBJECT_BYTES + stringBytes(value.description ?? '');
+  return typeof value === 'function' ? FUNCTION_BYTES : 0;
 }
 
 /**
@@ -57,6 +57,7 @@ export class Walk {
   buffers: Set<ArrayBufferLike> | undefined;
   /** The promises whose values it can't see. */
   promises: Promise<unknown>[] | undefined;
+  readonly #root: object;
   readonly #shapes: Shapes;
   readonly #isExact: boolean;
   #times = 1;
@@ -64,6 +65,7 @@ export class Walk {
   /** An exact walk looks at everything, and makes each string as small as it is counted. */
   constructor(root: object, shapes: Shapes, isExact: boolean) {
     this.reached.set(root, 1);
+    this.#root = root;
     this.#shapes = shapes;
     this.#isExact = isExact;
   }
@@ -125,7 +127,12 @@ export class Walk {
         return DATE_BYTES;
       case 'Map':
       case 'Set':
+        this.#addExtras(object, 0);
         return this.#collectionSize(object as Map<unknown, unknown>, kind === 'Map');
+      case 'Headers':
+        return 2 * OPAQUE_BYTES + [...(object as Headers)].reduce((sum, pair) => sum + HEADER_BYTES + 2 * pair.join('').length, 0);
+      case 'DOMException':
+        return STACK_BYTES + stringBytes((object as Error).message);
       case 'RegExp':
       case 'String':
       case 'URL':
@@ -140,6 +147,8 @@ export class Walk {
       case 'Error':
         return STACK_BYTES + this.#fieldsSize(object, prototype, 'stack');
       default:
+        // What `Object.create` was given may be this object's alone.
+        if (prototype && !Object.hasOwn(prototype, 'constructor')) this.#add(prototype);
         return this.#fieldsSize(object, prototype);
     }
   }
@@ -151,7 +160,16 @@ export class Walk {
     let isMixed = false;
     array.some((item, at) => at >= count || (isMixed = typeof item !== 'number'));
     if (isMixed) for (let at = 0; at < count; at++) this.#add(array[at], array, at);
+    // Listing every index is slow, and it is a query's result itself that has fields, such as `columns`.
+    if (array === this.#root && array.length <= (isMixed ? SAMPLE : FEW))
+      this.#addExtras(array, array.length);
     return ARRAY_BYTES + elementBytes(array.length);
+  }
+
+  /** Adds the fields that a collection has been given, which come after its `indexes`. */
+  #addExtras(object: object, indexes: number): void {
+    for (const name of Object.keys(object).slice(indexes))
+      this.#add(Object.getOwnPropertyDescriptor(object, name)?.value, object, name);
   }
 
   #collectionSize(collection: Map<unknown, unknown>, isMap: boolean): number {
@@ -180,7 +198,7 @@ export class Walk {
       );
       this.#add(field?.get ?? field?.value, object, name);
     }
-    return this.#shapes.bytesOf(names, prototype);
+    return this.#shapes.bytesOf(object, names, prototype);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { HomeContext } from './async-context.js';
 import type { Clock } from './clock.js';
+import { usedHeap } from './runtime-heap.js';
 import type { Settings } from './settings.js';
 
 /** The cycle runs at most this often, unless it has a backlog. */
@@ -10,11 +11,15 @@ const LOST_AFTER = 1000;
 
 /** Of the timers that start in one turn, this many of the first and of the last get to run. */
 const BURST = 32;
+/** Those that a listener awaits all run, until one turn has both started this many and taken these bytes. */
+const AWAITED_BURST = 1024;
+const AWAITED_BURST_BYTES = 2 ** 25;
 
 /** The turn ends in real time, whatever a test has since done to the timers. */
 const setRealTimeout = globalThis.setTimeout;
 let turn = 0;
 let startedInTurn = 0;
+let heapBeforeBurst = 0;
 /** The latest timers of a burst, which hold their owners strongly until the turn ends. */
 let newest: ExpiryTimer[] = [];
 
@@ -33,7 +38,7 @@ export interface Expiring {
  *
  * A `WeakRef` keeps its target alive until the turn ends, so a loop that makes and drops owners, as
  * a property test does, would hold them all. A timer in the middle of such a burst therefore lets
- * go of its owner, and starts again at a write in a later turn, unless a listener awaits its work.
+ * go of its owner, and starts again at a write in a later turn.
  */
 export class ExpiryTimer {
   readonly #clock: Clock;
@@ -50,8 +55,12 @@ export class ExpiryTimer {
     this.#clock = clock;
     // Some edge runtimes have no weak references. There, writes do all of the reclaiming.
     if (typeof WeakRef === 'undefined') return;
-    if (hasListener || ++startedInTurn <= BURST) this.#holdWeakly(owner);
-    else this.#joinBurst(owner);
+    if (++startedInTurn % BURST === 1 && startedInTurn > 1) ExpiryTimer.#awaitEndOfTurn();
+    const isBurst = hasListener
+      ? startedInTurn > AWAITED_BURST && usedHeap() > heapBeforeBurst + AWAITED_BURST_BYTES
+      : startedInTurn > BURST;
+    if (isBurst) this.#joinBurst(owner);
+    else this.#holdWeakly(owner);
   }
 
   /** Makes sure that `owner` has a cycle at `deadline`, or within one interval of it. */
@@ -83,8 +92,11 @@ export class ExpiryTimer {
   #joinBurst(owner: Expiring): void {
     this.#owner = holdStrongly(owner);
     if (newest.push(this) > BURST) newest.shift()!.#letGo();
-    // More than once, since an edge runtime drops the timers of a request that has ended.
-    if (startedInTurn % BURST !== 1) return;
+  }
+
+  /** This is done more than once, since an edge runtime drops the timers of a request that has ended. */
+  static #awaitEndOfTurn(): void {
+    if (startedInTurn === BURST + 1) heapBeforeBurst = usedHeap();
     try {
       setRealTimeout(ExpiryTimer.#endTurn).unref?.();
     } catch {

@@ -23,15 +23,15 @@ interface WithMemory {
 /** Reads the heap in about a microsecond, or gives `undefined` where the runtime does not tell. */
 export function readHeap(): HeapReading | undefined {
   try {
-    // Bun has the module, but no limit, and it walks the heap to answer.
-    const v8 = 'Bun' in globalThis ? undefined : builtin('v8');
+    const v8 = heapModule();
     const { memory } = performance as WithMemory;
     const limit = v8?.getHeapStatistics().heap_size_limit ?? memory?.jsHeapSizeLimit;
     if (!limit) return undefined;
     let all = memory?.usedJSHeapSize ?? 0;
     let old = all;
     let pages = all;
-    let young = YOUNG_BYTES;
+    // Chromium shows neither its young generation nor its pages, and its figure is up to 50 ms old.
+    let young = v8 ? YOUNG_BYTES : limit / 2;
     for (const space of v8?.getHeapSpaceStatistics() ?? []) {
       all += space.space_used_size;
       if (space.space_name.startsWith('new')) {
@@ -47,4 +47,18 @@ export function readHeap(): HeapReading | undefined {
     // Edge runtimes have stubs that throw.
     return undefined;
   }
+}
+
+/** The bytes in use, exactly, or 0 where the runtime does not tell. */
+export function usedHeap(): number {
+  try {
+    return heapModule()?.getHeapStatistics().used_heap_size ?? 0;
+  } catch {
+    return 0;
+  }
+}
+
+/** Bun has the module, but no limit, and it walks the heap to answer. */
+function heapModule(): ReturnType<typeof builtin<'v8'>> {
+  return 'Bun' in globalThis ? undefined : builtin('v8');
 }

@@ -31,7 +31,7 @@ export const SHORTEST_SLICE = 13;
 /** The cost of a flat string: a header, then one byte a character, or two beyond Latin-1. */
 export function stringBytes(text: string): number {
   // The engine shares one copy of the empty string and of each single Latin-1 character.
-  if (text.length < 2) return 0;
+  if (text.length < 2 && text < '\u0100') return 0;
   return (23 + (BEYOND_LATIN1.test(text) ? 2 : 1) * text.length) & ~7;
 }
 

@@ -87,6 +87,13 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
   ['small objects built field by field', () => many(20, () => assigned(['a']))],
   ['rows built field by field', () => assigned(columns)],
   ['rows from entries', (id) => Object.fromEntries(otherColumns.map((name) => [name, id]))],
+  ['rows that have lost a field', (id) => without('password', { password: 1, id, a: 2, b: 3 })],
+  ['objects with a getter', (id) => ({ id, get next() { return this.id + 1; } })],
+  ['arrays with fields', (id) => Object.assign([{ id }], { statement: text(id, 2000) })],
+  ['maps with fields', (id) => Object.assign(new Map(), { source: text(id, 2000) })],
+  ['inherited fields', (id) => Object.create({ body: text(id, 2000) })],
+  ['symbols', (id) => Symbol(text(id, 500))],
+  ['headers', (id) => new Headers({ link: text(id, 2000) })],
   ['very wide rows', () => assigned(wideColumns)],
   ['objects with no prototype', () => assigned(['a', 'b', 'c', 'd', 'e'], Object.create(null))],
   ['objects with a few small integer keys', () => many(9, () => assigned([5, 7, 9]))],
@@ -117,6 +124,11 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
     (id) => (Buffer.allocUnsafe(4000), { body: Buffer.from(text(id, 20)) }),
   ],
 ];
+
+function without(name: string, row: object) {
+  Reflect.deleteProperty(row, name);
+  return row;
+}
 
 function read(error: Error) {
   expect(error.stack).toBeTruthy();

@@ -57,6 +57,15 @@ it('saves a memoized function too', () => {
   expect(stats.pressureEvictions).toBeGreaterThan(4000);
 });
 
+it('lets go of caches with listeners that are made and dropped in one turn', () => {
+  const made = run(`
+    let n = 0;
+    for (; n < 10_000; n++)
+      new Cache({ maxEntries: 9, ttl: 1e6, onRemove() {} }).set(1, Buffer.alloc(30_000, 'a').toString());
+    return n;`);
+  expect(made).toBe(10_000);
+});
+
 it('takes nothing because of garbage', () => {
   const stats = run(`
     const cache = new Cache({ maxMemory: '64mb' });
