@@ -62,7 +62,7 @@ export class Shapes {
     if (shape && !isTable && indexes === 0) {
       if (--shape.untilTest === 0) test(shape, object);
       // A table starts with room for the field that was deleted, and for two more.
-if (shape.tables > 0) bytes += Math.round(shape.tables * tableBytes(fields + 3));
+      if (shape.tables > 0) bytes += Math.round(shape.tables * tableBytes(fields + 3));
     }
     for (let at = shape ? count : indexes; at < count; at++) {
       bytes += stringBytes(names[at].toString()) + (isTable ? 0 : UNSHARED_FIELD_BYTES);
@@ -86,7 +86,7 @@ if (shape.tables > 0) bytes += Math.round(shape.tables * tableBytes(fields + 3))
 }
 
 function test(shape: Shape, object: object): void {
-  shape.untilTest = Math.min(++shape.tests ** 2, LONGEST_TEST_GAP);
+  shape.untilTest = Math.min((++shape.tests) ** 2, LONGEST_TEST_GAP);
   if (builtin('util')?.types.isProxy(object) !== false) return;
   // The first time may fill the hidden class's own list, and a collection may upset any one reading.
   const isTable = [1, 2, 3].every(() => bytesToList(object) > bytesToList({}) + 100);

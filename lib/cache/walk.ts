@@ -130,7 +130,13 @@ export class Walk {
         this.#addExtras(object, 0);
         return this.#collectionSize(object as Map<unknown, unknown>, kind === 'Map');
       case 'Headers':
-        return 2 * OPAQUE_BYTES + [...(object as Headers)].reduce((sum, pair) => sum + HEADER_BYTES + 2 * pair.join('').length, 0);
+        return (
+          2 * OPAQUE_BYTES +
+          [...(object as Headers)].reduce(
+            (sum, pair) => sum + HEADER_BYTES + 2 * pair.join('').length,
+            0,
+          )
+        );
       case 'DOMException':
         return STACK_BYTES + stringBytes((object as Error).message);
       case 'RegExp':

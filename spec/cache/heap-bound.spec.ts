@@ -88,7 +88,15 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
   ['rows built field by field', () => assigned(columns)],
   ['rows from entries', (id) => Object.fromEntries(otherColumns.map((name) => [name, id]))],
   ['rows that have lost a field', (id) => without('password', { password: 1, id, a: 2, b: 3 })],
-  ['objects with a getter', (id) => ({ id, get next() { return this.id + 1; } })],
+  [
+    'objects with a getter',
+    (id) => ({
+      id,
+      get next() {
+        return this.id + 1;
+      },
+    }),
+  ],
   ['arrays with fields', (id) => Object.assign([{ id }], { statement: text(id, 2000) })],
   ['maps with fields', (id) => Object.assign(new Map(), { source: text(id, 2000) })],
   ['inherited fields', (id) => Object.create({ body: text(id, 2000) })],
