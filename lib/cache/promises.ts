@@ -59,6 +59,7 @@ export function whenFulfilled(
     promises = promises.filter((promise) => {
       const state = /^[^{]*\{\s*<(pending|rejected)>/.exec(util.inspect(promise, GLANCE))?.[1];
       if (state === undefined) note(promise);
+      if (state === 'rejected') releaseContext(promise);
       return state === 'pending';
     });
     return promises.length > 0 && Date.now() < until;

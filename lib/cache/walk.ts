@@ -12,6 +12,8 @@ import { fulfilments } from './promises.js';
 import { elementBytes, type Shapes, tableBytes } from './shapes.js';
 
 const DATE_BYTES = 112;
+/** With the fields that async hooks give it, and its place in `fulfilments`. */
+const PROMISE_BYTES = 168;
 /** A function and a small scope. What the scope refers to can't be seen. */
 const FUNCTION_BYTES = 104;
 /** Ten frames. Reading `stack` would fix its text, which a later change of `message` still alters. */
@@ -149,7 +151,9 @@ export class Walk {
         if (this.#isExact && !fulfilments.has(object) && types?.isPromise(object))
           (this.promises ??= []).push(object as Promise<unknown>);
         this.#add(fulfilments.get(object));
-        return DATE_BYTES + this.#fieldsSize(object, Object.prototype);
+        // Its symbols lead to the request that made it, which it lets go of once it has settled.
+        this.#addExtras(object, 0);
+        return PROMISE_BYTES;
       case 'Error':
         return STACK_BYTES + this.#fieldsSize(object, prototype, 'stack');
       default:

@@ -93,7 +93,7 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
     (id) => ({
       id,
       get next() {
-        return this.id + 1;
+        return 1;
       },
     }),
   ],
@@ -266,6 +266,18 @@ it.each(['memoize', 'getOrCompute'])('a promise from %s lets go of its request',
   expect(liveBytes() - before).toBeLessThan(2e6);
   expect(await requests.run('later', () => get(7).then((id) => [id, requests.getStore()]))).toEqual(
     [7, 'later'],
+  );
+  requests.disable();
+});
+
+it('a pending promise is not charged for its request', async () => {
+  const requests = new AsyncLocalStorage<string>();
+  const cache = new Cache({ maxMemory: '1mb' });
+  for (let id = 0; id < 100; id++)
+    await requests.run(text(id, 200_000), () => cache.getOrCompute(id, async () => id));
+  expect(cache.stats()).toMatchObject({ size: 100, evictions: 0 });
+  expect(await requests.run(text(0, 2e6), () => cache.set('a', Promise.resolve(1)).get('a'))).toBe(
+    1,
   );
   requests.disable();
 });
