@@ -44,7 +44,12 @@ describe.each(targets)('$title', (target) => {
       await eventually(async () => expect(await b.cache.get('k')).toBe('new'));
       await leaseEnded('k');
       expect(String(await admin.get(keyOf('k')))).not.toContain('"new"');
-      expect([b.cache.peek('k'), a.errors, b.errors]).toEqual(['new', [], []]);
+      // What it loads is still kept in memory, once the last of the write's messages has come.
+      await eventually(async () => {
+        await b.cache.get('k');
+        await leaseEnded('k');
+        expect([b.cache.peek('k'), a.errors, b.errors]).toEqual(['new', [], []]);
+      });
     });
 
     it('revokes a load elsewhere, even one whose process does not hear', async () => {
