@@ -9,7 +9,7 @@ import { CommandClock } from './command-clock.js';
  * blocked commands, lets time run, and then calls listeners. A transaction or script is simply an
  * outer boundary, which is why nothing is evicted, woken or told in the middle of one.
  */
-export abstract class Boundary {
+export abstract class CommandBoundary {
   readonly clock: CommandClock;
   /** Whether the next outermost `enter` must call `evict`. */
   protected mayBeOverBudget = false;

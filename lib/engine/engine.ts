@@ -1,5 +1,5 @@
 import { fail } from './errors.js';
-import { Host, type Observer } from './host.js';
+import { StoreHost, type Observer } from './host.js';
 import { Store } from './store.js';
 
 /** How many databases an engine has. */
@@ -9,7 +9,7 @@ export const DATABASE_COUNT = 16;
 export type KeyObserver = Observer<Store>;
 
 /** The numbered databases, each made when it is first asked for, and all that they share. */
-export class Engine extends Host<Store> {
+export class Engine extends StoreHost<Store> {
   store(index: number): Store {
     const existing = this.stores.find((store) => store.index === index);
     if (existing) return existing;

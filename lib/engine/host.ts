@@ -3,7 +3,7 @@ import { checkOptions } from '../core/options.js';
 import { Settings } from '../core/settings.js';
 import { type EventClass, expandEventFlags } from './audience/notifications.js';
 import type { PubSub } from './audience/pub-sub.js';
-import { Boundary } from './boundary.js';
+import { CommandBoundary } from './boundary.js';
 import { type Bounds, fits, makeRoom, type Tenant } from './budget.js';
 import { EncodingRules } from './encodings.js';
 import {
@@ -46,7 +46,7 @@ export interface DatabaseStats {
  * What the numbered databases share: the boundary, settings, one memory budget, pub/sub and
  * observers. It is the engine as a database sees it, and it needs to know little of them.
  */
-export abstract class Host<Store extends Tenant> extends Boundary {
+export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
   readonly settings: Settings;
   readonly tuning: Tuning = { ...defaultTuning };
   readonly encodings = new EncodingRules();

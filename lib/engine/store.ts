@@ -7,7 +7,7 @@ import { Audience } from './audience/audience.js';
 import type { EventClass } from './audience/notifications.js';
 import type { EncodingRules } from './encodings.js';
 import { FieldReclaimer } from './field-reclaimer.js';
-import type { Host } from './host.js';
+import type { StoreHost } from './host.js';
 import {
   ofClass,
   isSpent,
@@ -27,7 +27,7 @@ import {
  * user gave them; they are made canonical here, and only when a lookup misses.
  */
 export class Store {
-  readonly engine: Host<Store>;
+  readonly engine: StoreHost<Store>;
   readonly index: number;
   readonly random: Random;
   readonly encodings: EncodingRules;
@@ -44,7 +44,7 @@ export class Store {
   /** Where the last key was found, which spares a write its second lookup. */
   #recentSlot = -1;
 
-  constructor(engine: Host<Store>, index: number) {
+  constructor(engine: StoreHost<Store>, index: number) {
     this.engine = engine;
     this.index = index;
     this.random = engine.settings.random;
@@ -219,6 +219,7 @@ export class Store {
     if (!this.attachments.includes(attachment)) {
       const others = this.attachments.filter(({ type }) => type !== attachment.type);
       this.attachments = [attachment, ...others];
+      this.audience.hasGathered = true;
       for (let slot = 0; slot < keyspace.size; slot++) {
         attachment.follow(keyspace.keyAt(slot), keyspace.valueAt(slot));
       }
@@ -262,6 +263,7 @@ export class Store {
     [this.#farDeadlines, other.#farDeadlines] = [other.#farDeadlines, this.#farDeadlines];
     for (const store of [this, other]) {
       store.#owner.removed = store.#removed;
+      store.audience.hasGathered ||= store.attachments.length > 0;
       if (store.#fields) store.#fields.reclaim = store.#reclaimFields;
     }
     this.engine.countAs(0);

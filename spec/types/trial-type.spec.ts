@@ -3,6 +3,7 @@
 
 import { describe, expect, it, vi } from 'vitest';
 import { storeOf } from '../../lib/database/base.js';
+import { viewOf } from '../../lib/database/database.js';
 import { Database, DurableDatabase, ManualClock } from '../../lib/index.js';
 import type { Reader } from '../../lib/persistence/reader.js';
 import type { Writer } from '../../lib/persistence/writer.js';
@@ -81,7 +82,8 @@ describe('an attachment', () => {
     attach(db);
     const other = storeOf(db).engine.store(1);
     db.transaction(() => storeOf(db).swap(other));
-    expect([storeOf(db).attachments.length, other.attachments.length]).toEqual([0, 1]);
+    viewOf(other).set('user:1', 'a');
+    expect([storeOf(db).attachments, indexed(viewOf(other))]).toEqual([[], ['user:1']]);
   });
 
   it('comes back from a snapshot, even of no keys', () => {

@@ -1,6 +1,6 @@
 import { type Key, toText } from '../arguments.js';
 import type { Tenant } from '../budget.js';
-import type { Host } from '../host.js';
+import type { StoreHost } from '../host.js';
 import { type Attachment, type Stored, traitsOf } from '../stored.js';
 import { Multimap } from './multimap.js';
 import type { EventClass } from './notifications.js';
@@ -15,25 +15,22 @@ interface Stage extends Tenant {
 
 /** Whoever hears of a database's keys: attachments, waiters, watches, subscribers and observers. */
 export class Audience<Store extends Stage> {
+  /** Set by whoever adds a waiter, a watch or an attachment. Until then a write tests nothing else. */
+  hasGathered = false;
   /** It exists once a command has blocked. See `waitersOf`. */
   waiters: Waiters | undefined;
   readonly watches = new Multimap<{ trip(): void }>();
   readonly #store: Store;
-  readonly #engine: Host<Store>;
+  readonly #engine: StoreHost<Store>;
 
-  constructor(store: Store, engine: Host<Store>) {
+  constructor(store: Store, engine: StoreHost<Store>) {
     this.#store = store;
     this.#engine = engine;
   }
 
   /** Whether anyone could care which key has changed. */
   get any(): boolean {
-    return (
-      this.#engine.isOverheard ||
-      this.waiters?.any === true ||
-      this.watches.size > 0 ||
-      this.#store.attachments.length > 0
-    );
+    return this.#engine.isOverheard || (this.hasGathered && this.#anyOfThisStore());
   }
 
   /** Tells of a write that has left `value` in `key`. The default class is that of its type. */
@@ -67,6 +64,10 @@ export class Audience<Store extends Stage> {
     }
     this.waiters?.signalAll();
     this.#engine.wrote();
+  }
+
+  #anyOfThisStore(): boolean {
+    return this.waiters?.any || this.watches.size > 0 || this.#store.attachments.length > 0;
   }
 
   #trip(key: string): void {

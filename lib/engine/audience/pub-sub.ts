@@ -1,6 +1,6 @@
 import { KeyMap } from '../../core/key-map.js';
 import { compileChannelGlob } from '../../encoding/glob.js';
-import type { Boundary } from '../boundary.js';
+import type { CommandBoundary } from '../boundary.js';
 import { Multimap } from './multimap.js';
 
 /** What a subscription names. Shard channels are apart from the rest, and no pattern sees them. */
@@ -10,13 +10,13 @@ export type TopicKind = 'channel' | 'pattern' | 'shard';
 export type Receiver = (message: string, channel: string, topic: string) => unknown;
 
 /** The pub/sub of `engine`. It is made on demand, so a bundle that has none leaves it out. */
-export function pubSubOf(engine: Boundary & { pubSub: PubSub | undefined }): PubSub {
+export function pubSubOf(engine: CommandBoundary & { pubSub: PubSub | undefined }): PubSub {
   return (engine.pubSub ??= new PubSub(engine));
 }
 
 /** Routes messages to subscribers. All names are canonical strings. */
 export class PubSub {
-  readonly #boundary: Boundary;
+  readonly #boundary: CommandBoundary;
   readonly #topics: Record<TopicKind, Multimap<Receiver>> = {
     channel: new Multimap(),
     pattern: new Multimap(),
@@ -25,7 +25,7 @@ export class PubSub {
   #patterns: KeyMap<string, { pattern: string; matches: (channel: string) => boolean }> | undefined;
 
   /** Messages are delivered, in order, once the current command has ended. */
-  constructor(boundary: Boundary) {
+  constructor(boundary: CommandBoundary) {
     this.#boundary = boundary;
   }
 

@@ -3,7 +3,7 @@ import { abortReason, onAbort, throwIfAborted } from '../../core/abort.js';
 import { type BlockOptions, blockRules } from '../../core/blocking.js';
 import { KeyMap } from '../../core/key-map.js';
 import { checkOptions } from '../../core/options.js';
-import type { Boundary } from '../boundary.js';
+import type { CommandBoundary } from '../boundary.js';
 import { type Stored, type TypeName, typeOf } from '../stored.js';
 
 /** What a blocking command waits for. */
@@ -53,13 +53,14 @@ const isWaiting = (waiter: Waiter): boolean => waiter.queues.length > 0;
 
 /** A database, as its waiters see it. */
 interface Waited {
-  readonly engine: Boundary;
-  readonly audience: { waiters: Waiters | undefined };
+  readonly engine: CommandBoundary;
+  readonly audience: { waiters: Waiters | undefined; hasGathered: boolean };
   peek(key: string): Stored | undefined;
 }
 
 /** The waiters of `store`. They are made on demand, so a bundle that never blocks leaves them out. */
 export function waitersOf(store: Waited): Waiters {
+  store.audience.hasGathered = true;
   return (store.audience.waiters ??= new Waiters(store.engine, (key) => {
     const value = store.peek(key);
     return value === undefined ? undefined : typeOf(value);
@@ -68,11 +69,11 @@ export function waitersOf(store: Waited): Waiters {
 
 /** The blocked commands of one database, queued by key and line in order of arrival. */
 export class Waiters {
-  readonly #boundary: Boundary;
+  readonly #boundary: CommandBoundary;
   readonly #typeOf: (key: string) => TypeName | undefined;
   readonly #crowds = new KeyMap<string, Crowd>();
 
-  constructor(boundary: Boundary, typeOf: (key: string) => TypeName | undefined) {
+  constructor(boundary: CommandBoundary, typeOf: (key: string) => TypeName | undefined) {
     this.#boundary = boundary;
     this.#typeOf = typeOf;
   }

@@ -22,6 +22,7 @@ export class KeyWatch {
   add(store: Store, key: Key): void {
     const name = toText(key);
     store.peek(name);
+    store.audience.hasGathered = true;
     if (!this.#changed && store.audience.watches.add(name, this)) this.#watched.push([store, name]);
   }
 

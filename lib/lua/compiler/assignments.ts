@@ -18,7 +18,7 @@ import { addressOf, fixedOperand, Place, placeOf } from './variables.js';
 type Target = AssignmentStatement['variables'][number];
 
 /** Stores a value. A local has no use for `base` and `key`. */
-type Store = (frame: Frame, base: Value, key: Value, value: Value) => undefined;
+type Assign = (frame: Frame, base: Value, key: Value, value: Value) => undefined;
 
 /** Compiles `local a, b = x, y`, which may leave nothing to execute. */
 export function compileLocal(
@@ -72,7 +72,7 @@ export function compileAssignment(
   if (targets.length === 1 && init.length === 1) return compileSingle(context, targets[0], init);
   const places = targets.map((target) => {
     const [base, key] = compileLocation(context, target);
-    return { base, key, store: compileStore(context, target, init.at(-1)!) };
+    return { base, key, store: compileAssign(context, target, init.at(-1)!) };
   });
   const list = compileList(context, init);
   return (frame) => {
@@ -136,7 +136,7 @@ function compileLocation(context: Context, target: Target, values: Expression[] 
   return [base, constant(target.name), ...compileOperands(context, values)];
 }
 
-function compileStore(context: Context, target: Target, last: Expression): Store {
+function compileAssign(context: Context, target: Target, last: Expression): Assign {
   const { vm } = context;
   const variable = variableOf(context, target as Identifier);
   if (variable) {

@@ -20,7 +20,7 @@ import {
   type Registers,
 } from './hyperloglog.js';
 
-export const CORRUPT_HLL = 'INVALIDOBJ Corrupted HLL object detected';
+const CORRUPT_HLL = 'INVALIDOBJ Corrupted HLL object detected';
 
 /**
  * Estimates of the number of distinct elements, with a standard error of 0.81%, in 12 KB at most.
@@ -78,7 +78,7 @@ export class HyperLogLogCommands<M extends Mode> extends Commands<M> {
 }
 
 /** Checks that `value`, just found under `key`, is a HyperLogLog, and has it stored as bytes. */
-export function asHyperLogLog(
+function asHyperLogLog(
   store: Store,
   key: Key,
   value: string | StringBuffer | undefined,

@@ -28,7 +28,7 @@ export interface RestoreOptions {
 
 export const BAD_IDLE_TIME = 'ERR Invalid IDLETIME value, must be >= 0';
 export const BAD_FREQUENCY = 'ERR Invalid FREQ value, must be >= 0 and <= 255';
-export const BUSY_KEY = 'BUSYKEY Target key name already exists.';
+const BUSY_KEY = 'BUSYKEY Target key name already exists.';
 
 const restoreRules: Rules<RestoreOptions> = {
   replace: flag,
