@@ -9,6 +9,7 @@ export type {
   CallContext,
   EntryContext,
   LoadContext,
+  Previous,
   WriteOptions,
 } from './loader.js';
 export { OverloadError, type OverloadReason } from './errors.js';

@@ -11,6 +11,14 @@ export interface WriteOptions {
   tags?: readonly string[];
 }
 
+/**
+ * Stands for the type of `previous` while that type is being inferred from the same loader. The
+ * loader may return it or cast it. To read it as it is, give the type of the values.
+ */
+export interface Previous {
+  readonly 'Give the type of the values to read previous'?: never;
+}
+
 /** What a loader knows of one entry, and may choose for it by assigning `ttl` and `tags`. */
 export interface EntryContext<V> extends WriteOptions {
   /** The value that is being refreshed, if the cache still holds one. */
@@ -34,12 +42,12 @@ export interface CallContext<K, V> {
 }
 
 /** The second argument of `load`. */
-export interface LoadContext<K, V> extends CallContext<K, V>, EntryContext<V> {}
+export interface LoadContext<K, V, Held = V> extends CallContext<K, V>, EntryContext<Held> {}
 
 /** The second argument of `loadMany`. */
-export interface BatchContext<K, V> extends CallContext<K, V> {
+export interface BatchContext<K, V, Held = V> extends CallContext<K, V> {
   /** The context of each key in the batch. */
-  readonly entries: ReadonlyMap<K, EntryContext<V>>;
+  readonly entries: ReadonlyMap<K, EntryContext<Held>>;
 }
 
 /** The function that was given to `wrap`. */

@@ -7,7 +7,7 @@ import { INTERNALS } from '../core/internals.js';
 import { check, checkOptions } from '../core/options.js';
 import type { EvictionOptions } from '../core/settings.js';
 import type { KeySource } from './key-source.js';
-import type { Awaitable, LoadContext, WriteOptions } from './loader.js';
+import type { Awaitable, LoadContext, Previous, Wrapped, WriteOptions } from './loader.js';
 import { LocalCache } from './local-cache.js';
 import {
   type Loaders,
@@ -65,12 +65,12 @@ interface TierNeedsItsType {
  * The constructor's options. The union lets a `tier` that may be `undefined` be inferred as such,
  * which `tier?: T` alone would not.
  */
-type Options<K, V, T, Held, Unchanged = never> = Omit<
+type Options<K, V, T, Read, Held> = Omit<
   LoadingCacheSettings<K, V>,
   'load' | 'loadMany' | 'tier'
 > &
   Bound &
-  Loaders<K, V, Held, Unchanged> &
+  Loaders<K, V, Read, Held> &
   ({ tier: T | TierNeedsItsType } | { tier?: T | TierNeedsItsType });
 
 /** Shuts out an overload once `V` is known. `never` would leave its callbacks without types. */
@@ -93,10 +93,14 @@ export class LoadingCache<
   readonly #writes: Writes<K, V>;
 
   // To type a loader's context by `V`, the compiler would settle `V` before it had seen the result.
-  /** Lets `V` be inferred from a loader that takes a context, whose values are then `unknown`. */
-  constructor(options: Options<K, V, T, unknown> & WhileUnknown<V>);
+  /** Lets `V` be inferred from a loader that takes a context, even one that returns its `previous`. */
+  constructor(options: Options<K, V, T, unknown, Previous> & WhileUnknown<V>);
   /** Throws a `TypeError` if an option is unknown or invalid, or a bound is missing. */
-  constructor(options: Options<K, V, T, V>);
+  constructor(options: Options<K, V, T, V, V>);
+  /** Completes the first overload, once `V` has been inferred there. */
+  constructor(options: Options<K, V, T, unknown, Previous>);
+  /** The second overload again, since the compiler explains a mistake by the last. */
+  constructor(options: Options<K, V, T, V, V>);
   constructor(given: object) {
     super();
     const options: LoadingCacheSettings<K, V, DefinedTier> = given;
@@ -116,12 +120,19 @@ export class LoadingCache<
    * The key's value, or else the result of `load`, which is stored. It is `get` with a loader of the
    * caller's own, so the key must say everything that the result depends on.
    */
+  wrap<Key extends K, Result extends V | undefined>(
+    key: Key,
+    load: (context: LoadContext<K, V, unknown extends V ? Previous : V>) => Awaitable<Result | (unknown extends V ? Previous : never)>,
+    options?: WrapOptions,
+  ): Promise<Result>;
+  /** With the type of the result given, as in `wrap<User>`, `previous` has that type too. */
   wrap<Result extends V | undefined>(
     key: K,
-    load: (context: LoadContext<K, V>) => Awaitable<Result>,
+    load: (context: LoadContext<K, V, Result>) => Awaitable<Result>,
     options?: WrapOptions,
-  ): Promise<Result> {
-    return this.#local.wrap(key, load, options) as Promise<Result>;
+  ): Promise<Result>;
+  wrap(key: K, load: (context: never) => unknown, options?: WrapOptions): Promise<unknown> {
+    return this.#local.wrap(key, load as Wrapped<K, V>, options);
   }
 
   /**

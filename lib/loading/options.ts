@@ -39,15 +39,15 @@ export interface OriginOptions {
   limits?: readonly OriginLimit[];
 }
 
-/** The loaders of a cache, whose contexts hold values of the type `Held`. */
-export interface Loaders<K, V, Held, Unchanged = never> {
+/** The loaders of a cache. Their nested reads give `Read`, and their `previous` is `Held`. */
+export interface Loaders<K, V, Read = V, Held = V> {
   /** Asks the origin for one key. `undefined` means "does not exist". */
-  load?: (key: K, context: LoadContext<K, Held>) => Awaitable<V | Unchanged | undefined>;
+  load?: (key: K, context: LoadContext<K, Read, Held>) => Awaitable<V | Held | undefined>;
   /** Asks the origin for several keys. One that is left out does not exist, and one with an `Error` fails. */
   loadMany?: (
     keys: K[],
-    context: BatchContext<K, Held>,
-  ) => Awaitable<ReadonlyMap<K, V | Unchanged | Error | undefined>>;
+    context: BatchContext<K, Read, Held>,
+  ) => Awaitable<ReadonlyMap<K, V | Held | Error | undefined>>;
 }
 
 /** Options for a `LoadingCache`. It needs `maxEntries` or `maxMemory`. */
@@ -59,7 +59,7 @@ export type LoadingCacheOptions<
 
 /** The options of a `LoadingCache`, none of them required. */
 export interface LoadingCacheSettings<K, V, T extends Tier | undefined = undefined>
-  extends Loaders<K, V, V>, Omit<CacheSettings<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
+  extends Loaders<K, V>, Omit<CacheSettings<K, V>, 'sliding' | 'maxAge'>, GuardOptions {
   /** Whether the reads of one tick share a call of `loadMany`. */
   batch?: boolean;
   /** The most keys for one call of `loadMany`. Defaults to `Infinity`. */

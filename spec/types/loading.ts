@@ -89,3 +89,51 @@ expectTypeOf(saveCache(users)).toEqualTypeOf<SavedCache<string, User>>();
 expectTypeOf(restoreCache(users, saveCache(users))).toBeNumber();
 // @ts-expect-error: the wrong kind of value
 restoreCache(users, saveCache(new Cache<string, number>({ maxEntries: 1 })));
+
+// Returning `previous` keeps the type of the values.
+declare const unchanged: boolean;
+const revalidated = new LoadingCache({
+  maxEntries: 1,
+  load: async (id: string, { previous }) => (unchanged ? previous : findUser(id)),
+});
+expectTypeOf(revalidated).toEqualTypeOf<LoadingCache<string, User>>();
+const literal = new LoadingCache({
+  maxEntries: 1,
+  async load(name: string, context) {
+    if ((context.previous as User).name === name) return context.previous;
+    return { name };
+  },
+});
+expectTypeOf(literal.get('ada')).toEqualTypeOf<Promise<{ name: string } | undefined>>();
+const counted = new LoadingCache({
+  maxEntries: 1,
+  load: (id: string, { previous }) => previous ?? id.length,
+});
+expectTypeOf(counted).toEqualTypeOf<LoadingCache<string, number>>();
+
+// An Error in a batch is no value.
+declare function findOrFail(id: string): User | Error;
+const batched = new LoadingCache({
+  maxEntries: 1,
+  batch: true,
+  loadMany: async (ids: string[]) => new Map(ids.map((id) => [id, findOrFail(id)])),
+});
+expectTypeOf(batched).toEqualTypeOf<LoadingCache<string, User>>();
+
+// `wrap` is typed by its function.
+const mixed = new LoadingCache({ maxMemory: '1mb' });
+expectTypeOf(mixed.wrap('n', () => Date.now())).toEqualTypeOf<Promise<number>>();
+expectTypeOf(mixed.wrap('u', ({ signal }) => findUser('ada', signal))).resolves.toEqualTypeOf<User | undefined>();
+expectTypeOf(mixed.wrap('n', async ({ previous }) => previous ?? Date.now())).resolves.toBeNumber();
+expectTypeOf(mixed.wrap('n', ({ wrap }) => wrap('m', () => Date.now()))).resolves.toBeNumber();
+void mixed.wrap<User>('u', ({ previous }) => ({ name: previous?.name ?? 'Ada' }));
+expectTypeOf(users.wrap('ada', ({ previous }) => previous ?? { name: 'Ada' })).resolves.toEqualTypeOf<User>();
+// @ts-expect-error: the wrong kind of value
+void users.wrap('ada', () => 1);
+// @ts-expect-error: the wrong kind of key
+void users.wrap(1, () => findUser('ada'));
+
+// @ts-expect-error: no bound
+new LoadingCache({ ttl: 1 });
+// @ts-expect-error: no bound
+new LoadingCache<string, User>({ load: (id) => findUser(id) });
