@@ -26,13 +26,19 @@ type CacheFor<K> = Pick<AnyLoadingCache<K>, 'has' | 'markStale'>;
 /** A decorator for a method or a getter that gives a `Result`, under either kind of decorators. */
 export interface CachedDecorator<Result = unknown> {
   <F extends (...args: never[]) => Result>(method: F, context: { kind: 'method' | 'getter' }): F;
-  <T>(target: object, name: string | symbol, descriptor: TypedPropertyDescriptor<T>): TypedPropertyDescriptor<T>;
+  <T>(
+    target: object,
+    name: string | symbol,
+    descriptor: TypedPropertyDescriptor<T>,
+  ): TypedPropertyDescriptor<T>;
 }
 
 /** The type of `cached`, which may be used with options or without. */
 export interface Cached extends CachedDecorator {
   /** Has each call go through the cache's `wrap`. */
-  <This, Args extends unknown[], K>(options: CachedInOptions<This, Args, K>): CachedDecorator<PromiseLike<unknown>>;
+  <This, Args extends unknown[], K>(
+    options: CachedInOptions<This, Args, K>,
+  ): CachedDecorator<PromiseLike<unknown>>;
   /** Memoizes the method. Each object has its own results, within one bound for all of them. */
   <Args extends unknown[] = never[]>(options?: MemoizeOptions<Method<Args>>): CachedDecorator;
 }
@@ -54,11 +60,15 @@ interface Metadata {
 export const cached = ((...args: unknown[]): unknown =>
   args.length > 1
     ? decorate({}, args)
-    : (...use: unknown[]): unknown => decorate((args[0] as Options | undefined) ?? {}, use)) as Cached;
+    : (...use: unknown[]): unknown =>
+        decorate((args[0] as Options | undefined) ?? {}, use)) as Cached;
 
 /** The `invalidate`, `clear` and `stats` of a method that `@cached` has memoized, with their types. */
 export function controlsOf<F extends Method>(method: F): MemoizeControls<F> {
-  check('method', method, ['a method that @cached has memoized', () => INTERNALS in Object(method)]);
+  check('method', method, [
+    'a method that @cached has memoized',
+    () => INTERNALS in Object(method),
+  ]);
   return method as F & MemoizeControls<F>;
 }
 
@@ -70,7 +80,8 @@ function decorate(options: Options, [target, context, descriptor]: unknown[]): u
     const parts = Object(descriptor) as { get?: Method; value?: unknown };
     const part = parts.get ? 'get' : 'value';
     const method = parts[part];
-    if (typeof method === 'function') return { ...parts, [part]: replacement(method as Method, options) };
+    if (typeof method === 'function')
+      return { ...parts, [part]: replacement(method as Method, options) };
   }
   throw new TypeError('@cached is for methods and getters');
 }
@@ -84,12 +95,21 @@ function replacement(method: Method, options: Options): Method {
   return wrapper;
 }
 
-function throughCache(method: Method, options: CachedInOptions<unknown, unknown[], unknown>): Method {
+function throughCache(
+  method: Method,
+  options: CachedInOptions<unknown, unknown[], unknown>,
+): Method {
   const rules: Rules<typeof options> = {
-    cache: ['a LoadingCache, or a function that gives one', (value) => callback[1](value) || hasMethod(value, 'wrap')],
+    cache: [
+      'a LoadingCache, or a function that gives one',
+      (value) => callback[1](value) || hasMethod(value, 'wrap'),
+    ],
     key: callback,
     ttl: writeRules.ttl,
-    tags: ['an array of strings, or a function that gives one', (value) => callback[1](value) || writeRules.tags[1](value)],
+    tags: [
+      'an array of strings, or a function that gives one',
+      (value) => callback[1](value) || writeRules.tags[1](value),
+    ],
   };
   checkOptions(options, rules);
   const { cache, key, ttl, tags } = options;
@@ -102,5 +122,8 @@ function throughCache(method: Method, options: CachedInOptions<unknown, unknown[
       tags: typeof tags === 'function' ? tags.apply(this, args) : tags,
     });
   }
-  return Object.defineProperties(wrapper, { name: { value: method.name }, length: { value: method.length } });
+  return Object.defineProperties(wrapper, {
+    name: { value: method.name },
+    length: { value: method.length },
+  });
 }

@@ -65,10 +65,7 @@ interface TierNeedsItsType {
  * The constructor's options. The union lets a `tier` that may be `undefined` be inferred as such,
  * which `tier?: T` alone would not.
  */
-type Options<K, V, T, Read, Held> = Omit<
-  LoadingCacheSettings<K, V>,
-  'load' | 'loadMany' | 'tier'
-> &
+type Options<K, V, T, Read, Held> = Omit<LoadingCacheSettings<K, V>, 'load' | 'loadMany' | 'tier'> &
   Bound &
   Loaders<K, V, Read, Held> &
   ({ tier: T | TierNeedsItsType } | { tier?: T | TierNeedsItsType });
@@ -122,7 +119,9 @@ export class LoadingCache<
    */
   wrap<Key extends K, Result extends V | undefined>(
     key: Key,
-    load: (context: LoadContext<K, V, unknown extends V ? Previous : V>) => Awaitable<Result | (unknown extends V ? Previous : never)>,
+    load: (
+      context: LoadContext<K, V, unknown extends V ? Previous : V>,
+    ) => Awaitable<Result | (unknown extends V ? Previous : never)>,
     options?: WrapOptions,
   ): Promise<Result>;
   /** With the type of the result given, as in `wrap<User>`, `previous` has that type too. */

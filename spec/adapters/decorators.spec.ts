@@ -38,7 +38,9 @@ describe.each([
       { clock },
     );
     const [a, b] = [Counter.make(), new Counter()];
-    expect(await Promise.all([a.add(10), a.add(10), a.add(20), b.add(10)])).toEqual([11, 11, 22, 11]);
+    expect(await Promise.all([a.add(10), a.add(10), a.add(20), b.add(10)])).toEqual([
+      11, 11, 22, 11,
+    ]);
     expect([a.first, a.first, b.first, Counter.make() === a]).toEqual([3, 3, 2, true]);
     expect([a.add.name, a.add.length, controlsOf(a.add).invalidate(10)]).toEqual(['add', 1, true]);
     expect([await a.add(10), await a.add(20)]).toEqual([14, 22]);
@@ -108,9 +110,18 @@ it("keeps NestJS's metadata, whichever decorator comes first", async () => {
   );
   const app = await NestFactory.createApplicationContext(App, { logger: false });
   const [users, reflector] = [app.get(Users), app.get(Reflector)];
-  const metadataOf = (handler: () => unknown) => ['path', 'role'].map((key) => reflector.get(key, handler));
-  expect([users.find, users.list].map(metadataOf)).toEqual([[':id', 'admin'], ['/', 'guest']]);
+  const metadataOf = (handler: () => unknown) =>
+    ['path', 'role'].map((key) => reflector.get(key, handler));
+  expect([users.find, users.list].map(metadataOf)).toEqual([
+    [':id', 'admin'],
+    ['/', 'guest'],
+  ]);
   expect(Reflect.getMetadata('__routeArguments__', Users, 'find')).toBeDefined();
-  expect([users.find('ada'), users.find('ada'), users.list(), users.list()]).toEqual(['ada1', 'ada1', 2, 2]);
+  expect([users.find('ada'), users.find('ada'), users.list(), users.list()]).toEqual([
+    'ada1',
+    'ada1',
+    2,
+    2,
+  ]);
   await app.close();
 });

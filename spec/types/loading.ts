@@ -123,11 +123,15 @@ expectTypeOf(batched).toEqualTypeOf<LoadingCache<string, User>>();
 // `wrap` is typed by its function.
 const mixed = new LoadingCache({ maxMemory: '1mb' });
 expectTypeOf(mixed.wrap('n', () => Date.now())).toEqualTypeOf<Promise<number>>();
-expectTypeOf(mixed.wrap('u', ({ signal }) => findUser('ada', signal))).resolves.toEqualTypeOf<User | undefined>();
+expectTypeOf(mixed.wrap('u', ({ signal }) => findUser('ada', signal))).resolves.toEqualTypeOf<
+  User | undefined
+>();
 expectTypeOf(mixed.wrap('n', async ({ previous }) => previous ?? Date.now())).resolves.toBeNumber();
 expectTypeOf(mixed.wrap('n', ({ wrap }) => wrap('m', () => Date.now()))).resolves.toBeNumber();
 void mixed.wrap<User>('u', ({ previous }) => ({ name: previous?.name ?? 'Ada' }));
-expectTypeOf(users.wrap('ada', ({ previous }) => previous ?? { name: 'Ada' })).resolves.toEqualTypeOf<User>();
+expectTypeOf(
+  users.wrap('ada', ({ previous }) => previous ?? { name: 'Ada' }),
+).resolves.toEqualTypeOf<User>();
 // @ts-expect-error: the wrong kind of value
 void users.wrap('ada', () => 1);
 // @ts-expect-error: the wrong kind of key
