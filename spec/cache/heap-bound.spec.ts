@@ -242,7 +242,10 @@ describe.each<[string, (id: number) => unknown]>([
         return fill(cache, (id) => store.set(cut(id), make(id)));
       },
     ],
-  ])('%s', async (_, use) => expectNearBound(await use(make)));
+  ])('%s', async (way, use) => {
+    // Object keys are charged at once for tables that fill only after several turnovers.
+    expectNearBound(await use(make), way.includes('argument') ? 0.45 : undefined);
+  });
 });
 
 it.each<[string, (db: Database, id: number) => unknown]>([
