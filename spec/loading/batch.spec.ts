@@ -122,3 +122,10 @@ it('takes an Error that any loader returns for a failure', async () => {
   await expect(cache.wrap('a', async () => error)).rejects.toBe(error);
   expect(cache.stats()).toMatchObject({ size: 0, loadFailures: 2 });
 });
+
+it('times out a batch', async () => {
+  const { cache, pass } = batching({ timeout: 10, loadMany: () => new Promise(() => {}) });
+  const reads = Promise.allSettled(Array.from('aab', (key) => cache.get(key)));
+  await pass(10);
+  expect(await reads).toMatchObject(Array(3).fill({ reason: { code: 'TIMEOUT' } }));
+});

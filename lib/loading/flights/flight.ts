@@ -20,6 +20,8 @@ export class Flight<K, V> {
   waiters = 1;
   /** Whether the one that opened it is a refresh, which wants the answer only to store it. */
   refreshes = false;
+  /** Whether it waits for the end of the tick, to go in a batch. It needs no timer until then. */
+  gathering = false;
   settled = false;
   /** Whether the key changed meanwhile, so that the answer may be given but not stored. */
   revoked = false;

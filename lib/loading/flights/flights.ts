@@ -68,7 +68,7 @@ export class Flights<K, V> {
   readonly #store: EntryStore<K, V>;
   readonly #cache: FlightsOwner<K, V>;
   readonly #onError: (error: unknown) => void;
-  readonly #gatherer: Gatherer<K, V> | undefined;
+  readonly #gatherer: Gatherer<K, V, Waiter<K, V>> | undefined;
 
   constructor(cache: FlightsOwner<K, V>) {
     this.#cache = cache;
@@ -76,7 +76,7 @@ export class Flights<K, V> {
     this.hasLoader = !!(cache.options.load ?? cache.options.loadMany);
     this.#store = cache.store;
     this.#onError = cache.settings.onError;
-    if (cache.options.batch) this.#gatherer = new Gatherer(cache.home);
+    if (cache.options.batch) this.#gatherer = new Gatherer(cache.home, (batch, waiter) => this.#sendBatch(batch, waiter));
     this.origin = new Origin(cache.options, cache.settings.clock, cache.home, this);
   }
 
@@ -191,8 +191,13 @@ export class Flights<K, V> {
     const gatherer = this.#gatherer;
     if (gatherer && flights.length > 0 && !flights[0].source && waiter.purpose !== 'warm') {
       const group = waiter.parent ?? waiter.purpose;
-      gatherer.add(group, flights, (batch) => this.#cache.route(batch, waiter));
+      gatherer.add(group, flights, waiter);
     } else this.#cache.route(flights, waiter);
+  }
+
+  #sendBatch(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
+    this.#cache.route(flights, waiter);
+    for (const flight of flights) this.origin.watchdog.watch(flight);
   }
 
   #keepAlive(flights: Flight<K, V>[]): void {

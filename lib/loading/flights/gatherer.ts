@@ -10,37 +10,47 @@ const SOON = /* @__PURE__ */ Promise.resolve();
  * Collects the new flights of one tick, for `batch: true`. They may be several callers', so they go
  * on their way from home. No timer is used: browsers slow those down, and edge runtimes lose them.
  */
-export class Gatherer<K, V> {
+export class Gatherer<K, V, Waiter> {
   readonly #home: HomeContext;
-  /** A batch has one purpose, and at most one loader that waits for it. */
-  readonly #batches = new Map<unknown, Flight<K, V>[]>();
+  readonly #send: (flights: Flight<K, V>[], waiter: Waiter) => void;
+  /** A batch has one purpose, and at most one loader that waits for it.  */
+  #batches = new Map<unknown, { waiter: Waiter; flights: Flight<K, V>[] }>();
+  #quietJobs = 0;
 
-  constructor(home: HomeContext) {
+  /** `send` gets each batch, with the waiter that began it. */
+  constructor(home: HomeContext, send: (flights: Flight<K, V>[], waiter: Waiter) => void) {
     this.#home = home;
+    this.#send = send;
   }
 
-  /** Adds flights to the batch of `group`. The `send` that came with its first flights gets them all. */
-  add(group: unknown, flights: Flight<K, V>[], send: (batch: Flight<K, V>[]) => void): void {
-    const open = this.#batches.get(group);
-    if (open) {
-      for (const flight of flights) open.push(flight);
-      return;
+  /** Adds flights to the batch of `group`. */
+  add(group: unknown, flights: Flight<K, V>[], waiter: Waiter): void {
+    const batches = this.#batches;
+    let batch = batches.get(group);
+    if (!batch && batches.set(group, (batch = { waiter, flights: [] })).size === 1) void SOON.then(this.#wait);
+    for (const flight of flights) {
+      flight.gathering = true;
+      batch.flights.push(flight);
     }
-    const batch = flights.slice();
-    this.#batches.set(group, batch);
-    const close = (): void => {
-      this.#batches.delete(group);
-      this.#home.run(() => send(batch.filter(({ settled }) => !settled)));
-    };
-    const { process } = globalThis as { process?: { nextTick?(job: () => void): void } };
-    const wait = (jobs: number, length: number): void =>
-      void SOON.then(() => {
-        // Queued from a promise job, this runs when no other is left. workerd's only imitates it.
-        if (process?.nextTick && this.#home.isReachable) process.nextTick(close);
-        else if (length < batch.length) wait(QUIET_JOBS, batch.length);
-        else if (jobs > 0) wait(jobs - 1, length);
-        else close();
-      });
-    wait(0, 0);
+    this.#quietJobs = 0;
   }
+
+  readonly #wait = (): void => {
+    const { process } = globalThis as { process?: { nextTick?(job: () => void): void } };
+    // Queued from a promise job, this runs when no other is left. workerd's only imitates it.
+    if (process?.nextTick && this.#home.isReachable) process.nextTick(this.#goHome);
+    else if (++this.#quietJobs < QUIET_JOBS) void SOON.then(this.#wait);
+    else this.#goHome();
+  };
+
+  readonly #goHome = (): void => this.#home.run(this.#close);
+
+  readonly #close = (): void => {
+    const batches = this.#batches;
+    this.#batches = new Map();
+    for (const { flights, waiter } of batches.values()) {
+      for (const flight of flights) flight.gathering = false;
+      this.#send(flights.filter(({ settled }) => !settled), waiter);
+    }
+  };
 }

@@ -35,6 +35,7 @@ export class Watchdog<K, V> {
 
   /** Sees to it that the flight settles in time, on behalf of a new waiter. */
   watch(flight: Flight<K, V>): void {
+    if (flight.gathering) return;
     if (this.#origin.timeout < Infinity && this.#arrivals.push(flight) === 1)
       void SOON.then(this.#gather);
   }
