@@ -126,3 +126,13 @@ describe('SizeAdvisor', () => {
     expect(() => new SizeAdvisor(other as never)).toThrow(/^cache must be a Cache, a LoadingCache/);
   });
 });
+
+it('follows a change of traffic through its rests', () => {
+  const cache = new Cache<number>({ maxEntries: 8, policy: 'allkeys-fifo' });
+  const advisor = new SizeAdvisor(cache);
+  // A loop that fits twice the cache, and then for far longer, one that needs four times.
+  for (let read = 0; read < 8e6; read++) cache.getOrCompute(read % (read < 1e6 ? 12 : 24), Number);
+  const [, , , double, quadruple] = advisor.curve().map(({ hitRatio }) => hitRatio);
+  expect(double).toBeCloseTo(1 / 8, 1);
+  expect(quadruple).toBeCloseTo(1, 2);
+});

@@ -29,13 +29,13 @@ export class Miniature {
     });
   }
 
-  /** Counts a read, and says whether it is a hit. */
-  read(id: number, now: number): boolean {
+  /** Counts a read that stands for `worth` of them, and says whether it is a hit. */
+  read(id: number, now: number, worth: number): boolean {
     const keyspace = this.#keyspace;
     const slot = keyspace.find(id, now);
     if (slot < 0) {
       keyspace.learner?.miss(id);
-      this.misses++;
+      this.misses += worth;
       return false;
     }
     keyspace.touch(slot);

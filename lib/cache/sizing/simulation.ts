@@ -32,8 +32,14 @@ interface Counts {
 const SCALES = [0.25, 0.5, 1, 2, 4];
 const ACTUAL = 2;
 const HASHES = 2 ** 30;
-/** The entries of the miniature at the cache's own size, unless the cache has fewer. */
+/** The entries of the miniature at the cache's own size. Half as many would err by over 3 points on loops. */
 const SAMPLE = 512;
+/** The share of reads to simulate in the long run. A small cache's sample takes rests to keep to it. */
+const EFFORT = 1 / 200;
+/** The reads before the first rest. */
+const FIRST_READS = 2 ** 20;
+/** The sampled reads between rests. */
+const BURST = 2 ** 15;
 /** Until the sample has had this many misses, its rate is believed over its share of them. */
 const FEW_MISSES = 100;
 /** How many sampled misses may be waiting for their writes. A power of two. */
@@ -58,15 +64,18 @@ export class Simulation<K> implements Watcher<K> {
   /** Sampled misses that a write followed, less those that none did. */
   #refills = 0;
   #miniatures: Miniature[] = [];
-  /** Keys with a hash below this are in the sample. */
+  /** Keys with a hash below this are in the sample. It is 0 during a rest. */
   #limit = 0;
   #capacity = 0;
   /** The settings that the miniatures copy. */
   #model: unknown[] = [];
   #isTimed = false;
   #now = 0;
-  /** The last sampled key to be read, if all miniatures have it for good. */
-  #latest = -1;
+  #rate = 1;
+  /** The reads until the next burst or rest begins. */
+  #countdown = 0;
+  /** How many sampled reads each one stands for, given the rests. */
+  #worth = 1;
 
   constructor(subject: Subject<K>) {
     this.#subject = subject;
@@ -76,17 +85,20 @@ export class Simulation<K> implements Watcher<K> {
 
   hit(slot: number): void {
     this.#seen.hits++;
+    if (!this.#isSampling()) return;
     const id = this.#idAt(slot);
-    if (id < this.#limit && id !== this.#latest) this.#sampleHit(id, slot);
+    if (id < this.#limit) this.#sampleHit(id, slot);
   }
 
   miss(key: K): void {
     this.#seen.misses++;
+    if (!this.#isSampling()) return;
     const id = this.#idOfMissed(key);
     if (id < this.#limit) this.#sampleMiss(id);
   }
 
   wrote(slot: number): void {
+    if (this.#limit === 0) return;
     const id = this.#idAt(slot);
     if (id < this.#limit) this.#sampleWrite(id, slot);
   }
@@ -94,12 +106,10 @@ export class Simulation<K> implements Watcher<K> {
   deleting(key: K, slot: number): void {
     const id = slot < 0 ? this.#idOfMissed(key) : this.#idAt(slot);
     if (id >= this.#limit) return;
-    this.#latest = -1;
     for (const miniature of this.#miniatures) miniature.delete(id);
   }
 
   cleared(): void {
-    this.#latest = -1;
     for (const miniature of this.#miniatures) miniature.clear();
   }
 
@@ -112,6 +122,7 @@ export class Simulation<K> implements Watcher<K> {
     this.#seen.hits = this.#seen.misses = 0;
     this.#before = { ...(this.#subject.counts ?? this.#seen) };
     for (const miniature of this.#miniatures) miniature.misses = 0;
+    this.#startBurst(FIRST_READS, 1);
   }
 
   curve(): SizeEstimate[] {
@@ -121,11 +132,30 @@ export class Simulation<K> implements Watcher<K> {
     const reads = Math.max(1, hits + counts.misses - this.#before.misses);
     const actual = this.#miniatures[ACTUAL].misses;
     const weight =
-      (this.#seen.misses + (FEW_MISSES * HASHES) / this.#limit) / (actual + FEW_MISSES);
+      (this.#seen.misses + FEW_MISSES / this.#rate) / (actual + FEW_MISSES);
     return this.#miniatures.map(({ misses }, at) => ({
       scale: SCALES[at],
       hitRatio: Math.min(1, Math.max(0, (hits + weight * (actual - misses)) / reads)),
     }));
+  }
+
+  /** Counts a read toward the end of a burst or a rest. */
+  #isSampling(): boolean {
+    if (--this.#countdown < 0) this.#alternate();
+    return this.#limit > 0;
+  }
+
+  #alternate(): void {
+    const worth = Math.ceil(this.#rate / EFFORT);
+    if (this.#limit === 0 || worth === 1) return this.#startBurst(BURST / this.#rate, worth);
+    this.#limit = 0;
+    this.#countdown = Math.ceil(((worth - 1) * BURST) / this.#rate);
+  }
+
+  #startBurst(reads: number, worth: number): void {
+    this.#limit = Math.ceil(this.#rate * HASHES);
+    this.#countdown = Math.ceil(reads);
+    this.#worth = worth;
   }
 
   get #index(): KeyIndex<K> {
@@ -152,19 +182,17 @@ export class Simulation<K> implements Watcher<K> {
     const refills = this.#subject.counts !== undefined || this.#refills >= 0;
     let write: Write | undefined;
     for (const miniature of this.#miniatures) {
-      if (miniature.read(id, now) || !refills) continue;
+      if (miniature.read(id, now, this.#worth) || !refills) continue;
       write ??= this.#miniatures.at(-1)!.peek(id) ?? this.#describe(slot);
       miniature.write(id, write, now, true);
     }
-    this.#latest = -1;
   }
 
   #sampleMiss(id: number): void {
     const now = this.#readClock();
-    this.#latest = -1;
     this.#refills--;
     this.#awaited[id & (MOST_AWAITED - 1)] = id;
-    for (const miniature of this.#miniatures) miniature.read(id, now);
+    for (const miniature of this.#miniatures) miniature.read(id, now, this.#worth);
   }
 
   #sampleWrite(id: number, slot: number): void {
@@ -174,7 +202,6 @@ export class Simulation<K> implements Watcher<K> {
       this.#awaited[id & (MOST_AWAITED - 1)] = -1;
       this.#refills += 2;
     }
-    this.#latest = -1;
     this.#write(id, slot, fills);
   }
 
@@ -209,15 +236,14 @@ export class Simulation<K> implements Watcher<K> {
     if (isSame && capacity < 3 * this.#capacity && 3 * capacity > this.#capacity) return false;
     this.#model = [maxEntries, maxMemory, policy];
     this.#capacity = capacity;
-    const rate = Math.min(1, SAMPLE / capacity);
-    this.#limit = Math.ceil(rate * HASHES);
+    const rate = (this.#rate = capacity <= 2 * SAMPLE ? 1 : Math.max(SAMPLE / capacity, EFFORT / 2));
     this.#miniatures = SCALES.map((scale) => new Miniature(keyspace.settings, scale * rate));
+    this.reset();
     const held: number[] = [];
     for (let slot = 0; slot < keyspace.size; slot++)
       if (this.#idAt(slot) < this.#limit) held.push(slot);
     held.sort((a, b) => keyspace.usage.age(b) - keyspace.usage.age(a));
     for (const slot of held) this.#write(this.#idAt(slot), slot, false);
-    this.reset();
     return true;
   }
 }
