@@ -15,21 +15,31 @@ interface Job {
 
 const run = await isolated(async ({ kind, entries, advised }: Job) => {
   const names = Array.from({ length: 10 * entries }, (_, n) => ['user', n].join(':'));
-  const keys = Array.from({ length: READS }, () => names[Math.floor(names.length ** Math.random())]);
+  const keys = Array.from(
+    { length: READS },
+    () => names[Math.floor(names.length ** Math.random())],
+  );
   const load = (key: string): object => ({ key, name: 'Ada', visits: [1, 2, 3] });
   const before = liveBytes();
-  const cache = kind === 'Cache' ? new Cache<string>({ maxEntries: entries }) : new LoadingCache({ maxEntries: entries, load });
+  const cache =
+    kind === 'Cache'
+      ? new Cache<string>({ maxEntries: entries })
+      : new LoadingCache({ maxEntries: entries, load });
   if (advised) new SizeAdvisor(cache);
   for (const name of names) cache.set(name, load(name));
 
   // A small cache's advisor simulates every one of its first million reads, and few after that.
   let at = 0;
-  const nanos = await nanosPerOperation(BATCH, async () => {
-    for (const end = at + BATCH; at < end; at++) {
-      if (cache instanceof Cache) cache.getOrCompute(keys[at % READS], load);
-      else await cache.get(keys[at % READS]);
-    }
-  }, { time: 800, warmupTime: 1500 });
+  const nanos = await nanosPerOperation(
+    BATCH,
+    async () => {
+      for (const end = at + BATCH; at < end; at++) {
+        if (cache instanceof Cache) cache.getOrCompute(keys[at % READS], load);
+        else await cache.get(keys[at % READS]);
+      }
+    },
+    { time: 800, warmupTime: 1500 },
+  );
   return { nanos, bytes: liveBytes() - before, held: cache.size + keys.length + names.length };
 });
 
@@ -39,7 +49,16 @@ printTable(
   (['Cache', 'LoadingCache'] as const).flatMap((kind) =>
     [1000, 10_000, 100_000].map((entries) => {
       const [plain, advised] = [false, true].map((is) => run({ kind, entries, advised: is }));
-      return [kind, entries, plain.nanos, advised.nanos, percent(advised.nanos / plain.nanos - 1), plain.bytes / 1000, advised.bytes / 1000, percent(advised.bytes / plain.bytes - 1)];
+      return [
+        kind,
+        entries,
+        plain.nanos,
+        advised.nanos,
+        percent(advised.nanos / plain.nanos - 1),
+        plain.bytes / 1000,
+        advised.bytes / 1000,
+        percent(advised.bytes / plain.bytes - 1),
+      ];
     }),
   ),
 );

@@ -95,13 +95,21 @@ function compare(title: string, names: Job['contestant'][], cells: Cell[]): void
   printTable(title, ['Work', ...names, ...names.slice(1).map((name) => `Against ${name}`)], rows);
 }
 
-compare('wrap, ns per read', ['keyloft', 'cache-manager', 'bentocache'], [
-  { label: 'hits', hits: true, together: 1 },
-  { label: 'misses, one at a time', together: 1 },
-  { label: 'misses, 100 at a time', together: 100 },
-]);
-compare('Batched gets, ns per read', ['keyloft, batched', 'dataloader', 'dataloader, unbounded'], [
-  { label: 'hits, 100 in a tick', hits: true, together: 100 },
-  { label: 'misses, 100 in a tick', together: 100 },
-  { label: 'misses, 1 in a tick', together: 1 },
-]);
+compare(
+  'wrap, ns per read',
+  ['keyloft', 'cache-manager', 'bentocache'],
+  [
+    { label: 'hits', hits: true, together: 1 },
+    { label: 'misses, one at a time', together: 1 },
+    { label: 'misses, 100 at a time', together: 100 },
+  ],
+);
+compare(
+  'Batched gets, ns per read',
+  ['keyloft, batched', 'dataloader', 'dataloader, unbounded'],
+  [
+    { label: 'hits, 100 in a tick', hits: true, together: 100 },
+    { label: 'misses, 100 in a tick', together: 100 },
+    { label: 'misses, 1 in a tick', together: 1 },
+  ],
+);

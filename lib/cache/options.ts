@@ -23,7 +23,7 @@ export interface EntryOptions extends Lifetime {
 export type Bound = { maxEntries: number } | { maxMemory: MemorySize };
 
 /** Options for a `Cache`. At least one of `maxEntries` and `maxMemory` is required. */
-export type CacheOptions<K, V> = CacheSettings<K, V>;
+export type CacheOptions<K, V> = CacheSettings<K, V> & Bound;
 
 /** The options of a `Cache`, none of them required. */
 export interface CacheSettings<K, V> extends KeyspaceOptions, Lifetime {

@@ -57,7 +57,7 @@ export class Keyspace<K, V> {
   learner: Learner | undefined;
 
   declare private readonly owner: KeyspaceOwner<K, V>;
-  declare private index: KeyIndex<K>;
+  declare index: KeyIndex<K>;
   declare private hotStrings: HotStrings;
   declare private values: (V | undefined)[];
   declare private policy: Policy;

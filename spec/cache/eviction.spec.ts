@@ -1,11 +1,11 @@
-import { Cache, type CacheOptions, type EvictionPolicy, ManualClock } from 'keyloft';
+import { Cache, type CacheSettings, type EvictionPolicy, ManualClock } from 'keyloft';
 import { describe, expect, it } from 'vitest';
 import { createRandom } from '../../lib/core/random.js';
 
 const range = (length: number, start = 0) => Array.from({ length }, (_, n) => start + n);
 const sorted = (keys: Iterable<string>) => [...keys].sort().join('');
 
-function create<K = string>(policy: EvictionPolicy, options: CacheOptions<K, number> = {}) {
+function create<K = string>(policy: EvictionPolicy, options: CacheSettings<K, number> = {}) {
   return new Cache<K, number>({ maxEntries: 3, policy, seed: 1, ...options });
 }
 

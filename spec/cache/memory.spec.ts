@@ -1,5 +1,5 @@
 import { getHeapStatistics } from 'node:v8';
-import { Cache, Database, memoize, type CacheOptions } from 'keyloft';
+import { Cache, Database, memoize, type CacheSettings } from 'keyloft';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { parseMemorySize } from '../../lib/core/settings.js';
 import { liveBytes } from '../support/heap.js';
@@ -10,7 +10,7 @@ const many = <T>(count: number, make: (n: number) => T) =>
 
 function estimateOverHeap(
   entry: (id: number) => [unknown, unknown],
-  options: CacheOptions<unknown, unknown> = {},
+  options: CacheSettings<unknown, unknown> = {},
 ) {
   const before = liveBytes();
   const cache = new Cache({ maxMemory: '6mb', ...options });
@@ -23,7 +23,7 @@ function estimateOverHeap(
 }
 
 describe('the memory estimate is within 25% of the heap', () => {
-  it.each<CacheOptions<unknown, unknown>>([
+  it.each<CacheSettings<unknown, unknown>>([
     { policy: 'allkeys-lru' },
     { policy: 'allkeys-lfu' },
     { policy: 'allkeys-fifo' },

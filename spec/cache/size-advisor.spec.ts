@@ -2,8 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { createRandom } from '../../lib/core/random.js';
 import {
   Cache,
-  type Bound,
-  type CacheSettings,
+  type CacheOptions,
   type CacheStats,
   LoadingCache,
   ManualClock,
@@ -21,7 +20,7 @@ function skewed(): number[] {
   return Array.from({ length: READS }, () => Math.floor((20 * ENTRIES) ** random()));
 }
 
-type Options = CacheSettings<unknown, unknown> & Bound;
+type Options = CacheOptions<unknown, unknown>;
 type Subject = [
   cache: ConstructorParameters<typeof SizeAdvisor>[0] & { stats(): CacheStats },
   read: (key: number, at: number) => unknown,

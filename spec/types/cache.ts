@@ -25,3 +25,5 @@ cache.set('a', 'today');
 cache.configure({ policy: 'lru' });
 // @ts-expect-error The clock can't change at run time.
 cache.configure({ clock: undefined });
+// @ts-expect-error There is no bound.
+new Cache({ ttl: 5 });

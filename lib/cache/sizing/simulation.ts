@@ -1,6 +1,5 @@
 import { Fingerprints } from '../../core/eviction/adaptive/fingerprints.js';
 import { INTERNALS } from '../../core/internals.js';
-import type { KeyIndex } from '../../core/key-index.js';
 import type { Keyspace } from '../../core/keyspace.js';
 import type { Cache } from '../cache.js';
 import type { Watcher } from '../watcher.js';
@@ -131,8 +130,7 @@ export class Simulation<K> implements Watcher<K> {
     const hits = counts.hits - this.#before.hits;
     const reads = Math.max(1, hits + counts.misses - this.#before.misses);
     const actual = this.#miniatures[ACTUAL].misses;
-    const weight =
-      (this.#seen.misses + FEW_MISSES / this.#rate) / (actual + FEW_MISSES);
+    const weight = (this.#seen.misses + FEW_MISSES / this.#rate) / (actual + FEW_MISSES);
     return this.#miniatures.map(({ misses }, at) => ({
       scale: SCALES[at],
       hitRatio: Math.min(1, Math.max(0, (hits + weight * (actual - misses)) / reads)),
@@ -158,17 +156,13 @@ export class Simulation<K> implements Watcher<K> {
     this.#worth = worth;
   }
 
-  get #index(): KeyIndex<K> {
-    return this.#keyspace['index'];
-  }
-
   /** The index has hashed most keys already. When it changes its hash, the sample is simply another. */
   #idAt(slot: number): number {
-    return this.#index.hashAt(slot) || this.fingerprint(this.#keyspace.keyAt(slot));
+    return this.#keyspace.index.hashAt(slot) || this.fingerprint(this.#keyspace.keyAt(slot));
   }
 
   #idOfMissed(key: K): number {
-    return this.#index.missedHash || this.fingerprint(key);
+    return this.#keyspace.index.missedHash || this.fingerprint(key);
   }
 
   #readClock(): number {
@@ -236,7 +230,8 @@ export class Simulation<K> implements Watcher<K> {
     if (isSame && capacity < 3 * this.#capacity && 3 * capacity > this.#capacity) return false;
     this.#model = [maxEntries, maxMemory, policy];
     this.#capacity = capacity;
-    const rate = (this.#rate = capacity <= 2 * SAMPLE ? 1 : Math.max(SAMPLE / capacity, EFFORT / 2));
+    const rate = (this.#rate =
+      capacity <= 2 * SAMPLE ? 1 : Math.max(SAMPLE / capacity, EFFORT / 2));
     this.#miniatures = SCALES.map((scale) => new Miniature(keyspace.settings, scale * rate));
     this.reset();
     const held: number[] = [];

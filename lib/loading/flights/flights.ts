@@ -76,7 +76,8 @@ export class Flights<K, V> {
     this.hasLoader = !!(cache.options.load ?? cache.options.loadMany);
     this.#store = cache.store;
     this.#onError = cache.settings.onError;
-    if (cache.options.batch) this.#gatherer = new Gatherer(cache.home, (batch, waiter) => this.#sendBatch(batch, waiter));
+    if (cache.options.batch)
+      this.#gatherer = new Gatherer(cache.home, (batch, waiter) => this.#sendBatch(batch, waiter));
     this.origin = new Origin(cache.options, cache.settings.clock, cache.home, this);
   }
 

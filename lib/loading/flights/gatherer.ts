@@ -27,7 +27,8 @@ export class Gatherer<K, V, Waiter> {
   add(group: unknown, flights: Flight<K, V>[], waiter: Waiter): void {
     const batches = this.#batches;
     let batch = batches.get(group);
-    if (!batch && batches.set(group, (batch = { waiter, flights: [] })).size === 1) void SOON.then(this.#wait);
+    if (!batch && batches.set(group, (batch = { waiter, flights: [] })).size === 1)
+      void SOON.then(this.#wait);
     for (const flight of flights) {
       flight.gathering = true;
       batch.flights.push(flight);
@@ -50,7 +51,10 @@ export class Gatherer<K, V, Waiter> {
     this.#batches = new Map();
     for (const { flights, waiter } of batches.values()) {
       for (const flight of flights) flight.gathering = false;
-      this.#send(flights.filter(({ settled }) => !settled), waiter);
+      this.#send(
+        flights.filter(({ settled }) => !settled),
+        waiter,
+      );
     }
   };
 }
