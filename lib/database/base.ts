@@ -2,7 +2,6 @@ import { INTERNALS } from '../core/internals.js';
 import { checkOptions, oneOf, type Rules } from '../core/options.js';
 import { Engine } from '../engine/engine.js';
 import {
-  addCommands,
   Commands,
   type CommandSet,
   commandSet,
@@ -26,7 +25,7 @@ export type Changed<M extends Mode, Changes extends Mode> = {
   [Name in keyof Mode]-?: Changes[Name] extends string ? Changes[Name] : M[Name];
 };
 
-/* oxlint-disable typescript/no-unsafe-declaration-merging -- `withCommands` makes it true. */
+/* oxlint-disable typescript/no-unsafe-declaration-merging -- each subclass adds `basics`. */
 export interface BaseDatabase<M extends Mode = DefaultMode>
   extends AdminCommands<M>, KeyCommands<M>, ExpiryCommands<M>, TransactionCommands<M> {}
 
@@ -57,6 +56,7 @@ export abstract class BaseDatabase<M extends Mode = DefaultMode> extends Command
   }
 }
 
+/** The commands that every subclass must add. */
 export const basics: CommandSet = /* @__PURE__ */ commandSet(
   'basics',
   AdminCommands,
@@ -64,13 +64,6 @@ export const basics: CommandSet = /* @__PURE__ */ commandSet(
   ExpiryCommands,
   TransactionCommands,
 );
-
-/** A subclass that has the commands of every database, and those of `sets`. */
-export function withCommands(sets: readonly CommandSet[]): typeof BaseDatabase {
-  abstract class WithCommands<M extends Mode> extends BaseDatabase<M> {}
-  addCommands(WithCommands, [basics, ...sets]);
-  return WithCommands;
-}
 
 /** The store behind `db`, for the layers that are built on it. */
 export function storeOf(db: BaseDatabase<Mode>): Store {

@@ -1,22 +1,21 @@
-import type { CommandSet, DefaultMode, Mode } from '../engine/family.js';
+import { addCommands, type CommandSet, type DefaultMode, type Mode } from '../engine/family.js';
 import type { DatabaseOptions } from '../engine/options.js';
 import type { Store } from '../engine/store.js';
 import { TYPE_COMMANDS } from '../types/commands.js';
-import { type BaseDatabase, basics, type Changed, withCommands } from './base.js';
+import { BaseDatabase, basics, type Changed } from './base.js';
 import type { CommandSetName, MethodsOf } from './define.js';
 import { fromSnapshot, pubSub, snapshots, sorting } from './features.js';
 import type { SnapshotOptions } from './snapshot.js';
 
 const EVERY_SET: CommandSet[] = /* @__PURE__ */ Object.values({
+  basics,
   ...TYPE_COMMANDS,
   pubSub,
   sorting,
   snapshots,
-} satisfies { [Name in CommandSetName]: CommandSet<Name> });
+} satisfies { [Name in CommandSetName]: CommandSet<Name> } & { basics: CommandSet });
 
-const WithEveryCommand: typeof BaseDatabase = /* @__PURE__ */ withCommands(EVERY_SET);
-
-/* oxlint-disable typescript/no-unsafe-declaration-merging -- `withCommands` makes it true. */
+/* oxlint-disable typescript/no-unsafe-declaration-merging -- `addCommands` makes it true. */
 export interface Database<M extends Mode = DefaultMode> extends MethodsOf<CommandSetName, M> {}
 
 /**
@@ -25,7 +24,11 @@ export interface Database<M extends Mode = DefaultMode> extends MethodsOf<Comman
  * Methods have the names of Redis's commands. A missing value is `null`, a yes or no is a boolean,
  * flags are an options object, and a refusal is a `KeyloftError` with Redis's text.
  */
-export class Database<M extends Mode = DefaultMode> extends WithEveryCommand<M> {
+export class Database<M extends Mode = DefaultMode> extends BaseDatabase<M> {
+  static {
+    addCommands(this, EVERY_SET);
+  }
+
   /** Creates an empty database. */
   constructor(options?: DatabaseOptions);
   /** @internal */
@@ -55,7 +58,7 @@ export function viewOf<const M extends Mode = DefaultMode>(store: Store, mode?: 
 
 /** Whether the command with this name is refused while there is no room. */
 export function needsMemory(method: string): boolean {
-  return [basics, ...EVERY_SET].some(({ families }) =>
+  return EVERY_SET.some(({ families }) =>
     families.some((family) => family.needsMemory.includes(method)),
   );
 }

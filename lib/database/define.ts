@@ -1,8 +1,14 @@
 import { check, type Rule } from '../core/options.js';
-import type { AllOf, CommandSet, DefaultMode, Mode } from '../engine/family.js';
+import {
+  addCommands,
+  type AllOf,
+  type CommandSet,
+  type DefaultMode,
+  type Mode,
+} from '../engine/family.js';
 import type { DatabaseOptions } from '../engine/options.js';
 import type { TypeMethods } from '../types/commands.js';
-import { type BaseDatabase, type Changed, withCommands } from './base.js';
+import { BaseDatabase, basics, type Changed } from './base.js';
 import type { FeatureMethods } from './features.js';
 import type { SnapshotOptions } from './snapshot.js';
 
@@ -50,11 +56,12 @@ export function defineDatabase<Name extends CommandSetName = never>(
 ): DatabaseClass<Name>;
 export function defineDatabase(...sets: CommandSet[]): object {
   for (const set of sets) check('Each argument of defineDatabase', set, setRule);
-  class Database extends withCommands([...new Set(sets)])<Mode> {
+  class Database extends BaseDatabase<Mode> {
     with(changes: Mode): Database {
       return new Database(this.store, this.modeWith(changes));
     }
   }
+  addCommands(Database, [basics, ...new Set(sets)]);
   for (const [name, method] of sets.flatMap(({ statics = {} }) => Object.entries(statics))) {
     Object.assign(Database, { [name]: (method as Function).bind(undefined, Database) });
   }

@@ -120,16 +120,20 @@ export function commandSet<Name extends string, Families extends Family[]>(
 
 type Command = (this: { store: Store }, ...args: unknown[]) => unknown;
 
-/** Gives `target` every command of `sets`, each inside the boundary. */
+/** Has the class `target` inherit every command of `sets`, each inside the boundary. */
 export function addCommands(target: { prototype: object }, sets: readonly CommandSet[]): void {
+  // V8 fills an object six times as fast while it is no prototype, and has none.
+  const commands: object = Object.create(null);
   for (const { prototype, needsMemory } of sets.flatMap(({ families }) => families)) {
     for (const name of Object.getOwnPropertyNames(prototype)) {
       if (name === 'constructor') continue;
-      if (name in target.prototype) throw new Error(`The command ${name} is defined twice`);
+      if (name in commands) throw new Error(`The command ${name} is defined twice`);
       const value = withinBoundary(Reflect.get(prototype, name), needsMemory.includes(name));
-      Object.defineProperty(target.prototype, name, { value, writable: true, configurable: true });
+      Object.defineProperty(commands, name, { value, writable: true, configurable: true });
     }
   }
+  Object.setPrototypeOf(commands, Object.getPrototypeOf(target.prototype));
+  Object.setPrototypeOf(target.prototype, commands);
 }
 
 function withinBoundary(command: Command, needsMemory: boolean): Command {

@@ -22,7 +22,7 @@ export class Snapshots {
   /** Every database and function library. */
   take(): Uint8Array {
     const { engine } = this.#server;
-    const stores = engine.stores.toSorted((a, b) => a.index - b.index);
+    const stores = [...engine.stores].sort((a, b) => a.index - b.index);
     return engine.atomically(() =>
       writeSnapshot(
         stores.map((store) => [store.index, store]),

@@ -42,10 +42,9 @@ function link(heading: string): string {
   return `[${heading}](#${heading.toLowerCase().replace('/', '')})`;
 }
 
-/** Whether the entry only repeats names that `keyloft` has. */
-function isPartOfMain([entry, names]: Entry): boolean {
-  const main = new Set(entries.get('keyloft')!.map(({ name }) => name));
-  return entry !== 'keyloft' && names.every(({ name }) => main.has(name));
+/** Whether `entry` only repeats this name of `keyloft`. */
+function isRepeat(entry: string, { name }: PublicName): boolean {
+  return entry !== 'keyloft' && entries.get('keyloft')!.some((it) => it.name === name);
 }
 
 function contents([entry, names]: Entry): string {
@@ -54,17 +53,18 @@ function contents([entry, names]: Entry): string {
   return `- ${link(entry)}: ${[...classes, ...functions].join(', ')}`;
 }
 
-function section([entry, names]: Entry): string[] {
-  if (isPartOfMain([entry, names])) {
-    const all = names.map(({ name }) => `\`${name}\``).sort();
-    return [`## ${entry}`, `These names of ${link('keyloft')}: ${all.join(', ')}.`];
-  }
+function section([entry, all]: Entry): string[] {
+  const names = all.filter((it) => !isRepeat(entry, it));
+  const repeats = all.filter((it) => isRepeat(entry, it)).map(({ name }) => `\`${name}\``);
   const types = ofKind(names, 'type').map(({ declarations: [head], members }) => {
     const body = members.map(({ signature }) => signature).join('; ');
     return body ? { ...head, signature: `${head.signature} { ${body} }` } : head;
   });
   return [
     `## ${entry}`,
+    ...(repeats.length > 0
+      ? [`These names of ${link('keyloft')}: ${repeats.sort().join(', ')}.`]
+      : []),
     list(ofKind(names, 'function').flatMap(({ declarations }) => declarations)),
     ...ofKind(names, 'class').flatMap(describeClass),
     ...(types.length > 0 ? [`### Types of ${entry}`, list(types)] : []),
