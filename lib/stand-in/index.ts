@@ -1,6 +1,8 @@
+export type { Address } from './address.js';
 export type { Link, LinkListener } from './connection.js';
 export type { CommandMatcher, SentCommand } from './server/faults.js';
 export type { ReplyValue } from '../protocol/reply.js';
+export { realClock } from './real-clock.js';
 export type { ScriptLimits } from './scripting/limits.js';
 export {
   StandIn,

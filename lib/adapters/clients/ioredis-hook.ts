@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
 import { check } from '../../core/options.js';
-import type { StandIn } from '../../stand-in/index.js';
+import type { Address, StandIn } from '../../stand-in/index.js';
 import { isNextTickFaked, onNextTick } from './courier.js';
 import { hookError, setHidden, standInRule, wrapMethod } from './hook.js';
+import { addressIn, Route } from './route.js';
 import { connectingSocket, Wire } from './wire.js';
 
 /** The `Redis` class of ioredis or iovalkey. */
@@ -21,6 +22,8 @@ export type IoredisArguments<Options> =
   | [portOrUrl: number | string, options?: Options]
   | [port: number, host: string, options?: Options];
 
+const SENTINEL_PORT = 26_379;
+
 /** Marks our connectors, across builds and module resets. */
 const OURS = /* @__PURE__ */ Symbol.for('keyloft.connector');
 
@@ -30,7 +33,8 @@ const REDIRECTED = /* @__PURE__ */ Symbol.for('keyloft.redirected');
 /** On a client class whose methods have been wrapped. */
 const WRAPPED = /* @__PURE__ */ Symbol.for('keyloft.wrapped');
 
-interface Options {
+interface Options extends Partial<Address> {
+  sentinels?: Partial<Address>[];
   Connector?: unknown;
 }
 
@@ -42,13 +46,15 @@ interface Client {
 }
 
 /** A class for the `Connector` option, which takes the place of host, path, TLS and sentinels. */
-function connectorTo(standIn: StandIn): new (options: object) => object {
+function connectorTo(route: Route): new (options: object) => object {
   return class StandInConnector {
     static readonly [OURS] = true;
+    readonly #options: Options;
     #socket: Socket | undefined;
     #isWanted = false;
 
-    constructor(options: object) {
+    constructor(options: Options) {
+      this.#options = options;
       // ioredis would ignore it, and leave a test to run on no data.
       if ('data' in options) {
         throw new TypeError(
@@ -68,7 +74,7 @@ function connectorTo(standIn: StandIn): new (options: object) => object {
         onNextTick(() => {
           if (!this.#isWanted) return reject(new Error('Connection is closed.'));
           this.#socket = connectingSocket();
-          new Wire(this.#socket, standIn, false).open();
+          new Wire(this.#socket, false).open(route, addressOf(this.#options));
           resolve(this.#socket);
         });
       });
@@ -79,6 +85,12 @@ function connectorTo(standIn: StandIn): new (options: object) => object {
       this.#socket?.end();
     }
   };
+}
+
+/** A client that names sentinels goes by the first of them. */
+function addressOf(options: Options): Address {
+  const sentinel = options.sentinels?.[0];
+  return sentinel ? addressIn(sentinel, SENTINEL_PORT) : addressIn(options);
 }
 
 /** Whether `Connector` leads to a stand-in. */
@@ -131,7 +143,7 @@ export function constructOn<Instance extends object>(
   args: readonly unknown[],
 ): Instance {
   check('standIn', standIn, standInRule);
-  const Connector = connectorTo(standIn);
+  const Connector = connectorTo(new Route(standIn));
   hook(Redis, Connector);
   // The constructor reads three arguments at most, and the first to name an option wins.
   const address = args.filter((arg) => typeof arg !== 'object' && arg !== undefined);
@@ -140,13 +152,24 @@ export function constructOn<Instance extends object>(
   return new Redis(...(hooked as never[]));
 }
 
-/** Sends the library's new clients to `standIn`, and has it refuse to connect to a cluster. */
-export function redirectIoredis({ Redis, Cluster }: IoredisModule, standIn: StandIn): void {
-  const Connector = connectorTo(standIn);
+/** Sends the library's new clients along `route`, those that a cluster client creates too. */
+export function redirectIoredis({ Redis, Cluster }: IoredisModule, route: Route): void {
+  const Connector = connectorTo(route);
   hook(Redis, Connector);
   setHidden(Redis.prototype, REDIRECTED, Connector);
-  Cluster.prototype.connect = (): never => {
-    throw new Error('A stand-in is a single server: use Redis in place of Cluster');
-  };
+  redirectCluster(Cluster, route);
   verifyConnector(Redis, {});
+}
+
+/** A cluster client would look its first nodes up, and would try a single server for ever. */
+function redirectCluster({ prototype }: IoredisClass, route: Route): void {
+  const isWrapped = REDIRECTED in prototype;
+  setHidden(prototype, REDIRECTED, route);
+  if (isWrapped) return;
+  setHidden(prototype, 'dnsLookup', async (host: string) => host);
+  setHidden(prototype, 'resolveSrv', async (host: string) => addressIn({ host }));
+  wrapMethod(prototype, 'connect', (connect, cluster: { [REDIRECTED]: Route }, args) => {
+    if (!cluster[REDIRECTED].isSingle) return connect.apply(cluster, args);
+    throw new Error('A StandIn is a single server: redirect a Cluster to a StandInCluster');
+  });
 }

@@ -1,13 +1,12 @@
-import type { LookupFunction, Socket } from 'node:net';
 import { check } from '../../core/options.js';
 import type { StandIn } from '../../stand-in/index.js';
-import { nextTurn } from './courier.js';
 import { hookError, setHidden, standInRule, wrapMethod } from './hook.js';
-import { Wire } from './wire.js';
+import { addressIn, Route } from './route.js';
+import { sealedSocketOptions } from './sealed-socket.js';
 
 /*
- * node-redis has no socket factory, but it hands its `socket` options to `net.connect`. There a
- * `lookup` that finds no address stops the dialling, and a `construct` receives the socket. An
+ * node-redis has no socket factory, but it hands its `socket` options to `net.connect`. There
+ * sealed options stop the dialling, and lead the socket to a stand-in. An
  * address, a URL or TLS in the options would undo that, and options enter by several doors:
  * `createClient`, `duplicate`, pools, clusters and sentinels. All of them lead to the class's own
  * factory or to a client's `constructor`, so those are wrapped, once, to seal the options of the
@@ -22,14 +21,14 @@ export interface NodeRedisModule {
   createClient(options?: never): object;
 }
 
-/** The stand-in that options are bound for. On the client class, the one for all other options. */
+/** The route that options are bound for. On the client class, the one for all other options. */
 const TARGET = /* @__PURE__ */ Symbol.for('keyloft.target');
 
 /** On options that a client took while they were sealed, and on a class that seals them. */
 const SEALED = /* @__PURE__ */ Symbol.for('keyloft.sealed');
 
 interface Options {
-  [TARGET]?: StandIn;
+  [TARGET]?: Route;
   url?: string;
   socket?: Record<string, unknown>;
 }
@@ -43,7 +42,7 @@ type Create = (options?: Options) => Client;
 type Constructor = new (options?: Options) => Client;
 
 interface ClientClass {
-  [TARGET]?: StandIn;
+  [TARGET]?: Route;
   parseURL(url: string): Options;
   /** From version 5. */
   factory?: (config: unknown) => Create;
@@ -56,23 +55,24 @@ const clientClasses = /* @__PURE__ */ new WeakMap<NodeRedisModule, ClientClass>(
 /** Calls `createClient` for a client of `standIn`. */
 export function createOn(library: NodeRedisModule, standIn: StandIn, options?: object): object {
   check('standIn', standIn, standInRule);
-  hookedClass(library, standIn);
-  return library.createClient({ ...options, [TARGET]: standIn } as never);
+  const route = new Route(standIn);
+  hookedClass(library, route);
+  return library.createClient({ ...options, [TARGET]: route } as never);
 }
 
-/** Sends the library's new clients to `standIn`. */
-export function redirectNodeRedis(library: NodeRedisModule, standIn: StandIn): void {
-  hookedClass(library, standIn)[TARGET] = standIn;
+/** Sends the library's new clients along `route`. */
+export function redirectNodeRedis(library: NodeRedisModule, route: Route): void {
+  hookedClass(library, route)[TARGET] = route;
 }
 
-function hookedClass(library: NodeRedisModule, standIn: StandIn): ClientClass {
+function hookedClass(library: NodeRedisModule, route: Route): ClientClass {
   let Class = clientClasses.get(library);
   if (Class) return Class;
   // Before version 4, which brought clusters, merely creating a client dials.
   if (!('createCluster' in library)) throw hookError('node-redis');
   Class = findClass(library);
   if (!(TARGET in Class)) wrap(Class);
-  const probe = library.createClient({ [TARGET]: standIn } as never) as Client;
+  const probe = library.createClient({ [TARGET]: route } as never) as Client;
   const isSealed = (client: Client): boolean => SEALED in Object(client.options);
   if (![probe, probe.duplicate({ socket: {} })].every(isSealed)) throw hookError('node-redis');
   clientClasses.set(library, Class);
@@ -89,8 +89,8 @@ function findClass(library: NodeRedisModule): ClientClass {
 
 function wrap(Class: ClientClass): void {
   const route = (create: Create, options?: Options): Client => {
-    const standIn = options?.[TARGET] ?? Class[TARGET];
-    return standIn ? createSealed(Class, standIn, create, options) : create(options);
+    const target = options?.[TARGET] ?? Class[TARGET];
+    return target ? createSealed(Class, target, create, options) : create(options);
   };
 
   /** A client duplicates itself by calling its `constructor`. */
@@ -122,10 +122,10 @@ function wrap(Class: ClientClass): void {
   }
 }
 
-/** Creates a client that keeps a URL's credentials and database, but connects to `standIn`. */
+/** Creates a client that keeps a URL's credentials and database, but connects along `route`. */
 function createSealed(
   Class: ClientClass,
-  standIn: StandIn,
+  route: Route,
   create: Create,
   { url, ...given }: Options = {},
 ): Client {
@@ -135,10 +135,10 @@ function createSealed(
   const options = {
     ...given,
     ...parsed,
-    [TARGET]: standIn,
+    [TARGET]: route,
     // Version 6 would look the host up to choose a kind of notification.
     ...(Class.factory && { maintNotifications: 'disabled' }),
-    socket: socketOptionsFor(standIn, 'factory' in Class, socket, () => (wasTaken = true)),
+    socket: socketOptionsFor(route, 'factory' in Class, socket, () => (wasTaken = true)),
   };
   const client = create(options);
   // A version that read its socket options only on connecting would find the address there.
@@ -153,9 +153,9 @@ function createSealed(
 
 /** Keeps what says how to connect, and replaces all that says where. */
 function socketOptionsFor(
-  standIn: StandIn,
+  route: Route,
   writesOnOwnTurn: boolean,
-  { reconnectStrategy, connectTimeout, socketTimeout, signal }: Options['socket'] = {},
+  { reconnectStrategy, connectTimeout, socketTimeout, signal, ...where }: Options['socket'] = {},
   onTaken: () => void,
 ): Record<string, unknown> {
   return {
@@ -163,14 +163,7 @@ function socketOptionsFor(
     connectTimeout,
     socketTimeout,
     signal,
-    // Only a name goes to `lookup`. Nothing can listen on port 0, should it be ignored.
-    host: 'localhost',
-    port: 0,
-    lookup,
-    construct(this: Socket, done: () => void): void {
-      done();
-      new Wire(this, standIn, writesOnOwnTurn).open();
-    },
+    ...sealedSocketOptions('node-redis', route, addressIn(where), writesOnOwnTurn),
     /** Every version reads this as it takes the options for its sockets. */
     get noDelay() {
       onTaken();
@@ -184,12 +177,3 @@ function withVersion4Defaults(socket: Record<string, unknown>): Record<string, u
   const address = socket.path ? undefined : { host: 'localhost', port: 6379 };
   return { ...address, connectTimeout: 5000, keepAlive: 5000, noDelay: true, ...socket };
 }
-
-/**
- * A socket ignores this answer once it is connected, which takes a turn. So it is heard only if
- * `construct` was not.
- */
-const lookup: LookupFunction = (_host, _options, answer) =>
-  void nextTurn()
-    .then(nextTurn)
-    .then(() => answer(hookError('node-redis'), ''));

@@ -3,6 +3,7 @@ import { byteLength } from '../../encoding/bytes.js';
 import type { StandIn } from '../../stand-in/index.js';
 import { nextTurn } from './courier.js';
 import { hookError, standInRule } from './hook.js';
+import { addressIn, type Route } from './route.js';
 
 /*
  * Upstash's REST API, served from a stand-in. Like HTTP it keeps no state between requests: each
@@ -60,14 +61,19 @@ export function serve(
   };
 }
 
-/** Sends the requests of all the library's clients to `standIn`. */
-export function redirectUpstash(library: UpstashModule, standIn: StandIn): void {
+/** Sends the requests of all the library's clients along `route`. */
+export function redirectUpstash(library: UpstashModule, route: Route): void {
   const { client } = Object(new library.Redis(NO_ENDPOINT as never));
   const http = Object.getPrototypeOf(client ?? {});
-  if (!Object.hasOwn(http, 'request') || client.request !== http.request) {
+  if (!library.errors || !Object.hasOwn(http, 'request') || client.request !== http.request) {
     throw hookError('@upstash/redis');
   }
-  http.request = serve(library, standIn);
+  http.request = async function (this: { baseUrl: string }, request: RestRequest) {
+    // A client that was given no URL only warns.
+    const url = URL.canParse(this.baseUrl) ? new URL(this.baseUrl) : undefined;
+    const port = Number(url?.port || (url?.protocol === 'http:' ? 80 : 443));
+    return serve(library, route.reach(addressIn({ host: url?.hostname, port })).server)(request);
+  };
 }
 
 function toResponse(reply: Reply): object {

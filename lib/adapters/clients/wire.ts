@@ -1,11 +1,13 @@
 import { Socket } from 'node:net';
-import type { Link, LinkListener, StandIn } from '../../stand-in/index.js';
+import type { Address, Link, LinkListener } from '../../stand-in/index.js';
 import { Courier, onNextTurn, type Recipient } from './courier.js';
+import type { Destination, Route } from './route.js';
 
 /** More round trips than any client needs to log in, become ready and subscribe again. */
 const HANDSHAKE_ROUNDS = 8;
 
-const couriers = /* @__PURE__ */ new WeakMap<StandIn, Courier>();
+/** The nodes of a cluster share a courier, so that their messages keep their order too. */
+const couriers = /* @__PURE__ */ new WeakMap<Destination, Courier>();
 
 /** A socket with no handle, for a wire. As with a handle, it closes a turn after it is destroyed. */
 export function connectingSocket(): Socket {
@@ -29,35 +31,34 @@ export function connectingSocket(): Socket {
  */
 export class Wire implements LinkListener, Recipient {
   readonly #socket: Socket;
-  readonly #standIn: StandIn;
-  readonly #courier: Courier;
   readonly #writesOnOwnTurn: boolean;
   readonly #unread: Uint8Array[] = [];
+  #courier!: Courier;
   #closed = false;
   #deliveryDue = false;
   #deliveries = 0;
   #isWriting = false;
 
   /** `writesOnOwnTurn` is for a client that sends its commands from `setImmediate`. */
-  constructor(socket: Socket, standIn: StandIn, writesOnOwnTurn: boolean) {
+  constructor(socket: Socket, writesOnOwnTurn: boolean) {
     this.#writesOnOwnTurn = writesOnOwnTurn;
     this.#socket = socket;
-    this.#standIn = standIn;
-    this.#courier = couriers.get(standIn) ?? new Courier();
-    couriers.set(standIn, this.#courier);
   }
 
-  /** On the next turn, connects the socket, or fails it with `ECONNREFUSED` if the stand-in is down. */
-  open(): void {
-    onNextTurn(() => this.#connect());
+  /** On the next turn, connects the socket, or fails it with `ECONNREFUSED` if no server is up. */
+  open(route: Route, address: Address): void {
+    onNextTurn(() => this.#connect(route, address));
   }
 
-  #connect(): void {
+  #connect(route: Route, address: Address): void {
     const socket = this.#socket;
     if (socket.destroyed) return;
     let link: Link;
     try {
-      link = this.#standIn.connect(this);
+      const { server, destination } = route.reach(address);
+      this.#courier = couriers.get(destination) ?? new Courier();
+      couriers.set(destination, this.#courier);
+      link = server.connect(this);
     } catch (error) {
       socket.destroy(error as Error);
       return;
