@@ -27,7 +27,11 @@ function findNow(): () => number {
   if (/^function now\(\)\s*\{\s*\[native code]/.test(Function.prototype.toString.call(now))) {
     return now;
   }
-  return builtIn<{ runInNewContext(code: string): () => number }>('node:vm')?.runInNewContext('Date.now') ?? now;
+  return (
+    builtIn<{ runInNewContext(code: string): () => number }>('node:vm')?.runInNewContext(
+      'Date.now',
+    ) ?? now
+  );
 }
 
 /** `setTimeout`, or if that is some other fake, such as node:test's, a timer that none replaces. */
