@@ -13,6 +13,7 @@ const LONGEST_QUOTE = 128;
 
 const QUEUED = /* @__PURE__ */ status('QUEUED');
 const NEVER_QUEUED = ['exec', 'discard', 'multi', 'watch', 'quit', 'reset'];
+const REDIRECTION = /^(?:MOVED|ASK|TRYAGAIN|CROSSSLOT|CLUSTERDOWN) /;
 const ALLOWED_TO_SUBSCRIBERS = /^(?:[ps]?(?:un)?subscribe|ping|quit|reset)$/;
 
 /**
@@ -27,7 +28,7 @@ export function dispatch(
   session.lastCommand = command;
   session.lastActiveAt = session.now;
   if (command === undefined) return reject(session, command, unknownCommand(session, name, args));
-  const refusal = findRefusal(session, command, args.length);
+  const refusal = findRefusal(session, command, args);
   if (refusal !== undefined) return reject(session, command, refusal);
   if (session.transaction === undefined || NEVER_QUEUED.includes(command.name)) {
     return execute(session, command, name, args);
@@ -37,14 +38,20 @@ export function dispatch(
 }
 
 /** Why the command may not even be queued. The order of these checks is Redis's. */
-export function findRefusal(session: Session, command: Command, given: number): string | undefined {
+export function findRefusal(
+  session: Session,
+  command: Command,
+  args: readonly string[],
+): string | undefined {
   const { server, transaction } = session;
-  if (!command.accepts(given)) return wrongArity(command.name);
+  if (!command.accepts(args.length)) return wrongArity(command.name);
   if (!session.authenticated && server.password !== '' && !command.has('no_auth')) {
     return 'NOAUTH Authentication required.';
   }
   if (transaction && command.has('no_multi')) return 'ERR Command not allowed inside a transaction';
   if (command.handler === undefined) return unsupported(command);
+  const misplaced = server.member?.refusal(session, command, args);
+  if (misplaced !== undefined) return misplaced;
   if (server.engine.outOfMemory && needsMemory(session, command)) return outOfMemory().message;
   if (session.inSubscriberMode && !ALLOWED_TO_SUBSCRIBERS.test(command.name)) {
     return (
@@ -70,7 +77,9 @@ export function reject(session: Session, command: Command | undefined, message: 
   if (command) stats.of(command).rejected++;
   if (command?.name === 'exec') {
     session.discardTransaction();
-    message = `EXECABORT Transaction discarded because of: ${message.replace(/^ERR /, '')}`;
+    if (!REDIRECTION.test(message)) {
+      message = `EXECABORT Transaction discarded because of: ${message.replace(/^ERR /, '')}`;
+    }
   }
   const error = new KeyloftError(message);
   stats.countError(error);

@@ -1,36 +1,34 @@
 import { compareBytes } from '../encoding/order.js';
-import { pubSubOf } from '../engine/audience/pub-sub.js';
 import { waitersOf } from '../engine/audience/waiters.js';
 import type { Store } from '../engine/store.js';
 import { keyword } from '../protocol/arguments.js';
 import { sizeHistograms } from './key-sizes.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
+import type { InfoFields as Fields } from './server/member.js';
 import { REDIS_VERSION, STARTUP_MEMORY, type Server } from './server/server.js';
 import type { Session } from './session.js';
 import { Snapshots } from './snapshots.js';
-
-type Fields = Record<string, string | number>;
 
 /** How many of a database's keys INFO looks at for an estimate. Up to this many, it is exact. */
 const MOST_SAMPLED = 1000;
 
 /** The fields of each section. It `isNamed` if it was asked for, and did not come with the rest. */
 const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fields> = {
-  Server({ config, engine, runId, steadyStart }) {
+  Server({ address, config, engine, member, runId, steadyStart }) {
     const now = engine.clock.now();
     const uptime = engine.clock.elapsed() - steadyStart;
     return {
       redis_version: REDIS_VERSION,
       redis_git_sha1: '00000000',
       redis_git_dirty: 0,
-      redis_mode: 'standalone',
+      redis_mode: member?.mode ?? 'standalone',
       os: 'keyloft',
       arch_bits: 64,
       process_id: 1,
       process_supervised: 'no',
       run_id: runId,
-      tcp_port: 6379,
+      tcp_port: address.port,
       server_time_usec: now * 1000,
       uptime_in_seconds: Math.floor(uptime / 1000),
       uptime_in_days: Math.floor(uptime / 86_400_000),
@@ -110,7 +108,7 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
     aof_last_write_status: 'ok',
   }),
 
-  Stats({ clients, engine, stats, tracking }) {
+  Stats({ clients, engine, pubSub, stats, tracking }) {
     const prefixes = [...clients.values()].flatMap(({ tracker }) => tracker?.prefixes ?? []);
     for (const store of engine.stores) store.purge();
     return {
@@ -129,9 +127,9 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
       evicted_scripts: stats.evictedScripts,
       keyspace_hits: engine.hits,
       keyspace_misses: engine.misses,
-      pubsub_channels: pubSubOf(engine).topics('channel').length,
-      pubsub_patterns: pubSubOf(engine).topics('pattern').length,
-      pubsubshard_channels: pubSubOf(engine).topics('shard').length,
+      pubsub_channels: pubSub.topics('channel').length,
+      pubsub_patterns: pubSub.topics('pattern').length,
+      pubsubshard_channels: pubSub.topics('shard').length,
       ...zeros('latest_fork_usec total_forks'),
       tracking_total_keys: tracking.readers.size,
       tracking_total_items: sum(tracking.readers.names(), (key) => tracking.readers.count(key)),
@@ -206,9 +204,9 @@ export function info(server: Server<Session>, names: readonly string[]): string 
   return Object.keys(SECTIONS)
     .filter(wanted)
     .map((title) => {
-      const lines = Object.entries(SECTIONS[title](server, asked.has(keyword(title)))).map(
-        (field) => field.join(':'),
-      );
+      const alone = SECTIONS[title](server, asked.has(keyword(title)));
+      const fields = server.member?.info(title, alone) ?? alone;
+      const lines = Object.entries(fields).map((field) => field.join(':'));
       return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
     })
     .join('\r\n');

@@ -7,20 +7,36 @@ import type { Dialect, Session } from './session.js';
 
 /** Whether a call may write, as far as can be told before it runs. */
 export function mayWrite(session: Session, command: Command, args: readonly string[]): boolean {
-  const { server, transaction, dialect } = session;
-  const allowsWrites = (flags: readonly ScriptFlag[] | undefined): boolean =>
-    !flags?.includes('no-writes');
   switch (command.name) {
     case 'exec':
-      return transaction?.queue.some((call) => mayWrite(session, call.command, call.args)) ?? false;
+      return (
+        session.transaction?.queue.some((call) => mayWrite(session, call.command, call.args)) ??
+        false
+      );
     case 'eval':
-      return allowsWrites(declaredFlags(args[0], dialect));
     case 'evalsha':
-      return allowsWrites(server.state(Scripts).find(args[0], dialect)?.flags);
     case 'fcall':
-      return allowsWrites(server.state(Libraries).find(args[0])?.flags);
+      return !scriptFlags(session, command, args)?.includes('no-writes');
     default:
       return command.mayReplicate;
+  }
+}
+
+/** The flags that a call's script or function declares, if the call has one that may write. */
+export function scriptFlags(
+  { server, dialect }: Session,
+  command: Command,
+  args: readonly string[],
+): readonly ScriptFlag[] | undefined {
+  switch (command.name) {
+    case 'eval':
+      return declaredFlags(args[0], dialect);
+    case 'evalsha':
+      return server.state(Scripts).find(args[0], dialect)?.flags;
+    case 'fcall':
+      return server.state(Libraries).find(args[0])?.flags;
+    default:
+      return undefined;
   }
 }
 

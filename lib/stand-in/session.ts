@@ -1,4 +1,3 @@
-import { pubSubOf } from '../engine/audience/pub-sub.js';
 import { type Wait, waitersOf } from '../engine/audience/waiters.js';
 import { KeyWatch } from '../engine/audience/watch.js';
 import { int32 } from '../protocol/arguments.js';
@@ -61,6 +60,9 @@ export class Session implements Caller, Client {
   noTouch = false;
   noEvict = false;
   monitoring = false;
+  /** Whether it has sent READONLY, and whether its last command was ASKING. */
+  readsReplica = false;
+  isAsking = false;
   /** How many more commands go unanswered, the current one included, by CLIENT REPLY. */
   silentCommands = 0;
   transaction: Transaction | undefined;
@@ -73,7 +75,7 @@ export class Session implements Caller, Client {
   constructor(server: Server<Session>, outlet?: Outlet) {
     this.server = server;
     this.outlet = outlet;
-    this.subscriptions = new Subscriptions(pubSubOf(server.engine), this);
+    this.subscriptions = new Subscriptions(server.pubSub, this);
     this.id = outlet ? ++server.lastClientId : 0;
     this.db = server.database(0);
     this.authenticated = !outlet || server.password === '';
@@ -179,6 +181,7 @@ export class Session implements Caller, Client {
   /** Counts down the settings that last for a number of commands. */
   endCommand(): void {
     if (this.silentCommands > 0) this.silentCommands--;
+    this.isAsking &&= this.transaction !== undefined || this.lastCommand?.name === 'asking';
     if (this.tracker && !this.transaction && !this.lastCommand?.name.startsWith('client|')) {
       this.tracker.caching = false;
     }
@@ -202,7 +205,7 @@ export class Session implements Caller, Client {
     this.protocol = 2;
     this.authenticated = !this.outlet || server.password === '';
     this.name = '';
-    this.noTouch = this.noEvict = false;
+    this.noTouch = this.noEvict = this.readsReplica = this.isAsking = false;
     this.silentCommands = 0;
   }
 

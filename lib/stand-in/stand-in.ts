@@ -20,9 +20,10 @@ import { toValue, type Reply, type ReplyValue } from '../protocol/reply.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
 import { dispatch } from './dispatcher.js';
 import { dump } from './dump.js';
-import { redisCommands } from './handlers/index.js';
+import { redisCommands, type Revision } from './handlers/index.js';
 import { resolveLimits, type ScriptLimits } from './scripting/limits.js';
 import type { CommandMatcher, Fault, SentCommand } from './server/faults.js';
+import type { Surroundings } from './server/member.js';
 import { Server } from './server/server.js';
 import { Session } from './session.js';
 import { Snapshots } from './snapshots.js';
@@ -67,6 +68,16 @@ export interface CommandLog {
   stop(): void;
 }
 
+/** @internal The key of the option with which a deployment makes one of its nodes. */
+export const PLACEMENT: unique symbol = /* @__PURE__ */ Symbol();
+
+/** @internal How a node differs from a lone server. */
+export interface Placement extends Surroundings {
+  readonly revise: Revision;
+  /** Called with the new server. */
+  join(server: Server<Session>): void;
+}
+
 const string: Rule = ['a string', (value) => typeof value === 'string'];
 const errorText: Rule = ['a string that is not empty', (text) => string[1](text) && text !== ''];
 const chunkRule: Rule = [
@@ -91,12 +102,15 @@ export class StandIn extends Inspectable {
       scriptLimits: object,
     } as Rules<StandInOptions>);
     const { password = '', scriptLimits, ...databaseOptions } = options;
+    const placement = (options as { [PLACEMENT]?: Placement })[PLACEMENT];
     this.#server = new Server(
-      redisCommands(),
+      redisCommands(placement?.revise),
       databaseOptions,
       toText(password),
       resolveLimits(scriptLimits),
+      placement,
     );
+    placement?.join(this.#server);
     this.#session = new Session(this.#server);
     this.db = this.database(0);
   }
@@ -143,6 +157,7 @@ export class StandIn extends Inspectable {
     try {
       engine.enter();
       reply = dispatch(this.#session, command, request);
+      this.#session.endCommand();
     } finally {
       engine.leave();
       if (isOutermost) scheduler.release();

@@ -41,6 +41,8 @@ function formerName(name: string): string {
 
 /** One server's settings, as CONFIG GET and CONFIG SET see them. */
 export class Config {
+  /** The settings of all the servers on its engine, which see each other's changes to it. */
+  sharers: readonly Config[] = [this];
   readonly #server: Configurable;
   /** What CONFIG SET has been given. */
   readonly #values = new Map<string, string>();
@@ -108,7 +110,9 @@ export class Config {
   #write(entry: Entry, value: string): void {
     const { key, setting } = entry;
     if ('write' in setting) {
-      if (!this.#originals.has(setting)) this.#originals.set(setting, this.#read(entry));
+      for (const config of this.sharers) {
+        if (!config.#originals.has(setting)) config.#originals.set(setting, config.#read(entry));
+      }
       setting.write(this.#server, value);
     }
     this.#values.set(key, value);

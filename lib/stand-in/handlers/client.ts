@@ -14,12 +14,11 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { ON_ALL_NODES, VARIES } from '../../protocol/notes.js';
 import { OK, verbatim } from '../../protocol/reply.js';
+import { formatAddress } from '../address.js';
 import type { ServerGroup, Session } from '../session.js';
 import { ADMIN, DIRECT } from './flags.js';
 
 type ClientTest = (client: Session) => boolean;
-
-const LOCAL_ADDRESS = '127.0.0.1:6379';
 
 export const clientHandlers: ServerGroup = group('connection', ['connection'], {
   'client|id': command(2, DIRECT, NO_KEYS, (_, _args, session) => session.id),
@@ -156,7 +155,7 @@ function killTest(filter: string, value: string, session: Session): ClientTest {
     case 'ADDR':
       return (client) => client.address === value;
     case 'LADDR':
-      return () => value === LOCAL_ADDRESS;
+      return ({ server }) => value === formatAddress(server.address);
     case 'USER':
       return value === 'default' ? () => true : fail(`ERR No such user '${value}'`);
     case 'SKIPME':
@@ -175,8 +174,8 @@ function describe(client: Session): string {
   const age = secondsSince(client.createdAt, client);
   const idle = secondsSince(client.lastActiveAt, client);
   return (
-    `id=${id} addr=${client.address} laddr=${LOCAL_ADDRESS} fd=${id} name=${upToNul(client.name)} ` +
-    `age=${age} idle=${idle} flags=${flagsOf(client)} db=${client.index} ` +
+    `id=${id} addr=${client.address} laddr=${formatAddress(client.server.address)} fd=${id} ` +
+    `name=${upToNul(client.name)} age=${age} idle=${idle} flags=${flagsOf(client)} db=${client.index} ` +
     `sub=${subscriptions.count('channel')} psub=${subscriptions.count('pattern')} ` +
     `ssub=${subscriptions.count('shard')} multi=${client.transaction?.queue.length ?? -1} ` +
     `watch=${client.watch.size} qbuf=0 qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 ` +
@@ -196,6 +195,7 @@ function flagsOf(client: Session): string {
     R: client.tracker?.redirectIsBroken,
     B: client.tracker?.mode === 'bcast',
     d: client.watch.changed,
+    r: client.readsReplica,
     e: client.noEvict,
     T: client.noTouch,
   });

@@ -84,13 +84,14 @@ function hello(args: Arguments, session: Session): Reply {
 
   session.name = name;
   session.protocol = protocol;
+  const { mode = 'standalone', isReplica = false } = session.server.member ?? {};
   return record({
     server: 'redis',
     version: REDIS_VERSION,
     proto: protocol,
     id: session.id,
-    mode: 'standalone',
-    role: 'master',
+    mode,
+    ...(mode !== 'sentinel' && { role: isReplica ? 'replica' : 'master' }),
     modules: [],
   });
 }

@@ -14,7 +14,7 @@ import { sortedSetHandlers } from '../../types/sorted-set/handlers/index.js';
 import { streamHandlers } from '../../types/stream/handlers/index.js';
 import { stringHandlers } from '../../types/string/handlers.js';
 import type { ExactDatabase } from '../server/server.js';
-import type { Session } from '../session.js';
+import type { ServerGroup, Session } from '../session.js';
 import { clientHandlers } from './client.js';
 import { commandHandlers } from './command.js';
 import { connectionHandlers } from './connection.js';
@@ -41,12 +41,18 @@ const TYPE_HANDLERS: Record<TypeFolder, CommandGroup<ExactDatabase>> = {
   bloomFilters: bloomHandlers,
 };
 
-let table: CommandTable<ExactDatabase, Session> | undefined;
+/** Changes the commands of a lone server into those of another kind, such as a cluster's node. */
+export type Revision = (groups: readonly ServerGroup[]) => readonly ServerGroup[];
 
-/** The commands of Redis 8.0. The first server builds the table, and the others share it. */
-export function redisCommands(): CommandTable<ExactDatabase, Session> {
-  return (table ??= new CommandTable<ExactDatabase, Session>(
-    [
+const unrevised: Revision = (groups) => groups;
+
+const tables = new Map<Revision, CommandTable<ExactDatabase, Session>>();
+
+/** The commands of Redis 8.0. The first server of a kind builds the table, and the others share it. */
+export function redisCommands(revise = unrevised): CommandTable<ExactDatabase, Session> {
+  if (tables.has(revise)) return tables.get(revise)!;
+  const table = new CommandTable<ExactDatabase, Session>(
+    revise([
       keyHandlers,
       ...Object.values(TYPE_HANDLERS),
       connectionHandlers,
@@ -63,7 +69,9 @@ export function redisCommands(): CommandTable<ExactDatabase, Session> {
       replicationHandlers,
       waitHandlers,
       clusterHandlers,
-    ],
+    ]),
     needsMemory,
-  ));
+  );
+  tables.set(revise, table);
+  return table;
 }

@@ -1,4 +1,4 @@
-import { type PubSub, pubSubOf, type TopicKind } from '../../engine/audience/pub-sub.js';
+import type { PubSub, TopicKind } from '../../engine/audience/pub-sub.js';
 import { fail } from '../../engine/errors.js';
 import { tooManyFor } from '../../protocol/arguments.js';
 import { LINEAR } from '../../protocol/costs.js';
@@ -57,7 +57,7 @@ export const pubSubHandlers: ServerGroup = group('pubsub', [], {
 });
 
 function hub(session: Session): PubSub {
-  return pubSubOf(session.server.engine);
+  return session.server.pubSub;
 }
 
 function publish(kind: 'channel' | 'shard'): ServerHandler {

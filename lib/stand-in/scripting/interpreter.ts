@@ -72,6 +72,7 @@ export class Interpreter {
     const { engine } = session.server;
     const { outOfMemory: full, changes } = engine;
     const { flags } = program;
+    session.server.member?.beginScript(flags);
     const noWrites = flags?.includes('no-writes') ?? false;
     if (flags && !noWrites) {
       if (readOnlyCommand) fail('ERR Can not execute a script with write flag using *_ro command.');

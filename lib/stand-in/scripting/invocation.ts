@@ -64,6 +64,8 @@ export class Invocation {
     if (command.mayReplicate && this.readOnly) {
       return this.#refuse('ERR Write commands are not allowed from read-only scripts.');
     }
+    const misplaced = session.server.member?.refusalInScript(session, command, args);
+    if (misplaced !== undefined) return this.#refuse(misplaced);
 
     // After any write, even one that changes nothing, a script must be allowed to finish.
     if (command.writes && !command.needsMemory) session.server.engine.outOfMemory = false;

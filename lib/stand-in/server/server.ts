@@ -1,15 +1,18 @@
 import { KeyloftError } from '../../core/error.js';
 import { viewOf, type Database } from '../../database/database.js';
+import { pubSubOf, type PubSub } from '../../engine/audience/pub-sub.js';
 import { Engine } from '../../engine/engine.js';
 import type { DatabaseOptions } from '../../engine/options.js';
 import type { Limits } from '../../lua/machine.js';
 import type { CommandTable } from '../../protocol/command-table.js';
 import type { Exact } from '../../protocol/descriptor.js';
+import type { Address } from '../address.js';
 import { Config } from '../config/config.js';
 import { defaultLimits } from '../config/limits.js';
 import { sha1 } from '../scripting/sha1.js';
 import type { Client } from './client.js';
 import { Faults } from './faults.js';
+import type { Member, Surroundings } from './member.js';
 import { Monitors } from './monitors.js';
 import { Pause } from './pause.js';
 import { Scheduler } from './scheduler.js';
@@ -23,15 +26,24 @@ export const REDIS_VERSION = '8.0.2';
 /** The bytes that an empty server counts as used. As in Redis, a lower `maxmemory` refuses every write. */
 export const STARTUP_MEMORY = 2048;
 
+const LONE_ADDRESS: Address = { host: '127.0.0.1', port: 6379 };
+
 let serversStarted = 0;
 
 /** The view of a database that handlers work on. */
 export type ExactDatabase = Database<Exact>;
 
+/** The engine for a server's data. */
+export function createEngine(options: DatabaseOptions): Engine {
+  return new Engine({ trackIdleTime: true, ...options }, STARTUP_MEMORY);
+}
+
 /** What one stand-in's sessions share. */
 export class Server<Session extends Client> {
   readonly commands: CommandTable<ExactDatabase, Session>;
   readonly engine: Engine;
+  /** What its clients have subscribed to. */
+  readonly pubSub: PubSub;
   readonly scheduler: Scheduler;
   readonly config: Config;
   readonly pause: Pause;
@@ -51,6 +63,8 @@ export class Server<Session extends Client> {
   /** What AUTH must be given, or the empty string for nothing. */
   password: string;
   lastClientId = 0;
+  /** A lone server has none. */
+  member: Member<Session> | undefined;
 
   readonly #views: ExactDatabase[] = [];
   readonly #states = new Map<unknown, { reset?(): void }>();
@@ -60,14 +74,16 @@ export class Server<Session extends Client> {
     options: DatabaseOptions,
     password: string,
     scriptLimits: Limits,
+    surroundings?: Surroundings,
   ) {
     this.commands = commands;
-    this.engine = new Engine({ trackIdleTime: true, ...options }, STARTUP_MEMORY);
+    this.engine = surroundings?.engine ?? createEngine(options);
+    this.pubSub = surroundings?.pubSub ?? pubSubOf(this.engine);
     this.password = password;
     this.scriptLimits = scriptLimits;
     this.startedAt = this.engine.clock.now();
     this.steadyStart = this.engine.clock.elapsed();
-    this.scheduler = new Scheduler(this.engine.settings.onError);
+    this.scheduler = surroundings?.scheduler ?? new Scheduler(this.engine.settings.onError);
     this.config = new Config(this);
     this.pause = new Pause(this.engine.clock);
     this.tracking = new Tracking(this);
@@ -86,6 +102,16 @@ export class Server<Session extends Client> {
   state<State extends object>(State: new (server: this) => State): State {
     if (!this.#states.has(State)) this.#states.set(State, new State(this));
     return this.#states.get(State) as State;
+  }
+
+  /** Takes the instance of `State` that `other` has, as a replica does what is replicated. */
+  shareState(State: new (server: this) => object, other: this): void {
+    this.#states.set(State, other.state(State));
+  }
+
+  /** Where it says that it listens. */
+  get address(): Address {
+    return this.member?.address ?? LONE_ADDRESS;
   }
 
   /** Tells this server from others, as 40 hexadecimal digits. */
