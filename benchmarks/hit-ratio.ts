@@ -1,5 +1,5 @@
 // Hit ratios on real traces. TRACES names a folder of NAME.txt.gz files, one request a line, with a
-// reference.json that lists the runs: [{ "trace": NAME, "capacity": N }, …].
+// reference.json that lists the runs and the simulated hit ratios of published policies.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cache } from 'keyloft';
@@ -9,6 +9,11 @@ import type { Contestant } from './cache/contestants.js';
 import { mean, percent, printTable } from './support/report.js';
 
 const POLICIES = ['allkeys-lru', 'allkeys-lfu', 'allkeys-adaptive'] as const;
+const SIMULATED = { s3fifo: 'S3-FIFO', wTinyLfu: 'W-TinyLFU', optimal: 'Optimal' };
+/** These traces loop, which LRU is hopeless at, so one mean over all would flatter the others. */
+const LOOPING = ['glimpse', 'multi2'];
+
+type Run = { trace: string; capacity: number } & Record<keyof typeof SIMULATED, number>;
 
 function hitRatio(cache: Contestant, keys: string[]): number {
   let hits = 0;
@@ -21,27 +26,27 @@ function hitRatio(cache: Contestant, keys: string[]): number {
 
 const folder = process.env.TRACES;
 if (!folder) throw new Error('Set TRACES to a folder of traces; see docs/benchmarks.md');
-const runs = JSON.parse(readFileSync(join(folder, 'reference.json'), 'utf8')) as {
-  trace: string;
-  capacity: number;
-}[];
+const runs = JSON.parse(readFileSync(join(folder, 'reference.json'), 'utf8')) as Run[];
 
-const ratios: number[][] = [];
-for (const { trace, capacity } of runs) {
-  const keys = await readTrace(readFileSync(join(folder, `${trace}.txt.gz`)));
-  const ours = POLICIES.map((policy) => new Cache({ maxEntries: capacity, policy, seed: 1 }));
-  ratios.push([new LRUCache({ max: capacity }), ...ours].map((cache) => hitRatio(cache, keys)));
+const results: (Run & { ratios: number[] })[] = [];
+for (const run of runs) {
+  const keys = await readTrace(readFileSync(join(folder, `${run.trace}.txt.gz`)));
+  const ours = POLICIES.map((policy) => new Cache({ maxEntries: run.capacity, policy, seed: 1 }));
+  const measured = [new LRUCache({ max: run.capacity }), ...ours].map((it) => hitRatio(it, keys));
+  const simulated = Object.keys(SIMULATED).map((name) => run[name as keyof typeof SIMULATED]);
+  results.push({ ...run, ratios: [...measured, ...simulated] });
 }
 
-printTable(
-  'Hit ratio',
-  ['Trace', 'Entries', 'Exact LRU', ...POLICIES],
-  [
-    ...runs.map(({ trace, capacity }, row) => [trace, capacity, ...ratios[row].map(percent)]),
+for (const loops of [false, true]) {
+  const rows = results.filter(({ trace }) => LOOPING.includes(trace) === loops);
+  if (rows.length === 0) continue;
+  const means = rows[0].ratios.map((_, column) => mean(rows.map(({ ratios }) => ratios[column])));
+  printTable(
+    `Hit ratio on traces ${loops ? 'that loop' : 'without loops'}`,
+    ['Trace', 'Entries', 'Exact LRU', ...POLICIES, ...Object.values(SIMULATED).map((name) => `${name} (simulated)`)],
     [
-      '**Mean**',
-      '',
-      ...ratios[0].map((_, column) => percent(mean(ratios.map((row) => row[column])))),
+      ...rows.map(({ trace, capacity, ratios }) => [trace, capacity, ...ratios.map(percent)]),
+      ['**Mean**', '', ...means.map(percent)],
     ],
-  ],
-);
+  );
+}
