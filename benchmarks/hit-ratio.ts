@@ -43,7 +43,13 @@ for (const loops of [false, true]) {
   const means = rows[0].ratios.map((_, column) => mean(rows.map(({ ratios }) => ratios[column])));
   printTable(
     `Hit ratio on traces ${loops ? 'that loop' : 'without loops'}`,
-    ['Trace', 'Entries', 'Exact LRU', ...POLICIES, ...Object.values(SIMULATED).map((name) => `${name} (simulated)`)],
+    [
+      'Trace',
+      'Entries',
+      'Exact LRU',
+      ...POLICIES,
+      ...Object.values(SIMULATED).map((name) => `${name} (simulated)`),
+    ],
     [
       ...rows.map(({ trace, capacity, ratios }) => [trace, capacity, ...ratios.map(percent)]),
       ['**Mean**', '', ...means.map(percent)],

@@ -122,6 +122,13 @@ export const RECENCY: Record<string, Pattern> = {
   sessions: sessions(false),
   'sessions that are saved at each request': sessions(true),
   warming,
+  'batches that are read newest first': (client) =>
+    repeat(3, () => {
+      const count = client.share(0.9);
+      const first = client.freshKeys(count);
+      repeat(count, (index) => client.subject.write(first + index));
+      repeat(count, (index) => client.read(first + count - 1 - index));
+    }),
   'codes that are deleted once used': (client) =>
     stream(client, 10, (key, first) => {
       client.subject.write(key);

@@ -14,6 +14,8 @@ export class SlotSet implements Columns {
   private occupied = new Int32Array(0);
   /** The slot that the hand passed last. */
   private hand = 0;
+  /** Where the latest spread began. Taking turns makes each slot a sample equally often. */
+  private spreadStart = 0;
 
   has(slot: number): boolean {
     return this.words[slot >> 5] << slot < 0;
@@ -80,7 +82,7 @@ export class SlotSet implements Columns {
   oldestOfSpread(count: number, end: number, usage: Usage): number {
     let oldest = this.next();
     const step = Math.ceil(end / count);
-    for (let slot = oldest % step; slot < end; slot += step) {
+    for (let slot = (this.spreadStart = (this.spreadStart + 1) % step); slot < end; slot += step) {
       if (usage.age(slot) > usage.age(oldest) && this.has(slot)) oldest = slot;
     }
     return (this.hand = oldest);
