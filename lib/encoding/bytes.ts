@@ -23,9 +23,6 @@ const SAMPLE = 128;
 /** How many character codes to pass to one `String.fromCharCode` call. */
 const CHUNK = 512;
 
-/** How many bytes to widen at once. Node keeps a larger result at two bytes a character. */
-const WIDE_CHUNK = 65_536;
-
 /** Room to convert a short string, which is quicker than allocating a typed array for it. */
 const scratch = /* @__PURE__ */ new Uint8Array(3 * CHUNK);
 
@@ -35,7 +32,6 @@ const spelling = /* @__PURE__ */ new Uint8Array(4);
 // These are made on first use, so that the package loads where they are missing, as under jsdom.
 let encoder: InstanceType<typeof TextEncoder> | undefined;
 let decoder: InstanceType<typeof TextDecoder> | undefined;
-let wideDecoder: typeof decoder;
 
 /** Whether each character of `text` is one byte, so that string offsets are byte offsets. */
 export function isAscii(text: string): boolean {
@@ -201,20 +197,16 @@ export function toByteString(value: string | Uint8Array): string {
   return text !== undefined && isAscii(text) ? text : widen(value);
 }
 
-/** The web has no decoder for Latin-1, whose label means Windows-1252, but UTF-16 does as well. */
+/** No decoder will do: the label Latin-1 means Windows-1252, and Expo's has only UTF-8. */
 function widen(bytes: Uint8Array): string {
-  if (bytes.length <= CHUNK) {
-    // A plain array is quicker to spread than a typed one, even with the copy.
-    const units = new Array<number>(bytes.length);
-    for (let i = 0; i < bytes.length; i++) units[i] = bytes[i];
-    return String.fromCharCode(...units);
-  }
-  wideDecoder ??= new TextDecoder(
-    new Uint8Array(Uint16Array.of(1).buffer)[0] ? 'utf-16le' : 'utf-16be',
-  );
   let text = '';
-  for (let i = 0; i < bytes.length; i += WIDE_CHUNK) {
-    text += wideDecoder.decode(new Uint16Array(bytes.subarray(i, i + WIDE_CHUNK)));
+  // A plain array is quicker to spread than a typed one, even with the copy.
+  const units = new Array<number>(Math.min(bytes.length, CHUNK));
+  for (let start = 0; start < bytes.length; start += CHUNK) {
+    const count = Math.min(bytes.length - start, CHUNK);
+    if (count < units.length) units.length = count;
+    for (let i = 0; i < count; i++) units[i] = bytes[start + i];
+    text += String.fromCharCode(...units);
   }
   return text;
 }

@@ -10,7 +10,7 @@ import { launchChromium } from '../support/chromium.js';
 import type { Check } from './checks/check.js';
 import { clientChecks } from './checks/clients.js';
 import { durableChecks } from './checks/durable.js';
-import { portableChecks } from './checks/portable.js';
+import { cachingChecks, portableChecks } from './checks/portable.js';
 import { OFFLINE, pathOf, type Program } from './programs.js';
 import { Project } from './project.js';
 import { serveWorker } from './workerd.js';
@@ -123,6 +123,19 @@ describe('Chromium', () => {
     await first.page.close();
     expect(await second.worker.evaluate('host.visit()')).toBe(3);
   });
+});
+
+describe('what React Native provides', () => {
+  function run(...args: string[]) {
+    // The `browser` field of `abort-controller` leads to the global that it is to replace.
+    const script = project.bundle('react-native', { format: 'iife', mainFields: ['main'] });
+    const file = join(project.path, project.write('react-native.cjs', script));
+    const options = { timeout: PATIENCE };
+    return JSON.parse(execFileSync(process.execPath, [file, ...args], options).toString());
+  }
+
+  describe('alone', () => conforms(cachingChecks, run));
+  describe('with what the manual names', () => conforms(portableChecks, () => run('polyfilled')));
 });
 
 // The earlier date has no WeakRef, and the later one has Node's globals.

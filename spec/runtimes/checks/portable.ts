@@ -2,11 +2,14 @@
 // codecs, number formatting, stack depth and the engines' own tables.
 import {
   BloomFilter,
+  BloomGuard,
   Cache,
   Database,
   LoadingCache,
+  Lock,
   ManualClock,
   memoize,
+  monotonicClock,
   restoreCache,
   saveCache,
 } from 'keyloft';
@@ -51,6 +54,16 @@ const cacheChecks: Check[] = [
     [false, 2, 1],
   ],
   [
+    'Cache takes long keys in any script',
+    () => {
+      const keys = Array.from({ length: 300 }, (_, id) => TEXT.repeat(id % 30) + id);
+      const cache = new Cache({ maxMemory: '16mb' });
+      for (const key of keys) cache.set(key, key);
+      return keys.filter((key) => cache.get(key) === key).length;
+    },
+    300,
+  ],
+  [
     'Cache keeps within maxMemory',
     () => {
       const cache = new Cache({ maxMemory: '64kb' });
@@ -63,7 +76,7 @@ const cacheChecks: Check[] = [
     'Cache restarts warm',
     () => {
       const options = { maxEntries: 9, clock: new ManualClock() };
-      const saved = structuredClone(saveCache(new Cache(options).set('a', 1, { ttl: 50 })));
+      const saved = JSON.parse(JSON.stringify(saveCache(new Cache(options).set('a', 1, { ttl: 50 }))));
       const cache = new Cache(options);
       return [restoreCache(cache, saved), cache.get('a'), cache.ttl('a')];
     },
@@ -82,6 +95,16 @@ const cacheChecks: Check[] = [
       return { results, failures, calls };
     },
     { results: [2, 2, 3], failures: ['RangeError', 'RangeError'], calls: 4 },
+  ],
+  [
+    'memoize refuses a generator, and keeps any other object',
+    async () => {
+      const identity = memoize((value: object) => value, { maxEntries: 9 });
+      function* once() {}
+      const values = [once(), { next() {} }, new Map()];
+      return Promise.all(values.map((value) => failureOf(() => identity(value))));
+    },
+    ['TypeError', 'no failure', 'no failure'],
   ],
   [
     'the Keyv store needs no Keyv',
@@ -138,6 +161,17 @@ const loadingChecks: Check[] = [
       ['TIMEOUT', 'AbortError'],
       [true, true],
     ],
+  ],
+  [
+    'LoadingCache warms up, behind a guard',
+    async () => {
+      const guard = new BloomGuard<string>({ capacity: 100, errorRate: 1e-6 });
+      const cache = new LoadingCache({ maxEntries: 9, guard, load: (key: string) => key.length });
+      await guard.rebuild(['a', TEXT]);
+      await cache.warm(['a', TEXT]);
+      return [cache.size, await cache.get(TEXT), typeof (await cache.get('other'))];
+    },
+    [2, TEXT.length, 'undefined'],
   ],
 ];
 
@@ -207,6 +241,31 @@ const databaseChecks: Check[] = [
     [{ key: 'jobs', element: 'one' }, null],
   ],
   [
+    'a subscription is read with for await',
+    async () => {
+      const db = new Database();
+      const news = db.subscribe('news');
+      db.publish('news', TEXT);
+      for await (const { message } of news) return message;
+    },
+    TEXT,
+  ],
+  [
+    'a transaction runs, and a Lock admits one holder',
+    async () => {
+      const db = new Database();
+      const lock = new Lock(db, 'lock', { ttl: 60_000 });
+      const bump = async () => {
+        const count = Number(db.get('count'));
+        await sleep(2);
+        db.transaction(() => db.set('count', count + 1));
+      };
+      await Promise.all([lock.run(bump), lock.run(bump)]);
+      return db.get('count');
+    },
+    '2',
+  ],
+  [
     'a BloomFilter survives as bytes',
     () => {
       const filter = new BloomFilter({ capacity: 100, errorRate: 1e-6 });
@@ -257,6 +316,14 @@ const standInChecks: Check[] = [
     ['["argument",0.33333333333333]', 258, 'ffffffff', 'da39a3ee', ' 3.14', 'A B'],
   ],
   [
+    'Lua is given long binary strings whole',
+    () => {
+      const bytes = Uint8Array.from({ length: 70_000 }, (_, at) => at);
+      return new StandIn().call('EVAL', 'return { #ARGV[1], ARGV[1]:byte(69888) }', 0, bytes);
+    },
+    [70_000, 255],
+  ],
+  [
     'Lua stops endless recursion',
     () => failureOf(() => evaluate('local function f() return 1 + f() end return f()')),
     'ERR',
@@ -274,4 +341,18 @@ const standInChecks: Check[] = [
   ],
 ];
 
-export const portableChecks = [cacheChecks, loadingChecks, databaseChecks, standInChecks].flat();
+const monotonicCheck: Check = [
+    'Cache expires by monotonicClock',
+    async () => {
+      const cache = new Cache({ maxEntries: 9, ttl: 60_000, clock: monotonicClock });
+      cache.set('a', 1, { ttl: 5 }).set('b', 2);
+      await sleep(30);
+      return [cache.has('a'), cache.ttl('b')! <= 60_000];
+    },
+    [false, true],
+  ];
+
+/** The checks that need no polyfill on any React Native. */
+export const cachingChecks = [...cacheChecks, ...loadingChecks];
+
+export const portableChecks = [...cachingChecks, monotonicCheck, ...databaseChecks, ...standInChecks];
