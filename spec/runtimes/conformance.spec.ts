@@ -123,6 +123,28 @@ describe('Chromium', () => {
     await first.page.close();
     expect(await second.worker.evaluate('host.visit()')).toBe(3);
   });
+
+  it('reconnects to IndexedDB when its connection is closed, and loses no write', async () => {
+    const { page } = await open();
+    await page.evaluate('host.note("before")');
+    await page.evaluate('host.closeConnections()');
+    expect(await page.evaluate('host.note("after")')).toBe('no failure');
+    await page.reload();
+    expect(await page.evaluate('host.storedNotes()')).toEqual(['before', 'after']);
+  });
+
+  it("writes a database afresh when the browser clears the site's data", async () => {
+    const { page } = await open();
+    await page.evaluate('host.note("before")');
+    const devTools = await page.context().newCDPSession(page);
+    const { origin } = new URL(page.url());
+    await devTools.send('Storage.clearDataForOrigin', { origin, storageTypes: 'indexeddb' });
+    expect(await page.evaluate('host.note("after")')).toBe('MISCONF');
+    const flush = () => page.evaluate('host.failureOfFlush()');
+    await expect.poll(flush, { timeout: 30_000 }).toBe('no failure');
+    await page.reload();
+    expect(await page.evaluate('host.storedNotes()')).toEqual(['before', 'after']);
+  });
 });
 
 describe('what React Native provides', () => {
