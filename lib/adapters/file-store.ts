@@ -27,6 +27,8 @@ export function fileStore(directory: string): JournalStore {
 }
 
 class FileStore implements JournalStore {
+  /** Vue's `reactive` leaves an object with a tag unproxied, as private fields need. */
+  readonly [Symbol.toStringTag] = 'FileStore';
   readonly directory: string;
   lock: DirectoryLock | undefined;
   /** The number of the current file, or 0 if there is none. */

@@ -40,6 +40,8 @@ export function indexedDbStore(name: string): JournalStore {
 type Requests<Result> = (chunks: IDBObjectStore, state: IDBObjectStore) => IDBRequest<Result>;
 
 class IndexedDbStore implements JournalStore {
+  /** Vue's `reactive` leaves an object with a tag unproxied, as private fields need. */
+  readonly [Symbol.toStringTag] = 'IndexedDbStore';
   /** The number of the current file, or 0 if there is none. */
   current = 0;
   /** How many times the rows have all gone, and with them every file that was made before. */

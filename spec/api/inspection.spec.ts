@@ -1,5 +1,7 @@
 import { inspect } from 'node:util';
 import * as keyloft from 'keyloft';
+import { fileStore } from 'keyloft/file-store';
+import { indexedDbStore } from 'keyloft/indexeddb-store';
 import { createIoredis } from 'keyloft/ioredis';
 import * as tier from 'keyloft/redis-tier';
 import * as standIns from 'keyloft/stand-in';
@@ -61,6 +63,11 @@ describe.each<[string, () => object]>([
     const held = [reactive({ instance }).instance, ref(instance).value, readonly([instance])[0]];
     expect(held.map((it) => it === instance)).toEqual([true, true, true]);
   });
+});
+
+it.each([fileStore, indexedDbStore])('Vue does not wrap the store from %o', (storeAt) => {
+  const store = storeAt('unopened');
+  expect(reactive({ store }).store).toBe(store);
 });
 
 it("works within Vue's state, with reactive options", async () => {
