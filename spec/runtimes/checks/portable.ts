@@ -76,7 +76,9 @@ const cacheChecks: Check[] = [
     'Cache restarts warm',
     () => {
       const options = { maxEntries: 9, clock: new ManualClock() };
-      const saved = JSON.parse(JSON.stringify(saveCache(new Cache(options).set('a', 1, { ttl: 50 }))));
+      const saved = JSON.parse(
+        JSON.stringify(saveCache(new Cache(options).set('a', 1, { ttl: 50 }))),
+      );
       const cache = new Cache(options);
       return [restoreCache(cache, saved), cache.get('a'), cache.ttl('a')];
     },
@@ -342,17 +344,22 @@ const standInChecks: Check[] = [
 ];
 
 const monotonicCheck: Check = [
-    'Cache expires by monotonicClock',
-    async () => {
-      const cache = new Cache({ maxEntries: 9, ttl: 60_000, clock: monotonicClock });
-      cache.set('a', 1, { ttl: 5 }).set('b', 2);
-      await sleep(30);
-      return [cache.has('a'), cache.ttl('b')! <= 60_000];
-    },
-    [false, true],
-  ];
+  'Cache expires by monotonicClock',
+  async () => {
+    const cache = new Cache({ maxEntries: 9, ttl: 60_000, clock: monotonicClock });
+    cache.set('a', 1, { ttl: 5 }).set('b', 2);
+    await sleep(30);
+    return [cache.has('a'), cache.ttl('b')! <= 60_000];
+  },
+  [false, true],
+];
 
 /** The checks that need no polyfill on any React Native. */
 export const cachingChecks = [...cacheChecks, ...loadingChecks];
 
-export const portableChecks = [...cachingChecks, monotonicCheck, ...databaseChecks, ...standInChecks];
+export const portableChecks = [
+  ...cachingChecks,
+  monotonicCheck,
+  ...databaseChecks,
+  ...standInChecks,
+];

@@ -48,7 +48,11 @@ class Utf8Decoder extends TextDecoder {
   }
 }
 
-const { setTimeout: nodeSetTimeout, performance: nodePerformance, process: nodeProcess } = globalThis;
+const {
+  setTimeout: nodeSetTimeout,
+  performance: nodePerformance,
+  process: nodeProcess,
+} = globalThis;
 const replacements = {
   AbortController,
   AbortSignal,
