@@ -7,7 +7,7 @@ import { portableChecks } from '../checks/portable.js';
 
 /** Every connection to IndexedDB that has been used, so that it can be closed under its store. */
 const connections = new Set<IDBDatabase>();
-const { transaction } = IDBDatabase.prototype;
+const transaction = Reflect.get(IDBDatabase.prototype, 'transaction');
 IDBDatabase.prototype.transaction = function (...args) {
   connections.add(this);
   return transaction.apply(this, args);
