@@ -516,10 +516,9 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
 
   #overwrite(slot: number, value: V, bytes?: number): void {
     const keyspace = this.#keyspace;
-    if (!Object.is(keyspace.valueAt(slot), value)) {
-      this.#replacements++;
-      if (this.#events) this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'replaced');
-    }
+    const old = keyspace.valueAt(slot);
+    if (old !== value) this.#replacements++;
+    if (this.#events && !Object.is(old, value)) this.#report(keyspace.keyAt(slot), old, 'replaced');
     keyspace.touch(slot);
     keyspace.setValue(slot, value, bytes);
   }

@@ -58,6 +58,7 @@ export class Results {
   readonly #pending = new KeyMap<unknown, Outcome>();
   readonly #root = new Path();
   readonly #keyspace: Keyspace<unknown, Outcome>;
+  readonly #keepsNothing: boolean;
   readonly #slides: boolean;
   readonly #weighs: boolean;
   readonly #shareFor: number;
@@ -82,6 +83,7 @@ export class Results {
     this.#keyspace = keyspace;
     this.#weighs = keyspace.settings.maxMemory < Infinity;
     this.#keyspace.settings.hasListener = false;
+    this.#keepsNothing = Math.min(options.ttl ?? 1, options.maxAge ?? 1) <= 0;
     this.#slides = options.sliding === true;
   }
 
@@ -268,6 +270,7 @@ export class Results {
 
   /** A result that there is no room for is still the right answer, so the call does not fail. */
   #store(key: unknown, outcome: Outcome, receiver: Receiver | undefined): void {
+    if (this.#keepsNothing) return release(outcome);
     try {
       this.cache.set(key, outcome);
       const { returned } = outcome;

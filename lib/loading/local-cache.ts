@@ -98,7 +98,7 @@ export class LocalCache<K, V> implements Writes<K, V> {
   #read(key: K, waiter: Waiter<K, V>): Promise<V | undefined> {
     const known = this.#lookUp(key, waiter.source);
     const answer = known ? Promise.resolve(known.value) : this.flights.load(key, waiter);
-    return this.#release === undefined ? answer : answer.then(this.#release);
+    return protectedBy(this.#release, answer);
   }
 
   async getMany(keys: Iterable<K>, options?: ReadOptions, parent?: Call<K, V>): Promise<Map<K, V>> {

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { Cache, LoadingCache, memoize } from '../../lib/index.js';
-import { setUp } from './support.js';
+import { settle, setUp } from './support.js';
 
 describe('has, ttl, keys and entries', () => {
   it.each([{}, { staleIfError: 50 }])('show only what get would serve: %o', async (options) => {
@@ -81,6 +81,15 @@ describe.each([0, -1, -Infinity])('a TTL of %d', (ttl) => {
     expect(calls).toBe(6);
     expect(cache.set('a', 1, { ttl: 1e6 }).has('a')).toBe(true);
   });
+});
+
+it('holds no argument of a function that is memoized with a TTL of 0', async () => {
+  const add = memoize((list: number[], more: number) => list.length + more, { ttl: 0 });
+  const call = (list: number[]) => (add(list, 1), new WeakRef(list));
+  const ref = call([]);
+  await settle();
+  gc!();
+  expect([ref.deref(), add([], 1)]).toEqual([undefined, 1]);
 });
 
 describe('statistics', () => {

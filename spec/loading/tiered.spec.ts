@@ -26,6 +26,34 @@ describe.each(targets)('$title', (target) => {
     expect(b.cache.stats()).toMatchObject({ loads: 0, size: 1 });
   });
 
+  it('sends to the origin, in one batch, what the tier lacks', async () => {
+    const { join } = await createFleet(target);
+    const loadMany = vi.fn((keys: string[]) => new Map(keys.map((key) => [key, key === 'bad' ? new Error(key) : key])));
+    const [a, b] = [await join(bare), await join({ ...bare, batch: true, loadMany })];
+    await a.cache.set('held', 'shared');
+    const outcomes = await Promise.allSettled(['x', 'held', 'bad', 'y'].map((key) => b.cache.get(key)));
+    expect(outcomes).toMatchObject([{ value: 'x' }, { value: 'shared' }, { status: 'rejected' }, { value: 'y' }]);
+    expect(loadMany.mock.calls.map(([keys]) => keys.toSorted())).toEqual([['bad', 'x', 'y']]);
+    await eventually(async () => expect(await a.cache.get('y')).toBe('y'));
+    expect(await a.cache.get('bad')).toBeUndefined();
+  });
+
+  it.each(['frozen', 'copied'])('keeps values %s on their way through the tier', async (values) => {
+    const { join } = await createFleet(target);
+    const options = { ...bare, values, staleIfError: 1000 };
+    const [a, b] = [await join(options), await join(options)];
+    const spoil = (value: unknown) => Reflect.set(value as object, 'n', 2);
+    const value = { n: 1, at: new Date(0) };
+    const written = a.cache.set('k', value);
+    spoil(value);
+    await written;
+    for (const { cache } of [b, b, a, a]) {
+      const got = await cache.get('k');
+      expect(got).toEqual({ n: 1, at: new Date(0) });
+      spoil(got);
+    }
+  });
+
   it('does not answer a wrap with the miss of a get', async () => {
     const { cache } = await (await createFleet(target)).join(bare);
     const [, wrapped] = await Promise.all([cache.get('k'), cache.wrap('k', () => 'v')]);

@@ -4,6 +4,17 @@ import type { Flight } from './flight.js';
 /** Where no end of the tick can be awaited, it is over after so many promise jobs with no new key. */
 const QUIET_JOBS = 32;
 
+interface Process {
+  versions?: { node?: string };
+  nextTick: (job: () => void) => void;
+}
+
+/** Node's own, whatever a test does to the timers. The imitations in bundlers and at the edge won't do. */
+const nextTick = /* @__PURE__ */ (() => {
+  const { process } = globalThis as { process?: Process };
+  return process?.versions?.node ? process.nextTick : undefined;
+})();
+
 const SOON = /* @__PURE__ */ Promise.resolve();
 
 /**
@@ -37,9 +48,8 @@ export class Gatherer<K, V, Waiter> {
   }
 
   readonly #wait = (): void => {
-    const { process } = globalThis as { process?: { nextTick?(job: () => void): void } };
     // Queued from a promise job, this runs when no other is left. workerd's only imitates it.
-    if (process?.nextTick && this.#home.isReachable) process.nextTick(this.#goHome);
+    if (nextTick && this.#home.isReachable) nextTick(this.#goHome);
     else if (++this.#quietJobs < QUIET_JOBS) void SOON.then(this.#wait);
     else this.#goHome();
   };
