@@ -1,6 +1,6 @@
 // Each feature, policy and kind of key that the headline suite leaves out, beside lru-cache set up
 // to do the same. Arguments choose capacities: `cache-features 10000`.
-import { Cache, type CacheOptions } from 'keyloft';
+import { Cache, type CacheSettings } from 'keyloft';
 import { LRUCache } from 'lru-cache';
 import { timeGetOrInsert } from './cache/race.js';
 import { type Key, keyFor, type Workload } from './cache/workloads.js';
@@ -10,7 +10,7 @@ import { printTable, times } from './support/report.js';
 interface Case {
   keys?: Workload['keys'];
   value?: {};
-  ours?: CacheOptions<Key, {}>;
+  ours?: CacheSettings<Key, {}>;
   peer?: Partial<LRUCache.Options<Key, {}, unknown>>;
   /** Whether other caches run first, so that the code has seen every policy and kind of key. */
   crowded?: boolean;

@@ -2,7 +2,7 @@
 // TTL and otherwise its defaults, so only keyloft also times out every load and jitters its TTL.
 // In the second table only keyloft has the feature on. An argument selects rows by their label.
 import { createCache } from 'async-cache-dedupe';
-import { LoadingCache, type LoadingCacheOptions } from 'keyloft';
+import { LoadingCache, type LoadingCacheSettings } from 'keyloft';
 import { LRUCache } from 'lru-cache';
 import { flat, keyKinds } from './loading/keys.js';
 import { isolated } from './support/isolate.js';
@@ -24,7 +24,7 @@ interface Cell {
   /** Whether a load waits for the event loop. */
   waits?: boolean;
   keys?: keyof typeof keyKinds;
-  options?: (load: Read) => LoadingCacheOptions<Key, unknown>;
+  options?: (load: Read) => LoadingCacheSettings<Key, unknown>;
 }
 
 const sized = (sizes: number[], cells: Omit<Cell, 'entries'>[]): Cell[] =>

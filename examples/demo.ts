@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { EvictionOptions } from 'keyloft';
+import type { Bound, EvictionOptions } from 'keyloft';
 import { bytes, count, percent } from './format.js';
 import { POLICIES, replay, VALUE } from './replay.js';
 import { readTrace } from './trace.js';
@@ -45,11 +45,11 @@ async function main(): Promise<void> {
     ? await readTrace(await readFile(resolve(process.env.INIT_CWD ?? '', log)), { column, skip })
     : generate('skewed', 1_000_000);
   const distinct = new Set(keys).size;
-  const bounds: EvictionOptions = { maxEntries, maxMemory: values['max-memory'] };
-  if (bounds.maxEntries === undefined && bounds.maxMemory === undefined) {
-    if (log) bounds.maxEntries = Math.ceil(distinct / 10);
-    else bounds.maxMemory = '2mb';
-  }
+  const maxMemory = values['max-memory'] ?? (log || maxEntries !== undefined ? undefined : '2mb');
+  const bounds: EvictionOptions & Bound =
+    maxMemory === undefined
+      ? { maxEntries: maxEntries ?? Math.ceil(distinct / 10) }
+      : { maxEntries, maxMemory };
 
   // Or the first policy would pay for compiling the code that they all share.
   for (const policy of POLICIES) replay(keys.slice(0, WARM_UP), { ...bounds, policy });
