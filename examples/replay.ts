@@ -1,4 +1,10 @@
-import { Cache, type Bound, type CacheStats, type EvictionOptions, type EvictionPolicy } from 'keyloft';
+import {
+  Cache,
+  type Bound,
+  type CacheStats,
+  type EvictionOptions,
+  type EvictionPolicy,
+} from 'keyloft';
 
 /** The policies that can evict any entry. The `volatile-` ones need TTLs, which a log lacks. */
 export const POLICIES = [

@@ -111,9 +111,9 @@ describe.each(['frozen', 'copied'] as const)('%s values', (values) => {
       withSparseArray: true,
     });
     fc.assert(
-      fc.property(fc.clone(anything, 2), ([value, twin]) =>
-        expect(through(value)).toStrictEqual(twin),
-      ),
+      fc.property(fc.clone(anything, 2), ([value, twin]) => {
+        expect(through(value)).toStrictEqual(twin);
+      }),
       { seed: 1 },
     );
   });

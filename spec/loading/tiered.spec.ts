@@ -28,11 +28,20 @@ describe.each(targets)('$title', (target) => {
 
   it('sends to the origin, in one batch, what the tier lacks', async () => {
     const { join } = await createFleet(target);
-    const loadMany = vi.fn((keys: string[]) => new Map(keys.map((key) => [key, key === 'bad' ? new Error(key) : key])));
+    const loadMany = vi.fn(
+      (keys: string[]) => new Map(keys.map((key) => [key, key === 'bad' ? new Error(key) : key])),
+    );
     const [a, b] = [await join(bare), await join({ ...bare, batch: true, loadMany })];
     await a.cache.set('held', 'shared');
-    const outcomes = await Promise.allSettled(['x', 'held', 'bad', 'y'].map((key) => b.cache.get(key)));
-    expect(outcomes).toMatchObject([{ value: 'x' }, { value: 'shared' }, { status: 'rejected' }, { value: 'y' }]);
+    const outcomes = await Promise.allSettled(
+      ['x', 'held', 'bad', 'y'].map((key) => b.cache.get(key)),
+    );
+    expect(outcomes).toMatchObject([
+      { value: 'x' },
+      { value: 'shared' },
+      { status: 'rejected' },
+      { value: 'y' },
+    ]);
     expect(loadMany.mock.calls.map(([keys]) => keys.toSorted())).toEqual([['bad', 'x', 'y']]);
     await eventually(async () => expect(await a.cache.get('y')).toBe('y'));
     expect(await a.cache.get('bad')).toBeUndefined();

@@ -119,7 +119,10 @@ function earlier<K, V>(entry: SavedEntry<K, V>, by: number): SavedEntry<K, V> {
 }
 
 function kindOf<K, V>(cache: Cache<K, V> | AnyLoadingCache<K, V>): Saveable<K, V> {
-  check('cache', cache, ['a Cache or a LoadingCache', (value) => typeof value === 'object' && INTERNALS in Object(value)]);
+  check('cache', cache, [
+    'a Cache or a LoadingCache',
+    (value) => typeof value === 'object' && INTERNALS in Object(value),
+  ]);
   const internals = cache[INTERNALS];
   return 'store' in internals ? loadingKind(internals.store) : plainKind(cache as Cache<K, V>);
 }
