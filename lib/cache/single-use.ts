@@ -15,6 +15,17 @@ export function refuseSingleUse(value: unknown): void {
   }
 }
 
+/**
+ * `value`, unless it is single-use. For a promise, it is one that rejects if its result is. A promise
+ * that has members of its own, such as `cancel`, is returned as it is.
+ */
+export function shareable<V>(value: V): V {
+  refuseSingleUse(value);
+  const isPlainPromise =
+    value instanceof Promise && value.constructor === Promise && Object.keys(value).length === 0;
+  return isPlainPromise ? (value.then(shareable) as V) : value;
+}
+
 function isSingleUse(value: Suspect): boolean {
   if ('next' in value && typeof value.next === 'function') {
     // A collection may have a `next` too, as jQuery's do, but it makes a new iterator each time.
@@ -22,6 +33,7 @@ function isSingleUse(value: Suspect): boolean {
   }
   if (value.constructor === Object || Array.isArray(value)) return false;
   if ('bodyUsed' in value) return value.body !== null;
+  if ('releaseLock' in value && 'read' in value) return true;
   // A Node stream that is there to be written to, such as a socket or a log, can be shared.
   return (
     'getReader' in value || ('_read' in value && ('_transform' in value || !('write' in value)))

@@ -323,8 +323,9 @@ describe("getOrCompute's promise", () => {
   it('is weighed once it is fulfilled, and keeps its identity and deadline', async () => {
     const cache = new Cache<number, Promise<string>>({ maxMemory: '1mb' });
     const promise = Promise.resolve(text(1, 5000));
-    await cache.getOrCompute(1, () => promise, { ttl: 60_000 });
-    expect(cache.get(1)).toBe(promise);
+    const kept = cache.getOrCompute(1, () => promise, { ttl: 60_000 });
+    await kept;
+    expect(cache.get(1)).toBe(kept);
     expect(cache.ttl(1)).toBeLessThanOrEqual(60_000);
     expect(cache.stats().memory).toBeGreaterThan(5000);
   });

@@ -17,7 +17,9 @@ it.each([numbers, laterNumbers])('memoize refuses the generator function %o', (f
 describe.each<[string, () => unknown]>([
   ['a generator', numbers],
   ['an async generator', laterNumbers],
+  ['the reader of a stream', () => new ReadableStream().getReader()],
   ['an iterator', () => new Set([1]).values()],
+  ['a stream reader', () => new ReadableStream().getReader()],
   ['a Response', () => new Response('body')],
   ['a web stream', () => new ReadableStream()],
   ['a Node stream', () => Readable.from(['body'])],
@@ -34,7 +36,10 @@ describe.each<[string, () => unknown]>([
     const onError = vi.fn();
     const cache = new Cache({ maxEntries: 5, onError });
     expect(() => cache.getOrCompute(1, make)).toThrow(/read only once/);
-    await cache.getOrCompute(2, async () => make());
+    const calls = [1, 2].map(() => cache.getOrCompute(2, async () => make()));
+    for (const call of calls) await expect(call).rejects.toThrow(/read only once/);
+    expect(cache.size).toBe(0);
+    await cache.getOrCompute(3, () => Object.assign(Promise.resolve(make()), { cancel() {} }));
     expect(cache.size).toBe(0);
     expect(onError).toHaveBeenCalledExactlyOnceWith(expect.any(TypeError));
   });
