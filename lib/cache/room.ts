@@ -67,7 +67,7 @@ export function checkRoomUnder<K, V>(
   sharesOf: (key: K) => readonly Share[] | undefined,
 ): void {
   let { maxEntries, maxMemory } = next;
-  const added = overheadOf(next.policy) - overheadOf(keyspace.settings.policy);
+  const added = overheadOf(TRAITS[next.policy]) - overheadOf(keyspace.settings.traits);
   // Asking for `memory` weighs every entry, so if `sizeOf` throws, it does so before any change.
   const weighs = maxMemory < Infinity && keyspace.memory > 0;
   const shares: Share[] = [];

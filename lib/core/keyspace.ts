@@ -333,7 +333,7 @@ export class Keyspace<K, V> {
     const { settings } = this;
     this.index.expectedSize = settings.maxEntries;
     this.usage.reconfigure();
-    this.overhead = overheadOf(settings.policy, settings.tracksIdleTime);
+    this.overhead = overheadOf(settings.traits, settings.tracksIdleTime);
     if (settings.policy !== this.policyName) this.startPolicy();
     if (settings.maxMemory < Infinity) this.weighAll();
   }

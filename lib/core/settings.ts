@@ -1,6 +1,12 @@
 import { HomeContext } from './async-context.js';
 import { type Clock, SystemClock } from './clock.js';
-import { type EvictionPolicy, type PolicyTraits, TRAITS } from './eviction/policies.js';
+import {
+  type EvictionPolicy,
+  POLICIES,
+  type PolicyTable,
+  type PolicyTraits,
+  TRAITS,
+} from './eviction/policies.js';
 import {
   callback,
   finiteNumber,
@@ -14,10 +20,7 @@ import {
 import { createRandom, type Random } from './random.js';
 import { readHeap } from './runtime-heap.js';
 
-export type { EvictionPolicy };
-
-/** The name of every eviction policy. */
-export const POLICIES = /* @__PURE__ */ Object.keys(TRAITS) as EvictionPolicy[];
+export { type EvictionPolicy, POLICIES };
 
 /**
  * Bytes, a size such as `'64mb'`, or a share of the heap's limit such as `'25%'`. As in Redis, `kb`
@@ -100,8 +103,10 @@ export const keyspaceRules: Rules<KeyspaceOptions> = {
   onError: callback,
 };
 
+type Options = KeyspaceOptions & { onRemove?: unknown };
+
 /** Checked options with their defaults filled in. Keyspaces that share a budget share one. */
-export class Settings {
+export class BaseSettings {
   maxEntries = Infinity;
   maxMemory = Infinity;
   policy: EvictionPolicy;
@@ -123,8 +128,10 @@ export class Settings {
   readonly random: Random;
   readonly onError: (error: unknown) => void;
   readonly #jitter: number;
+  readonly #policies: PolicyTable;
 
-  constructor(options: KeyspaceOptions & { onRemove?: unknown }, defaultPolicy: EvictionPolicy) {
+  constructor(options: Options, defaultPolicy: EvictionPolicy, policies: PolicyTable) {
+    this.#policies = policies;
     this.hasListener = options.onRemove !== undefined;
     this.policy = defaultPolicy;
     this.clock = options.clock ?? new SystemClock();
@@ -136,11 +143,14 @@ export class Settings {
 
   /** What the policy needs and does. */
   get traits(): PolicyTraits {
-    return TRAITS[this.policy];
+    return this.#policies[this.policy]!;
   }
 
   /** Takes the options that are set. Each keyspace must then be told, by `reconfigure`. */
   update(options: EvictionOptions): void {
+    if (options.policy && !this.#policies[options.policy]) {
+      throw new TypeError(`The policy ${options.policy} needs defineDatabase(…, adaptiveEviction)`);
+    }
     this.maxEntries = options.maxEntries ?? this.maxEntries;
     this.maxMemory = parseMemorySize(options.maxMemory ?? this.maxMemory);
     this.policy = options.policy ?? this.policy;
@@ -154,5 +164,12 @@ export class Settings {
     return this.#jitter > 0 && ttl < Infinity
       ? ttl - Math.floor(ttl * this.#jitter * this.random())
       : ttl;
+  }
+}
+
+/** Settings that can have any policy. */
+export class Settings extends BaseSettings {
+  constructor(options: Options, defaultPolicy: EvictionPolicy) {
+    super(options, defaultPolicy, TRAITS);
   }
 }

@@ -1,3 +1,4 @@
+import type { PolicyTable } from '../core/eviction/policies.js';
 import { INTERNALS } from '../core/internals.js';
 import { checkOptions, oneOf, type Rules } from '../core/options.js';
 import { Engine } from '../engine/engine.js';
@@ -32,8 +33,8 @@ export interface BaseDatabase<M extends Mode = DefaultMode>
 /** What every database has: the commands on keys of any type, transactions, and its settings. */
 export abstract class BaseDatabase<M extends Mode = DefaultMode> extends Commands<M> {
   /** Creates an empty database, or a view of a store. */
-  constructor(source?: DatabaseOptions | Store, mode: Mode = {}) {
-    super(source instanceof Store ? source : new Engine(source).store(0), mode);
+  constructor(policies: PolicyTable, source?: DatabaseOptions | Store, mode: Mode = {}) {
+    super(source instanceof Store ? source : new Engine(policies, source).store(0), mode);
   }
 
   /** The same as `close`, for `using`. */

@@ -1,18 +1,28 @@
+import { TRAITS } from '../core/eviction/policies.js';
 import { addCommands, type CommandSet, type DefaultMode, type Mode } from '../engine/family.js';
 import type { DatabaseOptions } from '../engine/options.js';
 import type { Store } from '../engine/store.js';
 import { TYPE_COMMANDS } from '../types/commands.js';
 import { BaseDatabase, basics, type Changed } from './base.js';
 import type { CommandSetName, MethodsOf } from './define.js';
-import { fromSnapshot, pubSub, snapshots, sorting } from './features.js';
+import {
+  adaptiveEviction,
+  fromSnapshot,
+  pubSub,
+  snapshots,
+  sorting,
+  watching,
+} from './features.js';
 import type { SnapshotOptions } from './snapshot.js';
 
 const EVERY_SET: CommandSet[] = /* @__PURE__ */ Object.values({
   basics,
   ...TYPE_COMMANDS,
   pubSub,
+  watching,
   sorting,
   snapshots,
+  adaptiveEviction,
 } satisfies { [Name in CommandSetName]: CommandSet<Name> } & { basics: CommandSet });
 
 /* oxlint-disable typescript/no-unsafe-declaration-merging -- `addCommands` makes it true. */
@@ -34,7 +44,7 @@ export class Database<M extends Mode = DefaultMode> extends BaseDatabase<M> {
   /** @internal */
   constructor(store: Store, mode?: Mode);
   constructor(source?: DatabaseOptions | Store, mode?: Mode) {
-    super(source, mode);
+    super(TRAITS, source, mode);
   }
 
   /**

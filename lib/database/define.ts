@@ -1,3 +1,4 @@
+import { SIMPLE_TRAITS } from '../core/eviction/policies.js';
 import { check, type Rule } from '../core/options.js';
 import {
   addCommands,
@@ -7,6 +8,7 @@ import {
   type Mode,
 } from '../engine/family.js';
 import type { DatabaseOptions } from '../engine/options.js';
+import type { Store } from '../engine/store.js';
 import type { TypeMethods } from '../types/commands.js';
 import { BaseDatabase, basics, type Changed } from './base.js';
 import type { FeatureMethods } from './features.js';
@@ -56,14 +58,17 @@ export function defineDatabase<Name extends CommandSetName = never>(
 ): DatabaseClass<Name>;
 export function defineDatabase(...sets: CommandSet[]): object {
   for (const set of sets) check('Each argument of defineDatabase', set, setRule);
+  const policies = sets.find((set) => set.policies)?.policies ?? SIMPLE_TRAITS;
   class Database extends BaseDatabase<Mode> {
+    constructor(source?: DatabaseOptions | Store, mode?: Mode) {
+      super(policies, source, mode);
+    }
+
     with(changes: Mode): Database {
       return new Database(this.store, this.modeWith(changes));
     }
   }
   addCommands(Database, [basics, ...new Set(sets)]);
-  for (const [name, method] of sets.flatMap(({ statics = {} }) => Object.entries(statics))) {
-    Object.assign(Database, { [name]: (method as Function).bind(undefined, Database) });
-  }
+  for (const set of sets) Object.assign(Database, set.statics?.(Database));
   return Database;
 }

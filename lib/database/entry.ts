@@ -18,5 +18,5 @@ export {
   type DatabaseWith,
   defineDatabase,
 } from './define.js';
-export { pubSub, snapshots, sorting } from './features.js';
+export { adaptiveEviction, pubSub, snapshots, sorting, watching } from './features.js';
 export * from './index.js';

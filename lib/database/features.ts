@@ -1,5 +1,6 @@
-// The commands that belong to no one type, and that a database may lack.
+// What belongs to no one type, and a database may lack.
 
+import { TRAITS } from '../core/eviction/policies.js';
 import { checkOptions, flag, nonNegativeNumber } from '../core/options.js';
 import { fail } from '../engine/errors.js';
 import { type CommandSet, commandSet, type Mode } from '../engine/family.js';
@@ -9,17 +10,26 @@ import { SortCommands } from '../types/key/sort-commands.js';
 import { type BaseDatabase, storeOf } from './base.js';
 import { PubSubCommands } from './commands/pub-sub.js';
 import { SnapshotCommands } from './commands/snapshot.js';
+import { TransactionWatchCommands } from './commands/watch.js';
 import { loaderFor, readSnapshot, type SnapshotOptions } from './snapshot.js';
 
 /** The methods that each feature adds to a database in mode `M`. */
 export interface FeatureMethods<M extends Mode> {
   pubSub: PubSubCommands<M>;
+  watching: TransactionWatchCommands<M>;
   sorting: SortCommands<M>;
   snapshots: DumpCommands<M> & SnapshotCommands<M>;
+  adaptiveEviction: object;
 }
 
 /** `publish`, `subscribe` and their kin, through which keyspace events arrive too. */
 export const pubSub: CommandSet<'pubSub'> = /* @__PURE__ */ commandSet('pubSub', PubSubCommands);
+
+/** The `watch` command, for a transaction that spans an await. */
+export const watching: CommandSet<'watching'> = /* @__PURE__ */ commandSet(
+  'watching',
+  TransactionWatchCommands,
+);
 
 /** The `sort` command. */
 export const sorting: CommandSet<'sorting'> = /* @__PURE__ */ commandSet('sorting', SortCommands);
@@ -28,7 +38,16 @@ export const sorting: CommandSet<'sorting'> = /* @__PURE__ */ commandSet('sortin
 export const snapshots: CommandSet<'snapshots'> = {
   name: 'snapshots',
   families: [DumpCommands, SnapshotCommands],
-  statics: { fromSnapshot },
+  statics: (Class: new () => BaseDatabase) => ({
+    fromSnapshot: fromSnapshot.bind(undefined, Class),
+  }),
+};
+
+/** The policy `allkeys-adaptive`. Every database has the others. */
+export const adaptiveEviction: CommandSet<'adaptiveEviction'> = {
+  name: 'adaptiveEviction',
+  families: [],
+  policies: TRAITS,
 };
 
 /** A new instance of `Class` that holds one database of an RDB file. */

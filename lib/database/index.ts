@@ -87,7 +87,7 @@ export type { LcsMatch, LcsMatches, LcsOptions } from '../types/string/lcs-comma
 export type { MessageListener } from './commands/pub-sub.js';
 export type { SortOptions } from '../types/key/sort-commands.js';
 export type { GetexOptions, SetOptions } from '../types/string/commands.js';
-export type { Watch } from './commands/transaction.js';
+export type { Watch } from './commands/watch.js';
 export type { ExpireOptions, LifetimeOptions } from '../types/shared/lifetime.js';
 export { RateLimiter, type RateLimiterOptions } from './limiter.js';
 export type { Lease, LockOptions } from '../core/lease.js';

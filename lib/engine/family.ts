@@ -1,3 +1,4 @@
+import type { PolicyTable } from '../core/eviction/policies.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { fromBytes, toBytes } from '../encoding/bytes.js';
 import { fail } from './errors.js';
@@ -105,8 +106,10 @@ export interface CommandSet<Name extends string = string, Method extends Propert
   readonly name: Name;
   /** @internal */
   readonly families: readonly Family[];
-  /** @internal Functions that become static methods. Each takes the class before its arguments. */
-  readonly statics?: Readonly<Record<string, (...args: never[]) => unknown>>;
+  /** @internal The static methods that it gives to `Class`. */
+  statics?(Class: unknown): object;
+  /** @internal The eviction policies that it brings. */
+  readonly policies?: PolicyTable;
   /** @internal Never set. It lets the compiler check that the families have the methods promised. */
   readonly methods?: Record<Method, unknown>;
 }

@@ -1,7 +1,8 @@
 import type { Clock } from '../core/clock.js';
+import { SIMPLE_TRAITS } from '../core/eviction/policies.js';
 import { KeyMap } from '../core/key-map.js';
 import { Keyspace } from '../core/keyspace.js';
-import { Settings } from '../core/settings.js';
+import { BaseSettings } from '../core/settings.js';
 
 /** About how many fields one cycle removes, shared among the keys that are due. */
 const CYCLE_BUDGET = 2000;
@@ -18,7 +19,7 @@ export class FieldReclaimer {
 
   constructor(clock: Clock, reclaim: (key: string, limit: number) => void) {
     this.reclaim = reclaim;
-    this.#reminders = new Keyspace(new Settings({ clock }, 'noeviction'), {
+    this.#reminders = new Keyspace(new BaseSettings({ clock }, 'noeviction', SIMPLE_TRAITS), {
       weigh: () => 0,
       removed: (key) => this.#due.set(key, key),
       settled: () => this.#visitDueKeys(CYCLE_BUDGET),

@@ -1,6 +1,7 @@
 import { type KeyloftError, outOfMemory } from '../core/error.js';
+import type { PolicyTable } from '../core/eviction/policies.js';
 import { checkOptions } from '../core/options.js';
-import { Settings } from '../core/settings.js';
+import { BaseSettings } from '../core/settings.js';
 import { type EventClass, expandEventFlags } from './audience/notifications.js';
 import type { PubSub } from './audience/pub-sub.js';
 import { CommandBoundary } from './boundary.js';
@@ -47,7 +48,7 @@ export interface DatabaseStats {
  * observers. It is the engine as a database sees it, and it needs to know little of them.
  */
 export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
-  readonly settings: Settings;
+  readonly settings: BaseSettings;
   readonly tuning: Tuning = { ...defaultTuning };
   readonly encodings = new EncodingRules();
   readonly onRemove: DatabaseOptions['onRemove'];
@@ -83,9 +84,9 @@ export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
   #eventFlags = '';
 
   /** `overhead` is the part of `maxMemory` that is in use before there is any data. */
-  constructor(options: DatabaseOptions = {}, overhead = 0) {
+  constructor(policies: PolicyTable, options: DatabaseOptions = {}, overhead = 0) {
     checkOptions(options, databaseRules);
-    const settings = new Settings(options, 'noeviction');
+    const settings = new BaseSettings(options, 'noeviction', policies);
     settings.tracksIdleTime = options.trackIdleTime ?? false;
     super(settings);
     this.settings = settings;
@@ -149,13 +150,8 @@ export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
 
   /** Publishes a keyspace event, if the settings ask for its class. */
   notify(database: number, key: string, event: string, eventClass: EventClass): void {
-    if (!this.publishes(eventClass)) return;
-    if (this.#eventFlags.includes('K')) {
-      this.pubSub?.publish('channel', `__keyspace@${database}__:${key}`, event);
-    }
-    if (this.#eventFlags.includes('E')) {
-      this.pubSub?.publish('channel', `__keyevent@${database}__:${event}`, key);
-    }
+    if (this.publishes(eventClass))
+      this.pubSub?.publishEvent(this.#eventFlags, database, key, event);
   }
 
   /** Changes settings. Whatever no longer fits is evicted before the next command. */

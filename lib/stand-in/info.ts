@@ -53,7 +53,7 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
       pubsub_clients: count((client) => client.subscriptions.size),
       watching_clients: count((client) => client.watch.size),
       clients_in_timeout_table: count((client) => client.blockage?.isTimed),
-      total_watched_keys: sum(engine.stores, (store) => store.audience.watches.size),
+      total_watched_keys: sum(engine.stores, (store) => store.audience.watches?.size ?? 0),
       total_blocking_keys: sum(engine.stores, (store) => waitersOf(store).keys().length),
       total_blocking_keys_on_nokey: sum(engine.stores, (store) =>
         waitersOf(store).countWakingOnRemoval(),

@@ -3,6 +3,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { viewOf } from '../../lib/database/database.js';
 import { Engine } from '../../lib/engine/engine.js';
 import { Database, KeyloftError, ManualClock } from '../../lib/index.js';
+import { TRAITS } from '../../lib/core/eviction/policies.js';
 
 it('names an unknown or invalid option', () => {
   expect(() => new Database({ maxSize: 1 } as never)).toThrow('Unknown option maxSize');
@@ -67,7 +68,7 @@ it('reports removals after the command, to a listener that may write and throw',
 it('is collected when dropped, though its timers are pending', async () => {
   const clock = new ManualClock();
   const engine = (() => {
-    const engine = new Engine({ clock });
+    const engine = new Engine(TRAITS, { clock });
     const db = viewOf(engine.store(0));
     db.set('k', 'v', { ex: 1000 });
     db.hsetex('h', { f: 'v' }, { ex: 1000 });
@@ -88,7 +89,7 @@ it('is emptied by using', () => {
 
 describe('the databases of one engine', () => {
   it('share a budget, and the coldest key of all goes first', () => {
-    const engine = new Engine({ maxEntries: 3, policy: 'allkeys-lru' });
+    const engine = new Engine(TRAITS, { maxEntries: 3, policy: 'allkeys-lru' });
     const [first, second] = [0, 1].map((index) => viewOf(engine.store(index)));
     second.set('cold', '');
     first.mset({ a: '', b: '', c: '' });
@@ -97,7 +98,7 @@ describe('the databases of one engine', () => {
 
   it('report expiry under their new number after a swap', () => {
     const clock = new ManualClock();
-    const engine = new Engine({ clock, notifyKeyspaceEvents: 'Exh' });
+    const engine = new Engine(TRAITS, { clock, notifyKeyspaceEvents: 'Exh' });
     const db = viewOf(engine.store(0));
     db.set('k', 'v', { px: 200 });
     db.hsetex('h', { f: 'v' }, { px: 400 });

@@ -3,7 +3,8 @@ import { expect, it } from 'vitest';
 import { storeOf } from '../../lib/database/base.js';
 import { ManualClock } from '../../lib/index.js';
 
-const { Database, defineDatabase, hashes, lists, pubSub, snapshots, strings } = entry;
+const { adaptiveEviction, Database, defineDatabase, hashes, lists, pubSub, snapshots, strings } =
+  entry;
 
 const commandsOf = (Class: { prototype: object }) =>
   Object.getOwnPropertyNames(Object.getPrototypeOf(Class.prototype)).sort();
@@ -26,6 +27,17 @@ it('refuses a write that needs memory, as Database does', () => {
   db.mset({ a: 1, b: 2 });
   expect(() => db.set('c', 3)).toThrow('OOM');
   expect(db.del('a')).toBe(1);
+});
+
+it('has the adaptive policy only if it is given that', () => {
+  const options = { maxEntries: 1, policy: 'allkeys-adaptive' } as const;
+  const Plain = defineDatabase(strings);
+  expect(() => new Plain(options)).toThrow(/allkeys-adaptive needs.*adaptiveEviction/);
+  const plain = new Plain();
+  expect(() => plain.configure(options)).toThrow(TypeError);
+  const adaptive = new (defineDatabase(strings, adaptiveEviction))(options);
+  for (const db of [plain, adaptive]) for (const key of 'abc') db.set(key, 1);
+  expect([plain.dbsize(), adaptive.dbsize()]).toEqual([3, 1]);
 });
 
 it('gives views that have the same commands', () => {

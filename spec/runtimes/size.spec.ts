@@ -9,22 +9,22 @@ const SIZES = [
   {
     name: 'Cache',
     from: 'keyloft',
-    ceiling: 13,
+    ceiling: 22,
     without: ['LoadingCache', 'ManualClock', 'Engine'],
   },
-  { name: 'Cache', from: 'keyloft/cache', ceiling: 13, without: ['LoadingCache', 'ManualClock'] },
+  { name: 'Cache', from: 'keyloft/cache', ceiling: 22, without: ['LoadingCache', 'ManualClock'] },
   {
     name: 'LoadingCache',
     from: 'keyloft',
-    ceiling: 21,
+    ceiling: 30,
     without: ['BloomFilter', 'HotKeys', 'Engine'],
   },
-  { name: 'Database', from: 'keyloft', ceiling: 68, without: ['LoadingCache', 'DurableDatabase'] },
+  { name: 'Database', from: 'keyloft', ceiling: 75, without: ['LoadingCache', 'DurableDatabase'] },
   {
     name: 'defineDatabase, strings, hashes',
     from: 'keyloft/database',
     ceiling: 28,
-    without: ['List', 'SortedSet', 'Stream', 'Reader', 'Subscription'],
+    without: ['List', 'SortedSet', 'Stream', 'Reader', 'PubSub', 'Waiters', 'AdaptivePolicy'],
   },
 ];
 

@@ -4,18 +4,22 @@ import { FifoPolicy } from './fifo.js';
 import type { Entries, Policy, Score } from './policy.js';
 import { SampledPolicy } from './sampled.js';
 
+/** The name of every eviction policy. */
+export const POLICIES = [
+  'noeviction',
+  'allkeys-lru',
+  'allkeys-lfu',
+  'allkeys-random',
+  'allkeys-fifo',
+  'allkeys-adaptive',
+  'volatile-lru',
+  'volatile-lfu',
+  'volatile-random',
+  'volatile-ttl',
+] as const;
+
 /** How to choose what to evict. The `volatile-` policies evict only entries that have a TTL. */
-export type EvictionPolicy =
-  | 'noeviction'
-  | 'allkeys-lru'
-  | 'allkeys-lfu'
-  | 'allkeys-random'
-  | 'allkeys-fifo'
-  | 'allkeys-adaptive'
-  | 'volatile-lru'
-  | 'volatile-lfu'
-  | 'volatile-random'
-  | 'volatile-ttl';
+export type EvictionPolicy = (typeof POLICIES)[number];
 
 /** Which entries a policy may evict, pins aside. */
 export type Scope = 'all' | 'expiring' | 'none';
@@ -32,6 +36,9 @@ export interface PolicyTraits {
   /** Makes the policy, with no candidates yet. */
   create(entries: Entries, index: KeyIndex<unknown>): Policy;
 }
+
+/** The policies that a bundle carries. */
+export type PolicyTable = Partial<Record<EvictionPolicy, PolicyTraits>>;
 
 const atRandom = ({ settings }: Entries): Score => settings.random;
 
@@ -55,25 +62,32 @@ function custom(bytes: number, create: PolicyTraits['create']): PolicyTraits {
   return { scope: 'all', countsFrequency: false, bytes, score: undefined, create };
 }
 
-/** Every eviction policy. */
-export const TRAITS: Record<EvictionPolicy, PolicyTraits> = {
+/** The policies that take little code, and so are in every bundle. */
+export const SIMPLE_TRAITS: Record<Exclude<EvictionPolicy, 'allkeys-adaptive'>, PolicyTraits> = {
   noeviction: /* @__PURE__ */ sampled('none'),
   'allkeys-lru': /* @__PURE__ */ sampled('all'),
   'allkeys-lfu': /* @__PURE__ */ sampled('all', byFrequency),
   'allkeys-random': /* @__PURE__ */ sampled('all', atRandom),
   'allkeys-fifo': /* @__PURE__ */ custom(13, () => new FifoPolicy()),
-  'allkeys-adaptive': /* @__PURE__ */ custom(
-    20,
-    (entries, index) => new AdaptivePolicy(entries, index),
-  ),
   'volatile-lru': /* @__PURE__ */ sampled('expiring'),
   'volatile-lfu': /* @__PURE__ */ sampled('expiring', byFrequency),
   'volatile-random': /* @__PURE__ */ sampled('expiring', atRandom),
   'volatile-ttl': /* @__PURE__ */ sampled('expiring', bySoonestDeadline),
 };
 
+/** Every eviction policy. */
+export const TRAITS: Record<EvictionPolicy, PolicyTraits> = {
+  ...SIMPLE_TRAITS,
+  'allkeys-adaptive': /* @__PURE__ */ custom(
+    20,
+    (entries, index) => new AdaptivePolicy(entries, index),
+  ),
+};
+
 /** The bytes for each entry in a policy's own columns and in those of `Usage`. */
-export function overheadOf(policy: EvictionPolicy, tracksIdleTime = false): number {
-  const { countsFrequency, bytes } = TRAITS[policy];
+export function overheadOf(
+  { countsFrequency, bytes }: PolicyTraits,
+  tracksIdleTime = false,
+): number {
   return bytes + (tracksIdleTime || countsFrequency ? 14 : 4);
 }

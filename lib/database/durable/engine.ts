@@ -1,3 +1,4 @@
+import { TRAITS } from '../../core/eviction/policies.js';
 import type { KeyloftError } from '../../core/error.js';
 import { type Key, toText } from '../../engine/arguments.js';
 import type { EventClass } from '../../engine/audience/notifications.js';
@@ -13,7 +14,7 @@ export class DurableEngine extends Engine {
   #isClosed = false;
 
   constructor(options: DatabaseOptions) {
-    super(options);
+    super(TRAITS, options);
     this.stores.push(new DurableStore(this, 0));
   }
 

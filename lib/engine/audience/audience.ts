@@ -2,7 +2,7 @@ import { type Key, toText } from '../arguments.js';
 import type { Tenant } from '../budget.js';
 import type { StoreHost } from '../host.js';
 import { type Attachment, type Stored, traitsOf } from '../stored.js';
-import { Multimap } from './multimap.js';
+import type { Multimap } from './multimap.js';
 import type { EventClass } from './notifications.js';
 import type { Waiters } from './waiters.js';
 
@@ -19,7 +19,8 @@ export class Audience<Store extends Stage> {
   hasGathered = false;
   /** It exists once a command has blocked. See `waitersOf`. */
   waiters: Waiters | undefined;
-  readonly watches = new Multimap<{ trip(): void }>();
+  /** It exists once a key has been watched. */
+  watches: Multimap<{ trip(): void }> | undefined;
   readonly #store: Store;
   readonly #engine: StoreHost<Store>;
 
@@ -53,13 +54,13 @@ export class Audience<Store extends Stage> {
   signal(key: string, value: Stored | undefined, wakes = true): void {
     for (const attachment of this.#store.attachments) attachment.follow(key, value);
     if (wakes) this.waiters?.signal(key);
-    if (this.watches.size > 0) this.#trip(key);
+    if (this.watches?.size) this.#trip(key);
     for (const observer of this.#engine.observers) observer.changed?.(this.#store, key);
   }
 
   /** Tells that all the keys are about to give way to those of `successor`, or to none. */
   tellOfReplacement(successor?: Store): void {
-    for (const key of this.watches.names()) {
+    for (const key of this.watches?.names() ?? []) {
       if ((this.#store.peek(key) ?? successor?.peek(key)) !== undefined) this.#trip(key);
     }
     this.waiters?.signalAll();
@@ -67,10 +68,10 @@ export class Audience<Store extends Stage> {
   }
 
   #anyOfThisStore(): boolean {
-    return this.waiters?.any || this.watches.size > 0 || this.#store.attachments.length > 0;
+    return this.waiters?.any || Boolean(this.watches?.size) || this.#store.attachments.length > 0;
   }
 
   #trip(key: string): void {
-    for (const watch of this.watches.get(key)) watch.trip();
+    for (const watch of this.watches!.get(key)) watch.trip();
   }
 }

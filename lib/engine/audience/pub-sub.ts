@@ -54,6 +54,12 @@ export class PubSub {
     return reached;
   }
 
+  /** Publishes a keyspace event, on the channels that `flags` ask for. */
+  publishEvent(flags: string, database: number, key: string, event: string): void {
+    if (flags.includes('K')) this.publish('channel', `__keyspace@${database}__:${key}`, event);
+    if (flags.includes('E')) this.publish('channel', `__keyevent@${database}__:${event}`, key);
+  }
+
   /** The topics that have a subscriber and match `pattern`, if it is given. */
   topics(kind: TopicKind, pattern?: string): string[] {
     const topics = this.#topics[kind].names();

@@ -1,5 +1,6 @@
 import { type Key, toText } from '../arguments.js';
 import type { Store } from '../store.js';
+import { Multimap } from './multimap.js';
 
 /** Notices whether any of some keys changes: by a write, expiry, eviction or a flush. */
 export class KeyWatch {
@@ -23,12 +24,13 @@ export class KeyWatch {
     const name = toText(key);
     store.peek(name);
     store.audience.hasGathered = true;
-    if (!this.#changed && store.audience.watches.add(name, this)) this.#watched.push([store, name]);
+    const watches = (store.audience.watches ??= new Multimap());
+    if (!this.#changed && watches.add(name, this)) this.#watched.push([store, name]);
   }
 
   /** Forgets every key and any change. */
   reset(): void {
-    for (const [store, key] of this.#watched.splice(0)) store.audience.watches.remove(key, this);
+    for (const [store, key] of this.#watched.splice(0)) store.audience.watches!.remove(key, this);
     this.#changed = false;
   }
 

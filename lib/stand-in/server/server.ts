@@ -19,6 +19,7 @@ import { Scheduler } from './scheduler.js';
 import { SlowLog } from './slow-log.js';
 import { ServerStats } from './stats.js';
 import { Tracking } from './tracking.js';
+import { TRAITS } from '../../core/eviction/policies.js';
 
 /** The version of Redis that the stand-in follows, and reports as its own. */
 export const REDIS_VERSION = '8.0.2';
@@ -35,7 +36,7 @@ export type ExactDatabase = Database<Exact>;
 
 /** The engine for a server's data. */
 export function createEngine(options: DatabaseOptions): Engine {
-  return new Engine({ trackIdleTime: true, ...options }, STARTUP_MEMORY);
+  return new Engine(TRAITS, { trackIdleTime: true, ...options }, STARTUP_MEMORY);
 }
 
 /** What one stand-in's sessions share. */

@@ -89,10 +89,10 @@ describe('a watch', () => {
   it('lets go of its keys when it is dropped', async () => {
     const db = new Database({ clock: new ManualClock() });
     db.watch('k');
-    expect(storeOf(db).audience.watches.size).toBe(1);
+    expect(storeOf(db).audience.watches!.size).toBe(1);
     await vi.waitFor(() => {
       gc!();
-      expect(storeOf(db).audience.watches.size).toBe(0);
+      expect(storeOf(db).audience.watches!.size).toBe(0);
     });
   });
 });
