@@ -8,6 +8,7 @@ import { editStatements } from './edit.js';
 import { ENTRIES, ROOT } from './entries.js';
 import { inlineTaggedCalls } from './inline.js';
 import { makeShakable } from './shakable.js';
+import { lowerStaticBlocks } from './static-blocks.js';
 
 /**
  * Each of these entries is one chunk, less what those before it hold, because each file costs Node
@@ -59,13 +60,13 @@ export async function buildCode(dist, peers) {
     bundle.write({
       ...shared,
       dir: join(dist, 'esm'),
-      plugins: [minified, editStatements(makeShakable)],
+      plugins: [minified, editStatements(lowerStaticBlocks, makeShakable)],
     }),
     // The sources are a third of the package, so only the maps of the ES modules carry them.
     bundle.write({
       ...shared,
       dir: join(dist, 'cjs'),
-      plugins: [minified, editStatements(makeShakable, toCommonJs)],
+      plugins: [minified, editStatements(lowerStaticBlocks, makeShakable, toCommonJs)],
       sourcemapExcludeSources: true,
     }),
   ]);

@@ -156,6 +156,11 @@ describe('what React Native provides', () => {
     return JSON.parse(execFileSync(process.execPath, [file, ...args], options).toString());
   }
 
+  it("is given no static block, which Metro's Babel preset refuses", () => {
+    const script = project.bundle('react-native', { mainFields: ['main'] });
+    expect(script.match(/\bstatic \{.{0,80}/gs)).toBeNull();
+  });
+
   describe('alone', () => conforms(cachingChecks, run));
   describe('with what the manual names', () => conforms(portableChecks, () => run('polyfilled')));
 });
