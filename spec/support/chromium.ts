@@ -12,5 +12,10 @@ export function launchChromium(args: string[] = []): Promise<Browser> {
     NAMES.flatMap((name) => directories.map((directory) => join(directory, name))).find(existsSync);
   if (!executablePath) throw new Error('Install Chromium, or set CHROMIUM to its path');
   // Playwright already turns off background networking, updates and sync.
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', ...args] });
+  return chromium.launch({
+    executablePath,
+    args: ['--disable-gpu', '--disable-quic', ...args],
+    // Users' browsers have the back/forward cache, and the browser tier must cope with it.
+    ignoreDefaultArgs: ['--disable-back-forward-cache'],
+  });
 }

@@ -50,7 +50,9 @@ export class Connection {
    */
   deposit(notice: Notice): void {
     try {
-      const transaction = this.#database?.transaction('inbox', 'readwrite', { durability: 'relaxed' });
+      const transaction = this.#database?.transaction('inbox', 'readwrite', {
+        durability: 'relaxed',
+      });
       transaction?.objectStore('inbox').add(notice);
       transaction?.commit();
     } catch {

@@ -35,7 +35,12 @@ export class Entries {
     const stored = await resultOf(request).catch(() => undefined);
     if (!stored) return undefined;
     const { tags, refreshAt, staleAt } = head;
-    return { value: stored[0], tags, refreshAt: now + refreshAt - time, staleAt: now + staleAt - time };
+    return {
+      value: stored[0],
+      tags,
+      refreshAt: now + refreshAt - time,
+      staleAt: now + staleAt - time,
+    };
   }
 
   touch(head: Head): void {

@@ -9,10 +9,14 @@ export type Release = () => void;
 
 const NO_LEASE: Release = () => {};
 
-/** One miss's wait for another tab's lease. */
-interface Wait {
+/** A miss that wants the lease on its key. */
+export interface Claim {
   readonly id: string;
   readonly miss: Miss;
+}
+
+/** A claim that waits for another tab's lease. */
+interface Wait extends Claim {
   /** Ends the wait, with a lease or with the right to go on without one. */
   readonly end: (release: Release) => void;
   /** Takes its request out of the lock's queue. */
@@ -31,7 +35,7 @@ interface Wait {
  */
 export class Leases {
   readonly #parts: Parts;
-  readonly #held = new Map<string, Release>();
+  readonly #held = new Map<string, { miss: Miss; release: Release }>();
   readonly #waits = new Set<Wait>();
   #isPaused = false;
   #cancelRollCall: (() => void) | undefined;
@@ -41,12 +45,12 @@ export class Leases {
   }
 
   /** Takes the lease on a key, unless another tab has it. */
-  async take(id: string): Promise<Release | undefined> {
+  async take(claim: Claim): Promise<Release | undefined> {
     if (this.#isPaused) return NO_LEASE;
     try {
       // If this cache has it, that is for a load which a write has overtaken.
-      const options = this.#held.has(id) ? { steal: true } : { ifAvailable: true };
-      return await this.#request(id, options);
+      const options = this.#held.has(claim.id) ? { steal: true } : { ifAvailable: true };
+      return await this.#request(claim, options);
     } catch (error) {
       this.#parts.troubles.begin('UNSUPPORTED', error);
       return NO_LEASE;
@@ -54,7 +58,7 @@ export class Leases {
   }
 
   /** Waits for the lease, for no longer than a loader may take and a silent holder may keep it. */
-  wait(id: string, miss: Miss): Promise<Release> {
+  wait({ id, miss }: Claim): Promise<Release> {
     return new Promise((resolve) => {
       const end = (release: Release): void => {
         if (!this.#waits.delete(wait)) return release();
@@ -62,7 +66,14 @@ export class Leases {
         if (this.#waits.size === 0) this.#stopRollCalls();
         resolve(release);
       };
-      const wait: Wait = { id, miss, end, queued: new AbortController(), rollCalls: 0, unanswered: 0 };
+      const wait: Wait = {
+        id,
+        miss,
+        end,
+        queued: new AbortController(),
+        rollCalls: 0,
+        unanswered: 0,
+      };
       this.#waits.add(wait);
       if (!this.#isPaused) this.#enqueue(wait);
     });
@@ -70,11 +81,11 @@ export class Leases {
 
   /** A write has overtaken the load of this key, so nobody need wait for it. */
   release(id: string): void {
-    this.#held.get(id)?.();
+    this.#held.get(id)?.release();
   }
 
   releaseAll(): void {
-    for (const release of this.#held.values()) release();
+    for (const { release } of this.#held.values()) release();
   }
 
   answerRollCall(): void {
@@ -100,14 +111,15 @@ export class Leases {
     for (const wait of this.#waits) this.#enqueue(wait);
   }
 
-  /** Ends the waits. Each lease ends with its load, so that what was just loaded is stored first. */
+  /** Ends the waits and the leases, but for those whose entries are on their way to storage. */
   close(): void {
     for (const wait of this.#waits) wait.end(NO_LEASE);
+    for (const { miss, release } of this.#held.values()) if (!miss.settled) release();
   }
 
   #enqueue(wait: Wait): void {
     const { signal } = (wait.queued = new AbortController());
-    this.#request(wait.id, { signal }).then(
+    this.#request(wait, { signal }).then(
       (release) => wait.end(release!),
       () => signal.aborted || wait.end(NO_LEASE),
     );
@@ -133,7 +145,8 @@ export class Leases {
     for (const wait of this.#waits) {
       const waited = ++wait.rollCalls * interval;
       if (wait.miss.settled || waited > host.timeout + config.lease) wait.end(NO_LEASE);
-      else if (++wait.unanswered % ROLL_CALLS === 0) this.#takeOver(wait).catch(() => wait.end(NO_LEASE));
+      else if (++wait.unanswered % ROLL_CALLS === 0)
+        this.#takeOver(wait).catch(() => wait.end(NO_LEASE));
     }
     if (this.#waits.size > 0) this.#scheduleRollCall();
   }
@@ -148,18 +161,22 @@ export class Leases {
     if (!turn) return;
     if (!this.#waits.has(wait)) return turn();
     wait.queued.abort();
-    wait.end((await this.#request(wait.id, { steal: true }, turn))!);
+    wait.end((await this.#request(wait, { steal: true }, turn))!);
   }
 
-  async #request(id: string, options: LockOptions, onEnd?: Release): Promise<Release | undefined> {
+  async #request(
+    { id, miss }: Claim,
+    options: LockOptions,
+    onEnd?: Release,
+  ): Promise<Release | undefined> {
     const unlock = await lock(`${this.#parts.config.address}:${id}`, options);
     if (!unlock) return undefined;
     const release = (): void => {
-      if (this.#held.get(id) === release) this.#held.delete(id);
+      if (this.#held.get(id)?.release === release) this.#held.delete(id);
       unlock();
       onEnd?.();
     };
-    this.#held.set(id, release);
+    this.#held.set(id, { miss, release });
     if (this.#isPaused) release();
     return release;
   }

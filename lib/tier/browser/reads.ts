@@ -1,15 +1,13 @@
 import type { Copy, Loaded, LookUp, Miss } from '../../loading/tier.js';
 import { toId } from '../redis/ids.js';
-import type { Leases, Release } from './leases.js';
+import type { Claim, Leases, Release } from './leases.js';
 import type { Parts } from './parts.js';
 import type { Position } from './schema.js';
 import type { Storage } from './storage.js';
 import { sized, type SizedEntry } from './values.js';
 
 /** One miss's dealings with storage. */
-interface Read {
-  readonly miss: Miss;
-  readonly id: string;
+interface Read extends Claim {
   /** Where storage last lacked the key; nothing if storage could not be asked. */
   missingAt?: Position;
   release?: Release;
@@ -45,13 +43,16 @@ export class Reads {
   async #serve(lookUp: LookUp, reads: Read[]): Promise<void> {
     const missing = await this.#answer(lookUp, reads);
     if (lookUp.purpose === 'peek' || !missing[0]?.missingAt) return this.#load(lookUp, missing);
-    await Promise.all(missing.map(async (read) => (read.release = await this.#leases.take(read.id))));
+    await Promise.all(missing.map(async (read) => (read.release = await this.#leases.take(read))));
     const waiting = missing.filter(({ release }) => !release);
-    void this.#lookAgain(lookUp, missing.filter(({ release }) => release));
+    void this.#lookAgain(
+      lookUp,
+      missing.filter(({ release }) => release),
+    );
     this.#parts.counts.waits += waiting.length;
     const woken: Read[] = [];
     for (const read of waiting) {
-      void this.#leases.wait(read.id, read.miss).then(async (release) => {
+      void this.#leases.wait(read).then(async (release) => {
         read.release = release;
         if (woken.push(read) > 1) return;
         // A holder lets go of a batch lock by lock. The pause keeps it one batch, should it have failed.

@@ -3,7 +3,16 @@ import type { Copy } from '../../loading/tier.js';
 import { Entries } from './entries.js';
 import { type History, Log } from './log.js';
 import type { Config } from './options.js';
-import { type Notice, type Position, resultOf, STATE, type State, type Stores, uniqueId } from './schema.js';
+import {
+  type Head,
+  type Notice,
+  type Position,
+  resultOf,
+  STATE,
+  type State,
+  type Stores,
+  uniqueId,
+} from './schema.js';
 import type { SizedEntry } from './values.js';
 
 /** Tabs read the wall clock coarsely, so a smaller lag is not taken for a step back. */
@@ -50,24 +59,39 @@ export interface Outcome {
 export class Round {
   readonly #stores: Stores;
   readonly #config: Config;
+  /** The state as it was found, and as it is now. */
+  readonly #stored: State | undefined;
   readonly #state: State;
   readonly #entries: Entries;
   readonly #log: Log;
   /** The reading of the cache's clock that matches `state.time`. */
   readonly #now: number;
 
-  static async begin(stores: Stores, config: Config, clock: Clock, last?: Sighting): Promise<Round> {
-    const state = (await resultOf<State | undefined>(stores.state.get(STATE))) ?? blankState();
+  static async begin(
+    stores: Stores,
+    config: Config,
+    clock: Clock,
+    last?: Sighting,
+  ): Promise<Round> {
+    const stored = await resultOf<State | undefined>(stores.state.get(STATE));
+    const state = stored ? { ...stored } : blankState();
     const now = clock.now();
     // Time never runs back in the database, so a step of the wall clock extends no lifetime.
     const earliest = Math.max(state.time, last?.epoch === state.epoch ? now + last.offset : 0);
     const wall = wallTime(clock);
     if (earliest - (wall + state.lead) > TOLERATED_LAG) state.lead = earliest - wall;
     state.time = Math.max(state.time, wall + state.lead);
-    return new Round(stores, config, state, now);
+    return new Round(stores, config, stored, state, now);
   }
 
-  private constructor(stores: Stores, config: Config, state: State, now: number) {
+  private constructor(
+    stores: Stores,
+    config: Config,
+    stored: State | undefined,
+    state: State,
+    now: number,
+  ) {
+    this.#stored = stored;
     this.#stores = stores;
     this.#config = config;
     this.#state = state;
@@ -85,10 +109,14 @@ export class Round {
     const contested = puts.length > 0 ? await this.#store(puts) : new Set<Put>();
     const heads = await this.#entries.heads(reads);
     for (const head of heads.values()) this.#entries.touch(head);
-    const copies = await Promise.all(reads.map((id) => this.#entries.copy(heads.get(id), this.#now)));
+    const copies = await this.#copies(reads, heads);
     await this.#entries.evict(this.#config.maxBytes);
     if (fresh.length > 0) await this.#log.trim(serial);
-    this.#stores.state.put(this.#state, STATE);
+    // A miss, or a notice that another tab has applied, need not write to the disk.
+    const changed = (['serial', 'entryBytes', 'lead'] as const).some(
+      (field) => this.#state[field] !== this.#stored?.[field],
+    );
+    if (changed) this.#stores.state.put(this.#state, STATE);
     return { seen: this.#sighting(), copies, contested };
   }
 
@@ -100,13 +128,19 @@ export class Round {
     if ((await this.#unapplied(notices)).length > 0) {
       for (const store of Object.values(this.#stores)) store.clear();
     }
-    const heads = await this.#entries.heads(reads);
-    const copies = await Promise.all(reads.map((id) => this.#entries.copy(heads.get(id), this.#now)));
+    const copies = await this.#copies(reads, await this.#entries.heads(reads));
     return { seen: this.#sighting(), copies, contested: new Set() };
   }
 
+  #copies(ids: readonly string[], heads: Map<string, Head>): Promise<(Copy | undefined)[]> {
+    return Promise.all(ids.map((id) => this.#entries.copy(heads.get(id), this.#now)));
+  }
+
   async #unapplied(notices: readonly Notice[]): Promise<Notice[]> {
-    return this.#log.lacks([...notices, ...(await resultOf<Notice[]>(this.#stores.inbox.getAll()))]);
+    return this.#log.lacks([
+      ...notices,
+      ...(await resultOf<Notice[]>(this.#stores.inbox.getAll())),
+    ]);
   }
 
   async #store(puts: readonly Put[]): Promise<Set<Put>> {

@@ -176,8 +176,9 @@ export class Storage {
     const connection = this.#connection;
     const whole = (round: Round): Promise<Outcome> => round.perform(work);
     const lean = (round: Round): Promise<Outcome> => round.perform({ ...work, puts: [] });
-    // The second try is for a connection that the browser has closed.
-    const plans = [whole, whole, lean, (round: Round) => round.salvage(work)];
+    // Second tries are for a connection that the browser has closed, and for Chromium, which may
+    // refuse a small write that comes straight after one that was too large.
+    const plans = [whole, whole, lean, lean, (round: Round) => round.salvage(work)];
     let cause: unknown;
     for (const plan of plans) {
       if (plan === whole && cause && isFull(cause)) continue;

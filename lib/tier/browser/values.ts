@@ -45,7 +45,8 @@ export function storedBytes(root: unknown): number {
     else if (object instanceof Error) [object.message, object.stack, object.cause].forEach(add);
     else if (object instanceof Map) for (const entry of object) entry.forEach(add);
     else if (object instanceof Set || Array.isArray(object)) object.forEach(add);
-    else if (losesClass(object)) throw new TypeError(`a ${object.constructor.name} would lose its class`);
+    else if (losesClass(object))
+      throw new TypeError(`a ${object.constructor.name} would lose its class`);
     else for (const field of Object.entries(object)) field.forEach(add);
   }
   return bytes;

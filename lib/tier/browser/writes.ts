@@ -40,7 +40,10 @@ export class Writes {
     if (change.type === 'set') {
       const place = notice.invalidations.push({ type: 'delete', key: change.key }) - 1;
       const madeAt = this.#parts.host.clock.now();
-      sets.set({ id, entry, madeAt, since: this.#storage.seen, set: { notice, place } }, change.key);
+      sets.set(
+        { id, entry, madeAt, since: this.#storage.seen, set: { notice, place } },
+        change.key,
+      );
     } else (change.type === 'exists' ? additions : notice.invalidations).push(change);
     return done;
   }
@@ -67,7 +70,8 @@ export class Writes {
     const contested = await Promise.all([...sets.keys()].map((put) => storage.put(put)));
     // Another tab loaded these between the notice and the put, and holds what it loaded.
     const keys = [...sets.values()].filter((_, place) => contested[place]);
-    if (keys.length > 0) channel.post({ invalidations: keys.map((key) => ({ type: 'delete', key })) });
+    if (keys.length > 0)
+      channel.post({ invalidations: keys.map((key) => ({ type: 'delete', key })) });
     // Where storage is denied altogether, there is no old entry that could come back.
     if ((await applied) || !storage.hasOpened) return;
     throw new KeyloftError(`UNREACHABLE IndexedDB did not confirm a write to ${config.name}`);

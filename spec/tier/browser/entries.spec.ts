@@ -19,7 +19,7 @@ function clockAt(time: number) {
 
 describe('after a reload', () => {
   it('has what was loaded, wrapped, set and found missing', async () => {
-    const before = openTab({ load: (key) => (key === 'gone' ? undefined : `loaded ${key}`) });
+    const before = openTab({ load: (key) => (key === 'gone' ? undefined : `loaded ${String(key)}`) });
     await Promise.all([before.get('a'), before.get('gone'), before.wrap('b', () => 'wrapped')]);
     await before.set('c', 'set');
     before.close();
@@ -38,7 +38,11 @@ describe('after a reload', () => {
   });
 
   it('has values as they were when they were set', async () => {
-    const make = () => ({ at: new Date(5), ids: new Map([[1n, new Set('ab')]]), bytes: Uint8Array.of(1) });
+    const make = () => ({
+      at: new Date(5),
+      ids: new Map([[1n, new Set('ab')]]),
+      bytes: Uint8Array.of(1),
+    });
     const value = make();
     const written = openTab().set('k', value);
     value.bytes[0] = 2;
@@ -128,7 +132,14 @@ describe('the bound on storage', () => {
 });
 
 describe('bad input', () => {
-  it.each([{}, { name: '' }, { name: 'a', maxStorage: '10%' }, { name: 'a', maxStorage: Infinity }, { name: 'a', lease: 0 }, { name: 'a', codec: 1 }])('refuses the options %j', (options) => {
+  it.each([
+    {},
+    { name: '' },
+    { name: 'a', maxStorage: '10%' },
+    { name: 'a', maxStorage: Infinity },
+    { name: 'a', lease: 0 },
+    { name: 'a', codec: 1 },
+  ])('refuses the options %j', (options) => {
     expect(() => browserTier(options as never)).toThrow(TypeError);
   });
 
@@ -138,7 +149,9 @@ describe('bad input', () => {
     }
     const tab = openTab();
     await tab.set('k', 'kept');
-    await expect(async () => tab.set('k', [new User()])).rejects.toThrow('a User would lose its class');
+    await expect(async () => tab.set('k', [new User()])).rejects.toThrow(
+      'a User would lose its class',
+    );
     await expect(async () => tab.set('k', { run() {} })).rejects.toThrow(TypeError);
     await expect(async () => tab.set({}, 1)).rejects.toThrow(TypeError);
     await expect(tab.get({})).rejects.toThrow(TypeError);
@@ -153,7 +166,9 @@ it("runs each load in its caller's async context", async () => {
   const user = new AsyncLocalStorage<string>();
   const tab = openTab({ load: () => user.getStore() });
   const names = ['ada', 'bob', 'cy'];
-  expect(await Promise.all(names.map((name) => user.run(name, () => tab.get(name))))).toEqual(names);
+  expect(await Promise.all(names.map((name) => user.run(name, () => tab.get(name))))).toEqual(
+    names,
+  );
 });
 
 it('opens a database of version 1', async () => {

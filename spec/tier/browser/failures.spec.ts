@@ -57,7 +57,9 @@ describe('blocked storage', () => {
     const clock = new ManualClock();
     const tab = openTab({ clock, load: () => 'loaded' }, { deadline: 100 });
     await tab.set('k', 'old');
-    const state = (await resultOf(indexedDB.open(DATABASE))).transaction('state', 'readwrite').objectStore('state');
+    const state = (await resultOf(indexedDB.open(DATABASE)))
+      .transaction('state', 'readwrite')
+      .objectStore('state');
     let isStuck = true;
     const spin = () => isStuck && (state.get(0).onsuccess = spin);
     spin();

@@ -29,7 +29,7 @@ class Channel extends EventTarget {
     for (const other of channels) {
       if (other === this || other.name !== this.name) continue;
       const event = new MessageEvent('message', { data: structuredClone(message) });
-      const deliver = () => void (channels.has(other) && other.dispatchEvent(event));
+      const deliver = () => channels.has(other) && other.dispatchEvent(event);
       if (other.page.unheard) other.page.unheard.push(deliver);
       else setImmediate(deliver);
     }
@@ -81,7 +81,7 @@ export function useSite() {
   });
 }
 
-type Options = Partial<Omit<LoadingCacheOptions<any, any>, 'tier'>>;
+type Options = Partial<Omit<LoadingCacheOptions<unknown, unknown>, 'tier'>>;
 
 export function openTab(options: Options = {}, tierOptions: Partial<BrowserTierOptions> = {}) {
   const page = (opening = new Page());
@@ -89,7 +89,7 @@ export function openTab(options: Options = {}, tierOptions: Partial<BrowserTierO
   const errors: KeyloftError[] = [];
   const tier = browserTier({ name: 'test', deadline: 30_000, lease: 30_000, ...tierOptions });
   const onError = (error: unknown) => void errors.push(error as KeyloftError);
-  const cache = new TieredCache<any, any>({ maxEntries: 1000, onError, ...options, tier });
+  const cache = new TieredCache<unknown, unknown>({ maxEntries: 1000, onError, ...options, tier });
   caches.push(cache);
   return Object.assign(cache, {
     tier,
@@ -141,7 +141,10 @@ export async function stored(key: unknown, options?: Options) {
 export function fillUp(refuses: (store: string) => boolean = () => true) {
   const spies = (['put', 'add'] as const).map((method) => {
     const write = fake.IDBObjectStore.prototype[method];
-    return vi.spyOn(fake.IDBObjectStore.prototype, method).mockImplementation(function (this: IDBObjectStore, ...args) {
+    return vi.spyOn(fake.IDBObjectStore.prototype, method).mockImplementation(function (
+      this: IDBObjectStore,
+      ...args
+    ) {
       if (refuses(this.name)) throw new DOMException('No room', 'QuotaExceededError');
       return write.apply(this, args);
     });

@@ -29,7 +29,10 @@ describe('one tab loads for all', () => {
     const loadMany = vi.fn(async (keys: unknown[]) => new Map(keys.map((key) => [key, 1])));
     loadMany.mockRejectedValueOnce(new Error('down'));
     const reads = [1, 2].map(() => openTab({ loadMany }).getMany(['a', 'b']));
-    expect((await Promise.allSettled(reads)).map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
+    expect((await Promise.allSettled(reads)).map(({ status }) => status)).toEqual([
+      'rejected',
+      'fulfilled',
+    ]);
     expect(loadMany).toHaveBeenCalledTimes(2);
   });
 
@@ -53,14 +56,15 @@ describe('one tab loads for all', () => {
     expect([await stored('k', { clock }), await holder.get('k')]).toEqual([value, value]);
   });
 
-  it.each(['freeze', 'pagehide'])('and hands over at once on %s', async (event) => {
+  it.each(['freeze', 'pagehide', 'close'])('and hands over at once on %s', async (event) => {
     const { load, called } = slowLoader();
     const holder = openTab({ load, clock: new ManualClock() });
     void holder.get('k');
     await called;
     const waiting = openTab({ clock: new ManualClock() }).wrap('k', () => 'mine');
     await pause();
-    holder.emit(event);
+    if (event === 'close') holder.close();
+    else holder.emit(event);
     expect(await waiting).toBe('mine');
   });
 
@@ -144,7 +148,7 @@ describe.each(Object.entries(INVALIDATIONS))('%s', (_, invalidate) => {
   });
 });
 
-it("passes on additions to a guard", async () => {
+it('passes on additions to a guard', async () => {
   const [here, there] = [1, 2].map(() => {
     const guard = new BloomGuard<string>({ capacity: 100 });
     return { guard, tab: openTab({ guard, rebuildGuard: () => guard.rebuild([]), load: () => 1 }) };
@@ -163,35 +167,47 @@ it('leaves every tab agreeing with the origin, however loads and deletes interle
     while (count-- > 0) await new Promise(setImmediate);
   };
   let run = 0;
-  const property = fc.asyncProperty(fc.array(step, { minLength: 15, maxLength: 30 }), async (steps) => {
-    const origin = [0, 0];
-    const name = `run ${run++}`;
-    const tabs = [0, 1, 2].map(() => openTab({}, { name }));
-    const thaws: ((() => void) | undefined)[] = [];
-    const pending: Promise<unknown>[] = [];
-    const read = (tab: Tab, key: number, delay = 0) =>
-      tab.wrap(key, () => Promise.all([origin[key], turns(3 * delay)]).then(([value]) => value), { tags: [`t${key}`] });
-    for (const [kind, index, key, delay] of steps) {
-      const tab = tabs[index];
-      await turns(delay);
-      if (thaws[index]) thaws[index] = void thaws[index]();
-      if (kind === 'get') pending.push(read(tab, key, delay));
-      else if (kind === 'deafen') thaws[index] = tab.deafen();
-      else if (kind === 'sleep') {
-        tab.emit('freeze');
-        thaws[index] = () => tab.emit('resume');
-      } else {
-        origin[key]++;
-        pending.push(kind === 'delete' ? tab.delete(key) : kind === 'tag' ? tab.deleteTag(`t${key}`) : tab.clear());
+  const property = fc.asyncProperty(
+    fc.array(step, { minLength: 15, maxLength: 30 }),
+    async (steps) => {
+      const origin = [0, 0];
+      const name = `run ${run++}`;
+      const tabs = [0, 1, 2].map(() => openTab({}, { name }));
+      const thaws: ((() => void) | undefined)[] = [];
+      const pending: Promise<unknown>[] = [];
+      const read = (tab: Tab, key: number, delay = 0) =>
+        tab.wrap(key, async () => { const value = origin[key]; await turns(3 * delay); return value; }, {
+          tags: [`t${key}`],
+        });
+      for (const [kind, index, key, delay] of steps) {
+        const tab = tabs[index];
+        await turns(delay);
+        thaws[index]?.();
+thaws[index] = undefined;
+        if (kind === 'get') pending.push(read(tab, key, delay));
+        else if (kind === 'deafen') thaws[index] = tab.deafen();
+        else if (kind === 'sleep') {
+          tab.emit('freeze');
+          thaws[index] = () => tab.emit('resume');
+        } else {
+          origin[key]++;
+          pending.push(
+            kind === 'delete'
+              ? tab.delete(key)
+              : kind === 'tag'
+                ? tab.deleteTag(`t${key}`)
+                : tab.clear(),
+          );
+        }
       }
-    }
-    for (const thaw of thaws) thaw?.();
-    await Promise.all(pending);
-    await pause();
-    for (const tab of tabs) {
-      expect([await read(tab, 0), await read(tab, 1), ...tab.errors]).toEqual(origin);
-      tab.close();
-    }
-  });
+      for (const thaw of thaws) thaw?.();
+      await Promise.all(pending);
+      await pause();
+      for (const tab of tabs) {
+        expect([await read(tab, 0), await read(tab, 1), ...tab.errors]).toEqual(origin);
+        tab.close();
+      }
+    },
+  );
   await fc.assert(property, { numRuns: 40 });
 });
