@@ -54,7 +54,10 @@ async function serve() {
     const source = await (await fetch(mailbox, { method: 'POST' })).text();
     if (!source) await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL));
     else {
-      const reply = await import(`data:text/javascript,export default ${encodeURIComponent(source)}`).then((command) => command.default(agent))
+      const reply = await import(
+        `data:text/javascript,export default ${encodeURIComponent(source)}`
+      )
+        .then((command) => command.default(agent))
         .then(
           (value: unknown) => ({ value }),
           (error: unknown) => ({ error: String(error) }),

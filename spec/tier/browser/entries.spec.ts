@@ -19,7 +19,9 @@ function clockAt(time: number) {
 
 describe('after a reload', () => {
   it('has what was loaded, wrapped, set and found missing', async () => {
-    const before = openTab({ load: (key) => (key === 'gone' ? undefined : `loaded ${String(key)}`) });
+    const before = openTab({
+      load: (key) => (key === 'gone' ? undefined : `loaded ${String(key)}`),
+    });
     await Promise.all([before.get('a'), before.get('gone'), before.wrap('b', () => 'wrapped')]);
     await before.set('c', 'set');
     before.close();

@@ -176,14 +176,22 @@ it('leaves every tab agreeing with the origin, however loads and deletes interle
       const thaws: ((() => void) | undefined)[] = [];
       const pending: Promise<unknown>[] = [];
       const read = (tab: Tab, key: number, delay = 0) =>
-        tab.wrap(key, async () => { const value = origin[key]; await turns(3 * delay); return value; }, {
-          tags: [`t${key}`],
-        });
+        tab.wrap(
+          key,
+          async () => {
+            const value = origin[key];
+            await turns(3 * delay);
+            return value;
+          },
+          {
+            tags: [`t${key}`],
+          },
+        );
       for (const [kind, index, key, delay] of steps) {
         const tab = tabs[index];
         await turns(delay);
         thaws[index]?.();
-thaws[index] = undefined;
+        thaws[index] = undefined;
         if (kind === 'get') pending.push(read(tab, key, delay));
         else if (kind === 'deafen') thaws[index] = tab.deafen();
         else if (kind === 'sleep') {
