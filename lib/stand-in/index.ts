@@ -13,3 +13,12 @@ export {
   type FaultOptions,
   type StandInOptions,
 } from './stand-in.js';
+export type { SlotMove } from './cluster/slot-move.js';
+export {
+  StandInCluster,
+  type SlotName,
+  type StandInClusterOptions,
+} from './cluster/stand-in-cluster.js';
+export type { Deployment, DeploymentOptions } from './deployment/deployment.js';
+export type { NodeRole, StandInNode } from './deployment/node.js';
+export { StandInSentinel, type StandInSentinelOptions } from './sentinel/stand-in-sentinel.js';

@@ -3,6 +3,12 @@ import { check } from '../../core/options.js';
 import type { Address, StandIn } from '../../stand-in/index.js';
 import { isNextTickFaked, onNextTick } from './courier.js';
 import { hookError, setHidden, standInRule, wrapMethod } from './hook.js';
+import {
+  connectorBySentinels,
+  findsSentinel,
+  sentinelsIn,
+  type SentinelOptions,
+} from './ioredis-sentinel.js';
 import { addressIn, Route } from './route.js';
 import { connectingSocket, Wire } from './wire.js';
 
@@ -22,21 +28,19 @@ export type IoredisArguments<Options> =
   | [portOrUrl: number | string, options?: Options]
   | [port: number, host: string, options?: Options];
 
-const SENTINEL_PORT = 26_379;
-
 /** Marks our connectors, across builds and module resets. */
 const OURS = /* @__PURE__ */ Symbol.for('keyloft.connector');
 
 /** On a redirected client class, the connector for the clients that have none of ours. */
 const REDIRECTED = /* @__PURE__ */ Symbol.for('keyloft.redirected');
 
+/** On the options of a client that names sentinels, that client. */
+const CLIENT = /* @__PURE__ */ Symbol.for('keyloft.client');
+
 /** On a client class whose methods have been wrapped. */
 const WRAPPED = /* @__PURE__ */ Symbol.for('keyloft.wrapped');
 
-interface Options extends Partial<Address> {
-  sentinels?: Partial<Address>[];
-  Connector?: unknown;
-}
+type Options = Partial<Address> & SentinelOptions;
 
 interface Client {
   [REDIRECTED]?: unknown;
@@ -45,8 +49,11 @@ interface Client {
   emit(event: string, detail: unknown): void;
 }
 
-/** A class for the `Connector` option, which takes the place of host, path, TLS and sentinels. */
-function connectorTo(route: Route): new (options: object) => object {
+/** A class for the `Connector` option, which takes the place of the network. */
+function connectorTo(
+  Redis: IoredisClass | undefined,
+  route: Route,
+): new (options: object) => object {
   return class StandInConnector {
     static readonly [OURS] = true;
     readonly #options: Options;
@@ -61,6 +68,9 @@ function connectorTo(route: Route): new (options: object) => object {
           "data is an option of ioredis-mock; write the keys to the stand-in's db",
         );
       }
+      if (findsSentinel(options, route)) {
+        return connectorBySentinels(Redis!, Object(options)[CLIENT], options, route) as this;
+      }
     }
 
     check(): boolean {
@@ -74,7 +84,8 @@ function connectorTo(route: Route): new (options: object) => object {
         onNextTick(() => {
           if (!this.#isWanted) return reject(new Error('Connection is closed.'));
           this.#socket = connectingSocket();
-          new Wire(this.#socket, false).open(route, addressOf(this.#options));
+          const [address = addressIn(this.#options)] = sentinelsIn(this.#options);
+          new Wire(this.#socket, false).open(route, address);
           resolve(this.#socket);
         });
       });
@@ -85,12 +96,6 @@ function connectorTo(route: Route): new (options: object) => object {
       this.#socket?.end();
     }
   };
-}
-
-/** A client that names sentinels goes by the first of them. */
-function addressOf(options: Options): Address {
-  const sentinel = options.sentinels?.[0];
-  return sentinel ? addressIn(sentinel, SENTINEL_PORT) : addressIn(options);
 }
 
 /** Whether `Connector` leads to a stand-in. */
@@ -117,6 +122,8 @@ function hook(Redis: IoredisClass | undefined, Connector: unknown): asserts Redi
     parseOptions.apply(client, args);
     const { options, [REDIRECTED]: redirected } = client;
     if (redirected && !isStandInConnector(options.Connector)) options.Connector = redirected;
+    if (options.sentinels && isStandInConnector(options.Connector))
+      setHidden(options, CLIENT, client);
   });
 
   // An application's connector would take the place of ours.
@@ -143,7 +150,7 @@ export function constructOn<Instance extends object>(
   args: readonly unknown[],
 ): Instance {
   check('standIn', standIn, standInRule);
-  const Connector = connectorTo(new Route(standIn));
+  const Connector = connectorTo(Redis, new Route(standIn));
   hook(Redis, Connector);
   // The constructor reads three arguments at most, and the first to name an option wins.
   const address = args.filter((arg) => typeof arg !== 'object' && arg !== undefined);
@@ -154,7 +161,7 @@ export function constructOn<Instance extends object>(
 
 /** Sends the library's new clients along `route`, those that a cluster client creates too. */
 export function redirectIoredis({ Redis, Cluster }: IoredisModule, route: Route): void {
-  const Connector = connectorTo(route);
+  const Connector = connectorTo(Redis, route);
   hook(Redis, Connector);
   setHidden(Redis.prototype, REDIRECTED, Connector);
   redirectCluster(Cluster, route);

@@ -6,8 +6,8 @@ import { sealedSocketOptions } from './sealed-socket.js';
 
 /*
  * node-redis has no socket factory, but it hands its `socket` options to `net.connect`. There
- * sealed options stop the dialling, and lead the socket to a stand-in. An
- * address, a URL or TLS in the options would undo that, and options enter by several doors:
+ * sealed options stop the dialling, and lead the socket to a stand-in. An address, a URL or TLS in
+ * the options would undo that, and options enter by several doors:
  * `createClient`, `duplicate`, pools, clusters and sentinels. All of them lead to the class's own
  * factory or to a client's `constructor`, so those are wrapped, once, to seal the options of the
  * clients that are bound for a stand-in. Every other client passes through untouched.

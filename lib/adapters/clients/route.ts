@@ -1,16 +1,8 @@
 import { KeyloftError } from '../../core/error.js';
 import { check, hasMethod, type Rule } from '../../core/options.js';
 import { formatAddress, type Address } from '../../stand-in/address.js';
-import type { StandIn } from '../../stand-in/index.js';
+import type { Deployment, StandIn } from '../../stand-in/index.js';
 import { standInRule } from './hook.js';
-
-/** Servers that tell clients of each other's addresses: a `StandInCluster` or a `StandInSentinel`. */
-export interface Deployment {
-  /** The server that has announced `address`, if there is one. */
-  nodeAt(address: Address): StandIn | undefined;
-  /** The server that answers at any other address. */
-  readonly entrance: StandIn;
-}
 
 /** What a client can be sent to. */
 export type Destination = StandIn | Deployment;
