@@ -1,7 +1,9 @@
 import type * as keyv from 'keyv';
 import type { Cache } from '../cache/cache.js';
 import { INTERNALS } from '../core/internals.js';
-import { check } from '../core/options.js';
+import { check, hasMethod } from '../core/options.js';
+import type { AnyLoadingCache } from '../loading/loading-cache.js';
+import { withoutLoader } from './without-loader.js';
 
 // The type follows whichever version is installed, and Keyv 4 has none. Only a doc comment carries
 // that waiver into the declarations.
@@ -11,11 +13,12 @@ type KeyvStoreAdapter = keyv.KeyvStoreAdapter;
 /**
  * A storage adapter for Keyv 5 and 6, and so for cache-manager, that keeps its entries in `cache`.
  * Give each `Keyv` a store of its own. Stores may share a cache, and then share its bounds.
+ * A `LoadingCache`, which must have no loader, shares them with other processes through its tier.
  */
-export function keyvStore(cache: Cache): KeyvStoreAdapter {
+export function keyvStore(cache: Cache | AnyLoadingCache): KeyvStoreAdapter {
   check('cache', cache, [
-    'a Cache',
-    (value) => INTERNALS in Object(value) && 'pin' in Object(value),
+    `a Cache, or ${withoutLoader[0]}`,
+    (value) => (INTERNALS in Object(value) && hasMethod(value, 'pin') && hasMethod(value, 'peek')) || withoutLoader[1](value),
   ]);
   return new KeyvStore(cache);
 }
@@ -23,14 +26,14 @@ export function keyvStore(cache: Cache): KeyvStoreAdapter {
 class KeyvStore implements KeyvStoreAdapter {
   /** Keyv 5 offers `iterator` only for the dialects that it knows, and has no other use for this. */
   readonly opts = { dialect: 'redis' };
-  readonly #cache: Cache;
+  readonly #cache: Cache | AnyLoadingCache;
   #namespace: string | undefined;
   /** Keyv's own prefix won't do: it is optional, and that of `a` also begins that of `a:b`. */
   #prefix = '""';
   /** How many instances of Keyv 6 have been given this store. */
   #keyv6Users = 0;
 
-  constructor(cache: Cache) {
+  constructor(cache: Cache | AnyLoadingCache) {
     this.#cache = cache;
   }
 
@@ -68,15 +71,19 @@ class KeyvStore implements KeyvStoreAdapter {
   }
 
   async has(key: string): Promise<boolean> {
-    return this.#cache.has(this.#prefix + key);
+    return this.#cache.has(this.#prefix + key) || (this.#hasTier && (await this.get(key)) !== undefined);
   }
 
   /** Resolves to whether the value was kept. To Keyv, a `ttl` of 0 is none, and one below has passed. */
   async set(key: string, value: unknown, ttl?: number): Promise<boolean> {
+    const cache = this.#cache;
     const own = this.#prefix + key;
-    if (ttl && ttl < 0) this.#cache.delete(own);
-    else this.#cache.set(own, value, ttl ? { ttl } : undefined);
-    return this.#cache.has(own);
+    if ('wrap' in cache) {
+      const written = cache.set(own, value, { ttl: ttl || undefined, tags: [this.#tag] });
+      if (this.#hasTier) return (written as Promise<void>).then(() => (ttl ?? 0) >= 0);
+    } else if (ttl && ttl < 0) cache.delete(own);
+    else cache.set(own, value, ttl ? { ttl } : undefined);
+    return cache.has(own);
   }
 
   async delete(key: string): Promise<boolean> {
@@ -84,11 +91,13 @@ class KeyvStore implements KeyvStoreAdapter {
   }
 
   async clear(): Promise<void> {
-    for (const key of this.#cache.keys()) if (this.#owns(key)) this.#cache.delete(key);
+    const cache = this.#cache;
+    if ('wrap' in cache) await cache.deleteTag(this.#tag);
+    else for (const key of cache.keys()) if (this.#owns(key)) cache.delete(key);
   }
 
   async *iterator<Value>(): AsyncGenerator<[string, Awaited<Value>], void> {
-    for (const [key, value] of this.#cache) {
+    for (const [key, value] of this.#cache.entries()) {
       if (this.#owns(key)) yield [key.slice(this.#prefix.length), value as Awaited<Value>];
     }
   }
@@ -96,6 +105,15 @@ class KeyvStore implements KeyvStoreAdapter {
   /** There is no connection to fail, so there are no events. */
   on(): this {
     return this;
+  }
+
+  get #hasTier(): boolean {
+    return 'wrap' in this.#cache && this.#cache[INTERNALS].tier !== undefined;
+  }
+
+  /** A tier can't list its keys, so a namespace is cleared by its tag. */
+  get #tag(): string {
+    return `keyv:${this.#prefix}`;
   }
 
   #owns(key: unknown): key is string {
