@@ -27,6 +27,8 @@ const ALLOWED: Record<string, string[]> = {
     'devalue',
     'node:',
   ],
+  http: ['core', 'cache', 'http-cache-semantics'],
+  next: ['core', 'cache', 'loading/loading-cache.ts'],
   lua: ['encoding', 'core', 'luaparse'],
   'stand-in': ['encoding', 'core', 'types', 'engine', 'persistence', 'database', 'lua', 'protocol'],
 };
@@ -41,6 +43,8 @@ const ACYCLIC = [
   'persistence',
   'types',
   'database',
+  'http',
+  'next',
 ];
 
 /** Each import in the folder. Its target is a package, or a file's path within lib/. */

@@ -6,7 +6,7 @@ const PROLOGUE = '"use strict"; Object.defineProperty(exports, "__esModule", { v
 export const fromCommonJs = {
   name: 'from-require',
   transform: {
-    filter: { id: /node_modules[\\/](denque|luaparse)[\\/]/ },
+    filter: { id: /node_modules[\\/](denque|http-cache-semantics|luaparse)[\\/]/ },
     handler(code) {
       const text = new MagicString(code)
         .prepend('export default (function () { const exports = {}, module = { exports };')
