@@ -18,7 +18,9 @@ type KeyvStoreAdapter = keyv.KeyvStoreAdapter;
 export function keyvStore(cache: Cache | AnyLoadingCache): KeyvStoreAdapter {
   check('cache', cache, [
     `a Cache, or ${withoutLoader[0]}`,
-    (value) => (INTERNALS in Object(value) && hasMethod(value, 'pin') && hasMethod(value, 'peek')) || withoutLoader[1](value),
+    (value) =>
+      (INTERNALS in Object(value) && hasMethod(value, 'pin') && hasMethod(value, 'peek')) ||
+      withoutLoader[1](value),
   ]);
   return new KeyvStore(cache);
 }
@@ -71,7 +73,9 @@ class KeyvStore implements KeyvStoreAdapter {
   }
 
   async has(key: string): Promise<boolean> {
-    return this.#cache.has(this.#prefix + key) || (this.#hasTier && (await this.get(key)) !== undefined);
+    return (
+      this.#cache.has(this.#prefix + key) || (this.#hasTier && (await this.get(key)) !== undefined)
+    );
   }
 
   /** Resolves to whether the value was kept. To Keyv, a `ttl` of 0 is none, and one below has passed. */

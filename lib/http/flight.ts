@@ -44,7 +44,10 @@ export class Flight {
   }
 
   /** Releases the leader if its signal aborts during the exchange, or while the body is in use. */
-  async follow(signal: AbortSignal | undefined, exchange: () => Promise<Response>): Promise<Response> {
+  async follow(
+    signal: AbortSignal | undefined,
+    exchange: () => Promise<Response>,
+  ): Promise<Response> {
     if (!signal) return exchange();
     const stopListening = onAbort(signal, () => this.release(abortReason(signal)));
     let response: Response | undefined;

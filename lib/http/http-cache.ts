@@ -125,7 +125,8 @@ export class HttpCache {
   #joinable(query: Query, varying: Varying): Flight | undefined {
     const since = this.#clock.now() - this.#maxWait;
     for (const flight of this.#flights.get(query.address.href) ?? []) {
-      const isAlike = flight.query.redirect === query.redirect && query.agreesWith(flight.query, varying);
+      const isAlike =
+        flight.query.redirect === query.redirect && query.agreesWith(flight.query, varying);
       if (isAlike && flight.askedAt > since) return flight;
     }
     return undefined;
@@ -275,7 +276,8 @@ export class HttpCache {
     if (flights?.has(flight)) {
       for (const earlier of flights) {
         if (earlier === flight) break;
-        if (earlier.query.agreesWith(flight.query, variant?.varying ?? 'all')) flights.delete(earlier);
+        if (earlier.query.agreesWith(flight.query, variant?.varying ?? 'all'))
+          flights.delete(earlier);
       }
       this.shelf.replace(flight.query, variant);
     }

@@ -114,7 +114,9 @@ export class Query {
     for (const name in init) {
       if (!UNDERSTOOD.has(name) && (init[name as keyof RequestInit] ?? '') !== '') return false;
     }
-    return !shared || !(CREDENTIALS.some((name) => name in fields) || this.#hasImplicitCredentials());
+    return (
+      !shared || !(CREDENTIALS.some((name) => name in fields) || this.#hasImplicitCredentials())
+    );
   }
 
   /** Whether the two agree on these fields, or with `'all'`, on every field. */

@@ -62,7 +62,9 @@ export class Variant {
     const { fields, status } = head;
     const directives = directivesOf(fields);
     // The library reads directives only in lower case, and knows no quoted commas.
-    const control = [...directives].map(([name, it]) => (/^\d+$/.test(it) ? `${name}=${it}` : name));
+    const control = [...directives].map(([name, it]) =>
+      /^\d+$/.test(it) ? `${name}=${it}` : name,
+    );
     const headers = { date: new Date(wallTime).toUTCString(), ...fields };
     const policy = new CachePolicy(
       { headers: {} },
@@ -126,7 +128,8 @@ export class Variant {
     const { mode, directives } = query;
     if (mode === 'force-cache' || mode === 'only-if-cached') return 'fresh';
     const age = now - this.#bornAt;
-    if (query.insistsOnOrigin || age >= (spanOf(directives, 'max-age') ?? Infinity)) return undefined;
+    if (query.insistsOnOrigin || age >= (spanOf(directives, 'max-age') ?? Infinity))
+      return undefined;
     const overdue = age - this.lifetime;
     if (overdue + (spanOf(directives, 'min-fresh') ?? 0) < 0) return 'fresh';
     if (!this.#mayBeStale || directives.has('min-fresh')) return undefined;

@@ -16,7 +16,10 @@ const until = (check: () => unknown) => vi.waitFor(check, { timeout: 20_000, int
 
 function processOn(redis: StandIn) {
   const client = createIoredis(redis);
-  const cache = new LoadingCache({ maxEntries: 100, tier: redisTier(client, { name: 'keyv', deadline: 20_000 }) });
+  const cache = new LoadingCache({
+    maxEntries: 100,
+    tier: redisTier(client, { name: 'keyv', deadline: 20_000 }),
+  });
   onTestFinished(() => {
     cache.close();
     client.disconnect();
@@ -24,24 +27,31 @@ function processOn(redis: StandIn) {
   return cache;
 }
 
-it.each([Keyv, Keyv6 as never])('shares entries, and clears one namespace everywhere: %#', async (Version) => {
-  const redis = new StandIn();
-  const [here, there] = [processOn(redis), processOn(redis)];
-  const open = (cache: typeof here, namespace: string) => new Version({ store: keyvStore(cache), namespace });
-  expect(await open(here, 'users').set('a', { name: 'Ada' })).toBe(true);
-  await open(here, 'posts').set('a', 'kept');
-  expect(await open(there, 'users').has('a')).toBe(true);
-  expect(await open(there, 'users').get('a')).toEqual({ name: 'Ada' });
+it.each([Keyv, Keyv6 as never])(
+  'shares entries, and clears one namespace everywhere: %#',
+  async (Version) => {
+    const redis = new StandIn();
+    const [here, there] = [processOn(redis), processOn(redis)];
+    const open = (cache: typeof here, namespace: string) =>
+      new Version({ store: keyvStore(cache), namespace });
+    expect(await open(here, 'users').set('a', { name: 'Ada' })).toBe(true);
+    await open(here, 'posts').set('a', 'kept');
+    expect(await open(there, 'users').has('a')).toBe(true);
+    expect(await open(there, 'users').get('a')).toEqual({ name: 'Ada' });
 
-  await open(processOn(redis), 'users').clear();
-  await until(async () => expect(await open(there, 'users').get('a')).toBeUndefined());
-  expect(await open(there, 'posts').get('a')).toBe('kept');
-});
+    await open(processOn(redis), 'users').clear();
+    await until(async () => expect(await open(there, 'users').get('a')).toBeUndefined());
+    expect(await open(there, 'posts').get('a')).toBe('kept');
+  },
+);
 
 const managers = {
   'cache-manager': async (store: Keyv) => createCache({ stores: [store] }),
   async NestJS(store: Keyv) {
-    const app = await NestFactory.createApplicationContext(CacheModule.register({ stores: [store] }), { logger: false });
+    const app = await NestFactory.createApplicationContext(
+      CacheModule.register({ stores: [store] }),
+      { logger: false },
+    );
     onTestFinished(() => app.close());
     return app.get<Cache>(CACHE_MANAGER);
   },
@@ -72,5 +82,7 @@ it('works on a LoadingCache with no tier', async () => {
 });
 
 it("refuses a cache with a loader, which would be given Keyv's keys", () => {
-  expect(() => keyvStore(new LoadingCache({ maxEntries: 1, load: String }) as never)).toThrow(/no loader/);
+  expect(() => keyvStore(new LoadingCache({ maxEntries: 1, load: String }) as never)).toThrow(
+    /no loader/,
+  );
 });
