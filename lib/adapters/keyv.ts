@@ -28,6 +28,8 @@ export function keyvStore(cache: Cache | AnyLoadingCache): KeyvStoreAdapter {
 class KeyvStore implements KeyvStoreAdapter {
   /** Keyv 5 offers `iterator` only for the dialects that it knows, and has no other use for this. */
   readonly opts = { dialect: 'redis' };
+  /** Vue's `reactive` leaves an object with a tag unproxied, as private fields need. */
+  readonly [Symbol.toStringTag] = 'KeyvStore';
   readonly #cache: Cache | AnyLoadingCache;
   #namespace: string | undefined;
   /** Keyv's own prefix won't do: it is optional, and that of `a` also begins that of `a:b`. */

@@ -61,9 +61,9 @@ export class Entries {
     });
   }
 
-  revalidate(tags: readonly string[], durations: Durations | undefined): Promise<void> {
+  async revalidate(tags: readonly string[], durations: Durations | undefined): Promise<void> {
     const grace = durations ? 1000 * (durations.expire ?? Infinity) : 0;
-    return this.#atHome(async () => void (await this.#revalidations.mark(tags, grace)));
+    await this.#atHome(() => this.#revalidations.mark(tags, grace));
   }
 
   /** Leaves the context of a prerender, which a reading of the clock or a random number would end. */

@@ -6,6 +6,7 @@ import { keyvStore } from 'keyloft/keyv';
 import { Keyv, type KeyvOptions } from 'keyv';
 import { Keyv as Keyv6 } from 'keyv6';
 import { describe, expect, it, vi } from 'vitest';
+import { reactive } from 'vue';
 
 function setUp(options = {}) {
   const clock = new ManualClock();
@@ -173,3 +174,9 @@ it.each([undefined, { maxEntries: 1 }, new Map(), new Database()])(
     expect(() => keyvStore(other as never)).toThrow(/^cache must be a Cache/);
   },
 );
+
+it("works inside Vue's reactive", async () => {
+  const { store } = reactive({ store: keyvStore(new Cache({ maxEntries: 1 })) });
+  await store.set('a', 1);
+  expect(await store.get('a')).toBe(1);
+});

@@ -42,7 +42,7 @@ export async function setUp(handler?: Handler, options?: Partial<CachedFetchOpti
     exchanges,
     text: async (init?: RequestInit, path = '') => (await fetch(url + path, init)).text(),
     /** The response to the request with this number, once that has arrived. */
-    async arrival(count: number) {
+    arrival: async (count: number) => {
       await until(() => expect(exchanges.length).toBeGreaterThanOrEqual(count));
       return exchanges[count - 1].response;
     },
