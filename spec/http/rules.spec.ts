@@ -299,8 +299,8 @@ it('follows a redirect each time, in the mode of each caller', async () => {
 it('refuses bad options and arguments', async () => {
   expect(() => cachedFetch({} as never)).toThrow(/^maxMemory must be/);
   expect(() => cachedFetch({ maxMemory: 1e6, ttl: 1 } as never)).toThrow(/^Unknown option ttl/);
-  const { fetch, url } = await setUp();
+  const { fetch, url, text } = await setUp();
   await expect(fetch('nowhere')).rejects.toThrow(TypeError);
   await expect(fetch(url, { cache: 'all' as never })).rejects.toThrow(/^cache must be/);
-  await expect(fetch(url, { body: 'a' })).rejects.toThrow(TypeError);
+  await expect(text({ body: 'a' })).rejects.toThrow(TypeError);
 });
