@@ -43,7 +43,7 @@ export function whenFulfilled(
 ): void {
   const util = builtin('util');
   if (util === undefined) return;
-  const until = Date.now() + LONGEST_WATCH;
+  const until = performance.now() + LONGEST_WATCH;
   let unweighed = 0;
   const note = (promise: Promise<unknown>): void => {
     unweighed++;
@@ -62,7 +62,7 @@ export function whenFulfilled(
       if (state === 'rejected') releaseContext(promise);
       return state === 'pending';
     });
-    return promises.length > 0 && Date.now() < until;
+    return promises.length > 0 && performance.now() < until;
   });
   lookLater();
 }

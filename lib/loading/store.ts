@@ -127,6 +127,8 @@ export class EntryStore<K, V> {
         maxEntries: absences.maxEntries ?? 10_000,
         maxMemory: absences.maxMemory ?? '4mb',
         policy: undefined,
+        // It may be made during a prerender of Next.js, which forbids `Math.random`.
+        seed: settings.random() * 2 ** 32,
       });
   }
 
