@@ -4,6 +4,7 @@ import { LINEAR } from './costs.js';
 import { command, refused, type CommandGroup, type Descriptor } from './descriptor.js';
 import { NO_KEYS } from './keys.js';
 import { status } from './reply.js';
+import type { Version } from './versions.js';
 
 /** A command's descriptor and those of its subcommands, by their full names. */
 interface Entry<Db, Who> {
@@ -24,16 +25,26 @@ export class CommandTable<Db = never, Who = never> {
   readonly #built = new Map<string, Command<Db, Who>>();
   readonly #needsMemory: (method: string) => boolean;
 
-  /** `needsMemory` says whether the typed method with a name is refused while memory is short. */
-  constructor(groups: readonly CommandGroup<Db, Who>[], needsMemory: (method: string) => boolean) {
+  /**
+   * Takes from `groups` what `version` has. `needsMemory` says whether the typed method with a name
+   * is refused while memory is short.
+   */
+  constructor(
+    groups: readonly CommandGroup<Db, Who>[],
+    needsMemory: (method: string) => boolean,
+    readonly version: Version,
+  ) {
     this.#needsMemory = needsMemory;
     for (const group of groups) {
+      if (!version.has(group)) continue;
       for (const name in group.descriptors) {
+        const descriptor = asIn(version, group.descriptors[name]);
+        if (descriptor === undefined) continue;
         const bar = name.indexOf('|');
         const container = bar < 0 ? name : name.slice(0, bar);
         const entry = this.#entries.get(container) ?? { group, descriptors: new Map() };
         if (entry.descriptors.has(name)) throw new Error(`The command ${name} is described twice`);
-        entry.descriptors.set(name, group.descriptors[name]);
+        entry.descriptors.set(name, descriptor);
         this.#entries.set(container, entry);
       }
     }
@@ -90,6 +101,19 @@ export class CommandTable<Db = never, Who = never> {
     to.set(word, added).set(word.toUpperCase(), added);
     return added;
   }
+}
+
+/** A descriptor as `version` has it, if it does. */
+function asIn<Db, Who>(
+  version: Version,
+  descriptor: Descriptor<Db, Who>,
+): Descriptor<Db, Who> | undefined {
+  let { arity } = descriptor;
+  for (const note of descriptor.notes) {
+    if (!version.has(note)) return undefined;
+    if (note.former && !version.has(note.former)) ({ arity } = note.former);
+  }
+  return arity === descriptor.arity ? descriptor : { ...descriptor, arity };
 }
 
 function lookUp<Found>(byName: ReadonlyMap<string, Found>, name: string): Found | undefined {

@@ -7,6 +7,7 @@ import type { Cost } from './costs.js';
 import { NO_KEYS, type KeySpec } from './keys.js';
 import type { Note } from './notes.js';
 import type { Protocol, Reply } from './reply.js';
+import type { Availability, Since, Version } from './versions.js';
 
 /** The mode of the database that handlers work on: 64-bit integers are exact. */
 export interface Exact {
@@ -22,6 +23,8 @@ export interface Caller {
   /** The number of the selected database. */
   readonly index: number;
   readonly inScript: boolean;
+  /** The server's, which decides the options that a command takes. */
+  readonly version: Version;
   /** The running command's name, or its subcommand's, as it was spelled. Some errors quote it. */
   readonly commandAsTyped: string;
   /** Reads the number of a database, which must exist. */
@@ -93,6 +96,8 @@ export interface CommandGroup<Db, Who = Caller> {
   /** The ACL categories that its commands have, unless they say otherwise. */
   readonly categories: readonly string[];
   readonly descriptors: Descriptors<Db, Who>;
+  /** The servers that have any of its commands, if not all do. */
+  readonly since?: Availability;
 }
 
 /**
@@ -128,15 +133,17 @@ export function command<Db, Who>(
 export function refused<Text extends string>(
   arity: number,
   flags: Text & Flags<Text>,
+  ...notes: Note[]
 ): Descriptor<unknown, unknown> {
-  return { arity, flags, keys: NO_KEYS, notes: [], handler: undefined };
+  return { arity, flags, keys: NO_KEYS, notes, handler: undefined };
 }
 
-/** Names a group of commands, and the ACL categories that they share. */
+/** Names a group of commands, the ACL categories that they share, and any version that all need. */
 export function group<Db, Who = Caller>(
   name: string,
   categories: readonly string[],
   descriptors: Descriptors<Db, Who>,
+  versions?: Since,
 ): CommandGroup<Db, Who> {
-  return { name, categories, descriptors };
+  return { name, categories, descriptors, ...versions };
 }

@@ -1,12 +1,14 @@
 // What only some commands have to say. Each note is an argument of `command`, before the handler.
 
 import type { Cost } from './costs.js';
+import type { Since } from './versions.js';
 
 /** One fact about a command. */
-export interface Note extends Cost {
+export interface Note extends Cost, Partial<Since> {
   /** What COMMAND tells cluster clients about sending it and reading its replies. */
   readonly tips?: readonly string[];
   readonly categories?: readonly string[];
+  readonly former?: Since & { readonly arity: number };
 }
 
 /** The same data may give another reply. */
@@ -27,6 +29,11 @@ export function route(
 /** Its ACL categories, in place of its group's. Those that its flags imply are added. */
 export function inCategories(...categories: string[]): Pick<Note, 'categories'> {
   return { categories };
+}
+
+/** Its arity on the servers from before a `change`. */
+export function arityBefore(change: Since, arity: number): Pick<Note, 'former'> {
+  return { former: { ...change, arity } };
 }
 
 /** It must succeed on every node. */

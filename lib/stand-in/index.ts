@@ -3,6 +3,7 @@ export type { Link, LinkListener } from './connection.js';
 export type { CommandMatcher, SentCommand } from './server/faults.js';
 export type { ReplyValue } from '../protocol/reply.js';
 export { realClock } from './real-clock.js';
+export type { ServerName } from '../protocol/versions.js';
 export type { ScriptLimits } from './scripting/limits.js';
 export {
   StandIn,

@@ -6,7 +6,7 @@ import { sizeHistograms } from './key-sizes.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
 import type { InfoFields as Fields } from './server/member.js';
-import { REDIS_VERSION, STARTUP_MEMORY, type Server } from './server/server.js';
+import { STARTUP_MEMORY, type Server } from './server/server.js';
 import type { Session } from './session.js';
 import { Snapshots } from './snapshots.js';
 
@@ -15,14 +15,20 @@ const MOST_SAMPLED = 1000;
 
 /** The fields of each section. It `isNamed` if it was asked for, and did not come with the rest. */
 const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fields> = {
-  Server({ address, config, engine, member, runId, steadyStart }) {
+  Server({ address, config, engine, member, runId, steadyStart, version }) {
     const now = engine.clock.now();
+    const isValkey = version.product === 'valkey';
     const uptime = engine.clock.elapsed() - steadyStart;
     return {
-      redis_version: REDIS_VERSION,
+      redis_version: version.redisRelease,
+      ...(isValkey && {
+        server_name: 'valkey',
+        valkey_version: version.release,
+        valkey_release_stage: 'ga',
+      }),
       redis_git_sha1: '00000000',
       redis_git_dirty: 0,
-      redis_mode: member?.mode ?? 'standalone',
+      [isValkey ? 'server_mode' : 'redis_mode']: member?.mode ?? 'standalone',
       os: 'keyloft',
       arch_bits: 64,
       process_id: 1,

@@ -4,6 +4,7 @@ import { int32 } from '../protocol/arguments.js';
 import type { Command } from '../protocol/command.js';
 import type { Caller, CommandGroup, Handler } from '../protocol/descriptor.js';
 import { isPush, NULL_ARRAY, type Protocol, type Reply } from '../protocol/reply.js';
+import type { Version } from '../protocol/versions.js';
 import type { Client, Outlet, Tracker } from './server/client.js';
 import type { ExactDatabase, Server } from './server/server.js';
 import { Subscriptions } from './subscriptions.js';
@@ -84,6 +85,10 @@ export class Session implements Caller, Client {
 
   get now(): number {
     return this.server.engine.clock.now();
+  }
+
+  get version(): Version {
+    return this.server.version;
   }
 
   get inScript(): boolean {

@@ -17,6 +17,7 @@ import { viewOf, type Database } from '../database/database.js';
 import { databaseRules, type DatabaseOptions } from '../engine/options.js';
 import type { SnapshotOptions } from '../database/snapshot.js';
 import { toValue, type Reply, type ReplyValue } from '../protocol/reply.js';
+import { SERVER_NAMES, type ServerName } from '../protocol/versions.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
 import { dispatch } from './dispatcher.js';
 import { dump } from './dump.js';
@@ -30,6 +31,8 @@ import { Snapshots } from './snapshots.js';
 
 /** The options of a `StandIn`: those of a `Database`, whose bounds its 16 databases share. */
 export interface StandInOptions extends DatabaseOptions {
+  /** Which server it is. It has only that server's commands and options. The default is `'redis@8.0'`. */
+  server?: ServerName;
   /** What connections must give to AUTH or HELLO. */
   password?: string;
   /** The budgets that end a runaway Lua script. */
@@ -79,13 +82,14 @@ export interface Placement extends Surroundings {
 }
 
 const string: Rule = ['a string', (value) => typeof value === 'string'];
+const serverRule = oneOf(SERVER_NAMES);
 const errorText: Rule = ['a string that is not empty', (text) => string[1](text) && text !== ''];
 const chunkRule: Rule = [
   'a Uint8Array or a string',
   (chunk) => typeof chunk === 'string' || ArrayBuffer.isView(chunk),
 ];
 
-/** A Redis 8.0 server in memory, for tests. It opens no socket, and shares nothing with others. */
+/** A Redis or Valkey server in memory, for tests. It opens no socket, and shares nothing with others. */
 export class StandIn extends Inspectable {
   /** The typed view of database 0, for seeding and asserting. */
   readonly db: Database;
@@ -98,13 +102,14 @@ export class StandIn extends Inspectable {
     super();
     checkOptions(options, {
       ...databaseRules,
+      server: serverRule,
       password: string,
       scriptLimits: object,
     } as Rules<StandInOptions>);
-    const { password = '', scriptLimits, ...databaseOptions } = options;
+    const { server, password = '', scriptLimits, ...databaseOptions } = options;
     const placement = (options as { [PLACEMENT]?: Placement })[PLACEMENT];
     this.#server = new Server(
-      redisCommands(placement?.revise),
+      redisCommands(placement?.revise, server),
       databaseOptions,
       toText(password),
       resolveLimits(scriptLimits),

@@ -1,3 +1,4 @@
+import { Version } from '../../lib/protocol/versions.js';
 import { describe, expect, it } from 'vitest';
 import { CommandTable } from '../../lib/protocol/command-table.js';
 import { LINEAR } from '../../lib/protocol/costs.js';
@@ -8,7 +9,11 @@ import { inCategories, VARIES } from '../../lib/protocol/notes.js';
 const reply = () => 1;
 
 function tableOf(descriptors: Descriptors<unknown>, growing: string[] = []) {
-  return new CommandTable([group('toy', ['toy'], descriptors)], (name) => growing.includes(name));
+  return new CommandTable(
+    [group('toy', ['toy'], descriptors)],
+    (name) => growing.includes(name),
+    new Version('redis@8.0'),
+  );
 }
 
 describe('a table of commands', () => {
@@ -21,7 +26,9 @@ describe('a table of commands', () => {
 
   it('refuses a second description of a command', () => {
     const toys = group('toy', [], { one: refused(1, '') });
-    expect(() => new CommandTable([toys, toys], () => false)).toThrow('one is described twice');
+    expect(() => new CommandTable([toys, toys], () => false, new Version('redis@8.0'))).toThrow(
+      'one is described twice',
+    );
   });
 
   it('works out flags, key positions and categories', () => {

@@ -18,18 +18,19 @@ import { createTable } from './table.js';
 const COROUTINE_FUNCTIONS = ['create', 'resume', 'running', 'status', 'wrap', 'yield'];
 
 /**
- * Gives `vm` the libraries that Redis exposes and the host's `extras`, all read-only. `os.clock`,
+ * Gives `vm` the libraries that Redis exposes and the host's `extras`, all read-only. An extra that is
+ * `undefined` takes a library away, and two names for the same fields get one table. `os.clock`,
  * which is all there is of `os`, asks `now` for milliseconds. Returns a function that undoes
  * whatever scripts have changed in the libraries, and restarts that clock.
  */
 export function installGlobals(
   vm: Machine,
-  extras: Record<string, Fields>,
+  extras: Record<string, Fields | undefined>,
   now: () => number,
 ): () => void {
   const settings = initialSettings();
   let started = now();
-  const libraries = {
+  const libraries: typeof extras = {
     string: createString(),
     table: createTable(),
     math: createMath(settings),
@@ -44,8 +45,11 @@ export function installGlobals(
     ...extras,
   };
   const globals = (vm.globals = strict(vm, { _VERSION: 'Lua 5.1', ...createBase(settings) }));
+  const tables = new Map<Fields, LuaTable>();
   for (const [name, fields] of Object.entries(libraries)) {
-    globals.setField(fieldOf(name), sealed(vm, fields));
+    if (fields === undefined) continue;
+    if (!tables.has(fields)) tables.set(fields, sealed(vm, fields));
+    globals.setField(fieldOf(name), tables.get(fields));
   }
   globals.setField(fieldOf('_G'), globals);
   vm.stringMetatable = sealed(vm, { __index: globals.get('string') });

@@ -14,6 +14,7 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { ON_ALL_NODES, VARIES } from '../../protocol/notes.js';
 import { OK, verbatim } from '../../protocol/reply.js';
+import { REDIS_7_0, REDIS_7_2 } from '../../protocol/versions.js';
 import { formatAddress } from '../address.js';
 import type { ServerGroup, Session } from '../session.js';
 import { ADMIN, DIRECT } from './flags.js';
@@ -30,12 +31,19 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
     return OK;
   }),
 
-  'client|setinfo': command(4, DIRECT, NO_KEYS, ON_ALL_NODES, (_, [option, value], session) => {
-    const unknown = `ERR Unrecognized option '${option}'`;
-    const isName = oneOf(option, ['LIB-NAME', 'LIB-VER'], unknown) === 'LIB-NAME';
-    session[isName ? 'libraryName' : 'libraryVersion'] = upToNul(checkedName(value, option));
-    return OK;
-  }),
+  'client|setinfo': command(
+    4,
+    DIRECT,
+    NO_KEYS,
+    ON_ALL_NODES,
+    REDIS_7_2,
+    (_, [option, value], session) => {
+      const unknown = `ERR Unrecognized option '${option}'`;
+      const isName = oneOf(option, ['LIB-NAME', 'LIB-VER'], unknown) === 'LIB-NAME';
+      session[isName ? 'libraryName' : 'libraryVersion'] = upToNul(checkedName(value, option));
+      return OK;
+    },
+  ),
 
   'client|info': command(2, DIRECT, NO_KEYS, VARIES, (_, _args, session) =>
     verbatim(describe(session)),
@@ -105,12 +113,12 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
     return OK;
   }),
 
-  'client|no-touch': command(3, DIRECT, NO_KEYS, (_, [mode], session) => {
+  'client|no-touch': command(3, DIRECT, NO_KEYS, REDIS_7_2, (_, [mode], session) => {
     session.noTouch = oneOf(mode, ['ON', 'OFF']) === 'ON';
     return OK;
   }),
 
-  'client|no-evict': command(3, ADMIN, NO_KEYS, (_, [mode], session) => {
+  'client|no-evict': command(3, ADMIN, NO_KEYS, REDIS_7_0, (_, [mode], session) => {
     session.noEvict = oneOf(mode, ['ON', 'OFF']) === 'ON';
     return OK;
   }),

@@ -6,8 +6,9 @@ import type { Command } from '../../protocol/command.js';
 import { SURVEYS } from '../../protocol/costs.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS, type KeySpec } from '../../protocol/keys.js';
-import { ORDER_VARIES } from '../../protocol/notes.js';
+import { arityBefore, ORDER_VARIES } from '../../protocol/notes.js';
 import { map, record, set, status, type Reply } from '../../protocol/reply.js';
+import { REDIS_7_0, REDIS_7_2 } from '../../protocol/versions.js';
 import type { ServerGroup } from '../session.js';
 
 /** The ACL categories of a Redis with no modules, in its order. */
@@ -45,6 +46,7 @@ export const commandHandlers: ServerGroup = group('server', ['connection'], {
     NO_KEYS,
     SURVEYS,
     ORDER_VARIES,
+    REDIS_7_0,
     (_, names, { server }) =>
       map(
         named(server.commands, names).flatMap((found) =>
@@ -59,6 +61,7 @@ export const commandHandlers: ServerGroup = group('server', ['connection'], {
     NO_KEYS,
     SURVEYS,
     ORDER_VARIES,
+    REDIS_7_0,
     (_, args, { server }) => {
       const options = new Arguments(args);
       let listed = server.commands.supported();
@@ -74,6 +77,7 @@ export const commandHandlers: ServerGroup = group('server', ['connection'], {
     'loading stale',
     NO_KEYS,
     SURVEYS,
+    arityBefore(REDIS_7_2, -4),
     (_, [name, ...args], { server }) => withKeys(server.commands, name, args).keysIn(args)!,
   ),
 
@@ -82,6 +86,8 @@ export const commandHandlers: ServerGroup = group('server', ['connection'], {
     'loading stale',
     NO_KEYS,
     SURVEYS,
+    REDIS_7_0,
+    arityBefore(REDIS_7_2, -4),
     (_, [name, ...args], { server }) =>
       withKeys(server.commands, name, args)
         .keyUsesIn(args)

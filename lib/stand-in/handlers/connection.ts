@@ -5,7 +5,6 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { ON_ALL_SHARDS } from '../../protocol/notes.js';
 import { OK, record, status, type Reply } from '../../protocol/reply.js';
-import { REDIS_VERSION } from '../server/server.js';
 import type { ServerGroup, Session } from '../session.js';
 import { checkedName } from './client.js';
 import { HANDSHAKE } from './flags.js';
@@ -86,8 +85,8 @@ function hello(args: Arguments, session: Session): Reply {
   session.protocol = protocol;
   const { mode = 'standalone', isReplica = false } = session.server.member ?? {};
   return record({
-    server: 'redis',
-    version: REDIS_VERSION,
+    server: session.version.product,
+    version: session.version.release,
     proto: protocol,
     id: session.id,
     mode,

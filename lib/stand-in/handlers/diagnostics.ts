@@ -5,6 +5,7 @@ import { command, group, refused } from '../../protocol/descriptor.js';
 import { INSPECTS, NO_KEYS } from '../../protocol/keys.js';
 import { inCategories, ON_ALL_NODES, ON_ALL_SHARDS, route, VARIES } from '../../protocol/notes.js';
 import { OK, record, verbatim } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import { info } from '../info.js';
 import type { ServerGroup } from '../session.js';
 import { ADMIN } from './flags.js';
@@ -112,7 +113,7 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
 
   debug: refused(-2, ADMIN),
   'latency|doctor': refused(2, ADMIN),
-  'latency|histogram': refused(-2, ADMIN),
+  'latency|histogram': refused(-2, ADMIN, REDIS_7_0),
   lolwut: refused(-1, 'readonly fast'),
   'memory|doctor': refused(2, ''),
   'memory|malloc-stats': refused(2, ''),

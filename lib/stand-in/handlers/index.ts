@@ -1,6 +1,7 @@
 import { needsMemory } from '../../database/database.js';
 import { CommandTable } from '../../protocol/command-table.js';
 import type { CommandGroup } from '../../protocol/descriptor.js';
+import { DEFAULT_SERVER, Version, type ServerName } from '../../protocol/versions.js';
 import { bitmapHandlers } from '../../types/bitmap/handlers.js';
 import { bloomHandlers } from '../../types/bloom/handlers.js';
 import { geoHandlers } from '../../types/geo/handlers.js';
@@ -46,12 +47,16 @@ export type Revision = (groups: readonly ServerGroup[]) => readonly ServerGroup[
 
 const unrevised: Revision = (groups) => groups;
 
-const tables = new Map<Revision, CommandTable<ExactDatabase, Session>>();
+const tables = new Map<Revision, { [Name in ServerName]?: CommandTable<ExactDatabase, Session> }>();
 
-/** The commands of Redis 8.0. The first server of a kind builds the table, and the others share it. */
-export function redisCommands(revise = unrevised): CommandTable<ExactDatabase, Session> {
-  if (tables.has(revise)) return tables.get(revise)!;
-  const table = new CommandTable<ExactDatabase, Session>(
+/** The commands of `server`. The first of a kind builds the table, and the others share it. */
+export function redisCommands(
+  revise = unrevised,
+  server = DEFAULT_SERVER,
+): CommandTable<ExactDatabase, Session> {
+  const versions = tables.get(revise) ?? {};
+  tables.set(revise, versions);
+  return (versions[server] ??= new CommandTable<ExactDatabase, Session>(
     revise([
       keyHandlers,
       ...Object.values(TYPE_HANDLERS),
@@ -71,7 +76,6 @@ export function redisCommands(revise = unrevised): CommandTable<ExactDatabase, S
       clusterHandlers,
     ]),
     needsMemory,
-  );
-  tables.set(revise, table);
-  return table;
+    new Version(server),
+  ));
 }

@@ -5,6 +5,7 @@ import { LINEAR } from '../../protocol/costs.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { KeySpec, NO_KEYS } from '../../protocol/keys.js';
 import { push, several, type Shape } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import type { ServerGroup, ServerHandler, Session } from '../session.js';
 import { SUBSCRIBES } from './flags.js';
 
@@ -16,14 +17,20 @@ const SHARD_CHANNELS = new KeySpec(['not_key']);
 export const pubSubHandlers: ServerGroup = group('pubsub', [], {
   subscribe: command(-2, SUBSCRIBES, NO_KEYS, subscribe('channel')),
   psubscribe: command(-2, SUBSCRIBES, NO_KEYS, subscribe('pattern')),
-  ssubscribe: command(-2, SUBSCRIBES, SHARD_CHANNELS.from(1), subscribe('shard')),
+  ssubscribe: command(-2, SUBSCRIBES, SHARD_CHANNELS.from(1), REDIS_7_0, subscribe('shard')),
 
   unsubscribe: command(-1, SUBSCRIBES, NO_KEYS, unsubscribe('channel')),
   punsubscribe: command(-1, SUBSCRIBES, NO_KEYS, unsubscribe('pattern')),
-  sunsubscribe: command(-1, SUBSCRIBES, SHARD_CHANNELS.from(1), unsubscribe('shard')),
+  sunsubscribe: command(-1, SUBSCRIBES, SHARD_CHANNELS.from(1), REDIS_7_0, unsubscribe('shard')),
 
   publish: command(3, 'pubsub loading stale fast may_replicate', NO_KEYS, publish('channel')),
-  spublish: command(3, 'pubsub loading stale fast may_replicate', SHARD_CHANNELS, publish('shard')),
+  spublish: command(
+    3,
+    'pubsub loading stale fast may_replicate',
+    SHARD_CHANNELS,
+    REDIS_7_0,
+    publish('shard'),
+  ),
 
   'pubsub|channels': command(-2, 'pubsub loading stale', NO_KEYS, LINEAR, listChannels('channel')),
   'pubsub|shardchannels': command(
@@ -31,6 +38,7 @@ export const pubSubHandlers: ServerGroup = group('pubsub', [], {
     'pubsub loading stale',
     NO_KEYS,
     LINEAR,
+    REDIS_7_0,
     listChannels('shard'),
   ),
   'pubsub|numsub': command(
@@ -45,6 +53,7 @@ export const pubSubHandlers: ServerGroup = group('pubsub', [], {
     'pubsub loading stale',
     NO_KEYS,
     LINEAR,
+    REDIS_7_0,
     countSubscribers('shard'),
   ),
   'pubsub|numpat': command(

@@ -11,6 +11,7 @@ import { LINEAR } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { inCategories, route } from '../../protocol/notes.js';
+import { REDIS_7_2 } from '../../protocol/versions.js';
 import type { ServerGroup } from '../session.js';
 
 const LEAST = route('all_shards', 'agg_min');
@@ -22,7 +23,7 @@ export const waitHandlers: ServerGroup = group('generic', ['connection'], {
     return replicas > 0 ? session.stall(timeout, 0) : 0;
   }),
 
-  waitaof: command(4, 'blocking', NO_KEYS, LINEAR, LEAST, (_, args, session) => {
+  waitaof: command(4, 'blocking', NO_KEYS, LINEAR, LEAST, REDIS_7_2, (_, args, session) => {
     const local = integerIn(args[0], 0, 1);
     const replicas = nonNegative(args[1]);
     const timeout = timeoutInMilliseconds(args[2], session.now);

@@ -5,6 +5,7 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
 import { ON_ALL_NODES, route } from '../../protocol/notes.js';
 import { OK } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import { splitArguments } from '../scripting/interpreter.js';
 import { Scripts } from '../scripting/scripts.js';
 import type { ServerGroup, ServerHandler } from '../session.js';
@@ -19,9 +20,15 @@ export const killScript: ServerHandler = () => fail('NOTBUSY No scripts in execu
 /** EVAL and SCRIPT. */
 export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], {
   eval: command(-3, RUNS_SCRIPT, READS_AND_UPDATES.countedAt(2), evaluate(false)),
-  eval_ro: command(-3, `readonly ${RUNS_SCRIPT}`, READS.countedAt(2), evaluate(true)),
+  eval_ro: command(-3, `readonly ${RUNS_SCRIPT}`, READS.countedAt(2), REDIS_7_0, evaluate(true)),
   evalsha: command(-3, RUNS_SCRIPT, READS_AND_UPDATES.countedAt(2), evaluateDigest(false)),
-  evalsha_ro: command(-3, `readonly ${RUNS_SCRIPT}`, READS.countedAt(2), evaluateDigest(true)),
+  evalsha_ro: command(
+    -3,
+    `readonly ${RUNS_SCRIPT}`,
+    READS.countedAt(2),
+    REDIS_7_0,
+    evaluateDigest(true),
+  ),
 
   'script|load': command(
     3,

@@ -4,6 +4,7 @@ import { LINEAR } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import {
+  arityBefore,
   inCategories,
   ON_ALL_NODES,
   ON_ALL_SHARDS,
@@ -12,6 +13,7 @@ import {
   VARIES,
 } from '../../protocol/notes.js';
 import { map, OK } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import type { ServerGroup } from '../session.js';
 import { CATEGORIES } from './command.js';
 import { ADMIN, DIRECT } from './flags.js';
@@ -60,18 +62,25 @@ export const serverHandlers: ServerGroup = group('server', [], {
     String((now % 1000) * 1000),
   ]),
 
-  'config|get': command(-3, ADMIN, NO_KEYS, (_, patterns, { server }) =>
+  'config|get': command(-3, ADMIN, NO_KEYS, arityBefore(REDIS_7_0, 3), (_, patterns, { server }) =>
     map([...server.config.get(patterns)].flat()),
   ),
 
-  'config|set': command(-4, ADMIN, NO_KEYS, ON_ALL_NODES, (_, args, { server }) => {
-    const changes: [string, string][] = [];
-    for (const rest = new Arguments(args); rest.remaining > 0;) {
-      changes.push([rest.next(), rest.next()]);
-    }
-    server.config.set(changes);
-    return OK;
-  }),
+  'config|set': command(
+    -4,
+    ADMIN,
+    NO_KEYS,
+    ON_ALL_NODES,
+    arityBefore(REDIS_7_0, 4),
+    (_, args, { server }) => {
+      const changes: [string, string][] = [];
+      for (const rest = new Arguments(args); rest.remaining > 0;) {
+        changes.push([rest.next(), rest.next()]);
+      }
+      server.config.set(changes);
+      return OK;
+    },
+  ),
 
   'config|resetstat': command(2, ADMIN, NO_KEYS, ON_ALL_NODES, (_, _args, { server }) => {
     server.resetStats();

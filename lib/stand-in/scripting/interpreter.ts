@@ -8,13 +8,16 @@ import { Failure, Machine } from '../../lua/machine.js';
 import { LuaTable } from '../../lua/table.js';
 import { first, type Fields, type LuaFunction, type Value } from '../../lua/values.js';
 import type { Reply } from '../../protocol/reply.js';
+import { since } from '../../protocol/versions.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../session.js';
 import { errorReply, toReply } from './conversions.js';
 import { Invocation } from './invocation.js';
-import { raise, runTimeFields } from './redis-table.js';
+import { asGlobals, raise, runTimeFields } from './redis-table.js';
 import type { ScriptFlag } from './shebang.js';
 import { Transcoder } from './transcoder.js';
+
+const LUA_OS = since('redis@7.4', 'valkey@8.0');
 
 /** A script or a library's function, ready to run. */
 export interface Program {
@@ -38,14 +41,19 @@ export class Interpreter {
 
   /** `extras` join the `redis` table. */
   constructor(server: Server<Session>, extras: Fields = {}) {
+    const { version } = server;
     const { clock } = server.engine;
     const current = (): Invocation =>
       this.#invocation ??
       raise('ERR redis.call/pcall can only be called inside a script invocation');
-    const redis = { ...runTimeFields(current), ...extras };
+    const redis = { ...runTimeFields(version, current), ...extras };
+    const globals = {
+      ...asGlobals(version, redis),
+      ...(!version.has(LUA_OS) && { os: undefined }),
+    };
     this.vm = new Machine(server.scriptLimits);
     this.#strings = new Transcoder(this.vm);
-    this.resetLibraries = installGlobals(this.vm, { redis }, () => clock.now());
+    this.resetLibraries = installGlobals(this.vm, globals, () => clock.now());
   }
 
   /** Compiles `code`, or fails with a message that begins with `complaint`. */

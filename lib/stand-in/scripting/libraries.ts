@@ -4,10 +4,11 @@ import { Failure } from '../../lua/machine.js';
 import { NOTHING, type LuaFunction, type Native } from '../../lua/values.js';
 import { keyword } from '../../protocol/arguments.js';
 import type { Reply } from '../../protocol/reply.js';
+import type { Version } from '../../protocol/versions.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../session.js';
 import { Interpreter, messageOf, type Inputs } from './interpreter.js';
-import { loadTimeFields, raise } from './redis-table.js';
+import { asGlobals, loadTimeFields, raise } from './redis-table.js';
 import { readRegistration, type LibraryFunction } from './registration.js';
 import { BAD_NAME, isName, readLibrary } from './shebang.js';
 
@@ -55,7 +56,7 @@ export class Libraries {
       '@user_function',
       'ERR Error compiling function',
     );
-    const functions = register(this.#interpreter, main);
+    const functions = register(this.#interpreter, main, this.#server.version);
     if (functions.length === 0) fail('ERR No functions registered');
     const replaced = new Set(previous?.functions);
     for (const added of functions) {
@@ -116,7 +117,7 @@ export class Libraries {
 }
 
 /** Runs a library's body, whose only global is a `redis` that can register and log. */
-function register({ vm }: Interpreter, main: LuaFunction): LibraryFunction[] {
+function register({ vm }: Interpreter, main: LuaFunction, version: Version): LibraryFunction[] {
   const functions = new Map<string, LibraryFunction>();
   let loading = true;
   const registerFunction: Native = (args) => {
@@ -130,8 +131,8 @@ function register({ vm }: Interpreter, main: LuaFunction): LibraryFunction[] {
   };
 
   const { globals } = vm;
-  const redis = strict(vm, { ...loadTimeFields, register_function: registerFunction });
-  vm.globals = strict(vm, { redis });
+  const redis = strict(vm, { ...loadTimeFields(version), register_function: registerFunction });
+  vm.globals = strict(vm, asGlobals(version, redis));
   try {
     const outcome = vm.run(() => vm.call(main, []));
     if (outcome instanceof Failure)

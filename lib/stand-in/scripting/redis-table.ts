@@ -5,7 +5,7 @@ import { LuaError } from '../../lua/errors.js';
 import type { Machine } from '../../lua/machine.js';
 import type { LuaTable } from '../../lua/table.js';
 import { NOTHING, type Fields, type Native, type Value } from '../../lua/values.js';
-import { REDIS_VERSION } from '../server/server.js';
+import { rankOf, REDIS_7_0, type Version } from '../../protocol/versions.js';
 import type { Invocation } from './invocation.js';
 import { readRequest } from './requests.js';
 import { sha1 } from './sha1.js';
@@ -24,10 +24,30 @@ export function raise(message: string): never {
   throw new ReplyError(message);
 }
 
-/** What even a library that is loading may use. The stand-in has no log to write to. */
-export const loadTimeFields: Fields = {
-  REDIS_VERSION,
-  REDIS_VERSION_NUM: 0x08_00_02,
+/** The globals that hold the table. Valkey has a name of its own for it too. */
+export function asGlobals<Table>({ product }: Version, redis: Table): Record<string, Table> {
+  return product === 'valkey' ? { redis, server: redis } : { redis };
+}
+
+/** What even a library that is loading may use. */
+export function loadTimeFields(version: Version): Fields {
+  const { product, release, redisRelease } = version;
+  return {
+    ...logFields,
+    ...(version.has(REDIS_7_0) && {
+      REDIS_VERSION: redisRelease,
+      REDIS_VERSION_NUM: rankOf(redisRelease),
+    }),
+    ...(product === 'valkey' && {
+      SERVER_NAME: product,
+      VALKEY_VERSION: release,
+      VALKEY_VERSION_NUM: rankOf(release),
+    }),
+  };
+}
+
+/** The stand-in has no log to write to. */
+const logFields: Fields = {
   LOG_DEBUG: 0,
   LOG_VERBOSE: 1,
   LOG_NOTICE: 2,
@@ -48,9 +68,9 @@ export const evalFields: Record<string, Native> = {
 };
 
 /** What any running script or function may use. */
-export function runTimeFields(current: () => Invocation): Fields {
-  return {
-    ...loadTimeFields,
+export function runTimeFields(version: Version, current: () => Invocation): Fields {
+  const fields: Fields = {
+    ...loadTimeFields(version),
     REPL_NONE: 0,
     REPL_AOF: 1,
     REPL_SLAVE: 2,
@@ -85,6 +105,10 @@ export function runTimeFields(current: () => Invocation): Fields {
       }
       return NOTHING;
     },
+  };
+  if (!version.has(REDIS_7_0)) return fields;
+  return {
+    ...fields,
     acl_check_cmd(values) {
       const { strings, session } = current();
       const request = readRequest(strings, session.server, values);

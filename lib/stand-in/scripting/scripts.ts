@@ -1,6 +1,8 @@
 import { toByteString } from '../../encoding/bytes.js';
+import { fail } from '../../engine/errors.js';
 import { fieldOf } from '../../lua/hashing.js';
 import type { Reply } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import type { Server } from '../server/server.js';
 import type { Dialect, Session } from '../session.js';
 import { Interpreter, type Inputs, type Program } from './interpreter.js';
@@ -51,8 +53,11 @@ export class Scripts {
   load(source: string, dialect: Dialect, evictable: boolean): Script {
     const known = seenBy(dialect, this.#bySource.get(source));
     if (known) return known;
-    const { code, flags, needsUpstash } = readScript(source, dialect);
     const complaint = 'ERR Error compiling script (new function)';
+    if (source.startsWith('#') && !this.#server.version.has(REDIS_7_0)) {
+      fail(`${complaint}: user_script:1: unexpected symbol near '#'`);
+    }
+    const { code, flags, needsUpstash } = readScript(source, dialect);
     const compiled = this.#open().compile(code, '@user_script', complaint);
     const name = sha1(toByteString(source));
     const script = { name, source, flags, needsUpstash, ranAt: ++this.#runs, ...compiled };

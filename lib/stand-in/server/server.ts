@@ -6,6 +6,7 @@ import type { DatabaseOptions } from '../../engine/options.js';
 import type { Limits } from '../../lua/machine.js';
 import type { CommandTable } from '../../protocol/command-table.js';
 import type { Exact } from '../../protocol/descriptor.js';
+import type { Version } from '../../protocol/versions.js';
 import type { Address } from '../address.js';
 import { Config } from '../config/config.js';
 import { defaultLimits } from '../config/limits.js';
@@ -20,9 +21,6 @@ import { SlowLog } from './slow-log.js';
 import { ServerStats } from './stats.js';
 import { Tracking } from './tracking.js';
 import { TRAITS } from '../../core/eviction/policies.js';
-
-/** The version of Redis that the stand-in follows, and reports as its own. */
-export const REDIS_VERSION = '8.0.2';
 
 /** The bytes that an empty server counts as used. As in Redis, a lower `maxmemory` refuses every write. */
 export const STARTUP_MEMORY = 2048;
@@ -108,6 +106,11 @@ export class Server<Session extends Client> {
   /** Takes the instance of `State` that `other` has, as a replica does what is replicated. */
   shareState(State: new (server: this) => object, other: this): void {
     this.#states.set(State, other.state(State));
+  }
+
+  /** Which server it stands in for. */
+  get version(): Version {
+    return this.commands.version;
   }
 
   /** Where it says that it listens. */

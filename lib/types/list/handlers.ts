@@ -14,6 +14,7 @@ import { keyCount, signedCount } from '../../protocol/count-arguments.js';
 import { command, group, type Caller, type Exact } from '../../protocol/descriptor.js';
 import { DELETES, INSERTS, INSPECTS, READS, TAKES, UPDATES } from '../../protocol/keys.js';
 import { NULL_ARRAY, OK, type Reply } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import type { KeyCommands } from '../key/commands.js';
 import { NO_POP_COUNT } from '../shared/counts.js';
 import {
@@ -91,13 +92,21 @@ export const listHandlers = group<Db>('list', ['list'], {
     'write',
     TAKES.countedAt(1),
     LINEAR,
+    REDIS_7_0,
     (db, args) => multiPop(db, new Arguments(args)).attempt() ?? NULL_ARRAY,
   ),
 
-  blmpop: command(-5, 'write blocking', TAKES.countedAt(2), LINEAR, (db, args, caller) => {
-    const wait = multiPop(db, new Arguments(args, 1));
-    return caller.block(wait, timeoutInSeconds(args[0], caller.now));
-  }),
+  blmpop: command(
+    -5,
+    'write blocking',
+    TAKES.countedAt(2),
+    LINEAR,
+    REDIS_7_0,
+    (db, args, caller) => {
+      const wait = multiPop(db, new Arguments(args, 1));
+      return caller.block(wait, timeoutInSeconds(args[0], caller.now));
+    },
+  ),
 
   blpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, (db, args, caller) =>
     blockingPop(db, args, caller, 'left'),

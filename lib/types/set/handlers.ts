@@ -15,6 +15,7 @@ import { DELETES, INSERTS, INSPECTS, OVERWRITES, READS, TAKES } from '../../prot
 import { ORDER_VARIES, VARIES } from '../../protocol/notes.js';
 import { set } from '../../protocol/reply.js';
 import { scanKey } from '../../protocol/scan-arguments.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import { NEGATIVE_LIMIT } from '../shared/counts.js';
 import type { SetCommands } from './commands.js';
 
@@ -57,7 +58,7 @@ export const setHandlers = group<Db>('set', ['set'], {
     db.sdiffstore(args[0], args.slice(1)),
   ),
 
-  sintercard: command(-3, 'readonly', READS.countedAt(1), INTERSECTS, (db, args) => {
+  sintercard: command(-3, 'readonly', READS.countedAt(1), INTERSECTS, REDIS_7_0, (db, args) => {
     const rest = new Arguments(args);
     const count = keyCount(rest.next());
     if (count > rest.remaining) fail("ERR Number of keys can't be greater than number of args");

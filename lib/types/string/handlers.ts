@@ -22,6 +22,7 @@ import {
 } from '../../protocol/keys.js';
 import { route } from '../../protocol/notes.js';
 import { OK, record } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import { timeAfter } from '../shared/lifetime.js';
 import type { GetexOptions, SetOptions, StringCommands } from './commands.js';
 import type { LcsCommands, LcsOptions } from './lcs-commands.js';
@@ -101,7 +102,7 @@ export const stringHandlers = group<Db>('string', ['string'], {
     db.incrbyfloat(key, increment),
   ),
 
-  lcs: command(-3, 'readonly', READS.from(1, 2), COMPARES, (db, args) => {
+  lcs: command(-3, 'readonly', READS.from(1, 2), COMPARES, REDIS_7_0, (db, args) => {
     const [first, second] = args;
     const [options, withLengths] = new Arguments(args, 2).parse(lcsOptions, () =>
       db.checkLcs(first, second),

@@ -9,6 +9,7 @@ import {
 } from '../../../protocol/descriptor.js';
 import { OVERWRITES, READS } from '../../../protocol/keys.js';
 import { inCategories } from '../../../protocol/notes.js';
+import { REDIS_7_0 } from '../../../protocol/versions.js';
 import type { KeyCommands } from '../commands.js';
 import { starIn, type SortCommands, type SortOptions } from '../sort-commands.js';
 
@@ -43,7 +44,15 @@ export const sortHandlers: Descriptors<Db> = {
     SORT_CATEGORIES,
     sorting(true),
   ),
-  sort_ro: command(-2, 'readonly', [READS, PATTERNS], REWORKS, SORT_CATEGORIES, sorting(false)),
+  sort_ro: command(
+    -2,
+    'readonly',
+    [READS, PATTERNS],
+    REWORKS,
+    SORT_CATEGORIES,
+    REDIS_7_0,
+    sorting(false),
+  ),
 };
 
 function sorting(mayStore: boolean): Handler<Db> {

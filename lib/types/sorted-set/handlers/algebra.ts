@@ -8,6 +8,7 @@ import {
   type Handler,
 } from '../../../protocol/descriptor.js';
 import { OVERWRITES, READS } from '../../../protocol/keys.js';
+import { REDIS_7_0 } from '../../../protocol/versions.js';
 import { NEGATIVE_LIMIT } from '../../shared/counts.js';
 import {
   needsKeys,
@@ -62,7 +63,7 @@ export const sortedSetAlgebraHandlers: Descriptors<Db> = {
     toKey('zinterstore', ['WEIGHTS', 'AGGREGATE']),
   ),
   zdiffstore: command(-4, 'write', STORES, storing(SUBTRACTS), toKey('zdiffstore', [])),
-  zintercard: command(-3, 'readonly', READS.countedAt(1), INTERSECTS, (db, args) =>
+  zintercard: command(-3, 'readonly', READS.countedAt(1), INTERSECTS, REDIS_7_0, (db, args) =>
     db.zintercard(...parse(db, 'zintercard', new Arguments(args), ['LIMIT'])),
   ),
 };

@@ -6,9 +6,10 @@ import { LINEAR, SCANS } from '../../../protocol/costs.js';
 import { sampleArguments } from '../../../protocol/count-arguments.js';
 import { command, group, type Exact } from '../../../protocol/descriptor.js';
 import { DELETES, INSPECTS, READS, READS_AND_UPDATES, UPDATES } from '../../../protocol/keys.js';
-import { VARIES } from '../../../protocol/notes.js';
+import { arityBefore, VARIES } from '../../../protocol/notes.js';
 import { double, NULL_ARRAY, type Reply } from '../../../protocol/reply.js';
 import { scanKey } from '../../../protocol/scan-arguments.js';
+import { REDIS_7_2 } from '../../../protocol/versions.js';
 import type { KeyCommands } from '../../key/commands.js';
 import type { SortedSetAlgebraCommands } from '../commands/algebra.js';
 import type { SortedSetCommands, ZaddOneOptions } from '../commands/members.js';
@@ -57,8 +58,12 @@ export const sortedSetHandlers = group<Db>('sorted-set', ['sortedset'], {
   zmscore: command(-3, 'readonly fast', READS, (db, args) =>
     db.zmscore(args[0], args.slice(1)).map(double),
   ),
-  zrank: command(-3, 'readonly fast', READS, (db, args) => rank(db, 'zrank', args)),
-  zrevrank: command(-3, 'readonly fast', READS, (db, args) => rank(db, 'zrevrank', args)),
+  zrank: command(-3, 'readonly fast', READS, arityBefore(REDIS_7_2, 3), (db, args) =>
+    rank(db, 'zrank', args),
+  ),
+  zrevrank: command(-3, 'readonly fast', READS, arityBefore(REDIS_7_2, 3), (db, args) =>
+    rank(db, 'zrevrank', args),
+  ),
 
   zrandmember: command(-2, 'readonly', READS, LINEAR, VARIES, (db, args) => {
     if (args.length === 1) return db.zrandmember(args[0]);

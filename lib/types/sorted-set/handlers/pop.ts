@@ -17,6 +17,7 @@ import {
 } from '../../../protocol/descriptor.js';
 import { TAKES } from '../../../protocol/keys.js';
 import { double, NULL_ARRAY, type Reply } from '../../../protocol/reply.js';
+import { REDIS_7_0 } from '../../../protocol/versions.js';
 import { NO_POP_COUNT } from '../../shared/counts.js';
 import { waitForMembers, type ScoreEnd, type SortedSetPopCommands } from '../commands/pop.js';
 import { inTurn, membersReply } from './replies.js';
@@ -33,13 +34,21 @@ export const sortedSetPopHandlers: Descriptors<Db> = {
     'write',
     TAKES.countedAt(1),
     LINEAR,
+    REDIS_7_0,
     (db, args) => multiPop(db, new Arguments(args)).attempt() ?? NULL_ARRAY,
   ),
 
-  bzmpop: command(-5, 'write blocking', TAKES.countedAt(2), LINEAR, (db, args, caller) => {
-    const wait = multiPop(db, new Arguments(args, 1));
-    return caller.block(wait, timeoutInSeconds(args[0], caller.now));
-  }),
+  bzmpop: command(
+    -5,
+    'write blocking',
+    TAKES.countedAt(2),
+    LINEAR,
+    REDIS_7_0,
+    (db, args, caller) => {
+      const wait = multiPop(db, new Arguments(args, 1));
+      return caller.block(wait, timeoutInSeconds(args[0], caller.now));
+    },
+  ),
 };
 
 function pop(db: Db, name: 'zpopmin' | 'zpopmax', args: string[]): Reply {

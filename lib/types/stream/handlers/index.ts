@@ -16,8 +16,9 @@ import {
   type Handler,
 } from '../../../protocol/descriptor.js';
 import { DELETES, INSPECTS, READS, UPDATES, type KeySpec } from '../../../protocol/keys.js';
-import { VARIES } from '../../../protocol/notes.js';
+import { arityBefore, VARIES } from '../../../protocol/notes.js';
 import { map, NULL_ARRAY, OK, type Reply } from '../../../protocol/reply.js';
+import { REDIS_7_0 } from '../../../protocol/versions.js';
 import type { KeyCommands } from '../../key/commands.js';
 import { toEnd, toId, toStart } from '../commands/arguments.js';
 import type { StreamClaimCommands } from '../commands/claim.js';
@@ -82,7 +83,7 @@ export const streamHandlers = group<Db>('stream', ['stream'], {
     read(db, args, caller, 'xreadgroup'),
   ),
 
-  xsetid: command(-3, 'write fast', UPDATES, (db, args) => {
+  xsetid: command(-3, 'write fast', UPDATES, arityBefore(REDIS_7_0, 3), (db, args) => {
     const id = idText(args[1]);
     const lastId = toId(id);
     const options: XsetidOptions = {};
