@@ -1,5 +1,5 @@
 // The browser tier in real tabs and workers. The pages drive themselves, so both browsers run one suite.
-import type { BrowserContext, Page } from 'playwright-core';
+import type { CDPSession } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
 import { launchFirefox } from '../support/firefox.js';
@@ -15,7 +15,7 @@ const eventually = (read: () => Promise<unknown>) => expect.poll(read, { timeout
 describe.each(['Chromium', 'Firefox'])('in %s', (browserName) => {
   let site: Awaited<ReturnType<typeof serveSite>>;
   let quit: (() => Promise<void>) | undefined;
-  let context: BrowserContext;
+  let devTools: CDPSession;
   let first: Remote, second: Remote, worker: Remote;
   let name: string;
   let tests = 0;
@@ -35,14 +35,15 @@ describe.each(['Chromium', 'Firefox'])('in %s', (browserName) => {
     } else {
       const browser = await launchChromium();
       quit = () => browser.close();
-      context = await browser.newContext();
-      const page = await context.newPage();
-      const session = await context.newCDPSession(page);
-      await session.send('Storage.overrideQuotaForOrigin', {
+      // Playwright keeps its own pages in the foreground, where they can't be frozen.
+      devTools = await browser.newBrowserCDPSession();
+      await devTools.send('Target.createTarget', { url });
+      await first(() => {});
+      const toFirst = await attachTo(first);
+      await toFirst('Storage.overrideQuotaForOrigin', {
         origin: new URL(url).origin,
         quotaSize: QUOTA,
       });
-      await page.goto(url);
     }
     [second, worker] = [await openTab(), await openWorker()];
   });
@@ -66,6 +67,21 @@ describe.each(['Chromium', 'Firefox'])('in %s', (browserName) => {
   async function start(remote: Remote, lease = 30_000) {
     await remote((agent, options) => agent.start(options), { name, lease });
     return remote;
+  }
+
+  /** Gives a function that sends the tab a command of Chromium's DevTools protocol. */
+  async function attachTo(tab: Remote) {
+    const { targetInfos } = await devTools.send('Target.getTargets');
+    const { targetId } = targetInfos.find(({ url }) => url.endsWith(tab.query))!;
+    const { sessionId } = await devTools.send('Target.attachToTarget', { targetId });
+    return async (method: string, params: object) => {
+      const reply = new Promise<{ message: string }>((resolve) =>
+        devTools.once('Target.receivedMessageFromTarget', resolve),
+      );
+      const message = JSON.stringify({ id: 1, method, params });
+      await devTools.send('Target.sendMessageToTarget', { sessionId, message });
+      expect(JSON.parse((await reply).message)).toHaveProperty('result');
+    };
   }
 
   async function openTab() {
@@ -160,17 +176,13 @@ describe.each(['Chromium', 'Firefox'])('in %s', (browserName) => {
     const tab = await start(await openTab());
     await tab(({ cache }) => cache.set('held', 'old'));
     await tab(({ hang }) => hang());
-    const isTab = (page: Page) => page.url().endsWith(tab.query);
-    await eventually(async () => context.pages().some(isTab)).toBe(true);
-    const session = await context.newCDPSession(context.pages().find(isTab)!);
-    await session.send('Page.setWebLifecycleState', { state: 'frozen' });
-    await start(second, 200);
+    const toTab = await attachTo(tab);
+    await toTab('Page.setWebLifecycleState', { state: 'frozen' });
     expect(await second(({ cache }) => cache.wrap('k', () => 'mine'))).toBe('mine');
     await second(({ cache }) => Promise.all([cache.delete('k'), cache.delete('held')]));
-    await session.send('Page.setWebLifecycleState', { state: 'active' });
+    await toTab('Page.setWebLifecycleState', { state: 'active' });
     await tab(({ finish }) => finish('old'));
-    const size = () => tab(async ({ cache }) => (await cache.getMany(['k', 'held'])).size);
-    await eventually(size).toBe(0);
+    expect(await tab(async ({ cache }) => (await cache.getMany(['k', 'held'])).size)).toBe(0);
     expect(await stored()).toBeUndefined();
   });
 
