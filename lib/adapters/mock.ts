@@ -5,7 +5,7 @@ import { Route, type Destination, type Router } from './clients/route.js';
 import { sharedStandIn } from './clients/shared.js';
 import { redirectUpstash } from './clients/upstash-requester.js';
 
-export type { Destination, Router } from './clients/route.js';
+export type { ClientKind, Destination, Router } from './clients/route.js';
 export { sharedStandIn };
 
 const EXPECTED_LIBRARY =

@@ -5,7 +5,7 @@ import { Queue, Worker } from 'bullmq';
 import type * as Ioredis from 'ioredis';
 import type * as NodeRedis from 'redis';
 import { LoadingCache } from 'keyloft';
-import { redirect } from 'keyloft/mock';
+import { redirect, type Router } from 'keyloft/mock';
 import { redisTier } from 'keyloft/redis-tier';
 import { StandIn, StandInCluster, StandInSentinel } from 'keyloft/stand-in';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -28,6 +28,12 @@ afterEach(() => expect(attempts.splice(0), 'look-ups and connections').toEqual([
 
 /** These are on the first, second and third of three shards. */
 const KEYS = ['b', 'c', 'a'];
+
+/** Leads only the sentinel clients that ask for `mymaster` to `set`. */
+const onlyTo =
+  (set: StandInSentinel): Router =>
+  (_, client) =>
+    client.kind === 'sentinel' && client.name === 'mymaster' ? set : undefined;
 
 interface Commands {
   get(key: string): Promise<unknown>;
@@ -61,6 +67,16 @@ const clients = [
 ];
 
 describe.each(clients)('the cluster client of $name', ({ library, open }) => {
+  it('is known to a router for what it is, which need know only the way in', async () => {
+    const cluster = new StandInCluster();
+    redirect(library, ({ host }, { kind }) =>
+      host === seed.host && kind === 'cluster' ? cluster : new StandIn(),
+    );
+    const client = await open();
+    for (const key of KEYS) await client.set(key, key);
+    expect(cluster.primaries.map(({ db }) => db.dbsize())).toEqual([1, 1, 1]);
+  });
+
   it('spreads keys, and follows a slot that moves and a failover', async () => {
     const cluster = new StandInCluster({ replicas: 1 });
     redirect(library, cluster);
@@ -111,12 +127,14 @@ describe.each(ioredisVersions())('the cluster client of $name', ({ library }) =>
     await expect.poll(() => heard, PATIENTLY).toEqual(['0', '1', '2']);
   });
 
-  it('needs its router to know only the way in', async () => {
-    const [cluster, lone] = [new StandInCluster(), new StandIn()];
-    redirect(library, ({ host }) => (host === seed.host ? cluster : lone));
-    const client = openIoredis(library, { useSRVRecords: true });
-    for (const key of KEYS) await client.set(key, key);
-    expect(cluster.primaries.map(({ db }) => db.dbsize())).toEqual([1, 1, 1]);
+  it('looks no SRV record up', async () => {
+    const client = openIoredis(redirect(library, new StandInCluster()), { useSRVRecords: true });
+    expect(await client.incr('n')).toBe(1);
+  });
+
+  it('fails if the router refuses its addresses', async () => {
+    const client = openIoredis(redirect(library, () => undefined), { lazyConnect: true });
+    await expect(client.connect()).rejects.toMatchObject({ code: 'ECONNREFUSED' });
   });
 });
 
@@ -194,7 +212,7 @@ it.each([clients[0], clients.at(-1)!])('runs the tier through $name', async ({ l
 
 describe.each(ioredisVersions())('the sentinel client of $name', ({ library }) => {
   const open = (set: StandInSentinel, options?: Ioredis.RedisOptions) => {
-    const { Redis } = redirect(library, set);
+    const { Redis } = redirect(library, onlyTo(set));
     return adoptIoredis(new Redis({ sentinels: [seed], name: 'mymaster', ...options }));
   };
 
@@ -226,15 +244,19 @@ it.each(nodeRedisVersions().slice(1))(
   async ({ library }) => {
     const set = new StandInSentinel();
     const options = { name: 'mymaster', sentinelRootNodes: [seed], replicaPoolSize: 1 };
-    const client = redirect(library, set).createSentinel(options);
+    const client = redirect(library, onlyTo(set)).createSentinel(options);
     onTestFinished(() => client.destroy());
     await client.on('error', () => {}).connect();
     expect(await client.incr('n')).toBe(1);
+    const heard: string[] = [];
+    await client.subscribe('news', (message) => heard.push(message));
     for (const change of [() => set.failOver(), () => set.primary.goDown()]) {
       change();
       await expect.poll(() => client.getMasterNode(), PATIENTLY).toMatchObject(set.primary.address);
       await client.incr('n');
+      await expect.poll(() => set.primary.call('PUBLISH', 'news', 'x'), PATIENTLY).toBe(1);
     }
+    await expect.poll(() => heard.length, PATIENTLY).toBeGreaterThanOrEqual(2);
     expect(set.primary.db.get('n')).toBe('3');
   },
 );

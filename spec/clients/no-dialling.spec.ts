@@ -190,6 +190,7 @@ describe('a version whose hook no longer works', () => {
       constructor(readonly options: object = {}) {
         take(options);
       }
+      connect() {}
       duplicate() {
         return new (this.constructor as typeof Client)({ ...this.options });
       }

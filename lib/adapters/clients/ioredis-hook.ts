@@ -40,7 +40,7 @@ const CLIENT = /* @__PURE__ */ Symbol.for('keyloft.client');
 /** On a client class whose methods have been wrapped. */
 const WRAPPED = /* @__PURE__ */ Symbol.for('keyloft.wrapped');
 
-type Options = Partial<Address> & SentinelOptions;
+type Options = Partial<Address> & SentinelOptions & { Connector?: unknown };
 
 interface Client {
   [REDIRECTED]?: unknown;
@@ -57,19 +57,23 @@ function connectorTo(
   return class StandInConnector {
     static readonly [OURS] = true;
     readonly #options: Options;
+    readonly #route: Route;
     #socket: Socket | undefined;
     #isWanted = false;
 
     constructor(options: Options) {
       this.#options = options;
+      this.#route = options.sentinels ? route.for({ kind: 'sentinel', name: options.name! }) : route;
       // ioredis would ignore it, and leave a test to run on no data.
       if ('data' in options) {
         throw new TypeError(
           "data is an option of ioredis-mock; write the keys to the stand-in's db",
         );
       }
-      if (findsSentinel(options, route)) {
-        return connectorBySentinels(Redis!, Object(options)[CLIENT], options, route) as this;
+      if (findsSentinel(options, this.#route)) {
+        const { [CLIENT]: client } = Object(options);
+        const inner = connectorTo(Redis, this.#route);
+        return connectorBySentinels(Redis!, client, options, this.#route, inner) as this;
       }
     }
 
@@ -85,7 +89,7 @@ function connectorTo(
           if (!this.#isWanted) return reject(new Error('Connection is closed.'));
           this.#socket = connectingSocket();
           const [address = addressIn(this.#options)] = sentinelsIn(this.#options);
-          new Wire(this.#socket, false).open(route, address);
+          new Wire(this.#socket, false).open(this.#route, address);
           resolve(this.#socket);
         });
       });
@@ -171,10 +175,23 @@ export function redirectIoredis({ Redis, Cluster }: IoredisModule, route: Route)
 /** A cluster client would look its first nodes up, and would try a single server for ever. */
 function redirectCluster({ prototype }: IoredisClass, route: Route): void {
   const isWrapped = REDIRECTED in prototype;
-  setHidden(prototype, REDIRECTED, route);
+  setHidden(prototype, REDIRECTED, route.for({ kind: 'cluster' }));
   if (isWrapped) return;
   setHidden(prototype, 'dnsLookup', async (host: string) => host);
   setHidden(prototype, 'resolveSrv', async (host: string) => addressIn({ host }));
+  // The clients that it makes for its nodes look like any other, so they get announced addresses.
+  wrapMethod(
+    prototype,
+    'resolveStartupNodeHostnames',
+    async (resolve: () => Promise<Options[]>, cluster: { [REDIRECTED]: Route }) => {
+      const nodes = await resolve.call(cluster);
+      const known = nodes.filter((node) => cluster[REDIRECTED].find(addressIn(node)));
+      return (known.length > 0 ? known : nodes).map((node) => ({
+        ...node,
+        ...Object(cluster[REDIRECTED].reach(addressIn(node)).server).address,
+      }));
+    },
+  );
   wrapMethod(prototype, 'connect', (connect, cluster: { [REDIRECTED]: Route }, args) => {
     if (!cluster[REDIRECTED].isSingle) return connect.apply(cluster, args);
     throw new Error('A StandIn is a single server: redirect a Cluster to a StandInCluster');

@@ -14,7 +14,7 @@ const SENTINEL_PORT = 26_379;
 /** The options of a client that may name sentinels. */
 export interface SentinelOptions {
   sentinels?: Partial<Address>[];
-  Connector?: unknown;
+  name?: string;
 }
 
 /** An address, which ioredis 6 puts inside another object. */
@@ -42,6 +42,7 @@ export function connectorBySentinels(
   client: object,
   options: SentinelOptions,
   route: Route,
+  Connector: unknown,
 ): object {
   const Base: (new (options: object) => LibraryConnector) | undefined =
     Object(Redis).SentinelConnector;
@@ -63,7 +64,7 @@ export function connectorBySentinels(
     }
 
     override connectToSentinel(endpoint: object, more?: object): object {
-      return super.connectToSentinel(endpoint, { ...more, Connector: options.Connector });
+      return super.connectToSentinel(endpoint, { ...more, Connector });
     }
   }
   return new SealedConnector(Object.create(options, { tls: { value: undefined } }));

@@ -7,8 +7,14 @@ import { standInRule } from './hook.js';
 /** What a client can be sent to. */
 export type Destination = StandIn | Deployment;
 
+/** What kind of client is connecting. A sentinel client has the `name` of the primary that it wants. */
+export type ClientKind =
+  | { readonly kind: 'single' }
+  | { readonly kind: 'cluster' }
+  | { readonly kind: 'sentinel'; readonly name: string };
+
 /** Chooses the destination of each connection. `undefined` refuses the connection. */
-export type Router = (address: Address) => Destination | undefined;
+export type Router = (address: Address, client: ClientKind) => Destination | undefined;
 
 const isDeployment = (value: unknown): value is Deployment => hasMethod(value, 'nodeAt');
 
@@ -26,7 +32,8 @@ const targetRule: Rule = [
 export class Route {
   readonly #router: Router;
   /** The application knows only a way in to these, and so its router knows no more. */
-  readonly #entered = new Set<Deployment>();
+  #entered = new Set<Deployment>();
+  #client: ClientKind = { kind: 'single' };
 
   constructor(
     target: Destination | Router,
@@ -37,13 +44,21 @@ export class Route {
     this.#router = typeof target === 'function' ? target : () => target;
   }
 
+  /** The same route, for the connections of another kind of client. */
+  for(client: ClientKind): Route {
+    const route = new Route(this.#router, this.isSingle);
+    route.#entered = this.#entered;
+    route.#client = client;
+    return route;
+  }
+
   /** The server at `address`, and what it is part of, unless the address is refused. */
   find(address: Address): { server: StandIn; destination: Destination } | undefined {
     for (const destination of this.#entered) {
       const server = destination.nodeAt(address);
       if (server) return { server, destination };
     }
-    const destination = this.#router(address);
+    const destination = this.#router(address, this.#client);
     if (destination === undefined) return undefined;
     check(`The stand-in for ${formatAddress(address)}`, destination, destinationRule);
     if (!isDeployment(destination)) return { server: destination, destination };
