@@ -4,17 +4,23 @@ import { toByteString } from './bytes.js';
 export const SLOT_COUNT = 16_384;
 
 const OPENING_BRACE = 0x7b;
+const CLOSING_BRACE = 0x7d;
 
 /** The Cluster slot of a canonical key: the CRC-16 of its hash tag, or else of all of it. */
 export function slotOf(key: string): number {
-  // Most keys are ASCII and have no tag, which one pass can both establish and hash.
+  // Most keys are ASCII, with no brace or with a plain tag, and one pass can hash those.
   let crc = 0;
+  let tagStart = -1;
   for (let at = 0; at < key.length; at++) {
     const code = key.charCodeAt(at);
-    if (code >= OPENING_BRACE) return slotOfBytes(toByteString(hashTagOf(key) ?? key));
-    crc = extend(crc, code);
+    if (code < OPENING_BRACE) crc = extend(crc, code);
+    else if (code === OPENING_BRACE && tagStart < 0) {
+      crc = 0;
+      tagStart = at + 1;
+    } else if (code === CLOSING_BRACE && tagStart >= 0 && at > tagStart) return crc % SLOT_COUNT;
+    else return slotOfAny(key);
   }
-  return crc % SLOT_COUNT;
+  return tagStart < 0 ? crc % SLOT_COUNT : slotOfAny(key);
 }
 
 /** What is between the first `{` and the next `}`, unless that is nothing. */
@@ -24,7 +30,8 @@ export function hashTagOf(key: string): string | undefined {
   return end > start ? key.slice(start, end) : undefined;
 }
 
-function slotOfBytes(bytes: string): number {
+function slotOfAny(key: string): number {
+  const bytes = toByteString(hashTagOf(key) ?? key);
   let crc = 0;
   for (let at = 0; at < bytes.length; at++) crc = extend(crc, bytes.charCodeAt(at));
   return crc % SLOT_COUNT;

@@ -133,7 +133,10 @@ describe.each(ioredisVersions())('the cluster client of $name', ({ library }) =>
   });
 
   it('fails if the router refuses its addresses', async () => {
-    const client = openIoredis(redirect(library, () => undefined), { lazyConnect: true });
+    const client = openIoredis(
+      redirect(library, () => undefined),
+      { lazyConnect: true },
+    );
     await expect(client.connect()).rejects.toMatchObject({ code: 'ECONNREFUSED' });
   });
 });

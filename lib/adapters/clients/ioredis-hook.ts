@@ -63,7 +63,9 @@ function connectorTo(
 
     constructor(options: Options) {
       this.#options = options;
-      this.#route = options.sentinels ? route.for({ kind: 'sentinel', name: options.name! }) : route;
+      this.#route = options.sentinels
+        ? route.for({ kind: 'sentinel', name: options.name! })
+        : route;
       // ioredis would ignore it, and leave a test to run on no data.
       if ('data' in options) {
         throw new TypeError(

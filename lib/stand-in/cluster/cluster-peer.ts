@@ -19,6 +19,9 @@ const TRY_AGAIN = 'TRYAGAIN Multiple keys request during rehashing of slot';
 const DOWN = 'CLUSTERDOWN The cluster is down';
 const DOWN_FOR_WRITES = `${DOWN} and only accepts read commands`;
 
+/** Any node of a shard serves these, whatever keys it has. Redis places SUNSUBSCRIBE as a read. */
+const ON_SHARD_CHANNELS = ['ssubscribe', 'spublish'];
+
 /** A node of a cluster. It decides which calls it serves, and where it sends the others. */
 export class ClusterPeer extends DataPeer {
   readonly mode = 'cluster';
@@ -120,9 +123,7 @@ export class ClusterPeer extends DataPeer {
     if (slot < 0) return slot === NO_SLOT ? undefined : CROSS_SLOT;
     const { shard, topology } = this;
     const calls = callsIn(session, command, args);
-    const isPubSub = calls.some(
-      (call) => call.command.keySpecs.length > 0 && !call.command.takesKeys,
-    );
+    const isPubSub = calls.some((call) => ON_SHARD_CHANNELS.includes(call.command.name));
     const writes = isWrite(session, command, args);
 
     if (topology.isDownFor(this)) {

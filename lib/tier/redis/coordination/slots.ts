@@ -1,14 +1,8 @@
-const SLOTS = 16_384;
+import { slotOf as slotOfCanonical } from '../../../encoding/slot.js';
 
-/** The Cluster slot of a key: the CRC-16 of its hash tag, or of all of it. */
+/** The Cluster slot of a key, as a client sends it: with U+FFFD for half of a surrogate pair. */
 export function slotOf(key: string): number {
-  const tag = /^[^{]*\{([^}]+)\}/.exec(key)?.[1] ?? key;
-  let crc = 0;
-  for (const byte of Buffer.from(tag)) {
-    crc ^= byte << 8;
-    for (let bit = 0; bit < 8; bit++) crc = (crc << 1) ^ (crc & 0x8000 ? 0x1021 : 0);
-  }
-  return crc & (SLOTS - 1);
+  return slotOfCanonical(key.toWellFormed());
 }
 
 const tags = /* @__PURE__ */ new Map<number, number>();
