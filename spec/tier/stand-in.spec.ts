@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { createIoredis } from '../../lib/adapters/ioredis.js';
 import { RedisLock, RedisRateLimiter, redisTier } from '../../lib/adapters/redis-tier.js';
 import { Changes } from '../../lib/tier/redis/changes.js';
-import { fromId, toId } from '../../lib/tier/redis/ids.js';
+import { fromId, toId } from '../../lib/tier/ids.js';
 import { LoadingCache, ManualClock, RateLimiter, TieredCache } from '../../lib/index.js';
 import { StandIn } from '../../lib/stand-in/index.js';
 import { adoptIoredis, ioredisVersions, nodeRedisVersions } from '../clients/versions.js';

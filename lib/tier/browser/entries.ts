@@ -1,5 +1,5 @@
 import type { Copy, Invalidation } from '../../loading/tier.js';
-import { toId } from '../redis/ids.js';
+import { toId } from '../ids.js';
 import { type Head, resultOf, type State, type Stores } from './schema.js';
 import type { SizedEntry } from './values.js';
 

@@ -1,5 +1,5 @@
 import type { Invalidation } from '../../loading/tier.js';
-import { toId } from '../redis/ids.js';
+import { toId } from '../ids.js';
 import { type Applied, type Notice, resultOf, type State, type Stores } from './schema.js';
 import { storedBytes } from './values.js';
 

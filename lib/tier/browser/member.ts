@@ -1,6 +1,6 @@
 import type { Change, Invalidation, LookUp, TierHost, TierMember } from '../../loading/tier.js';
 import type { TierCounts } from '../counted-tier.js';
-import { toId } from '../redis/ids.js';
+import { toId } from '../ids.js';
 import { Channel, type Message } from './channel.js';
 import { Leases } from './leases.js';
 import { followPage } from './lifecycle.js';

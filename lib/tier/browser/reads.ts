@@ -1,5 +1,5 @@
 import type { Copy, Loaded, LookUp, Miss } from '../../loading/tier.js';
-import { toId } from '../redis/ids.js';
+import { toId } from '../ids.js';
 import type { Claim, Leases, Release } from './leases.js';
 import type { Parts } from './parts.js';
 import type { Position } from './schema.js';

@@ -1,7 +1,7 @@
 import { wallTime } from '../../core/clock.js';
 import { KeyloftError } from '../../core/error.js';
 import type { Change, Invalidation } from '../../loading/tier.js';
-import { toId } from '../redis/ids.js';
+import { toId } from '../ids.js';
 import type { Parts } from './parts.js';
 import type { Put } from './round.js';
 import { type Notice, uniqueId } from './schema.js';

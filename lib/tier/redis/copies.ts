@@ -3,7 +3,7 @@ import { KeyloftError } from '../../core/error.js';
 import type { Copy, NewEntry } from '../../loading/tier.js';
 import type { Write } from './changes.js';
 import { pack, unpack } from './codec.js';
-import { fromId, toId } from './ids.js';
+import { fromId, toId } from '../ids.js';
 import type { Config } from './options.js';
 import type { Finding } from './remote.js';
 import { RECORD_HEAD } from './scripts.js';

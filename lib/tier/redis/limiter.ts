@@ -10,7 +10,7 @@ import { REQUEST_DEADLINE, type RequestOptions } from './coordination/options.js
 import { askWindows, type Question } from './coordination/windows.js';
 import { within } from './deadline.js';
 import { type Driver, driverFor, type RedisClient } from './driver.js';
-import { toId } from './ids.js';
+import { toId } from '../ids.js';
 
 /** The options of a `RedisRateLimiter`. */
 export interface RedisRateLimiterOptions extends Rate, RequestOptions {

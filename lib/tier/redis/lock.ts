@@ -18,7 +18,7 @@ import { type Keeper, keeperOf, keptScript, unsafe } from './coordination/keeper
 import { REQUEST_DEADLINE, type RequestOptions } from './coordination/options.js';
 import { within } from './deadline.js';
 import { driverFor, ignore, type RedisClient } from './driver.js';
-import { toId } from './ids.js';
+import { toId } from '../ids.js';
 
 /** The options of a `RedisLock`. */
 export interface RedisLockOptions extends LockOptions, RequestOptions {}

@@ -2,7 +2,7 @@ import { KeyloftError } from '../../core/error.js';
 import type { Change, LookUp, TierHost, TierMember } from '../../loading/tier.js';
 import type { News } from './changes.js';
 import { toWrite } from './copies.js';
-import { fromId, toId } from './ids.js';
+import { fromId, toId } from '../ids.js';
 import { Link, type Shared } from './link.js';
 import { Outbox } from './outbox.js';
 import type { Parts } from './parts.js';

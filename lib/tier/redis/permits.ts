@@ -1,7 +1,8 @@
 import { type Rate, type RateDecision, RateLimiter } from '../../core/rate-limiter.js';
 import { OverloadError } from '../../loading/errors.js';
 import type { Miss } from '../../loading/tier.js';
-import { keyIn, shardOf, toId } from './ids.js';
+import { toId } from '../ids.js';
+import { keyIn, shardOf } from './ids.js';
 import { takeFromWindow } from './limiter.js';
 import type { Parts } from './parts.js';
 import { CLUSTER_SHARDS } from './remote.js';

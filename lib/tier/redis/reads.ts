@@ -3,7 +3,7 @@ import { KeyloftError } from '../../core/error.js';
 import type { Copy, LookUp, Miss } from '../../loading/tier.js';
 import { toCopy } from './copies.js';
 import { ignore } from './driver.js';
-import { toId } from './ids.js';
+import { toId } from '../ids.js';
 import { Leases } from './leases.js';
 import type { Parts } from './parts.js';
 import { type Finding, WAVE_SIZE } from './remote.js';

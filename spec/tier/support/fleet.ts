@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { onTestFinished, vi } from 'vitest';
 import { redisTier, type RedisTierOptions } from '../../../lib/adapters/redis-tier.js';
-import { keyIn, shardOf, toId } from '../../../lib/tier/redis/ids.js';
+import { toId } from '../../../lib/tier/ids.js';
+import { keyIn, shardOf } from '../../../lib/tier/redis/ids.js';
 import { LoadingCache, type LoadingCacheOptions, type Tier } from '../../../lib/index.js';
 import { deferred } from '../../loading/support.js';
 import { Tap } from './tap.js';
