@@ -57,7 +57,7 @@ const rows = [1_000, 100_000].flatMap((capacity) =>
   }),
 );
 printTable(
-  'Database beside Cache (ns per operation; the target is 1.5x or less)',
+  'Database beside Cache (ns per operation)',
   ['Work', 'Keys', 'Cache', 'Database', 'Time taken'],
   rows,
 );
