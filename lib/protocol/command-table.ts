@@ -24,6 +24,10 @@ export class CommandTable<Db = never, Who = never> {
   /** By name in lower and upper case. */
   readonly #built = new Map<string, Command<Db, Who>>();
   readonly #needsMemory: (method: string) => boolean;
+  /** The table that has the commands which this one does not describe. */
+  #base: CommandTable<Db, Who> | undefined;
+  /** The groups that its version has. */
+  groups: readonly Pick<CommandGroup<Db, Who>, 'name' | 'categories'>[];
 
   /**
    * Takes from `groups` what `version` has. `needsMemory` says whether the typed method with a name
@@ -35,8 +39,9 @@ export class CommandTable<Db = never, Who = never> {
     readonly version: Version,
   ) {
     this.#needsMemory = needsMemory;
-    for (const group of groups) {
-      if (!version.has(group)) continue;
+    const own = groups.filter((group) => version.has(group));
+    this.groups = own;
+    for (const group of own) {
       for (const name in group.descriptors) {
         const descriptor = asIn(version, group.descriptors[name]);
         if (descriptor === undefined) continue;
@@ -50,6 +55,20 @@ export class CommandTable<Db = never, Who = never> {
     }
   }
 
+  /** A table with the commands of `groups` too. Each replaces any earlier one with its name. */
+  with(groups: readonly CommandGroup<Db, Who>[]): CommandTable<Db, Who> {
+    if (groups.length === 0) return this;
+    const extended = new CommandTable<Db, Who>([], () => false, this.version);
+    for (const group of groups) {
+      for (const [name, descriptor] of Object.entries(group.descriptors)) {
+        extended.#entries.set(name, { group, descriptors: new Map([[name, descriptor]]) });
+      }
+    }
+    extended.#base = this;
+    extended.groups = [...this.groups, ...groups];
+    return extended;
+  }
+
   /** The command called `name`; for a container, the subcommand that `args` begins with, if any. */
   find(name: string, args: readonly string[] = []): Command<Db, Who> | undefined {
     const found = lookUp(this.#built, name) ?? this.#build(name);
@@ -61,7 +80,7 @@ export class CommandTable<Db = never, Who = never> {
 
   /** Every command and subcommand, the refused ones too. */
   all(): Command<Db, Who>[] {
-    return [...this.#entries.keys()]
+    return [...new Set(this.#names())]
       .map((name) => this.find(name)!)
       .flatMap((found) => [found, ...new Set(found.subcommands.values())]);
   }
@@ -71,9 +90,13 @@ export class CommandTable<Db = never, Who = never> {
     return this.all().filter(({ isSupported }) => isSupported);
   }
 
+  #names(): string[] {
+    return [...(this.#base ? this.#base.#names() : []), ...this.#entries.keys()];
+  }
+
   #build(typed: string): Command<Db, Who> | undefined {
     const entry = lookUp(this.#entries, typed);
-    if (entry === undefined) return undefined;
+    if (entry === undefined) return this.#base?.find(typed);
     const name = typed.toLowerCase();
     const own = entry.descriptors.get(name);
     const group = own ? entry.group : { ...entry.group, categories: [] };

@@ -27,6 +27,8 @@ export interface Caller {
   readonly version: Version;
   /** The running command's name, or its subcommand's, as it was spelled. Some errors quote it. */
   readonly commandAsTyped: string;
+  /** Whether the user may have this call read keys that it does not name. */
+  mayReadAnyKey(command: string, args: readonly string[]): boolean;
   /** Reads the number of a database, which must exist. */
   databaseIndex(text: string): number;
   /**

@@ -62,7 +62,7 @@ export class Connection implements Outlet, Task, FrameLimits {
   }
 
   get authenticated(): boolean {
-    return this.#session.authenticated || this.#server.password === '';
+    return !this.#session.needsLogin;
   }
 
   get maxBulkLength(): number {
@@ -146,7 +146,7 @@ export class Connection implements Outlet, Task, FrameLimits {
   /** Returns whether the pause holds the request. One that would be refused is answered at once. */
   #meetsPause(command: Command | undefined, { args }: Request): boolean {
     const session = this.#session;
-    if (!command || findRefusal(session, command, args) !== undefined) return false;
+    if (!command || findRefusal(session, command, args, false) !== undefined) return false;
     session.lastCommand = command;
     return this.#server.pause.holds(session, mayWrite(session, command, args));
   }

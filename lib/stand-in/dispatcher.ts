@@ -5,6 +5,7 @@ import { keyword } from '../protocol/arguments.js';
 import type { Command } from '../protocol/command.js';
 import { status, type Reply } from '../protocol/reply.js';
 import type { Request } from '../protocol/resp/parser.js';
+import { findDenial, report } from './acl/checks.js';
 import { defaultLimits } from './config/limits.js';
 import type { ServerCommand, Session } from './session.js';
 
@@ -28,7 +29,7 @@ export function dispatch(
   session.lastCommand = command;
   session.lastActiveAt = session.now;
   if (command === undefined) return reject(session, command, unknownCommand(session, name, args));
-  const refusal = findRefusal(session, command, args);
+  const refusal = findRefusal(session, command, args, true);
   if (refusal !== undefined) return reject(session, command, refusal);
   if (session.transaction === undefined || NEVER_QUEUED.includes(command.name)) {
     return execute(session, command, name, args);
@@ -37,19 +38,25 @@ export function dispatch(
   return QUEUED;
 }
 
-/** Why the command may not even be queued. The order of these checks is Redis's. */
+/**
+ * Why the command may not even be queued. The order of these checks is Redis's. A denial is logged
+ * only if the answer `isFinal`.
+ */
 export function findRefusal(
   session: Session,
   command: Command,
   args: readonly string[],
+  isFinal: boolean,
 ): string | undefined {
   const { server, transaction } = session;
   if (!command.accepts(args.length)) return wrongArity(command.name);
-  if (!session.authenticated && server.password !== '' && !command.has('no_auth')) {
+  if (session.needsLogin && !command.has('no_auth')) {
     return 'NOAUTH Authentication required.';
   }
   if (transaction && command.has('no_multi')) return 'ERR Command not allowed inside a transaction';
-  if (command.handler === undefined) return unsupported(command);
+  const denial = findDenial(session, command, args);
+  if (denial) return isFinal ? `NOPERM ${report(session, denial, transaction ? 'multi' : 'toplevel')}` : 'NOPERM';
+  if (command.handler === undefined && !server.stubs?.covers(session, command, args)) return unsupported(command);
   const misplaced = server.member?.refusal(session, command, args);
   if (misplaced !== undefined) return misplaced;
   if (server.engine.outOfMemory && needsMemory(session, command)) return outOfMemory().message;
@@ -108,7 +115,7 @@ export function execute(
   const start = isTimed ? performance.now() : 0;
   let reply: Reply | undefined;
   try {
-    const handler = command.handler ?? fail(unsupported(command));
+    const handler = server.stubs?.take(session, command, args) ?? command.handler ?? fail(unsupported(command));
     session.commandAsTyped = command.isSubcommand ? args[0] : name;
     reply = handler(session.db, command.isSubcommand ? args.slice(1) : args, session);
   } catch (error) {

@@ -1,4 +1,5 @@
 export type { Address } from './address.js';
+export type { CustomHandler, CustomReply, DefineOptions } from './custom.js';
 export type { Link, LinkListener } from './connection.js';
 export type { CommandMatcher, SentCommand } from './server/faults.js';
 export type { ReplyValue } from '../protocol/reply.js';

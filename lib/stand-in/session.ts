@@ -4,7 +4,8 @@ import { int32 } from '../protocol/arguments.js';
 import type { Command } from '../protocol/command.js';
 import type { Caller, CommandGroup, Handler } from '../protocol/descriptor.js';
 import { isPush, NULL_ARRAY, type Protocol, type Reply } from '../protocol/reply.js';
-import type { Version } from '../protocol/versions.js';
+import { REDIS_7_0, type Version } from '../protocol/versions.js';
+import type { User } from './acl/user.js';
 import type { Client, Outlet, Tracker } from './server/client.js';
 import type { ExactDatabase, Server } from './server/server.js';
 import { Subscriptions } from './subscriptions.js';
@@ -55,12 +56,16 @@ export class Session implements Caller, Client {
   protocol: Protocol = 2;
   dialect: Dialect = 'redis';
   authenticated: boolean;
+  /** One with no outlet has none until it logs in, and may do anything. */
+  user: User | undefined;
   name = '';
   libraryName = '';
   libraryVersion = '';
   noTouch = false;
   noEvict = false;
   monitoring = false;
+  /** Whether it has sent CLIENT CAPA redirect. */
+  followsRedirects = false;
   /** Whether it has sent READONLY, and whether its last command was ASKING. */
   readsReplica = false;
   isAsking = false;
@@ -79,7 +84,8 @@ export class Session implements Caller, Client {
     this.subscriptions = new Subscriptions(server.pubSub, this);
     this.id = outlet ? ++server.lastClientId : 0;
     this.db = server.database(0);
-    this.authenticated = !outlet || server.password === '';
+    this.user = outlet && server.users.default;
+    this.authenticated = this.user?.isOpen ?? true;
     this.createdAt = this.lastActiveAt = this.now;
   }
 
@@ -93,6 +99,15 @@ export class Session implements Caller, Client {
 
   get inScript(): boolean {
     return this.origin !== this;
+  }
+
+  get username(): string {
+    return this.user?.name ?? 'default';
+  }
+
+  /** Whether it must log in before it does anything else. */
+  get needsLogin(): boolean {
+    return !this.authenticated && !this.server.users.default.isOpen;
   }
 
   /** A made-up address that no other client has. */
@@ -117,6 +132,23 @@ export class Session implements Caller, Client {
 
   databaseIndex(text: string): number {
     return this.server.engine.store(int32(text)).index;
+  }
+
+  mayReadAnyKey(name: string, args: readonly string[]): boolean {
+    const { user } = this.origin;
+    if (user === undefined || user.isUnrestricted || !this.version.has(REDIS_7_0)) return true;
+    const command = this.server.commands.find(name)!;
+    return user.selectors.some((each) => each.readsAllKeys && !each.denial(command, args, this.index));
+  }
+
+  /** Closes the connections that pass `test`, and counts them. Its own gets its reply first. */
+  disconnect(test: (client: Session) => boolean): number {
+    const victims = [...this.server.clients.values()].filter(test);
+    for (const victim of victims) {
+      if (victim === this) this.server.engine.afterLeaving(() => victim.outlet!.end());
+      else victim.outlet!.end();
+    }
+    return victims.length;
   }
 
   /** Makes the database numbered `index` the selected one. */
@@ -208,7 +240,8 @@ export class Session implements Caller, Client {
     server.tracking.stop(this);
     this.select(0);
     this.protocol = 2;
-    this.authenticated = !this.outlet || server.password === '';
+    this.user = this.outlet && server.users.default;
+    this.authenticated = this.user?.isOpen ?? true;
     this.name = '';
     this.noTouch = this.noEvict = this.readsReplica = this.isAsking = false;
     this.silentCommands = 0;

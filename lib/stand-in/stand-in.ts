@@ -18,23 +18,24 @@ import { databaseRules, type DatabaseOptions } from '../engine/options.js';
 import type { SnapshotOptions } from '../database/snapshot.js';
 import { toValue, type Reply, type ReplyValue } from '../protocol/reply.js';
 import { SERVER_NAMES, type ServerName } from '../protocol/versions.js';
+import type { AccessOptions } from './acl/users.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
+import { customGroup, defineRules, stubHandler, type CustomHandler, type CustomReply, type DefineOptions } from './custom.js';
 import { dispatch } from './dispatcher.js';
 import { dump } from './dump.js';
 import { redisCommands, type Revision } from './handlers/index.js';
 import { resolveLimits, type ScriptLimits } from './scripting/limits.js';
-import type { CommandMatcher, Fault, SentCommand } from './server/faults.js';
+import type { CommandMatcher, CommandTest, Fault, SentCommand } from './server/faults.js';
 import type { Surroundings } from './server/member.js';
 import { Server } from './server/server.js';
-import { Session } from './session.js';
+import { Stubs } from './server/stubs.js';
+import { type ServerGroup, Session } from './session.js';
 import { Snapshots } from './snapshots.js';
 
 /** The options of a `StandIn`: those of a `Database`, whose bounds its 16 databases share. */
-export interface StandInOptions extends DatabaseOptions {
+export interface StandInOptions extends DatabaseOptions, AccessOptions {
   /** Which server it is. It has only that server's commands and options. The default is `'redis@8.0'`. */
   server?: ServerName;
-  /** What connections must give to AUTH or HELLO. */
-  password?: string;
   /** The budgets that end a runaway Lua script. */
   scriptLimits?: ScriptLimits;
 }
@@ -84,6 +85,11 @@ export interface Placement extends Surroundings {
 const string: Rule = ['a string', (value) => typeof value === 'string'];
 const serverRule = oneOf(SERVER_NAMES);
 const errorText: Rule = ['a string that is not empty', (text) => string[1](text) && text !== ''];
+const usersRule: Rule = [
+  "an object with each user's rules, as a string or an array of strings",
+  (users) => object[1](users) && !(Symbol.iterator in (users as object)) && Object.values(users as object).flat().every(string[1]),
+];
+const nameRule: Rule = ['one word of ASCII, with no |', (name) => typeof name === 'string' && /^[!-{}~]+$/.test(name)];
 const chunkRule: Rule = [
   'a Uint8Array or a string',
   (chunk) => typeof chunk === 'string' || ArrayBuffer.isView(chunk),
@@ -96,6 +102,9 @@ export class StandIn extends Inspectable {
   readonly #server: Server<Session>;
   readonly #session: Session;
   #down = false;
+  /** The commands that it began with, and those that the test has defined. */
+  readonly #builtIn: Server<Session>['commands'];
+  #defined: readonly ServerGroup[] = [];
 
   /** Creates an empty server. */
   constructor(options: StandInOptions = {}) {
@@ -104,17 +113,20 @@ export class StandIn extends Inspectable {
       ...databaseRules,
       server: serverRule,
       password: string,
+      users: usersRule,
+      acceptAnyCredentials: flag,
       scriptLimits: object,
     } as Rules<StandInOptions>);
-    const { server, password = '', scriptLimits, ...databaseOptions } = options;
+    const { server, password, users, acceptAnyCredentials, scriptLimits, ...databaseOptions } = options;
     const placement = (options as { [PLACEMENT]?: Placement })[PLACEMENT];
     this.#server = new Server(
       redisCommands(placement?.revise, server),
       databaseOptions,
-      toText(password),
+      { password, users, acceptAnyCredentials },
       resolveLimits(scriptLimits),
       placement,
     );
+    this.#builtIn = this.#server.commands;
     placement?.join(this.#server);
     this.#session = new Session(this.#server);
     this.db = this.database(0);
@@ -209,6 +221,29 @@ export class StandIn extends Inspectable {
     return this.#inject(matcher, { drop: options.when ?? 'before' }, options);
   }
 
+  /**
+   * Answers matching commands with `reply`, or with what that function returns, instead of running
+   * them: in transactions, scripts and {@link call} too. Returns a function that lifts the stub.
+   */
+  stub(matcher: CommandMatcher, reply: CustomReply | CustomHandler, options: FaultOptions = {}): () => void {
+    checkOptions(options, { times: limit });
+    const [matches, handler] = [this.#toTest(matcher), stubHandler(reply)];
+    return (this.#server.stubs ??= new Stubs()).add(matches, handler, options.times);
+  }
+
+  /**
+   * Adds a command, in place of any with that name, as a module would. It outlasts {@link reset}.
+   * Returns a function that removes it.
+   */
+  define(name: string, handler: CustomHandler, options: DefineOptions = {}): () => void {
+    check('name', name, nameRule);
+    check('handler', handler, callback);
+    checkOptions(options, defineRules);
+    const added = customGroup(name, handler, options);
+    this.#setDefined([...this.#defined, added]);
+    return () => this.#setDefined(this.#defined.filter((other) => other !== added));
+  }
+
   /** Closes every connection. Clients may reconnect at once. */
   dropConnections(): void {
     const { clients, scheduler } = this.#server;
@@ -240,8 +275,8 @@ export class StandIn extends Inspectable {
   }
 
   /**
-   * Prepares for the next test. It empties the databases and logs, undoes CONFIG SET, lifts faults
-   * and pauses, clears statistics and goes up. Connections and cached scripts are kept.
+   * Prepares for the next test. It empties the databases and logs, undoes CONFIG SET and ACL
+   * SETUSER, lifts faults, stubs and pauses, clears statistics and goes up. Connections and cached scripts are kept.
    */
   reset(): void {
     this.goUp();
@@ -256,17 +291,21 @@ export class StandIn extends Inspectable {
     return { down: this.#down, db: this.db };
   }
 
+  #setDefined(groups: readonly ServerGroup[]): void {
+    this.#defined = groups;
+    this.#server.commands = this.#builtIn.with(groups);
+  }
+
   #inject(matcher: CommandMatcher, fault: Fault, { times }: FaultOptions): () => void {
-    const { commands, faults } = this.#server;
-    if (typeof matcher === 'function') return faults.add((sent) => matcher(sent), fault, times);
+    return this.#server.faults.add(this.#toTest(matcher), fault, times);
+  }
+
+  #toTest(matcher: CommandMatcher): CommandTest {
+    if (typeof matcher === 'function') return (sent) => matcher(sent);
     const [name, ...subcommand] = String(matcher).split(' ');
-    const wanted = commands.find(name, subcommand);
+    const wanted = this.#server.commands.find(name, subcommand);
     const known = wanted !== undefined && subcommand.length === Number(wanted.isSubcommand);
     check('matcher', matcher, ["a command's name or a function", () => known]);
-    return faults.add(
-      (sent, command) => command === wanted || sent.name === wanted!.name,
-      fault,
-      times,
-    );
+    return (sent, command) => command === wanted || sent.name === wanted!.name;
   }
 }

@@ -14,7 +14,6 @@ import {
 /** Redis's settings that mean nothing in process. They are checked and remembered, and no more. */
 export function inertSettings(): Record<string, Setting> {
   return {
-    'acl-pubsub-default': choice('resetchannels', 'allchannels, resetchannels'),
     'acllog-max-len': integer(128, 0, INT64_MAX),
     'active-defrag-cycle-max': integer(25, 1, 99),
     'active-defrag-cycle-min': integer(1, 1, 99),

@@ -4,6 +4,8 @@ import { areEventFlags, expandEventFlags } from '../../engine/audience/notificat
 import { defaultTuning, type DatabaseSettings, type Tuning } from '../../engine/options.js';
 import { INT64_MAX, type Int64 } from '../../encoding/int64.js';
 import { defaultEncodingLimits, type EncodingLimits } from '../../engine/encodings.js';
+import type { Version } from '../../protocol/versions.js';
+import type { Users } from '../acl/users.js';
 import type { Client } from '../server/client.js';
 import { defaultLimits, type ServerLimits } from './limits.js';
 import { choice, INT_MAX, integer, memory, UINT64_MAX, type Setting } from './setting.js';
@@ -13,7 +15,8 @@ export interface Configurable {
   readonly engine: Engine;
   readonly limits: ServerLimits;
   readonly clients: ReadonlyMap<number, Client>;
-  password: string;
+  readonly users: Users;
+  readonly version: Version;
 }
 
 /** A setting that takes effect. Its value is the engine's, so the typed API sees the same. */
@@ -96,8 +99,13 @@ export function liveSettings(): Record<string, LiveSetting> {
     requirepass: {
       initial: '',
       parse: (password) => password,
-      read: ({ password }) => password,
-      write: (server, password) => void (server.password = password),
+      read: ({ users }) => users.password,
+      write: ({ users }, password) => void (users.password = password),
+    },
+    'acl-pubsub-default': {
+      ...choice('resetchannels', 'allchannels, resetchannels'),
+      read: ({ users }) => (users.allChannels ? 'allchannels' : 'resetchannels'),
+      write: ({ users }, value) => void (users.allChannels = value === 'allchannels'),
     },
   };
 }

@@ -4,7 +4,6 @@ import { fail, SYNTAX } from '../../engine/errors.js';
 import {
   Arguments,
   integer,
-  integerIn,
   keyword,
   oneOf,
   timeoutInMilliseconds,
@@ -14,12 +13,11 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { ON_ALL_NODES, VARIES } from '../../protocol/notes.js';
 import { OK, verbatim } from '../../protocol/reply.js';
-import { REDIS_7_0, REDIS_7_2 } from '../../protocol/versions.js';
-import { formatAddress } from '../address.js';
+import { REDIS_7_0, REDIS_7_2, since } from '../../protocol/versions.js';
+import { clientFilter } from '../client-filter.js';
+import { describeClient } from '../client-info.js';
 import type { ServerGroup, Session } from '../session.js';
 import { ADMIN, DIRECT } from './flags.js';
-
-type ClientTest = (client: Session) => boolean;
 
 export const clientHandlers: ServerGroup = group('connection', ['connection'], {
   'client|id': command(2, DIRECT, NO_KEYS, (_, _args, session) => session.id),
@@ -46,33 +44,27 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
   ),
 
   'client|info': command(2, DIRECT, NO_KEYS, VARIES, (_, _args, session) =>
-    verbatim(describe(session)),
+    verbatim(describeClient(session)),
   ),
 
-  'client|list': command(-2, ADMIN, NO_KEYS, VARIES, (_, args, { server: { clients } }) => {
-    const options = new Arguments(args);
-    let listed = [...clients.values()];
-    if (args.length === 2 && options.accept('TYPE')) {
-      listed = listed.filter(ofType(options.next()));
-    } else if (options.accept('ID', 1)) {
-      listed = options
-        .take()
-        .flatMap((id) => clients.get(integer(id, 'ERR Invalid client ID')) ?? []);
-    }
-    options.end();
-    return verbatim(listed.map(describe).join(''));
-  }),
+  'client|list': command(-2, ADMIN, NO_KEYS, VARIES, (_, args, session) =>
+    verbatim(listedClients(args, session).map(describeClient).join('')),
+  ),
 
   'client|kill': command(-3, ADMIN, NO_KEYS, (_, args, session) => {
-    const byAddress = args.length === 1;
-    const filters = byAddress ? ['ADDR', args[0], 'SKIPME', 'NO'] : args;
-    const victims = [...session.server.clients.values()].filter(killFilter(filters, session));
-    for (const victim of victims) {
-      if (victim === session) session.server.engine.afterLeaving(() => victim.outlet!.end());
-      else victim.outlet!.end();
-    }
-    if (!byAddress) return victims.length;
-    return victims.length > 0 ? OK : fail('ERR No such client');
+    if (args.length > 1) return session.disconnect(clientFilter(['SKIPME', 'YES', ...args], session));
+    return session.disconnect(({ address }) => address === args[0]) > 0 ? OK : fail('ERR No such client');
+  }),
+
+  'client|capa': command(-3, DIRECT, NO_KEYS, since('valkey@8.0'), (_, capabilities, session) => {
+    session.followsRedirects ||= capabilities.some((name) => keyword(name) === 'REDIRECT');
+    return OK;
+  }),
+
+  'client|import-source': command(3, DIRECT, NO_KEYS, since('valkey@8.1'), (_, [mode], { server }) => {
+    if (keyword(mode) !== 'OFF' && server.config.lookUp('import-mode') === 'no') fail('ERR Server is not in import mode');
+    oneOf(mode, ['ON', 'OFF']);
+    return OK;
   }),
 
   'client|reply': command(3, DIRECT, NO_KEYS, (_, [mode], session) => {
@@ -132,80 +124,13 @@ export function checkedName(name: string, what = 'Client names'): string {
   return name;
 }
 
-function ofType(name: string): ClientTest {
-  const types = ['NORMAL', 'PUBSUB', 'MASTER', 'REPLICA', 'SLAVE'];
-  const type = oneOf(name, types, `ERR Unknown client type '${name}'`);
-  return (client) => type === (client.subscriptions.size > 0 ? 'PUBSUB' : 'NORMAL');
-}
-
-function killFilter(filters: readonly string[], session: Session): ClientTest {
-  const tests = new Map([['SKIPME', killTest('SKIPME', 'YES', session)]]);
-  for (const args = new Arguments(filters); args.remaining > 0;) {
-    const [name, value] = args.take(2);
-    tests.set(keyword(name), killTest(keyword(name), value, session));
+function listedClients(args: readonly string[], session: Session): Session[] {
+  const { clients } = session.server;
+  const options = new Arguments(args);
+  const takesAnyFilter = session.version.has(since('valkey@8.1'));
+  if (takesAnyFilter || args.length === 0 || (args.length === 2 && options.accept('TYPE'))) {
+    return [...clients.values()].filter(clientFilter(args, session));
   }
-  return (client) => [...tests.values()].every((test) => test(client));
-}
-
-function killTest(filter: string, value: string, session: Session): ClientTest {
-  switch (filter) {
-    case 'ID': {
-      const id = integerIn(value, 1, Infinity, 'ERR client-id should be greater than 0');
-      return (client) => client.id === id;
-    }
-    case 'MAXAGE': {
-      const age = integer(value, 'ERR maxage is not an integer or out of range');
-      if (age <= 0) fail('ERR maxage should be greater than 0');
-      return (client) => secondsSince(client.createdAt, session) >= age;
-    }
-    case 'TYPE':
-      return ofType(value);
-    case 'ADDR':
-      return (client) => client.address === value;
-    case 'LADDR':
-      return ({ server }) => value === formatAddress(server.address);
-    case 'USER':
-      return value === 'default' ? () => true : fail(`ERR No such user '${value}'`);
-    case 'SKIPME':
-      return oneOf(value, ['YES', 'NO']) === 'YES' ? (client) => client !== session : () => true;
-    default:
-      return fail(SYNTAX);
-  }
-}
-
-function secondsSince(time: number, { now }: Session): number {
-  return Math.max(0, Math.floor((now - time) / 1000));
-}
-
-function describe(client: Session): string {
-  const { id, subscriptions, tracker } = client;
-  const age = secondsSince(client.createdAt, client);
-  const idle = secondsSince(client.lastActiveAt, client);
-  return (
-    `id=${id} addr=${client.address} laddr=${formatAddress(client.server.address)} fd=${id} ` +
-    `name=${upToNul(client.name)} age=${age} idle=${idle} flags=${flagsOf(client)} db=${client.index} ` +
-    `sub=${subscriptions.count('channel')} psub=${subscriptions.count('pattern')} ` +
-    `ssub=${subscriptions.count('shard')} multi=${client.transaction?.queue.length ?? -1} ` +
-    `watch=${client.watch.size} qbuf=0 qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 ` +
-    `oll=0 omem=0 tot-mem=0 events=r cmd=${client.lastCommand?.name ?? 'NULL'} user=default ` +
-    `redir=${tracker?.redirect ?? -1} resp=${client.protocol} lib-name=${client.libraryName} ` +
-    `lib-ver=${client.libraryVersion} io-thread=0\n`
-  );
-}
-
-function flagsOf(client: Session): string {
-  const flags = Object.entries({
-    O: client.monitoring,
-    P: client.subscriptions.size > 0,
-    x: client.transaction,
-    b: client.isBlocked,
-    t: client.tracker,
-    R: client.tracker?.redirectIsBroken,
-    B: client.tracker?.mode === 'bcast',
-    d: client.watch.changed,
-    r: client.readsReplica,
-    e: client.noEvict,
-    T: client.noTouch,
-  });
-  return flags.map(([letter, isSet]) => (isSet ? letter : '')).join('') || 'N';
+  if (!options.accept('ID', 1)) fail(SYNTAX);
+  return options.take().flatMap((id) => clients.get(integer(id, 'ERR Invalid client ID')) ?? []);
 }

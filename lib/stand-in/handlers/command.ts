@@ -9,13 +9,8 @@ import { NO_KEYS, type KeySpec } from '../../protocol/keys.js';
 import { arityBefore, ORDER_VARIES } from '../../protocol/notes.js';
 import { map, record, set, status, type Reply } from '../../protocol/reply.js';
 import { REDIS_7_0, REDIS_7_2 } from '../../protocol/versions.js';
+import { CATEGORIES } from '../acl/categories.js';
 import type { ServerGroup } from '../session.js';
-
-/** The ACL categories of a Redis with no modules, in its order. */
-export const CATEGORIES: readonly string[] = (
-  'keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub ' +
-  'admin fast slow blocking dangerous connection transaction scripting'
-).split(' ');
 
 export const commandHandlers: ServerGroup = group('server', ['connection'], {
   command: command(-1, 'loading stale', NO_KEYS, SURVEYS, ORDER_VARIES, (_, _args, { server }) =>

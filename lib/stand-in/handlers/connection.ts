@@ -5,6 +5,7 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { ON_ALL_SHARDS } from '../../protocol/notes.js';
 import { OK, record, status, type Reply } from '../../protocol/reply.js';
+import { logIn } from '../acl/checks.js';
 import type { ServerGroup, Session } from '../session.js';
 import { checkedName } from './client.js';
 import { HANDSHAKE } from './flags.js';
@@ -12,13 +13,14 @@ import { HANDSHAKE } from './flags.js';
 export const connectionHandlers: ServerGroup = group('connection', ['connection'], {
   auth: command(-2, HANDSHAKE, NO_KEYS, (_, args, session) => {
     if (args.length > 2) fail(SYNTAX);
-    if (args.length === 1 && session.server.password === '') {
+    const { users } = session.server;
+    if (args.length === 1 && users.default.noPassword && !users.acceptsAnyone) {
       fail(
         'ERR AUTH <password> called without any password configured for the default user. ' +
           'Are you sure your configuration is correct?',
       );
     }
-    authenticate(session, args.at(-2) ?? 'default', args.at(-1)!);
+    logIn(session, args.at(-2) ?? 'default', args.at(-1)!);
     return OK;
   }),
 
@@ -50,14 +52,6 @@ export const connectionHandlers: ServerGroup = group('connection', ['connection'
   }),
 });
 
-function authenticate(session: Session, user: string, password: string): void {
-  const required = session.server.password;
-  if (user !== 'default' || (required !== '' && password !== required)) {
-    fail('WRONGPASS invalid username-password pair or user is disabled.');
-  }
-  session.authenticated = true;
-}
-
 function hello(args: Arguments, session: Session): Reply {
   const protocol =
     args.remaining > 0
@@ -72,7 +66,7 @@ function hello(args: Arguments, session: Session): Reply {
     else if (args.accept('SETNAME', 1)) name = checkedName(args.next());
     else fail(`ERR Syntax error in HELLO option '${upToNul(args.next())}'`);
   }
-  if (credentials) authenticate(session, credentials[0], credentials[1]);
+  if (credentials) logIn(session, credentials[0], credentials[1]);
   if (!session.authenticated) {
     fail(
       'NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO ' +

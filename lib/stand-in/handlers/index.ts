@@ -16,6 +16,7 @@ import { streamHandlers } from '../../types/stream/handlers/index.js';
 import { stringHandlers } from '../../types/string/handlers.js';
 import type { ExactDatabase } from '../server/server.js';
 import type { ServerGroup, Session } from '../session.js';
+import { aclHandlers } from './acl.js';
 import { clientHandlers } from './client.js';
 import { commandHandlers } from './command.js';
 import { connectionHandlers } from './connection.js';
@@ -68,6 +69,7 @@ export function redisCommands(
       scriptingHandlers,
       functionHandlers,
       serverHandlers,
+      aclHandlers,
       commandHandlers,
       diagnosticHandlers,
       persistenceHandlers,

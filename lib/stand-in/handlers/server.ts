@@ -1,5 +1,5 @@
 import { fail, SYNTAX } from '../../engine/errors.js';
-import { Arguments, int32, oneOf, tooManyFor } from '../../protocol/arguments.js';
+import { Arguments, int32, oneOf } from '../../protocol/arguments.js';
 import { LINEAR } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
@@ -15,8 +15,7 @@ import {
 import { map, OK } from '../../protocol/reply.js';
 import { REDIS_7_0 } from '../../protocol/versions.js';
 import type { ServerGroup } from '../session.js';
-import { CATEGORIES } from './command.js';
-import { ADMIN, DIRECT } from './flags.js';
+import { ADMIN } from './flags.js';
 
 const DESTRUCTIVE = inCategories('keyspace', 'dangerous');
 
@@ -90,21 +89,6 @@ export const serverHandlers: ServerGroup = group('server', [], {
   'config|rewrite': command(2, ADMIN, NO_KEYS, ON_ALL_NODES, () =>
     fail('ERR The server is running without a config file'),
   ),
-
-  acl: refused(-2, ''),
-  'acl|cat': command(-2, DIRECT, NO_KEYS, (_, args, session) => {
-    if (args.length > 1) tooManyFor('ACL', session);
-    if (args.length === 0) return CATEGORIES;
-    const category = args[0].toLowerCase();
-    const names = session.server.commands
-      .supported()
-      .filter(({ categories }) => categories.includes(category))
-      .map(({ name }) => name);
-    return names.length > 0 ? names : fail(`ERR Unknown category '${args[0]}'`);
-  }),
-
-  'acl|whoami': command(2, DIRECT, NO_KEYS, () => 'default'),
-  'acl|users': command(2, ADMIN, NO_KEYS, () => ['default']),
 
   module: refused(-2, ''),
   'module|list': command(2, 'admin noscript', NO_KEYS, ORDER_VARIES, () => []),

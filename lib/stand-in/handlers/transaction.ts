@@ -2,7 +2,8 @@ import { fail } from '../../engine/errors.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { INSPECTS, NO_KEYS } from '../../protocol/keys.js';
 import { inProtocol, NULL_ARRAY, OK } from '../../protocol/reply.js';
-import { execute } from '../dispatcher.js';
+import { refusalInTransaction } from '../acl/checks.js';
+import { execute, reject } from '../dispatcher.js';
 import type { ServerGroup } from '../session.js';
 import { PREPARES } from './flags.js';
 
@@ -22,6 +23,8 @@ export const transactionHandlers: ServerGroup = group('transactions', ['transact
     // Inside this second boundary, commands know that they must not block.
     return session.server.engine.atomically(() =>
       queue.map((queued) => {
+        const refusal = refusalInTransaction(session, queued.command, queued.args);
+        if (refusal !== undefined) return reject(session, queued.command, refusal);
         const reply = execute(session, queued.command, queued.name, queued.args) ?? null;
         // A later HELLO must not change it.
         return inProtocol(session.protocol, reply);

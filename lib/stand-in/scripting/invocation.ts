@@ -5,6 +5,7 @@ import type { Value } from '../../lua/values.js';
 import type { Command } from '../../protocol/command.js';
 import { sum } from '../../protocol/costs.js';
 import type { Reply } from '../../protocol/reply.js';
+import { findDenial, report } from '../acl/checks.js';
 import { execute } from '../dispatcher.js';
 import type { ServerCommand, Session } from '../session.js';
 import { errorTable, toLua } from './conversions.js';
@@ -61,6 +62,8 @@ export class Invocation {
     }
     if (!command.isScriptable)
       return this.#refuse('ERR This Redis command is not allowed from script');
+    const denial = findDenial(session, command, args);
+    if (denial) return this.#refuse(`ERR ACL failure in script: ${report(session, denial, 'lua')}`);
     if (command.mayReplicate && this.readOnly) {
       return this.#refuse('ERR Write commands are not allowed from read-only scripts.');
     }

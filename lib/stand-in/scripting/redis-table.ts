@@ -6,6 +6,7 @@ import type { Machine } from '../../lua/machine.js';
 import type { LuaTable } from '../../lua/table.js';
 import { NOTHING, type Fields, type Native, type Value } from '../../lua/values.js';
 import { rankOf, REDIS_7_0, type Version } from '../../protocol/versions.js';
+import { findDenial } from '../acl/checks.js';
 import type { Invocation } from './invocation.js';
 import { readRequest } from './requests.js';
 import { sha1 } from './sha1.js';
@@ -117,8 +118,7 @@ export function runTimeFields(version: Version, current: () => Invocation): Fiel
       if (!command) raise('ERR Invalid command passed to redis.acl_check_cmd()');
       if (!command.accepts(args.length))
         raise('ERR Wrong number of args for redis.acl_check_cmd()');
-      // The one user may run everything.
-      return true;
+      return findDenial(session, command, args) === undefined;
     },
   };
 }

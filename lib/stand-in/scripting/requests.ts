@@ -27,6 +27,8 @@ interface Precedent {
   readonly words: readonly (string | undefined)[];
   /** Its command, unless that depends on more than the name. */
   readonly command: ServerCommand | undefined;
+  /** The table that it came from, which a test's own command replaces. */
+  readonly table?: object;
 }
 
 const NO_PRECEDENT: Precedent = { words: [], command: undefined };
@@ -42,7 +44,7 @@ export function readRequest(
   }
   const { vm } = strings;
   const site = vm.caller(1);
-  const { words, command } = site
+  const { words, command, table } = site
     ? ((site.note ??= precedentOf(commands, values)) as Precedent)
     : NO_PRECEDENT;
   const args: string[] = [];
@@ -57,7 +59,7 @@ export function readRequest(
     if (i === 0) name = word;
     else args.push(word);
   }
-  if (command !== undefined && name === words[0]) return { name, args, command };
+  if (command !== undefined && name === words[0] && table === commands) return { name, args, command };
   vm.spend(name.length);
   return { name, args, command: commands.find(name, args) };
 }
@@ -69,5 +71,5 @@ function precedentOf(commands: Server<Session>['commands'], values: Value[]): Pr
     return usual ? intern(value) : undefined;
   });
   const command = commands.find(words[0] ?? '');
-  return { words, command: command?.subcommands.size === 0 ? command : undefined };
+  return { words, command: command?.subcommands.size === 0 ? command : undefined, table: commands };
 }

@@ -1,20 +1,15 @@
+import { padMessage, wordsInHex } from '../../encoding/sha256.js';
+
 /** The SHA-1 digest (FIPS 180-4) of a byte string, in hex. Web Crypto's is only asynchronous. */
 export function sha1(bytes: string): string {
-  const { length } = bytes;
-  const message = new Int32Array((((length + 8) >> 6) + 1) * 16);
-  for (let i = 0; i <= length; i++) {
-    message[i >> 2] |= (i < length ? bytes.charCodeAt(i) : 0x80) << (24 - 8 * (i & 3));
-  }
-  message[message.length - 2] = length >>> 29;
-  message[message.length - 1] = length << 3;
-
+  const message = padMessage(bytes);
   const hash = Int32Array.of(0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0);
   const schedule = new Int32Array(80);
   for (let block = 0; block < message.length; block += 16) {
     for (let t = 0; t < 16; t++) schedule[t] = message[block + t];
     compress(hash, schedule);
   }
-  return Array.from(hash, (word) => (word >>> 0).toString(16).padStart(8, '0')).join('');
+  return wordsInHex(hash);
 }
 
 /** Folds the block in the first 16 words of `w` into `hash`. */

@@ -12,6 +12,8 @@ export interface Client {
   readonly protocol: Protocol;
   readonly outlet: Outlet | undefined;
   readonly inScript: boolean;
+  /** Itself, or a script's caller. */
+  readonly origin: Client;
   readonly inSubscriberMode: boolean;
   readonly lastCommand: Command | undefined;
   tracker: Tracker | undefined;

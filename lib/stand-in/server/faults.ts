@@ -26,8 +26,16 @@ export interface Fault {
   readonly drop?: 'before' | 'after';
 }
 
+/** A {@link CommandMatcher}, ready to use. */
+export type CommandTest = (sent: SentCommand, command: Command | undefined) => boolean;
+
+/** A call as a test sees it. */
+export function asSent(client: Client, { name, args }: Pick<SentCommand, 'name' | 'args'>): SentCommand {
+  return { name: name.toLowerCase(), args: [...args], client: client.origin.id, database: client.index };
+}
+
 interface Rule {
-  readonly matches: (sent: SentCommand, command: Command | undefined) => boolean;
+  readonly matches: CommandTest;
   readonly fault: Fault;
   remaining: number;
 }
@@ -38,7 +46,7 @@ export class Faults {
   readonly #rules = new Set<Rule>();
 
   /** Applies `fault` to the next `times` matches. Returns a function that lifts it sooner. */
-  add(matches: Rule['matches'], fault: Fault, times = Infinity): () => void {
+  add(matches: CommandTest, fault: Fault, times = Infinity): () => void {
     const rule = { matches, fault, remaining: times };
     this.#rules.add(rule);
     return () => void this.#rules.delete(rule);
@@ -53,12 +61,7 @@ export class Faults {
   /** Logs a request, and returns what the rules that match it add up to. */
   meet(client: Client, command: Command | undefined, request: Request): Fault | undefined {
     if (this.#rules.size === 0 && this.logs.size === 0) return undefined;
-    const sent = {
-      name: request.name.toLowerCase(),
-      args: [...request.args],
-      client: client.id,
-      database: client.index,
-    };
+    const sent = asSent(client, request);
     for (const log of this.logs) log.push(sent);
 
     let fault: Fault = {};

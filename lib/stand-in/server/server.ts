@@ -7,6 +7,7 @@ import type { Limits } from '../../lua/machine.js';
 import type { CommandTable } from '../../protocol/command-table.js';
 import type { Exact } from '../../protocol/descriptor.js';
 import type { Version } from '../../protocol/versions.js';
+import { Users, type AccessOptions } from '../acl/users.js';
 import type { Address } from '../address.js';
 import { Config } from '../config/config.js';
 import { defaultLimits } from '../config/limits.js';
@@ -19,6 +20,7 @@ import { Pause } from './pause.js';
 import { Scheduler } from './scheduler.js';
 import { SlowLog } from './slow-log.js';
 import { ServerStats } from './stats.js';
+import type { Stubs } from './stubs.js';
 import { Tracking } from './tracking.js';
 import { TRAITS } from '../../core/eviction/policies.js';
 
@@ -39,12 +41,14 @@ export function createEngine(options: DatabaseOptions): Engine {
 
 /** What one stand-in's sessions share. */
 export class Server<Session extends Client> {
-  readonly commands: CommandTable<ExactDatabase, Session>;
+  /** A test may swap it for one with more commands. */
+  commands: CommandTable<ExactDatabase, Session>;
   readonly engine: Engine;
   /** What its clients have subscribed to. */
   readonly pubSub: PubSub;
   readonly scheduler: Scheduler;
   readonly config: Config;
+  readonly users: Users;
   readonly pause: Pause;
   readonly tracking: Tracking;
   readonly monitors: Monitors;
@@ -59,8 +63,8 @@ export class Server<Session extends Client> {
   readonly #serial = ++serversStarted;
   readonly scriptLimits: Limits;
   stats = new ServerStats();
-  /** What AUTH must be given, or the empty string for nothing. */
-  password: string;
+  /** It has none until a test stubs a reply. */
+  stubs: Stubs<Session> | undefined;
   lastClientId = 0;
   /** A lone server has none. */
   member: Member<Session> | undefined;
@@ -71,14 +75,14 @@ export class Server<Session extends Client> {
   constructor(
     commands: CommandTable<ExactDatabase, Session>,
     options: DatabaseOptions,
-    password: string,
+    access: AccessOptions,
     scriptLimits: Limits,
     surroundings?: Surroundings,
   ) {
     this.commands = commands;
     this.engine = surroundings?.engine ?? createEngine(options);
     this.pubSub = surroundings?.pubSub ?? pubSubOf(this.engine);
-    this.password = password;
+    this.users = new Users(this, access);
     this.scriptLimits = scriptLimits;
     this.startedAt = this.engine.clock.now();
     this.steadyStart = this.engine.clock.elapsed();
@@ -162,7 +166,9 @@ export class Server<Session extends Client> {
   /** Goes back to the state at construction, but keeps the clients. */
   reset(): void {
     this.faults.clear();
+    this.stubs = undefined;
     this.config.reset();
+    this.users.reset();
     this.flushAll();
     this.resetStats();
     this.slowLog.entries.clear();

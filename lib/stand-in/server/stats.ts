@@ -27,6 +27,7 @@ export class ServerStats {
   outputBytes = 0;
   peakMemory = 0;
   saves = 0;
+  readonly denials = { auth: 0, command: 0, key: 0, channel: 0, database: 0 };
   errorsByCode = new Map<string, number>();
   /** Indexed by the command's id, with holes for those that have not been used. */
   readonly commands: CommandStats[] = [];

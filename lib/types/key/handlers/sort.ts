@@ -57,7 +57,10 @@ export const sortHandlers: Descriptors<Db> = {
 
 function sorting(mayStore: boolean): Handler<Db> {
   return (db, args, caller) => {
-    const options = parseOptions(args, mayStore);
+    const options = parseOptions(args, mayStore, (option) => {
+      if (caller.mayReadAnyKey(mayStore ? 'sort' : 'sort_ro', args)) return;
+      fail(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
+    });
     // What a script sees must not depend on chance, so a set is sorted even if BY says not to.
     const isSet = caller.inScript && !sorts(options) && db.peek(args[0])?.type === 'set';
     return db.sort(args[0], isSet ? { ...options, by: undefined, alpha: true } : options);
@@ -68,19 +71,22 @@ function sorts({ by = '*' }: Options): boolean {
   return starIn(by) >= 0;
 }
 
-function parseOptions(args: readonly string[], mayStore: boolean): Options {
+function parseOptions(args: readonly string[], mayStore: boolean, checkPattern: (option: 'BY' | 'GET') => void): Options {
   const get: string[] = [];
   const options: Options = { get };
   for (const rest = new Arguments(args, 1); rest.remaining > 0;) {
     if (rest.accept('ASC')) options.desc = false;
     else if (rest.accept('DESC')) options.desc = true;
     else if (rest.accept('ALPHA')) options.alpha = true;
-    else if (rest.accept('GET')) get.push(rest.next());
-    else if (mayStore && rest.accept('STORE')) options.store = rest.next();
+    else if (rest.accept('GET', 1)) {
+      checkPattern('GET');
+      get.push(rest.next());
+    } else if (mayStore && rest.accept('STORE')) options.store = rest.next();
     else if (rest.accept('LIMIT', 2)) {
       options.limit = { offset: integer(rest.next()), count: integer(rest.next()) };
     } else if (rest.accept('BY')) {
       const pattern = rest.next();
+      if (starIn(pattern) >= 0) checkPattern('BY');
       // Once one BY has turned sorting off, no later one turns it on again.
       if (sorts(options)) options.by = pattern;
     } else fail(SYNTAX);
