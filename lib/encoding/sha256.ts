@@ -37,9 +37,14 @@ function compress(hash: Int32Array, w: Int32Array, rounds: Int32Array): void {
   for (let t = 0; t < 64; t++) {
     if (t >= 16) {
       const [x, y] = [w[t - 15], w[t - 2]];
-      w[t] = w[t - 16] + (rotate(x, 7) ^ rotate(x, 18) ^ (x >>> 3)) + w[t - 7] + (rotate(y, 17) ^ rotate(y, 19) ^ (y >>> 10));
+      w[t] =
+        w[t - 16] +
+        (rotate(x, 7) ^ rotate(x, 18) ^ (x >>> 3)) +
+        w[t - 7] +
+        (rotate(y, 17) ^ rotate(y, 19) ^ (y >>> 10));
     }
-    const first = h + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + ((e & f) ^ (~e & g)) + rounds[t] + w[t];
+    const first =
+      h + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + ((e & f) ^ (~e & g)) + rounds[t] + w[t];
     const second = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
     [h, g, f, e, d, c, b, a] = [g, f, e, (d + first) | 0, c, b, a, (first + second) | 0];
   }

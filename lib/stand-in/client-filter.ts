@@ -18,20 +18,29 @@ export function clientFilter(words: readonly string[], session: Session): Client
     const word = args.keyword();
     const name = hasMore ? word.replace(/^NOT-(?!MAXAGE|IDLE|SKIPME)/, '') : word;
     const value = args.next();
-    const test = commonTest(name, value, args, session) ?? (hasMore ? valkeyTest(name, value) : fail(SYNTAX));
+    const test =
+      commonTest(name, value, args, session) ?? (hasMore ? valkeyTest(name, value) : fail(SYNTAX));
     tests.set(word, name === word ? test : (client) => !test(client));
   }
   return (client) => [...tests.values()].every((test) => test(client));
 }
 
-function commonTest(name: string, value: string, rest: Arguments, session: Session): ClientTest | undefined {
+function commonTest(
+  name: string,
+  value: string,
+  rest: Arguments,
+  session: Session,
+): ClientTest | undefined {
   const { server, version } = session;
   switch (name) {
     case 'ID': {
       const texts = [value];
       const takesMany = version.has(since('valkey@8.1'));
-      while (takesMany && rest.remaining > 0 && parseInt64(rest.peek()) !== undefined) texts.push(rest.next());
-      const ids = texts.map((id) => integerIn(id, 1, Infinity, 'ERR client-id should be greater than 0'));
+      while (takesMany && rest.remaining > 0 && parseInt64(rest.peek()) !== undefined)
+        texts.push(rest.next());
+      const ids = texts.map((id) =>
+        integerIn(id, 1, Infinity, 'ERR client-id should be greater than 0'),
+      );
       return ({ id }) => ids.includes(id);
     }
     case 'MAXAGE': {
@@ -79,7 +88,8 @@ function valkeyTest(name: string, value: string): ClientTest {
       return ({ index }) => index === wanted;
     }
     case 'FLAGS':
-      if (/[^OSMPxbtRBdcuAUreTIiEN]/.test(value)) fail(`ERR Unknown flags found in the provided filter: ${value}`);
+      if (/[^OSMPxbtRBdcuAUreTIiEN]/.test(value))
+        fail(`ERR Unknown flags found in the provided filter: ${value}`);
       return (client) => value.split('').every((flag) => flagsOf(client).includes(flag));
     case 'CAPA':
       if (/[^r]/.test(value)) fail(`ERR Unknown capa found in the provided filter: ${value}`);

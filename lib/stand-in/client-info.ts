@@ -37,7 +37,11 @@ export function describeClient(client: Session): string {
     ssub: subscriptions.count('shard'),
     multi: client.transaction?.queue.length ?? -1,
     watch: client.watch.size,
-    ...Object.fromEntries('qbuf qbuf-free argv-mem multi-mem rbs rbp obl oll omem tot-mem'.split(' ').map((name) => [name, 0])),
+    ...Object.fromEntries(
+      'qbuf qbuf-free argv-mem multi-mem rbs rbp obl oll omem tot-mem'
+        .split(' ')
+        .map((name) => [name, 0]),
+    ),
     events: 'r',
     cmd: client.lastCommand?.name ?? 'NULL',
     user: client.username,

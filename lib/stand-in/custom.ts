@@ -7,7 +7,16 @@ import { isBytes, toText } from '../engine/arguments.js';
 import { LINEAR } from '../protocol/costs.js';
 import { command, group, type Handler } from '../protocol/descriptor.js';
 import { NO_KEYS, READS, READS_AND_UPDATES } from '../protocol/keys.js';
-import { bigNumber, boolean, double, map, NULL_ARRAY, OK, type Reply, set } from '../protocol/reply.js';
+import {
+  bigNumber,
+  boolean,
+  double,
+  map,
+  NULL_ARRAY,
+  OK,
+  type Reply,
+  set,
+} from '../protocol/reply.js';
 import type { ServerGroup, Session } from './session.js';
 
 /**
@@ -55,15 +64,24 @@ const DEEPEST_REPLY = 100;
 const ERROR_CODE = /^[A-Z]{2,}(?: |$)/;
 
 /** A group with a test's one command. */
-export function customGroup(name: string, handler: CustomHandler, options: DefineOptions): ServerGroup {
+export function customGroup(
+  name: string,
+  handler: CustomHandler,
+  options: DefineOptions,
+): ServerGroup {
   const { keys = 0, readOnly = false } = options;
   const fewest = 1 + (keys < Infinity ? keys : 1);
   const { arity = -fewest } = options;
-  check('arity', arity, ['large enough for the name and the keys', () => Math.abs(arity) >= fewest]);
+  check('arity', arity, [
+    'large enough for the name and the keys',
+    () => Math.abs(arity) >= fewest,
+  ]);
   const use = readOnly ? READS : READS_AND_UPDATES;
   const specs = keys === 0 ? NO_KEYS : use.from(1, keys < Infinity ? keys : -1);
   const run: Handler<unknown, Session> = (_, args, session) => answer(handler, args, session);
-  const descriptor = readOnly ? command(arity, 'readonly', specs, LINEAR, run) : command(arity, 'write denyoom', specs, LINEAR, run);
+  const descriptor = readOnly
+    ? command(arity, 'readonly', specs, LINEAR, run)
+    : command(arity, 'write denyoom', specs, LINEAR, run);
   return group('module', [], { [name.toLowerCase()]: descriptor });
 }
 
@@ -94,13 +112,24 @@ function toReply(value: unknown, depth = 0): Reply {
   if (typeof value === 'string') return value === 'OK' ? OK : toText(value);
   if (typeof value === 'number') return Number.isSafeInteger(value) ? value : double(value);
   if (typeof value === 'boolean') return boolean(value);
-  if (typeof value === 'bigint') return value === BigInt.asIntN(64, value) ? value : bigNumber(String(value));
+  if (typeof value === 'bigint')
+    return value === BigInt.asIntN(64, value) ? value : bigNumber(String(value));
   if (isBytes(value)) return toText(value);
-  if (value instanceof Error) return new KeyloftError(toText(ERROR_CODE.test(value.message) ? value.message : `ERR ${value.message}`));
+  if (value instanceof Error)
+    return new KeyloftError(
+      toText(ERROR_CODE.test(value.message) ? value.message : `ERR ${value.message}`),
+    );
 
-  check('A reply', value, ['data, given at once', () => typeof value === 'object' && !('then' in value)]);
-  check('A reply', value, [`no more than ${DEEPEST_REPLY} levels deep`, () => depth < DEEPEST_REPLY]);
-  const each = (items: Iterable<unknown>): Reply[] => Array.from(items, (item) => toReply(item, depth + 1));
+  check('A reply', value, [
+    'data, given at once',
+    () => typeof value === 'object' && !('then' in value),
+  ]);
+  check('A reply', value, [
+    `no more than ${DEEPEST_REPLY} levels deep`,
+    () => depth < DEEPEST_REPLY,
+  ]);
+  const each = (items: Iterable<unknown>): Reply[] =>
+    Array.from(items, (item) => toReply(item, depth + 1));
   if (Array.isArray(value)) return each(value);
   if (value instanceof Set) return set(each(value));
   return map(each((value instanceof Map ? [...value] : Object.entries(value)).flat()));

@@ -34,7 +34,7 @@ export function dispatch(
   if (session.transaction === undefined || NEVER_QUEUED.includes(command.name)) {
     return execute(session, command, name, args);
   }
-  session.transaction.queue.push({ command, name, args });
+  if (!session.transaction.doomed) session.transaction.queue.push({ command, name, args });
   return QUEUED;
 }
 
@@ -55,8 +55,12 @@ export function findRefusal(
   }
   if (transaction && command.has('no_multi')) return 'ERR Command not allowed inside a transaction';
   const denial = findDenial(session, command, args);
-  if (denial) return isFinal ? `NOPERM ${report(session, denial, transaction ? 'multi' : 'toplevel')}` : 'NOPERM';
-  if (command.handler === undefined && !server.stubs?.covers(session, command, args)) return unsupported(command);
+  if (denial)
+    return isFinal
+      ? `NOPERM ${report(session, denial, transaction ? 'multi' : 'toplevel')}`
+      : 'NOPERM';
+  if (command.handler === undefined && !server.stubs?.covers(session, command, args))
+    return unsupported(command);
   const misplaced = server.member?.refusal(session, command, args);
   if (misplaced !== undefined) return misplaced;
   if (server.engine.outOfMemory && needsMemory(session, command)) return outOfMemory().message;
@@ -115,7 +119,8 @@ export function execute(
   const start = isTimed ? performance.now() : 0;
   let reply: Reply | undefined;
   try {
-    const handler = server.stubs?.take(session, command, args) ?? command.handler ?? fail(unsupported(command));
+    const handler =
+      server.stubs?.take(session, command, args) ?? command.handler ?? fail(unsupported(command));
     session.commandAsTyped = command.isSubcommand ? args[0] : name;
     reply = handler(session.db, command.isSubcommand ? args.slice(1) : args, session);
   } catch (error) {

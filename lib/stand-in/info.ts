@@ -2,6 +2,8 @@ import { compareBytes } from '../encoding/order.js';
 import { waitersOf } from '../engine/audience/waiters.js';
 import type { Store } from '../engine/store.js';
 import { keyword } from '../protocol/arguments.js';
+import { REDIS_7_2 } from '../protocol/versions.js';
+import { DATABASE_RULES } from './acl/selector.js';
 import { sizeHistograms } from './key-sizes.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
@@ -114,7 +116,7 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
     aof_last_write_status: 'ok',
   }),
 
-  Stats({ clients, engine, pubSub, stats, tracking }) {
+  Stats({ clients, engine, pubSub, stats, tracking, version }) {
     const prefixes = [...clients.values()].flatMap(({ tracker }) => tracker?.prefixes ?? []);
     for (const store of engine.stores) store.purge();
     return {
@@ -142,6 +144,13 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
       tracking_total_prefixes: new Set(prefixes).size,
       unexpected_error_replies: 0,
       total_error_replies: stats.errors,
+      ...(version.has(REDIS_7_2) && {
+        acl_access_denied_auth: stats.denials.auth,
+        acl_access_denied_cmd: stats.denials.command,
+        acl_access_denied_key: stats.denials.key,
+        acl_access_denied_channel: stats.denials.channel,
+      }),
+      ...(version.has(DATABASE_RULES) && { acl_access_denied_db: stats.denials.database }),
     };
   },
 

@@ -138,7 +138,9 @@ export class Session implements Caller, Client {
     const { user } = this.origin;
     if (user === undefined || user.isUnrestricted || !this.version.has(REDIS_7_0)) return true;
     const command = this.server.commands.find(name)!;
-    return user.selectors.some((each) => each.readsAllKeys && !each.denial(command, args, this.index));
+    return user.selectors.some(
+      (each) => each.readsAllKeys && !each.denial(command, args, this.index),
+    );
   }
 
   /** Closes the connections that pass `test`, and counts them. Its own gets its reply first. */

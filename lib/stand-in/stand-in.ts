@@ -20,7 +20,14 @@ import { toValue, type Reply, type ReplyValue } from '../protocol/reply.js';
 import { SERVER_NAMES, type ServerName } from '../protocol/versions.js';
 import type { AccessOptions } from './acl/users.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
-import { customGroup, defineRules, stubHandler, type CustomHandler, type CustomReply, type DefineOptions } from './custom.js';
+import {
+  customGroup,
+  defineRules,
+  stubHandler,
+  type CustomHandler,
+  type CustomReply,
+  type DefineOptions,
+} from './custom.js';
 import { dispatch } from './dispatcher.js';
 import { dump } from './dump.js';
 import { redisCommands, type Revision } from './handlers/index.js';
@@ -87,9 +94,17 @@ const serverRule = oneOf(SERVER_NAMES);
 const errorText: Rule = ['a string that is not empty', (text) => string[1](text) && text !== ''];
 const usersRule: Rule = [
   "an object with each user's rules, as a string or an array of strings",
-  (users) => object[1](users) && !(Symbol.iterator in (users as object)) && Object.values(users as object).flat().every(string[1]),
+  (users) =>
+    object[1](users) &&
+    !(Symbol.iterator in (users as object)) &&
+    Object.values(users as object)
+      .flat()
+      .every(string[1]),
 ];
-const nameRule: Rule = ['one word of ASCII, with no |', (name) => typeof name === 'string' && /^[!-{}~]+$/.test(name)];
+const nameRule: Rule = [
+  'one word of ASCII, with no |',
+  (name) => typeof name === 'string' && /^[!-{}~]+$/.test(name),
+];
 const chunkRule: Rule = [
   'a Uint8Array or a string',
   (chunk) => typeof chunk === 'string' || ArrayBuffer.isView(chunk),
@@ -117,7 +132,8 @@ export class StandIn extends Inspectable {
       acceptAnyCredentials: flag,
       scriptLimits: object,
     } as Rules<StandInOptions>);
-    const { server, password, users, acceptAnyCredentials, scriptLimits, ...databaseOptions } = options;
+    const { server, password, users, acceptAnyCredentials, scriptLimits, ...databaseOptions } =
+      options;
     const placement = (options as { [PLACEMENT]?: Placement })[PLACEMENT];
     this.#server = new Server(
       redisCommands(placement?.revise, server),
@@ -225,7 +241,11 @@ export class StandIn extends Inspectable {
    * Answers matching commands with `reply`, or with what that function returns, instead of running
    * them: in transactions, scripts and {@link call} too. Returns a function that lifts the stub.
    */
-  stub(matcher: CommandMatcher, reply: CustomReply | CustomHandler, options: FaultOptions = {}): () => void {
+  stub(
+    matcher: CommandMatcher,
+    reply: CustomReply | CustomHandler,
+    options: FaultOptions = {},
+  ): () => void {
     checkOptions(options, { times: limit });
     const [matches, handler] = [this.#toTest(matcher), stubHandler(reply)];
     return (this.#server.stubs ??= new Stubs()).add(matches, handler, options.times);

@@ -57,17 +57,13 @@ describe('StandIn', () => {
     expect(draw(1)).not.toEqual(draw(2));
   });
 
-  it.each([
-    'MIGRATE h 1 k 0 0',
-    'REPLICAOF h 1',
-    'ACL SETUSER u',
-    'MODULE LOAD m',
-    'CLUSTER INFO',
-    'DEBUG x',
-  ])('refuses %s', (line) => {
-    const [name, ...args] = line.split(' ');
-    expect(() => new StandIn().call(name, ...args)).toThrow(/not supported|support disabled/);
-  });
+  it.each(['MIGRATE h 1 k 0 0', 'REPLICAOF h 1', 'MODULE LOAD m', 'CLUSTER INFO', 'DEBUG x'])(
+    'refuses %s',
+    (line) => {
+      const [name, ...args] = line.split(' ');
+      expect(() => new StandIn().call(name, ...args)).toThrow(/not supported|support disabled/);
+    },
+  );
 });
 
 describe('callbacks', () => {

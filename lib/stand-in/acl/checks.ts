@@ -14,7 +14,9 @@ export function logIn(session: Session, username: string, password: string): voi
   const user = users.acceptsAnyone ? users.default : users.find(username);
   if (!user?.accepts(password)) {
     const context = server.engine.nested ? 'multi' : 'toplevel';
-    server.state(AccessLog).add(session, { reason: 'auth', context, object: session.commandAsTyped, username });
+    server
+      .state(AccessLog)
+      .add(session, { reason: 'auth', context, object: session.commandAsTyped, username });
     fail('WRONGPASS invalid username-password pair or user is disabled.');
   }
   session.user = user;
@@ -22,13 +24,23 @@ export function logIn(session: Session, username: string, password: string): voi
 }
 
 /** Why the user of `session` may not make a call. A script's user is its caller's. */
-export function findDenial(session: Session, command: Command, args: readonly string[]): Denial | undefined {
+export function findDenial(
+  session: Session,
+  command: Command,
+  args: readonly string[],
+): Denial | undefined {
   const { user } = session.origin;
-  return user === undefined || user.isUnrestricted ? undefined : user.denial(command, args, session.index);
+  return user === undefined || user.isUnrestricted
+    ? undefined
+    : user.denial(command, args, session.index);
 }
 
 /** Logs a denial, and returns the words for it. They do not give away a key or a channel. */
-export function report(session: Session, denial: Denial, context: 'toplevel' | 'multi' | 'lua'): string {
+export function report(
+  session: Session,
+  denial: Denial,
+  context: 'toplevel' | 'multi' | 'lua',
+): string {
   const user = session.origin.user!;
   const { reason, object } = denial;
   session.server.state(AccessLog).add(session, { reason, context, object, username: user.name });
@@ -38,12 +50,19 @@ export function report(session: Session, denial: Denial, context: 'toplevel' | '
 
 /** A denial in full, as ACL DRYRUN gives it. */
 export function explain({ name }: User, { reason, object }: Denial): string {
-  const action = reason === 'database' ? `access database ${object}` : `${reason === 'command' ? 'run' : 'access'} the '${object}' ${reason}`;
+  const action =
+    reason === 'database'
+      ? `access database ${object}`
+      : `${reason === 'command' ? 'run' : 'access'} the '${object}' ${reason}`;
   return `User ${name} has no permissions to ${action}`;
 }
 
 /** The error for a queued call that its user has since lost the right to make, if there is one. */
-export function refusalInTransaction(session: Session, command: Command, args: readonly string[]): string | undefined {
+export function refusalInTransaction(
+  session: Session,
+  command: Command,
+  args: readonly string[],
+): string | undefined {
   const denial = findDenial(session, command, args);
   if (denial === undefined) return undefined;
   report(session, denial, 'multi');

@@ -40,8 +40,14 @@ export class AccessLog {
     stats.denials[incident.reason]++;
     const entry = this.#entries
       .slice(0, GROUPING.entries)
-      .find((old) => now - old.updatedAt <= GROUPING.age && isSame(old.incident, incident)) ??
-      { incident, id: this.#nextId++, createdAt: now, count: 0, updatedAt: now, client: '' };
+      .find((old) => now - old.updatedAt <= GROUPING.age && isSame(old.incident, incident)) ?? {
+      incident,
+      id: this.#nextId++,
+      createdAt: now,
+      count: 0,
+      updatedAt: now,
+      client: '',
+    };
     entry.count++;
     entry.updatedAt = now;
     entry.client = describeClient(session.origin).trimEnd();
@@ -73,5 +79,10 @@ export class AccessLog {
 }
 
 function isSame(a: Incident, b: Incident): boolean {
-  return a.reason === b.reason && a.context === b.context && a.object === b.object && a.username === b.username;
+  return (
+    a.reason === b.reason &&
+    a.context === b.context &&
+    a.object === b.object &&
+    a.username === b.username
+  );
 }

@@ -8,7 +8,10 @@ export const READ = 1;
 export const WRITE = 2;
 
 /** Each key of a call, with the access that it needs. */
-export function keysNeeded(command: Command, args: readonly string[]): [key: string, access: number][] {
+export function keysNeeded(
+  command: Command,
+  args: readonly string[],
+): [key: string, access: number][] {
   return command
     .keyUsesIn(args)
     .filter(([, flags]) => !flags.includes('not_key'))

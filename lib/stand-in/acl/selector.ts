@@ -67,7 +67,13 @@ export class Selector {
 
   /** Whether it allows every call. */
   get isUnrestricted(): boolean {
-    return this.allCommands && this.commandRules.length === 0 && this.allKeys && this.allChannels && !this.databases;
+    return (
+      this.allCommands &&
+      this.commandRules.length === 0 &&
+      this.allKeys &&
+      this.allChannels &&
+      !this.databases
+    );
   }
 
   /** Whether it may read whichever keys a pattern of SORT leads to. */
@@ -85,8 +91,10 @@ export class Selector {
     const rule = ALIASES.get(word) ?? given;
     const { version } = context.commands;
     if (rule === '~*' || word === 'RESETKEYS') [this.allKeys, this.keys] = [rule === '~*', []];
-    else if (rule === '&*' || word === 'RESETCHANNELS') [this.allChannels, this.channels] = [rule === '&*', []];
-    else if (rule[0] === '~' || (rule[0] === '%' && version.has(REDIS_7_0))) this.#addKeys(rule, context);
+    else if (rule === '&*' || word === 'RESETCHANNELS')
+      [this.allChannels, this.channels] = [rule === '&*', []];
+    else if (rule[0] === '~' || (rule[0] === '%' && version.has(REDIS_7_0)))
+      this.#addKeys(rule, context);
     else if (rule[0] === '&') this.#addChannels(rule.slice(1), context);
     else if (rule[0] === '+' || rule[0] === '-') this.#addCommands(rule, context);
     else if (!version.has(DATABASE_RULES)) context.refuse(BAD_SYNTAX);
@@ -104,22 +112,29 @@ export class Selector {
       const position = needed.findIndex(([index]) => !databases.includes(index));
       if (position >= 0) return { reason: 'database', object: needed[position][1], position };
     }
-    if (!this.#allowsCommand(command, args[0])) return { reason: 'command', object: command.name, position: 0 };
+    if (!this.#allowsCommand(command, args[0]))
+      return { reason: 'command', object: command.name, position: 0 };
 
     const keys = this.allKeys ? [] : keysNeeded(command, args);
     let position = keys.findIndex(
-      ([key, needed]) => !this.keys.some(({ access, matches }) => (access & needed) === needed && matches(key)),
+      ([key, needed]) =>
+        !this.keys.some(({ access, matches }) => (access & needed) === needed && matches(key)),
     );
     if (position >= 0) return { reason: 'key', object: keys[position][0], position };
 
     const channels = channelsNeeded(command, args);
-    position = channels.findIndex((name) => !this.allowsChannel(name, command.name === 'psubscribe'));
+    position = channels.findIndex(
+      (name) => !this.allowsChannel(name, command.name === 'psubscribe'),
+    );
     return position < 0 ? undefined : { reason: 'channel', object: channels[position], position };
   }
 
   /** A pattern is allowed only if the selector has that very pattern. */
   allowsChannel(name: string, isPattern: boolean): boolean {
-    return this.allChannels || this.channels.some(({ text, matches }) => (isPattern ? text === name : matches(name)));
+    return (
+      this.allChannels ||
+      this.channels.some(({ text, matches }) => (isPattern ? text === name : matches(name)))
+    );
   }
 
   /** The rules that would make it, by kind. */
@@ -138,20 +153,34 @@ export class Selector {
   /** The rules that would make it, as ACL LIST shows them. */
   toString(): string {
     const { commands, keys, channels, databases } = this.describe();
-    const rules = [keys, !this.allChannels && 'resetchannels', channels, this.databases && (databases || 'resetdbs'), commands];
+    const rules = [
+      keys,
+      !this.allChannels && 'resetchannels',
+      channels,
+      this.databases && (databases || 'resetdbs'),
+      commands,
+    ];
     return rules.filter(Boolean).join(' ');
   }
 
   #allowsCommand(command: Command, first = ''): boolean {
     if (command.has('no_auth')) return true;
     const [name] = command.name.split('|');
-    const subjects = [name, `${name}|${first.toLowerCase()}`, ...command.categories.map((each) => `@${each}`)];
-    return this.commandRules.findLast(({ subject }) => subjects.includes(subject))?.allows ?? this.allCommands;
+    const subjects = [
+      name,
+      `${name}|${first.toLowerCase()}`,
+      ...command.categories.map((each) => `@${each}`),
+    ];
+    return (
+      this.commandRules.findLast(({ subject }) => subjects.includes(subject))?.allows ??
+      this.allCommands
+    );
   }
 
   #addKeys(rule: string, { refuse }: RuleContext): void {
     if (this.allKeys) refuse(afterStar('keys', 'patterns'));
-    const [, kinds = 'RW', text = ''] = /^(?:%([RW]+))?(?:~([^\0\t-\r ]*))?$/i.exec(rule) ?? refuse(BAD_SYNTAX);
+    const [, kinds = 'RW', text = ''] =
+      /^(?:%([RW]+))?(?:~([^\0\t-\r ]*))?$/i.exec(rule) ?? refuse(BAD_SYNTAX);
     const access = (/r/i.test(kinds) ? READ : 0) | (/w/i.test(kinds) ? WRITE : 0);
     this.keys = withPattern(this.keys, text, access);
   }
@@ -170,7 +199,8 @@ export class Selector {
       return;
     }
     checkSubject(subject, allows, context);
-    const remains = (old: CommandRule): boolean => old.subject !== subject && !old.subject.startsWith(`${subject}|`);
+    const remains = (old: CommandRule): boolean =>
+      old.subject !== subject && !old.subject.startsWith(`${subject}|`);
     this.commandRules = [...this.commandRules.filter(remains), { allows, subject }];
   }
 }
@@ -191,7 +221,11 @@ function checkSubject(subject: string, allows: boolean, { commands, refuse }: Ru
   if (first === undefined) return;
   const isListed = command.subcommands.has('help');
   if (more.length > 0) {
-    refuse(allows && command.subcommands.has(first) ? 'Allowing first-arg of a subcommand is not supported' : UNKNOWN_NAME);
+    refuse(
+      allows && command.subcommands.has(first)
+        ? 'Allowing first-arg of a subcommand is not supported'
+        : UNKNOWN_NAME,
+    );
   }
   if (allows && first === '') refuse(BAD_SYNTAX);
   if (isListed && !command.subcommands.has(first)) refuse(UNKNOWN_NAME);
@@ -201,7 +235,8 @@ function checkSubject(subject: string, allows: boolean, { commands, refuse }: Ru
 }
 
 function withPattern(patterns: readonly Pattern[], text: string, access: number): Pattern[] {
-  if (!patterns.some((old) => old.text === text)) return [...patterns, { text, access, matches: compileGlob(text) }];
+  if (!patterns.some((old) => old.text === text))
+    return [...patterns, { text, access, matches: compileGlob(text) }];
   return patterns.map((old) => (old.text === text ? { ...old, access: old.access | access } : old));
 }
 

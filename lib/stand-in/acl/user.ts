@@ -23,7 +23,10 @@ export class User {
   /** Whether it may make every call, which is all that most commands ask. */
   isUnrestricted = false;
 
-  constructor(readonly name: string, allChannels: boolean) {
+  constructor(
+    readonly name: string,
+    allChannels: boolean,
+  ) {
     this.selectors = [new Selector(allChannels)];
   }
 
@@ -56,7 +59,8 @@ export class User {
     const draft = Object.assign(new User(this.name, false), this);
     draft.selectors = this.selectors.map((selector) => selector.clone());
     for (const rule of joinSelectors(rules)) {
-      const refuse = (reason: string): never => fail(`ERR Error in ACL SETUSER modifier '${rule}': ${reason}`);
+      const refuse = (reason: string): never =>
+        fail(`ERR Error in ACL SETUSER modifier '${rule}': ${reason}`);
       draft.#apply(rule, { ...context, refuse });
     }
     draft.isUnrestricted = draft.selectors.some(({ isUnrestricted }) => isUnrestricted);
@@ -69,7 +73,10 @@ export class User {
     for (const selector of this.selectors) {
       const denial = selector.denial(command, args, selected);
       if (denial === undefined) return undefined;
-      const lead = nearest && (REASONS.indexOf(denial.reason) - REASONS.indexOf(nearest.reason) || denial.position - nearest.position);
+      const lead =
+        nearest &&
+        (REASONS.indexOf(denial.reason) - REASONS.indexOf(nearest.reason) ||
+          denial.position - nearest.position);
       if (lead === undefined || lead > 0) nearest = denial;
     }
     return nearest;
@@ -80,8 +87,10 @@ export class User {
     const hasSelectors = context.commands.version.has(REDIS_7_0);
     if (rule === '') return;
     if (word === 'ON' || word === 'OFF') this.isEnabled = word === 'ON';
-    else if (word === 'NOPASS' || word === 'RESETPASS') [this.noPassword, this.hashes] = [word === 'NOPASS', []];
-    else if (/^(?:SKIP-)?SANITIZE-PAYLOAD$/.test(word)) this.sanitizesPayloads = !word.startsWith('SKIP');
+    else if (word === 'NOPASS' || word === 'RESETPASS')
+      [this.noPassword, this.hashes] = [word === 'NOPASS', []];
+    else if (/^(?:SKIP-)?SANITIZE-PAYLOAD$/.test(word))
+      this.sanitizesPayloads = !word.startsWith('SKIP');
     else if (word === 'RESET') Object.assign(this, new User(this.name, context.allChannels));
     else if ('><#!'.includes(rule[0])) this.#changePasswords(rule[0], rule.slice(1), context);
     else if (hasSelectors && word === 'CLEARSELECTORS') this.selectors.length = 1;
@@ -91,8 +100,13 @@ export class User {
   }
 
   #changePasswords(sign: string, text: string, { refuse }: RuleContext): void {
-    const hash = '><'.includes(sign) ? hashOf(text) : /^[\da-f]{64}$/.test(text) ? text : refuse(BAD_HASH);
-    if ('>#'.includes(sign)) [this.noPassword, this.hashes] = [false, [...new Set([...this.hashes, hash])]];
+    const hash = '><'.includes(sign)
+      ? hashOf(text)
+      : /^[\da-f]{64}$/.test(text)
+        ? text
+        : refuse(BAD_HASH);
+    if ('>#'.includes(sign))
+      [this.noPassword, this.hashes] = [false, [...new Set([...this.hashes, hash])]];
     else if (this.hashes.includes(hash)) this.hashes = this.hashes.filter((old) => old !== hash);
     else refuse('The password you are trying to remove from the user does not exist');
   }
@@ -113,7 +127,8 @@ function joinSelectors(rules: readonly string[]): string[] {
   const joined: string[] = [];
   for (let start = 0, end = 0; start < rules.length; start = ++end) {
     while (rules[start][0] === '(' && !rules[end].endsWith(')')) {
-      if (++end === rules.length) fail(`ERR Unmatched parenthesis in acl selector starting at '${rules[start]}'.`);
+      if (++end === rules.length)
+        fail(`ERR Unmatched parenthesis in acl selector starting at '${rules[start]}'.`);
     }
     joined.push(rules.slice(start, end + 1).join(' '));
   }

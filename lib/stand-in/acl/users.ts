@@ -52,7 +52,9 @@ export class Users {
 
   /** Whether any credentials will do, since the test has set up none. */
   get acceptsAnyone(): boolean {
-    return this.#options.acceptAnyCredentials === true && this.default.isOpen && this.#others.size === 0;
+    return (
+      this.#options.acceptAnyCredentials === true && this.default.isOpen && this.#others.size === 0
+    );
   }
 
   find(name: string): User | undefined {

@@ -41,18 +41,27 @@ export const aclHandlers: ServerGroup = group('server', [], {
     if (user === undefined) return null;
     if (!version.has(REDIS_7_0)) return describeFormerly(user, version);
     const [root, ...others] = user.selectors.map((selector) => fieldsOf(selector, version));
-    return record({ flags: set(flagsOf(user, version)), passwords: user.hashes, ...root, selectors: others.map(record) });
+    return record({
+      flags: set(flagsOf(user, version)),
+      passwords: user.hashes,
+      ...root,
+      selectors: others.map(record),
+    });
   }),
 
   'acl|list': command(2, ADMIN, NO_KEYS, (_, _args, { server, version }) =>
     server.users.list().map((user) => {
       const hashes = user.hashes.map((hash) => `#${hash}`);
-      const selectors = user.selectors.map(String).map((rules, i) => (i > 0 ? `(${rules})` : rules));
+      const selectors = user.selectors
+        .map(String)
+        .map((rules, i) => (i > 0 ? `(${rules})` : rules));
       return ['user', user.name, ...flagsOf(user, version), ...hashes, ...selectors].join(' ');
     }),
   ),
 
-  'acl|users': command(2, ADMIN, NO_KEYS, (_, _args, { server }) => server.users.list().map(({ name }) => name)),
+  'acl|users': command(2, ADMIN, NO_KEYS, (_, _args, { server }) =>
+    server.users.list().map(({ name }) => name),
+  ),
 
   'acl|whoami': command(2, DIRECT, NO_KEYS, (_, _args, { username }) => username),
 
@@ -62,16 +71,25 @@ export const aclHandlers: ServerGroup = group('server', [], {
     if (args.length === 0) return categoriesOf(commands);
     const category = args[0].toLowerCase();
     if (!categoriesOf(commands).includes(category)) fail(`ERR Unknown category '${args[0]}'`);
-    return commands.supported().filter(({ categories }) => categories.includes(category)).map(({ name }) => name);
+    return commands
+      .supported()
+      .filter(({ categories }) => categories.includes(category))
+      .map(({ name }) => name);
   }),
 
-  'acl|dryrun': command(-4, ADMIN, NO_KEYS, REDIS_7_0, (_, [username, name, ...args], { server, index }) => {
-    const user = server.users.find(username) ?? fail(`ERR User '${username}' not found`);
-    const called = server.commands.find(name, args) ?? fail(`ERR Command '${name}' not found`);
-    if (!called.accepts(args.length)) fail(wrongArity(called.name));
-    const denial = user.denial(called, args, index);
-    return denial ? explain(user, denial) : OK;
-  }),
+  'acl|dryrun': command(
+    -4,
+    ADMIN,
+    NO_KEYS,
+    REDIS_7_0,
+    (_, [username, name, ...args], { server, index }) => {
+      const user = server.users.find(username) ?? fail(`ERR User '${username}' not found`);
+      const called = server.commands.find(name, args) ?? fail(`ERR Command '${name}' not found`);
+      if (!called.accepts(args.length)) fail(wrongArity(called.name));
+      const denial = user.denial(called, args, index);
+      return denial ? explain(user, denial) : OK;
+    },
+  ),
 
   'acl|log': command(-2, ADMIN, NO_KEYS, (_, [option = '10', ...extra], session) => {
     if (extra.length > 0) tooManyFor('ACL', session);
@@ -85,7 +103,9 @@ export const aclHandlers: ServerGroup = group('server', [], {
     if (extra.length > 0) tooManyFor('ACL', session);
     const bits = integer(size);
     if (bits <= 0 || bits > MOST_PASSWORD_BITS) {
-      fail(`ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to ${MOST_PASSWORD_BITS}`);
+      fail(
+        `ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to ${MOST_PASSWORD_BITS}`,
+      );
     }
     const words = crypto.getRandomValues(new Int32Array(Math.ceil(bits / 32)));
     return wordsInHex(words).slice(0, Math.ceil(bits / 4));
@@ -97,7 +117,9 @@ export const aclHandlers: ServerGroup = group('server', [], {
 
 function hasLostChannel({ subscriptions }: Session, { selectors }: User): boolean {
   return (['channel', 'pattern', 'shard'] as const).some((kind) =>
-    subscriptions.topics(kind).some((topic) => !selectors.some((each) => each.allowsChannel(topic, kind === 'pattern'))),
+    subscriptions
+      .topics(kind)
+      .some((topic) => !selectors.some((each) => each.allowsChannel(topic, kind === 'pattern'))),
   );
 }
 
@@ -119,7 +141,11 @@ function describeFormerly(user: User, version: Version): Reply {
   const [root] = user.selectors;
   const [state, ...others] = flagsOf(user, version);
   const allCommands = root.allCommands && root.commandRules.length === 0;
-  const wholes = Object.entries({ allkeys: root.allKeys, allchannels: root.allChannels, allcommands: allCommands });
+  const wholes = Object.entries({
+    allkeys: root.allKeys,
+    allchannels: root.allChannels,
+    allcommands: allCommands,
+  });
   return record({
     flags: set([state, ...wholes.flatMap(([flag, isSet]) => (isSet ? flag : [])), ...others]),
     passwords: user.hashes,

@@ -52,8 +52,11 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
   ),
 
   'client|kill': command(-3, ADMIN, NO_KEYS, (_, args, session) => {
-    if (args.length > 1) return session.disconnect(clientFilter(['SKIPME', 'YES', ...args], session));
-    return session.disconnect(({ address }) => address === args[0]) > 0 ? OK : fail('ERR No such client');
+    if (args.length > 1)
+      return session.disconnect(clientFilter(['SKIPME', 'YES', ...args], session));
+    return session.disconnect(({ address }) => address === args[0]) > 0
+      ? OK
+      : fail('ERR No such client');
   }),
 
   'client|capa': command(-3, DIRECT, NO_KEYS, since('valkey@8.0'), (_, capabilities, session) => {
@@ -61,11 +64,18 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
     return OK;
   }),
 
-  'client|import-source': command(3, DIRECT, NO_KEYS, since('valkey@8.1'), (_, [mode], { server }) => {
-    if (keyword(mode) !== 'OFF' && server.config.lookUp('import-mode') === 'no') fail('ERR Server is not in import mode');
-    oneOf(mode, ['ON', 'OFF']);
-    return OK;
-  }),
+  'client|import-source': command(
+    3,
+    DIRECT,
+    NO_KEYS,
+    since('valkey@8.1'),
+    (_, [mode], { server }) => {
+      if (keyword(mode) !== 'OFF' && server.config.lookUp('import-mode') === 'no')
+        fail('ERR Server is not in import mode');
+      oneOf(mode, ['ON', 'OFF']);
+      return OK;
+    },
+  ),
 
   'client|reply': command(3, DIRECT, NO_KEYS, (_, [mode], session) => {
     const choice = oneOf(mode, ['ON', 'OFF', 'SKIP']);

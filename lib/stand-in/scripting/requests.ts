@@ -59,7 +59,8 @@ export function readRequest(
     if (i === 0) name = word;
     else args.push(word);
   }
-  if (command !== undefined && name === words[0] && table === commands) return { name, args, command };
+  if (command !== undefined && name === words[0] && table === commands)
+    return { name, args, command };
   vm.spend(name.length);
   return { name, args, command: commands.find(name, args) };
 }

@@ -30,8 +30,16 @@ export interface Fault {
 export type CommandTest = (sent: SentCommand, command: Command | undefined) => boolean;
 
 /** A call as a test sees it. */
-export function asSent(client: Client, { name, args }: Pick<SentCommand, 'name' | 'args'>): SentCommand {
-  return { name: name.toLowerCase(), args: [...args], client: client.origin.id, database: client.index };
+export function asSent(
+  client: Client,
+  { name, args }: Pick<SentCommand, 'name' | 'args'>,
+): SentCommand {
+  return {
+    name: name.toLowerCase(),
+    args: [...args],
+    client: client.origin.id,
+    database: client.index,
+  };
 }
 
 interface Rule {

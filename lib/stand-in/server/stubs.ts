@@ -26,7 +26,11 @@ export class Stubs<Session extends Client> {
   }
 
   /** Uses up one turn of the oldest stub that matches a call, and returns its handler. */
-  take(client: Client, command: Command, args: readonly string[]): Handler<unknown, Session> | undefined {
+  take(
+    client: Client,
+    command: Command,
+    args: readonly string[],
+  ): Handler<unknown, Session> | undefined {
     const stub = this.#find(client, command, args);
     if (stub && --stub.remaining === 0) this.#stubs.delete(stub);
     return stub?.handler;

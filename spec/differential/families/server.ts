@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { CATEGORIES } from '../../../lib/stand-in/acl/categories.js';
 import { StandIn } from '../../../lib/stand-in/index.js';
 import type { Frame } from '../../support/resp.js';
 import {
@@ -120,7 +121,12 @@ export const family: Family = {
     lastsave: sameShape,
     'memory|usage': sameShape,
     'config|get': unordered(2),
-    'acl|cat': unordered(),
+    // The real server is built without the modules, whose categories come last.
+    'acl|cat': normalised((frame, argv) =>
+      argv.length > 2
+        ? sorted(frame)
+        : { ...frame, items: frame.items?.slice(0, CATEGORIES.length) },
+    ),
     'command|info': normalised(withoutNotes),
     // An entry's id, time, duration and address are left out.
     'slowlog|get': normalised((frame) => ({

@@ -71,7 +71,11 @@ function sorts({ by = '*' }: Options): boolean {
   return starIn(by) >= 0;
 }
 
-function parseOptions(args: readonly string[], mayStore: boolean, checkPattern: (option: 'BY' | 'GET') => void): Options {
+function parseOptions(
+  args: readonly string[],
+  mayStore: boolean,
+  checkPattern: (option: 'BY' | 'GET') => void,
+): Options {
   const get: string[] = [];
   const options: Options = { get };
   for (const rest = new Arguments(args, 1); rest.remaining > 0;) {
