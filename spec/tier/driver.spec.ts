@@ -264,6 +264,16 @@ it('takes no reply without an id for its own', async () => {
   }
 });
 
+it.each([
+  "ERR unknown subcommand 'SETINFO'. Try CLIENT HELP.",
+  "NOPERM User app has no permissions to run the 'client|setinfo' command",
+])("takes %s for another request's reply", async (message) => {
+  const client = adoptIoredis(createIoredis(new StandIn(), { retryStrategy: () => 1 }));
+  await client.ping();
+  vi.spyOn(client, 'call').mockRejectedValueOnce(new Error(message));
+  await expect(echo(client, 'k')).rejects.toThrow("another request's reply");
+});
+
 it('refuses every other kind of client by name', () => {
   const [redis4, redis5, redis] = ['redis4', 'redis5', 'redis'].map((name) => require(name));
   const ioredis = new (require('ioredis'))({ lazyConnect: true });

@@ -54,6 +54,12 @@ export const withoutCredentials = (url: string): string => url.replace(/^.*@|\?.
 
 export type ScriptCommand = 'eval' | 'evalsha';
 
+/**
+ * What an older Redis or an ACL answers to the `CLIENT` commands of a handshake. No script sends one,
+ * so this is another request's reply, and the only sign of trouble from a client that stays unready.
+ */
+const HANDSHAKE_ERROR = /CLIENT HELP|'client[|']/;
+
 /** Several copies of this module may share a client, so a count alone would not be unique. */
 let series: string | undefined;
 let requests = 0;
@@ -95,7 +101,12 @@ export abstract class Connection {
     const texts = args.map((argument) => this.textOf(argument));
     texts.push(id);
     const restarts = this.#restarts;
-    const reply = await this.send(command, script, keys, texts);
+    let reply: unknown;
+    try {
+      reply = await this.send(command, script, keys, texts);
+    } catch (error) {
+      if (!HANDSHAKE_ERROR.test(String(error))) throw error;
+    }
     if (Array.isArray(reply) && reply[0] === id) {
       if (reply[1] instanceof Error) throw reply[1];
       return reply[1] ?? null;
