@@ -73,6 +73,33 @@ describe.runIf(ports)('with INFO withheld', () => {
 
   it('hold under a volatile policy', () => expectToHold('volatile-ttl', ...acl));
 
+  it('refuse, even through a new client, once eviction has taken every key', async () => {
+    const { client } = await start('allkeys-lru', ...acl);
+    await new RedisLock(client, 'payout').acquire();
+    await new RedisRateLimiter(client, HOURLY).take('ada', 3);
+    await client.config('SET', 'maxmemory', '1');
+    await eventually(async () => expect(await client.dbsize()).toBe(0));
+    await client.config('SET', 'maxmemory', '4mb');
+
+    const other = adoptIoredis(client.duplicate());
+    const refusal = { code: 'UNSAFE_EVICTION', message: expect.stringContaining('allkeys-') };
+    await expect(new RedisLock(other, 'payout').tryAcquire()).rejects.toMatchObject(refusal);
+    await expect(new RedisRateLimiter(other, HOURLY).take('ada')).rejects.toMatchObject(refusal);
+    // Whatever this one lost would have ended by then.
+    const brief = new RedisRateLimiter(other, { ...HOURLY, name: 'brief', window: 50 });
+    await eventually(() => brief.take('ada'));
+  });
+
+  it('take no first use for a loss, in any database or under any prefix', async () => {
+    const { client } = await start('allkeys-lru', ...acl);
+    const places = [{}, {}, {}, { db: 1 }, { keyPrefix: 'app:' }];
+    const clients = places.map((options) => adoptIoredis(client.duplicate(options)));
+    const takes = clients.map((one) => new RedisRateLimiter(one, HOURLY).take('ada'));
+    expect((await Promise.all(takes)).map(({ remaining }) => remaining).sort()).toEqual([
+      0, 1, 2, 2, 2,
+    ]);
+  });
+
   it('refuse once a key has gone early', async () => {
     const { client } = await start('allkeys-lru', ...acl);
     const logins = new RedisRateLimiter(client, HOURLY);

@@ -87,15 +87,15 @@ export class Script<Reply> {
     this.#source = `${flags}local id = table.remove(ARGV) ${work} return { id, (work()) }`;
   }
 
-  /** All the `keys` must be in one slot. */
-  run(driver: Driver, keys: string[], args: Argument[]): Promise<Reply> {
+  /** All the `keys` must be in one slot. A server that is new to the script is given `argsIfNew`. */
+  run(driver: Driver, keys: string[], args: Argument[], argsIfNew = args): Promise<Reply> {
     const digest = (this.#digest ??= createHash('sha1').update(this.#source).digest('hex'));
     return driver.use(async (connection) => {
       try {
         return (await connection.evaluate('evalsha', digest, keys, args)) as Reply;
       } catch (error) {
         if (!String(Object(error).message).startsWith('NOSCRIPT')) throw error;
-        return (await connection.evaluate('eval', this.#source, keys, args)) as Reply;
+        return (await connection.evaluate('eval', this.#source, keys, argsIfNew)) as Reply;
       }
     });
   }

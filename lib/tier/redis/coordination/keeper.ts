@@ -9,7 +9,8 @@ import { slotOf, tagIn } from './slots.js';
 // `allkeys-` policy can take anything, so there the scripts refuse.
 //
 // An ACL may withhold INFO and with it the policy. The index is then used too, and is a witness: a
-// key that it lists and that has gone early shows that nothing here is safe.
+// key that it lists and that has gone early shows that nothing here is safe. So does the loss of the
+// index itself, which `found` detects. Its scores below 0 are not times, but notes to that end.
 
 /** The most keys that one script deletes. */
 const SWEEP_SIZE = 200;
@@ -17,8 +18,11 @@ const SWEEP_SIZE = 200;
 /** Over a year. No process waits that long to sweep. */
 const LONGEST_WATCH = 2 ** 35;
 
+/** What a script replies, having done nothing, if it needs its index as a witness and has none. */
+const UNFOUNDED = 2;
+
 const PRELUDE = `
-local index = table.remove(KEYS)
+local index, life, mayAsk = table.remove(KEYS), table.remove(ARGV), table.remove(ARGV)
 local time = redis.call('TIME')
 local micros = time[1] * 1000000 + time[2]
 local now = math.floor(micros / 1000)
@@ -30,8 +34,10 @@ if type(info) == 'string' then
   unbounded = string.find(info, '\\nmaxmemory:0\\r', 1, true)
 end
 local indexing = not policy or string.sub(policy, 1, 9) == 'volatile-'
+local founded = policy or redis.call('ZSCORE', index, 'founded')
+if not founded and mayAsk == 'true' then return { ${UNFOUNDED}, {} } end
 
-local due = redis.call('ZRANGEBYSCORE', index, '-inf', now, 'LIMIT', 0, ${SWEEP_SIZE})
+local due = redis.call('ZRANGEBYSCORE', index, 0, now, 'LIMIT', 0, ${SWEEP_SIZE})
 for _, key in ipairs(due) do
   -- One that has a TTL has been written since, under another policy.
   if redis.call('PTTL', key) == -1 then redis.call('UNLINK', key) end
@@ -53,6 +59,8 @@ end
 -- The policy that may take a key before its time, if there is one, or 'unknown' if one has.
 local function threatTo(key)
   if policy then return not indexing and not unbounded and policy ~= 'noeviction' and policy end
+  local lostAt = -(tonumber(redis.call('ZSCORE', index, 'lost')) or math.huge)
+  if not founded or now < lostAt + life then return 'unknown' end
   local listed = tonumber(redis.call('ZSCORE', index, key)) or 0
   return listed > now and redis.call('EXISTS', key) == 0 and 'unknown'
 end
@@ -71,6 +79,22 @@ return { indexing and 1 or 0, body() }`);
 }
 
 const SWEEP = /* @__PURE__ */ keptScript(`return { #due }`);
+
+/**
+ * Makes an index that lasts, and notes whether the server has lost an earlier one. No key could
+ * remember that, but Redis's cache of scripts is not subject to `maxmemory`. So each index has a
+ * script of its own, and a server that knows the script has had the index.
+ */
+async function found(driver: Driver, index: string): Promise<void> {
+  const name = await driver.use(async (connection) => connection.textOf({ name: index }));
+  const script = new Script(`-- ${encodeURIComponent(name)}
+if redis.call('ZSCORE', KEYS[1], 'founded') then return end
+-- A full Redis allows this, and then every later write of the script.
+redis.call('ZREM', KEYS[1], 'lost')
+redis.call('ZADD', KEYS[1], -1, 'founded')
+if ARGV[1] then redis.call('ZADD', KEYS[1], -1000 * (redis.call('TIME')[1] + 1), 'lost') end`);
+  await script.run(driver, [index], ['known'], []);
+}
 
 /** The error for a threat that a script returned. */
 export function unsafe(policy: string): KeyloftError {
@@ -117,7 +141,13 @@ export class Keeper {
     const index = `${base}:due`;
     try {
       const all = [...keys, `${base}:served:${id}`, index];
-      const [indexing, reply] = await script.run(this.#driver, all, args);
+      const send = (mayAsk: boolean): Promise<[number, Reply]> =>
+        script.run(this.#driver, all, [...args, String(mayAsk), String(life)]);
+      let [indexing, reply] = await send(true);
+      if (Number(indexing) === UNFOUNDED) {
+        await found(this.#driver, index);
+        [indexing, reply] = await send(false);
+      }
       if (Number(indexing) && life < LONGEST_WATCH) this.#sweepAfter(index, life);
       return reply;
     } catch (error) {
@@ -145,7 +175,7 @@ export class Keeper {
   }
 
   async #sweep(index: string): Promise<void> {
-    const [, swept] = await SWEEP.run(this.#driver, [index], []);
+    const [, swept] = await SWEEP.run(this.#driver, [index], ['false', '0']);
     if (Number(swept[0]) === SWEEP_SIZE) return this.#sweep(index);
   }
 }
