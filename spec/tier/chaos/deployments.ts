@@ -11,6 +11,7 @@ import { freePort } from '../../support/redis-server.js';
 import { eventually } from '../support/fleet.js';
 import { beginMigration, Node } from '../support/node.js';
 import { startProxy } from '../support/proxy.js';
+import { clusterFlags, meet } from '../support/servers.js';
 import type { Topology } from './clients.js';
 
 /** What a fault is given. `traffic` resolves when the fleet has made some more writes. */
@@ -44,6 +45,33 @@ async function restartFromSnapshot(node: Node, { traffic }: Run) {
   await node.kill();
   await traffic();
   await node.revive();
+}
+
+/** The replica can't log in again, so it misses the writes that the primary goes on confirming. */
+async function fallBehind(replica: Node, primary: Node, { traffic }: Run) {
+  await replica.admin.config('SET', 'masterauth', 'wrong', 'masteruser', 'nobody');
+  await primary.admin.client('KILL', 'TYPE', 'REPLICA');
+  await traffic();
+}
+
+/** A primary dies, and a replica that lagged takes its slots. Gives the new primary. */
+async function failOverInCluster(primary: Node, others: Node[], run: Run): Promise<Node> {
+  const replica = await Node.start(...(await clusterFlags()));
+  const id = await primary.admin.cluster('MYID');
+  for (const { admin } of [primary, ...others]) await meet(admin, replica.admin);
+  await eventually(() => replica.admin.cluster('REPLICATE', id));
+  await eventually(async () => {
+    expect(await replica.admin.info()).toContain('link_status:up');
+    expect(await replica.admin.cluster('INFO')).toContain('cluster_state:ok');
+  });
+  for (const key of await countersOn(primary)) await primary.admin.del(key);
+  await fallBehind(replica, primary, run);
+  await primary.kill();
+  await replica.admin.cluster('FAILOVER', 'TAKEOVER');
+  await run.traffic();
+  await primary.revive();
+  await eventually(async () => expect(await primary.admin.info()).toContain('role:slave'));
+  return replica;
 }
 
 /** The nodes have no room at all, so they evict whatever the policy allows, or else refuse writes. */
@@ -120,10 +148,7 @@ async function sentinel(run: Run): Promise<Deployment> {
     ports: [port],
     faults: {
       async failover() {
-        // The replica can't log in again, so it misses the writes that the primary goes on confirming.
-        await replica.admin.config('SET', 'masterauth', 'wrong', 'masteruser', 'nobody');
-        await primary.admin.client('KILL', 'TYPE', 'REPLICA');
-        await run.traffic();
+        await fallBehind(replica, primary, run);
         await replica.admin.config('SET', 'replica-read-only', 'no');
         await replica.admin.del(await countersOn(replica));
         await primary.kill();
@@ -154,6 +179,10 @@ async function cluster(run: Run): Promise<Deployment> {
         for (const { finish } of migrations) await finish();
       },
       restart: () => restartFromSnapshot(nodes[anyIndex()], run),
+      async failover() {
+        const index = anyIndex();
+        nodes[index] = await failOverInCluster(nodes[index], nodes.toSpliced(index, 1), run);
+      },
       resets: () => dropConnections(nodes, run),
       eviction: () => fill(nodes, 'volatile-lru', run).then(() => evictAtRandom(nodes, run)),
     },
