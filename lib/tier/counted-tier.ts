@@ -27,21 +27,26 @@ export interface CountedTier extends Tier {
   stats(): TierStats;
 }
 
+/** A member that may hear all the news while some of its storage is out of reach. */
+interface CountedMember extends TierMember {
+  readonly impaired?: boolean;
+}
+
 /** Makes a tier from `join`, whose members add to `counts` and call `leave` when they close. */
 export function countedTier(
-  join: (host: TierHost, counts: TierCounts, leave: () => void) => TierMember,
+  join: (host: TierHost, counts: TierCounts, leave: () => void) => CountedMember,
 ): CountedTier {
   const counts: TierCounts = { hits: 0, misses: 0, waits: 0, bypassed: 0, failures: 0 };
-  const members = new Set<TierMember>();
+  const members = new Set<CountedMember>();
   return defineTier<CountedTier>({
     attach(host) {
-      const member: TierMember = join(host, counts, () => members.delete(member));
+      const member: CountedMember = join(host, counts, () => members.delete(member));
       members.add(member);
       return member;
     },
     stats: () => ({
       ...counts,
-      connected: members.size > 0 && [...members].every(({ connected }) => connected),
+      connected: members.size > 0 && [...members].every((one) => one.connected && !one.impaired),
     }),
   });
 }

@@ -15,6 +15,9 @@ import { type Audience, Subscriber } from './subscriber.js';
 /** A connection may need DNS, TLS and a cluster's map, so it gets longer than a request. */
 const CONNECT_DEADLINE = 10_000;
 
+/** A cluster client subscribes through a node that it picks at random, even one that is down. */
+const CLUSTER_ATTEMPTS = 5;
+
 /** What the caches that use one tier have in common. */
 export interface Shared {
   readonly driver: Driver;
@@ -99,9 +102,14 @@ export class Link {
     this.#scheduleHeartbeat();
   }
 
-  /** Whether nothing is known to be broken that any key depends on. */
+  /** Whether the other processes' news is heard. */
   get connected(): boolean {
-    return this.#subscriber.listening && this.reachable && this.#shards.every(isUsable);
+    return this.#subscriber.listening && this.reachable;
+  }
+
+  /** Whether the keys of any shard go without Redis. */
+  get impaired(): boolean {
+    return !this.#shards.every(isUsable);
   }
 
   /** Whether `announce` would try Redis. */
@@ -211,9 +219,8 @@ export class Link {
   #scheduleHeartbeat(): void {
     if (this.#closed) return;
     const beat = async (): Promise<void> => {
-      if (this.#subscriber.listening && this.reachable)
-        this.#subscriber.beat(await this.#readCounters());
-      if (this.connected && !this.#failedSinceHeartbeat) this.#outage.end();
+      if (this.connected) this.#subscriber.beat(await this.#readCounters());
+      if (this.connected && !this.impaired && !this.#failedSinceHeartbeat) this.#outage.end();
       this.#failedSinceHeartbeat = false;
       this.#scheduleHeartbeat();
     };
@@ -241,7 +248,8 @@ export class Link {
     }
     this.#admit();
     this.#cancelMending = undefined;
-    if (!this.connected || !this.#counters.every(isUsable)) this.#scheduleMending();
+    if (!this.connected || this.impaired || !this.#counters.every(isUsable))
+      this.#scheduleMending();
   }
 
   async #probe(lanes: Lane[]): Promise<void> {
@@ -256,7 +264,13 @@ export class Link {
   }
 
   async #subscribe(): Promise<void> {
-    if (this.#subscriber.listening) return;
+    let attempts = this.#shared.driver.isCluster ? CLUSTER_ATTEMPTS : 1;
+    while (attempts-- > 0 && !this.#subscriber.listening && this.reachable && !this.#closed) {
+      await this.#tryToSubscribe();
+    }
+  }
+
+  async #tryToSubscribe(): Promise<void> {
     const { clock } = this.#owner;
     const { deadline } = this.#shared.config;
     const patience = Math.max(deadline, CONNECT_DEADLINE);

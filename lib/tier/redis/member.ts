@@ -55,6 +55,10 @@ export class Member implements TierMember {
     return this.#parts.link.connected;
   }
 
+  get impaired(): boolean {
+    return this.#parts.link.impaired;
+  }
+
   get started(): Promise<void> {
     return this.#parts.link.started;
   }

@@ -3,6 +3,7 @@
 import { Cluster, Redis } from 'ioredis';
 import { createCluster } from 'redis';
 import { describe, expect, it } from 'vitest';
+import { BloomGuard } from '../../../lib/index.js';
 import { adoptIoredis, adoptNodeRedis } from '../../clients/versions.js';
 import { createFleet, eventually } from '../support/fleet.js';
 import { beginMigration, Node } from '../support/node.js';
@@ -127,7 +128,7 @@ describe.each([
         expect(new Set((await b.cache.getMany(keys)).values())).toEqual(new Set(['new']));
       });
     };
-    return { nodes, slots, deleteAll, recovered };
+    return { fleet, nodes, slots, deleteAll, recovered };
   }
 
   const nodeOf = (slot: number) => Math.floor(((slot + 1) * 3) / 16_385);
@@ -140,6 +141,19 @@ describe.each([
     await deleteAll((slot) => slot === slots[0]);
     await migration.finish();
     await recovered();
+  });
+
+  it('keeps its guard, which learns of new rows, while a slot is migrating', async () => {
+    const { fleet, nodes, slots } = await startFleet();
+    const guard = new BloomGuard({ capacity: 100, errorRate: 1e-9 });
+    const [guarded, writer] = [await fleet.join({ guard }), await fleet.join()];
+    await guard.rebuild([]);
+    const [from, to] = [0, 1].map((step) => nodes[(nodeOf(slots[0]) + step) % 3]);
+    await (await beginMigration(slots[0], from, to)).move(1);
+    await expect(writer.cache.delete(0)).rejects.toMatchObject(UNREACHABLE);
+    await eventually(() => expect(guard.has(0)).toBe(true));
+    await expect(guarded.cache.delete(0)).rejects.toMatchObject(UNREACHABLE);
+    expect([guarded.tier.stats().connected, guard.has('ghost')]).toEqual([false, false]);
   });
 
   // The first node has the counter that is used while all is well.
