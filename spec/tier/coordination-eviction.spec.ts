@@ -95,9 +95,9 @@ describe.runIf(ports)('with INFO withheld', () => {
     const places = [{}, {}, {}, { db: 1 }, { keyPrefix: 'app:' }];
     const clients = places.map((options) => adoptIoredis(client.duplicate(options)));
     const takes = clients.map((one) => new RedisRateLimiter(one, HOURLY).take('ada'));
-    expect((await Promise.all(takes)).map(({ remaining }) => remaining).sort()).toEqual([
-      0, 1, 2, 2, 2,
-    ]);
+    expect(
+      (await Promise.all(takes)).map(({ remaining }) => remaining).sort((a, b) => a - b),
+    ).toEqual([0, 1, 2, 2, 2]);
   });
 
   it('refuse once a key has gone early', async () => {
