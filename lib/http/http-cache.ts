@@ -1,6 +1,6 @@
 import { abortable, throwIfAborted } from '../core/abort.js';
 import { type Clock, wallTime } from '../core/clock.js';
-import { check, checkOptions } from '../core/options.js';
+import { check, checkOptions, hasMethod } from '../core/options.js';
 import { parseMemorySize, Settings } from '../core/settings.js';
 import { Flight, type Outcome } from './flight.js';
 import { type CachedFetchOptions, cachedFetchRules } from './options.js';
@@ -248,8 +248,10 @@ export class HttpCache {
     const variant = this.#judge(flight, headOf(response));
     const isWanted = variant.isUseful || flight.query.mode === 'force-cache';
     const isTooLarge = Number(variant.head.fields['content-length']) > this.#maxBodySize;
+    // A `fetch` that is not the standard one may give some other kind of body.
+    const isStream = body === null || hasMethod(body, 'getReader');
     // `fetch` does not show the redirects that it followed, which may not be cacheable.
-    if (redirected || !variant.isStorable || !isWanted || isTooLarge || body === undefined) {
+    if (redirected || !variant.isStorable || !isWanted || isTooLarge || !isStream) {
       this.#land(flight, undefined);
       return response;
     }

@@ -55,6 +55,18 @@ function isRequest(resource: Resource): resource is Request {
   return typeof resource === 'object' && 'url' in resource;
 }
 
+/** `fetch` also reads options that are inherited, as when a `Request` is given in their place. */
+function copyOf(init: RequestInit): RequestInit {
+  const copy: Record<string, unknown> = {};
+  const take = (name: string): void => {
+    const value = init[name as keyof RequestInit];
+    if (value !== undefined) copy[name] = value;
+  };
+  for (const name in init) take(name);
+  if (Object.getPrototypeOf(init) !== Object.prototype) [...UNDERSTOOD, 'body'].forEach(take);
+  return copy;
+}
+
 /** The arguments of one call of `fetch`, as a cache sees them. Making one leaves any body unread. */
 export class Query {
   readonly resource: Resource;
@@ -72,7 +84,7 @@ export class Query {
 
   constructor(resource: Resource, init: RequestInit | undefined) {
     const request = (this.#request = isRequest(resource) ? resource : undefined);
-    this.init = init = { ...init };
+    this.init = init = init ? copyOf(init) : {};
     this.address = addressOf(resource);
     // The caller may change a `URL` while this waits.
     this.resource = request ?? this.address.href;

@@ -296,6 +296,17 @@ it('follows a redirect each time, in the mode of each caller', async () => {
   expect(await text()).toBe('/b');
 });
 
+it('takes a Request in place of the options, as a proxy gives it', async () => {
+  const { text, url } = await setUp((request, response) => {
+    response.writeHead(200, FRESH).write(`${request.method} ${request.headers.cookie} `);
+    request.pipe(response);
+  });
+  const headers = { Cookie: 'a' };
+  expect(await text()).toBe('GET undefined ');
+  expect(await text(new Request(url, { headers }))).toBe('GET a ');
+  expect(await text(new Request(url, { headers, method: 'POST', body: 'b' }))).toBe('POST a b');
+});
+
 it('refuses bad options and arguments', async () => {
   expect(() => cachedFetch({} as never)).toThrow(/^maxMemory must be/);
   expect(() => cachedFetch({ maxMemory: 1e6, ttl: 1 } as never)).toThrow(/^Unknown option ttl/);
