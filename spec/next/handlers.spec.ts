@@ -27,6 +27,8 @@ function instance(redis = new StandIn()) {
   const Pages = createCacheHandler(cache);
   return {
     redis,
+    client,
+    onError,
     cache,
     tier,
     functions,
@@ -112,6 +114,20 @@ describe("'use cache'", () => {
       expect(await here.read()).toBe('b');
     },
   );
+
+  it('goes on by itself while Redis is down, and passes on its revalidations later', async () => {
+    const [here, there] = await pair();
+    await here.write('a');
+    expect(await there.read()).toBe('a');
+    here.client.disconnect();
+    await here.functions.updateTags(['posts']);
+    expect(await here.read()).toBeUndefined();
+    await here.write('b');
+    expect([await here.read(), await there.read()]).toEqual(['b', 'a']);
+    expect(here.onError).toHaveBeenCalledOnce();
+    await here.client.connect();
+    await until(async () => expect(await there.read()).toBeUndefined());
+  });
 
   it('has a read wait for a write, and stores no part of a failed result', async () => {
     const [here] = await pair();

@@ -1,0 +1,4 @@
+import { createUseCacheHandler } from 'keyloft/next';
+import { cache } from './cache.mjs';
+
+export default createUseCacheHandler(cache);
