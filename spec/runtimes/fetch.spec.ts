@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
@@ -16,8 +16,8 @@ let port: number;
 let paths = 0;
 
 /** Answers with the count of a URL's requests, any cookie and any `Accept`. The query has its headers. */
-const server = createServer(async ({ url = '', headers }, response) => {
-  if (url === '/') return response.writeHead(200, { 'Content-Type': 'text/html' }).end();
+async function answer({ url = '', headers }: IncomingMessage, response: ServerResponse) {
+  if (url === '/') return void response.writeHead(200, { 'Content-Type': 'text/html' }).end();
   counts.set(url, (counts.get(url) ?? 0) + 1);
   const accepted = headers.accept?.startsWith('text/') ? headers.accept : '';
   const body = gzipSync(`${counts.get(url)}${headers.cookie ?? ''}${accepted}`);
@@ -29,7 +29,9 @@ const server = createServer(async ({ url = '', headers }, response) => {
     ...Object.fromEntries(new URLSearchParams(url.split('?')[1])),
   });
   response.end(body);
-});
+}
+
+const server = createServer((request, response) => void answer(request, response));
 
 const newUrl = (headers = {}, host = '127.0.0.1') =>
   `http://${host}:${port}/${paths++}?${new URLSearchParams({ A: 'a', ...headers })}`;
