@@ -63,7 +63,11 @@ export interface CacheInternals<K, V> {
   readonly scale: Scale;
   readonly isolation: Isolation;
   readonly watcher: Watcher<K> | undefined;
-  watch(watcher: Watcher<K> | undefined): void;
+  readonly watch: (watcher: Watcher<K> | undefined) => void;
+  /** Gives the cache its `onRemove`, which costs each eviction, only once there is a need. */
+  readonly listen: (onRemove: NonNullable<CacheSettings<K, V>['onRemove']>) => void;
+  /** As `set`, for a caller that may have just read the clock. */
+  readonly write: (key: K, value: V, options: EntryOptions | undefined, now?: number) => void;
 }
 
 /**
@@ -77,7 +81,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   readonly #isolation: Isolation;
   #watcher: Watcher<K> | undefined;
   /** Exists only if there is a listener. */
-  readonly #events: DeferredCalls | undefined;
+  #events: DeferredCalls | undefined;
   readonly #owner: KeyspaceOwner<K, V>;
   readonly #scale = new Scale();
   readonly #guard = new HeapGuard<K, V>();
@@ -98,20 +102,20 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     super();
     checkOptions(options, cacheRules);
     const { ttl = Infinity, maxAge = Infinity, sliding = false, sizeOf, onRemove } = options;
-    this.#options = { ttl, maxAge, sliding, sizeOf, onRemove };
+    this.#options = { ttl, maxAge, sliding, sizeOf, onRemove: undefined };
     const { admit, release } = (this.#isolation = ISOLATION[options.values ?? 'shared']);
-    this.#plain = Math.min(ttl, maxAge) === Infinity && !onRemove && !options.maxMemory && !admit;
+    this.#plain = Math.min(ttl, maxAge) === Infinity && !options.maxMemory && !admit;
     this.#plainHits = !release;
     this.#settings = new Settings(options, 'allkeys-adaptive');
     requireBound(this.#settings);
-    this.#events = onRemove && new DeferredCalls(this.#settings.onError);
     this.#scale.limit = this.#settings.maxMemory;
     this.#owner = {
       weigh: (key, value) => this.#weighLate(key, value),
-      removed: onRemove && ((key, value, reason) => this.#report(key, value, reason)),
+      removed: undefined,
       settled: () => this.#events?.flush(),
     };
     this.#keyspace = new Keyspace(this.#settings, this.#owner);
+    if (onRemove) this.#listen(onRemove);
   }
 
   /** The number of entries that have not expired. */
@@ -317,7 +321,16 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
         this.#watcher = watcher;
         this.#plain = this.#plainHits = false;
       },
+      listen: (onRemove) => this.#listen(onRemove),
+      write: this.#store.bind(this),
     };
+  }
+
+  #listen(onRemove: CacheSettings<K, V>['onRemove']): void {
+    this.#plain = false;
+    this.#options.onRemove = onRemove;
+    this.#events ??= new DeferredCalls(this.#settings.onError);
+    if (!this.#shares) this.#owner.removed = this.#report.bind(this);
   }
 
   #allKeys(): K[] {
@@ -415,7 +428,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     return slot >= 0;
   }
 
-  #store(key: K, value: V, options: EntryOptions | undefined): void {
+  #store(key: K, value: V, options: EntryOptions | undefined, now?: number): void {
     if (options !== undefined) checkEntryOptions(options);
     const settings = this.#settings;
     const keyspace = this.#keyspace;
@@ -429,7 +442,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       this.#plainHits = false;
     }
     const timed = ttl < Infinity || maxAge < Infinity || keyspace.expiringCount > 0;
-    const now = timed ? settings.clock.now() : 0;
+    now ??= timed ? settings.clock.now() : 0;
     try {
       if (timed) keyspace.reclaim(now);
       const slot =
