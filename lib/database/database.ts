@@ -48,7 +48,7 @@ export class Database<M extends Mode = DefaultMode> extends BaseDatabase<M> {
   }
 
   /**
-   * Creates a database from an RDB file: the output of `snapshot`, or a dump of Redis 7.0 to 8.0.
+   * Creates a database from an RDB file: the output of `snapshot`, or a dump of Redis or Valkey.
    * Throws if the file is damaged, or holds anything that would be left out.
    */
   static fromSnapshot(snapshot: Uint8Array, options?: SnapshotOptions): Database {

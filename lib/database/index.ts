@@ -81,6 +81,7 @@ export type { TypeName } from '../engine/stored.js';
 export type { BlockOptions } from '../core/blocking.js';
 export type { RateDecision } from '../core/rate-limiter.js';
 export type { RestoreOptions } from '../types/key/dump-commands.js';
+export type { RdbOptions } from '../persistence/rdb/versions.js';
 export type { SnapshotOptions } from './snapshot.js';
 export type { KeyScanOptions } from '../types/key/commands.js';
 export type { LcsMatch, LcsMatches, LcsOptions } from '../types/string/lcs-commands.js';

@@ -13,6 +13,7 @@ import {
   readFile,
   writeFile,
 } from '../persistence/rdb/file.js';
+import { type RdbOptions, versionIn } from '../persistence/rdb/versions.js';
 import { RDB_VALUES } from '../types/codecs.js';
 
 /** The options of `Database.fromSnapshot`. */
@@ -28,7 +29,12 @@ export interface SnapshotOptions extends DatabaseOptions {
 const bytesRule: Rule = ['a Uint8Array', isBytes];
 
 /** An RDB file in which each of `stores` has the number that it is paired with. */
-export function writeSnapshot(stores: [number, Store][], libraries: string[] = []): Uint8Array {
+export function writeSnapshot(
+  stores: [number, Store][],
+  libraries: string[],
+  options?: RdbOptions,
+): Uint8Array {
+  const version = versionIn(options);
   const databases = stores.map(([index, store]) => {
     store.purge();
     const { keyspace } = store;
@@ -40,7 +46,7 @@ export function writeSnapshot(stores: [number, Store][], libraries: string[] = [
     };
     return { index, size, expiringCount, attachments: store.attachments, forEach };
   });
-  return writeFile(RDB_VALUES, databases, libraries);
+  return writeFile(RDB_VALUES, databases, libraries, version);
 }
 
 /** Reads an RDB file into `sink`. */

@@ -94,6 +94,13 @@ export class Reader {
     for (let count = this.length(); count > 0; count--) read();
   }
 
+  /** A count, then that many results of `read`. */
+  list<Item>(read: () => Item): Item[] {
+    const items: Item[] = [];
+    this.repeat(() => items.push(read()));
+    return items;
+  }
+
   /** A string, as text. */
   text(): string {
     const first = this.byte();

@@ -2,6 +2,7 @@ import { DATABASE_COUNT } from '../engine/engine.js';
 import { loaderFor, readSnapshot, writeSnapshot } from '../database/snapshot.js';
 import type { Store } from '../engine/store.js';
 import { unsupported } from '../persistence/errors.js';
+import type { RdbOptions } from '../persistence/rdb/versions.js';
 import { Libraries } from './scripting/libraries.js';
 import type { Server } from './server/server.js';
 import type { Session } from './session.js';
@@ -20,13 +21,14 @@ export class Snapshots {
   }
 
   /** Every database and function library. */
-  take(): Uint8Array {
+  take(options?: RdbOptions): Uint8Array {
     const { engine } = this.#server;
     const stores = [...engine.stores].sort((a, b) => a.index - b.index);
     return engine.atomically(() =>
       writeSnapshot(
         stores.map((store) => [store.index, store]),
         this.#server.state(Libraries).sources(),
+        options,
       ),
     );
   }

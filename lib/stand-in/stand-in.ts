@@ -16,6 +16,7 @@ import { toText, type Value } from '../engine/arguments.js';
 import { viewOf, type Database } from '../database/database.js';
 import { databaseRules, type DatabaseOptions } from '../engine/options.js';
 import type { SnapshotOptions } from '../database/snapshot.js';
+import type { RdbOptions } from '../persistence/rdb/versions.js';
 import { toValue, type Reply, type ReplyValue } from '../protocol/reply.js';
 import { SERVER_NAMES, type ServerName } from '../protocol/versions.js';
 import type { AccessOptions } from './acl/users.js';
@@ -165,9 +166,9 @@ export class StandIn extends Inspectable {
     return this.#server.state(Snapshots).saved;
   }
 
-  /** Every database and function library as an RDB file, which Redis 8 can load. */
-  snapshot(): Uint8Array {
-    return this.#server.scheduler.exclusively(() => this.#server.state(Snapshots).take());
+  /** Every database and function library as an RDB file. By default, Redis 7.4 and later load it. */
+  snapshot(options?: RdbOptions): Uint8Array {
+    return this.#server.scheduler.exclusively(() => this.#server.state(Snapshots).take(options));
   }
 
   /** The typed view of the database numbered `index`, from 0 to 15. */

@@ -15,7 +15,7 @@ export async function withRedis<Result>(
   const dir = mkdtempSync(join(tmpdir(), 'keyloft-rdb-'));
   const file = join(dir, 'dump.rdb');
   if (snapshot) writeFileSync(file, snapshot);
-  const strict = ['--enable-debug-command', 'local', '--sanitize-dump-payload', 'yes'];
+  const strict = ['--sanitize-dump-payload', 'yes'];
   const server = await startRedis('--dir', dir, ...strict, ...flags).catch((error) => {
     rmSync(dir, { recursive: true });
     throw error;

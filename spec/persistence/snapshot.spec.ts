@@ -26,14 +26,27 @@ const fileOf = (hex: string, version = '0012') =>
 
 describe('loading', () => {
   it.each([
-    ['7.0', [commonSeed]],
-    ['7.2', [commonSeed]],
-    ['7.4', [commonSeed, laterSeed]],
-    ['8.0', [commonSeed, laterSeed]],
-  ])('reads what Redis %s wrote', (version, seeds) => {
-    const redis = load(fixture(`redis-${version}.rdb`));
+    ['redis-7.0', [commonSeed]],
+    ['redis-7.2', [commonSeed]],
+    ['redis-7.4', [commonSeed, laterSeed]],
+    ['redis-8.0', [commonSeed, laterSeed]],
+    ['redis-8.6', [commonSeed, laterSeed]],
+    ['valkey-9.1', [commonSeed, laterSeed]],
+  ])('reads what %s wrote', (server, seeds) => {
+    const redis = load(fixture(`${server}.rdb`));
     expect(untimed(redis)).toBe(untimed(seeded(...seeds)));
     expect(redis.call('FCALL', 'one', 0)).toBe(1);
+  });
+
+  it('gives the streams of redis-6.2 the counters that their entries imply', () => {
+    const { db } = load(fixture('redis-6.2.rdb'));
+    expect(db.xinfoStream('stream')).toMatchObject({ entriesAdded: 119, maxDeletedEntryId: '0-0' });
+  });
+
+  it('reads what redis-6.2 wrote, whose streams have no counters', () => {
+    const counters = /"(maxDeletedEntryId|entriesAdded|entriesRead|lag)":[^,]+,/g;
+    const [loaded, expected] = [load(fixture('redis-6.2.rdb')), seeded(commonSeed)].map(untimed);
+    expect(loaded.replace(counters, '')).toBe(expected.replace(counters, ''));
   });
 
   it('reads a snapshot that an earlier keyloft wrote', () => {
@@ -132,10 +145,6 @@ describe('loading', () => {
 
 describe('refusal', () => {
   it.each([
-    ['RDB version 9', fileOf('', '0009')],
-    ['RDB version 13', fileOf('', '0013')],
-    ['does not start with REDIS', Buffer.from('VALKEY080')],
-    ['type 13 (hash ziplist)', fileOf('0d016b00')],
     ['type 99 (unknown)', fileOf('63016b00')],
     ['module type ReJSON-RL, version 3', fileOf('07016b8145e25238df912c0300')],
     ['malformed', fileOf('f78145e25238df912c030600')],
@@ -296,18 +305,27 @@ describe('SAVE', () => {
 
 describe.runIf(process.env.REDIS_SERVER)('a real Redis', () => {
   const seeds = [...commonSeed, ...laterSeed];
+  const debugging = ['--enable-debug-command', 'local'];
 
   it('loads a snapshot as the data that the same commands give it, and writes it back', async () => {
-    const expected = await withRedis(undefined, async (call) => {
-      for (const argv of seeds) await call(argv);
-      return call(['DEBUG', 'DIGEST']);
-    });
+    const expected = await withRedis(
+      undefined,
+      async (call) => {
+        for (const argv of seeds) await call(argv);
+        return call(['DEBUG', 'DIGEST']);
+      },
+      debugging,
+    );
     const redis = seeded(seeds);
-    await withRedis(redis.snapshot(), async (call, save) => {
-      expect(await call(['DEBUG', 'DIGEST'])).toBe(expected);
-      expect(await call(['FCALL', 'one', 0])).toBe(1);
-      expect(dataOf(load(await save()))).toEqual(dataOf(redis));
-    });
+    await withRedis(
+      redis.snapshot(),
+      async (call, save) => {
+        expect(await call(['DEBUG', 'DIGEST'])).toBe(expected);
+        expect(await call(['FCALL', 'one', 0])).toBe(1);
+        expect(dataOf(load(await save()))).toEqual(dataOf(redis));
+      },
+      debugging,
+    );
   });
 
   it('is read with compression and checksums off', async () => {

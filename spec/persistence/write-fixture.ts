@@ -7,10 +7,14 @@ import { withRedis } from './real.js';
 import { commonSeed, laterSeed } from './seed.js';
 
 await withRedis(undefined, async (call, save) => {
-  const version = /redis_version:(\d+\.\d+)/.exec((await call(['INFO', 'server'])) as string)![1];
-  const isOld = Number(version) < 7.4;
+  const info = (await call(['INFO', 'server'])) as string;
+  // Valkey also gives a version of Redis, before its own.
+  const [, name, version] = [...info.matchAll(/^(redis|valkey)_version:(\d+\.\d+)/gm)].at(-1)!;
+  const isOld = Number(version) < (name === 'redis' ? 7.4 : 9);
   // Each of these policies adds a record of its own to every key.
   await call(['CONFIG', 'SET', 'maxmemory-policy', isOld ? 'allkeys-lru' : 'allkeys-lfu']);
-  for (const argv of [...commonSeed, ...(isOld ? [] : laterSeed)]) await call(argv);
-  writeFileSync(new URL(`fixtures/redis-${version}.rdb`, import.meta.url), await save());
+  for (const argv of [...commonSeed, ...(isOld ? [] : laterSeed)]) {
+    if (argv[0] !== 'FUNCTION' || Number(version) >= 7) await call(argv);
+  }
+  writeFileSync(new URL(`fixtures/${name}-${version}.rdb`, import.meta.url), await save());
 });

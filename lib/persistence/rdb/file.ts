@@ -1,15 +1,22 @@
-// An RDB file is "REDIS" and four digits of version, records, an end mark, and a checksum.
+// An RDB file is "REDIS" and four digits of version, records, an end mark, and a checksum. Since
+// Valkey 9, Valkey's start with "VALKEY" and three digits.
 
 import { fromBytes } from '../../encoding/bytes.js';
 import type { Int64 } from '../../encoding/int64.js';
 import type { EncodingRules } from '../../engine/encodings.js';
-import type { Attachment, Stored } from '../../engine/stored.js';
+import { type Attachment, isSpent, type Stored } from '../../engine/stored.js';
 import { crc64 } from '../crc64.js';
 import { corrupt, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { Writer } from '../writer.js';
 import * as Type from './types.js';
 import type { RdbValues } from './values.js';
+import {
+  FIRST_WITH_CHECKSUM,
+  NEWEST_VERSION,
+  type RdbVersion,
+  VALKEY_VERSION,
+} from './versions.js';
 
 /** Takes one key. A deadline of `Infinity` is none. */
 export type KeyVisitor = (key: string, value: Stored, deadline: Int64) => void;
@@ -48,14 +55,19 @@ export interface FileSink {
 
 const HEADER_BYTES = 9;
 
+/** A file that was sent to a replica without touching the disk ends with this. */
+const TRANSFER_MARK = /^[\da-f]{40}$/;
+const TRANSFER_MARK_BYTES = 40;
+
 /** A file of `databases` and the sources of function `libraries`. */
 export function writeFile(
   values: RdbValues,
   databases: DatabaseSource[],
   libraries: string[],
+  version: RdbVersion,
 ): Uint8Array {
   const out = new Writer();
-  out.raw(`REDIS00${Type.RDB_VERSION}`);
+  out.raw(`REDIS00${version}`);
   writeLibraries(out, libraries);
   for (const database of databases) {
     if (database.size + database.attachments.length === 0) continue;
@@ -69,9 +81,9 @@ export function writeFile(
         out.byte(Type.DEADLINE);
         out.integer(deadline, 8);
       }
-      values.write(out, value, key);
+      values.write(out, value, version, key);
     });
-    for (const attachment of database.attachments) values.writeAttachment(out, attachment);
+    for (const attachment of database.attachments) values.writeAttachment(out, attachment, version);
   }
   out.byte(Type.END_OF_FILE);
   return out.seal();
@@ -87,17 +99,10 @@ export function writeLibraries(out: Writer, sources: string[]): void {
 
 /** Checks a file's version and checksum, and then hands its contents to `sink`. */
 export function readFile(values: RdbValues, bytes: Uint8Array, sink: FileSink): void {
-  const [, version] =
-    /^REDIS(\d{4})$/.exec(fromBytes(bytes.subarray(0, HEADER_BYTES))) ??
-    unsupported('a file that does not start with REDIS and a version');
-  if (+version < Type.OLDEST_RDB_VERSION || +version > Type.RDB_VERSION) {
-    unsupported(`RDB version ${+version}; only 10 to 12 (Redis 7.0 to 8.0)`);
-  }
-  // With `rdbchecksum no`, Redis writes a zero.
-  const checksum = BigInt(new Reader(bytes.subarray(-8)).integer(8));
-  if (checksum && checksum !== crc64(bytes.subarray(0, -8))) corrupt('the checksum is wrong');
-
-  const input = new Reader(bytes.subarray(HEADER_BYTES, -8));
+  const version = readVersion(bytes);
+  const input = new Reader(
+    (version < FIRST_WITH_CHECKSUM ? bytes : unseal(bytes)).subarray(HEADER_BYTES),
+  );
   const manner = { rules: sink.encodings, isExact: false };
   const passOver = (what: string): void => {
     if (!sink.ignoreModules) unsupported(`${what}; set ignoreModules to leave it out`);
@@ -106,14 +111,16 @@ export function readFile(values: RdbValues, bytes: Uint8Array, sink: FileSink): 
   let visit = sink.database(index, 0);
   let deadline: Int64 = Infinity;
   let use: KeyUse | undefined;
-  for (let type; (type = input.byte()) !== Type.END_OF_FILE;) {
-    if (type < Type.SLOT_INFO) {
+  for (let type; (type = Type.readType(input, version)) !== Type.END_OF_FILE;) {
+    if (values.knows(type)) {
       const key = input.text();
       const value = values.readBody(input, type, manner, passOver);
-      if (value !== undefined) visit(key, value, deadline, use);
+      // Old versions of Redis could save an empty collection, which later ones pass over.
+      if (value !== undefined && !isSpent(value)) visit(key, value, deadline, use);
       deadline = Infinity;
       use = undefined;
     } else if (type === Type.DEADLINE) deadline = input.integer(8);
+    else if (type === Type.DEADLINE_IN_SECONDS) deadline = 1000 * Number(input.integer(4));
     else if (type === Type.IDLE_TIME) use = { idleTime: Number(input.counter()) };
     else if (type === Type.FREQUENCY) use = { idleTime: 0, frequency: input.byte() };
     else if (type === Type.SELECT) visit = sink.database((index = Number(input.counter())), 0);
@@ -125,6 +132,30 @@ export function readFile(values: RdbValues, bytes: Uint8Array, sink: FileSink): 
     } else skipHint(input, type);
   }
   input.end();
+}
+
+function readVersion(bytes: Uint8Array): number {
+  const [, redis, valkey] =
+    /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/.exec(fromBytes(bytes.subarray(0, HEADER_BYTES))) ??
+    unsupported('a file that does not start with REDIS or VALKEY and a version');
+  const version = Number(redis ?? valkey);
+  if (redis ? version >= 1 && version <= NEWEST_VERSION : version === VALKEY_VERSION)
+    return version;
+  unsupported(
+    `RDB version ${version}; only Redis's 1 to ${NEWEST_VERSION}, and Valkey's ${VALKEY_VERSION}`,
+  );
+}
+
+/** Checks the checksum at the end, and returns the rest. With `rdbchecksum no`, it is zero. */
+function unseal(file: Uint8Array): Uint8Array {
+  const ending = fromBytes(file.subarray(-TRANSFER_MARK_BYTES));
+  const bytes = TRANSFER_MARK.test(ending) ? file.subarray(0, -TRANSFER_MARK_BYTES) : file;
+  const rest = bytes.subarray(0, -8);
+  const checksum = BigInt(new Reader(bytes.subarray(-8)).integer(8));
+  if (checksum === 0n || checksum === crc64(rest)) return rest;
+  if (ending.endsWith('\r\n'))
+    unsupported('an append-only file, in which commands follow the dump');
+  corrupt('the checksum is wrong');
 }
 
 /** The number of keys, after which comes the number that have deadlines. */

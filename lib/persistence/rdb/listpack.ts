@@ -88,17 +88,33 @@ function writeInteger(pack: Writer, integer: Int64): void {
 
 /** Reads a listpack from inside a string. */
 export function readListpack(input: Reader): Cell[] {
+  return readCells(input, 0, readWithTrailer);
+}
+
+/**
+ * Reads the frame that a listpack shares with a ziplist, whose header has `extraBytes` between the
+ * size and the count. `read` is given the first byte of each cell.
+ */
+export function readCells(
+  input: Reader,
+  extraBytes: number,
+  read: (pack: Reader, first: number) => Cell,
+): Cell[] {
   const pack = new Reader(input.blob());
   const hasRightSize = pack.remaining === pack.integer(4);
+  pack.skip(extraBytes);
   const count = Number(pack.integer(2)) & UNKNOWN_COUNT;
   const cells: Cell[] = [];
-  for (let tag; (tag = pack.byte()) !== END;) {
-    const before = pack.remaining + 1;
-    cells.push(readCell(pack, tag));
-    pack.skip(trailerBytes(before - pack.remaining));
-  }
+  for (let first; (first = pack.byte()) !== END;) cells.push(read(pack, first));
   pack.end();
   return hasRightSize && (count === cells.length || count === UNKNOWN_COUNT) ? cells : malformed();
+}
+
+function readWithTrailer(pack: Reader, tag: number): Cell {
+  const before = pack.remaining + 1;
+  const cell = readCell(pack, tag);
+  pack.skip(trailerBytes(before - pack.remaining));
+  return cell;
 }
 
 function readCell(pack: Reader, tag: number): Cell {

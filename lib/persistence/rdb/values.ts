@@ -2,6 +2,7 @@ import { defaultRules, type EncodingRules } from '../../engine/encodings.js';
 import {
   type Attachment,
   isAttachment,
+  isSpent,
   type Stored,
   type StructureNamed,
   type TypeName,
@@ -20,7 +21,8 @@ import {
   skipItems,
   writeAuxiliaryHead,
 } from './module.js';
-import { MODULE, refuseType } from './types.js';
+import { MODULE, readType, refuseType } from './types.js';
+import { DEFAULT_VERSION, type RdbVersion } from './versions.js';
 
 /** A codec for every type. */
 export type RdbCodecs = {
@@ -39,25 +41,30 @@ export class RdbValues {
   }
 
   /** Writes the record type of `value`, then `key` if it is given, then `value`. */
-  write(out: Writer, value: Stored, key?: string): void {
+  write(out: Writer, value: Stored, version: RdbVersion = DEFAULT_VERSION, key?: string): void {
     const codec = this.#codecs[typeOf(value)];
-    const type = codec.recordTypeOf(value);
+    const type = codec.recordTypeOf(value, version);
     out.byte(typeof type === 'number' ? type : MODULE);
     if (key !== undefined) out.string(key);
-    if (typeof type === 'number') return codec.write(out, value);
+    if (typeof type === 'number') return codec.write(out, value, type);
     out.length(type);
-    codec.write(out, value);
+    codec.write(out, value, type);
     out.length(END_OF_ITEMS);
   }
 
   /** Reads a record type and a value as Redis loads it, which can reorder a hash or lose a zero's sign. */
-  load(input: Reader, rules: EncodingRules): Stored {
-    return this.readBody(input, input.byte(), { rules, isExact: false })!;
+  load(input: Reader, rules: EncodingRules, version: number): Stored {
+    return this.#readAlone(input, version, { rules, isExact: false });
   }
 
   /** Reads a record type and a value that must come back just as it was written. */
   read(input: Reader): Stored {
-    return this.readBody(input, input.byte(), { rules: defaultRules, isExact: true })!;
+    return this.#readAlone(input, DEFAULT_VERSION, { rules: defaultRules, isExact: true });
+  }
+
+  /** Whether a record of this type is a key and a value that `readBody` takes. */
+  knows(type: number): boolean {
+    return type === MODULE || this.#readerOf(type) !== undefined;
   }
 
   /** Reads a value of this record type. One of an unknown module is described to `passOver`. */
@@ -72,10 +79,11 @@ export class RdbValues {
   }
 
   /** Writes the record for an attachment, whose type must be a module's. */
-  writeAttachment(out: Writer, attachment: Attachment): void {
+  writeAttachment(out: Writer, attachment: Attachment, version: RdbVersion): void {
     const codec = this.#codecs[attachment.type];
-    writeAuxiliaryHead(out, BigInt(codec.recordTypeOf(attachment)));
-    codec.write(out, attachment);
+    const id = BigInt(codec.recordTypeOf(attachment, version));
+    writeAuxiliaryHead(out, id);
+    codec.write(out, attachment, id);
     out.length(END_OF_ITEMS);
   }
 
@@ -83,6 +91,11 @@ export class RdbValues {
   readAttachment(input: Reader, manner: Manner): Attachment | undefined {
     const value = this.#readModule(input, readAuxiliaryHead(input), manner, () => {});
     return value === undefined || isAttachment(value) ? value : malformed();
+  }
+
+  #readAlone(input: Reader, version: number, manner: Manner): Stored {
+    const value = this.readBody(input, readType(input, version), manner)!;
+    return isSpent(value) ? malformed() : value;
   }
 
   #readModule(

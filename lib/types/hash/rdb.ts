@@ -1,8 +1,10 @@
 import type { EncodingRules } from '../../engine/encodings.js';
+import { fail } from '../../engine/errors.js';
 import { malformed } from '../../persistence/errors.js';
 import { type Manner, type RdbCodec, whole } from '../../persistence/rdb/codec.js';
 import { readListpack, writeListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
+import { readZiplist, readZipmap } from '../../persistence/rdb/ziplist.js';
 import type { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
 import { Hash } from './hash.js';
@@ -10,33 +12,41 @@ import { Hash } from './hash.js';
 export const hashRdb: RdbCodec<Hash> = {
   reads: [
     Type.HASH,
-    Type.HASH_WITH_DEADLINES,
+    Type.HASH_ZIPMAP,
+    Type.HASH_ZIPLIST,
     Type.HASH_LISTPACK,
+    Type.EARLY_HASH_WITH_DEADLINES,
+    Type.EARLY_HASH_LISTPACK_WITH_DEADLINES,
+    Type.HASH_WITH_DEADLINES,
     Type.HASH_LISTPACK_WITH_DEADLINES,
+    Type.VALKEY_HASH_WITH_DEADLINES,
   ],
-  recordTypeOf({ nextDeadline, encoding }) {
-    if (nextDeadline < Infinity) return Type.HASH_WITH_DEADLINES;
-    if (encoding === 'listpackex') return Type.HASH_LISTPACK_WITH_DEADLINES;
+  recordTypeOf({ nextDeadline, encoding }, version) {
+    if (nextDeadline < Infinity) {
+      if (version >= 12) return Type.HASH_WITH_DEADLINES;
+      fail(`UNSUPPORTED cannot write a hash whose fields have deadlines in RDB version ${version}`);
+    }
+    if (encoding === 'listpackex' && version >= 12) return Type.HASH_LISTPACK_WITH_DEADLINES;
     return encoding === 'hashtable' ? Type.HASH : Type.HASH_LISTPACK;
   },
   write: writeHash,
   read: readHash,
 };
 
-function writeHash(out: Writer, hash: Hash): void {
+function writeHash(out: Writer, hash: Hash, type: number | bigint): void {
   const fields = hash.members();
   const values = hash.values();
   const earliest = hash.nextDeadline;
   if (earliest < Infinity) {
     out.integer(earliest, 8);
-  } else if (hash.encoding === 'listpackex') {
+  } else if (type === Type.HASH_LISTPACK_WITH_DEADLINES) {
     // It keeps a place for each field's deadline, though none is left. Redis writes those as 0.
     out.integer(0, 8);
     return writeListpack(
       out,
       fields.flatMap((field, i) => [field, values[i], '0']),
     );
-  } else if (hash.encoding === 'listpack') {
+  } else if (type === Type.HASH_LISTPACK) {
     return writeListpack(out, fields, values);
   }
   out.length(fields.length);
@@ -51,27 +61,53 @@ function writeHash(out: Writer, hash: Hash): void {
 }
 
 function readHash(input: Reader, type: number | bigint, manner: Manner): Hash {
-  if (type === Type.HASH_LISTPACK) {
-    return listpackToHash(readListpack(input).map(String), undefined, manner.rules);
+  switch (type) {
+    case Type.HASH_ZIPMAP:
+      return tableToHash(readZipmap(input), undefined, manner);
+    case Type.HASH_ZIPLIST:
+      return listpackToHash(readZiplist(input).map(String), undefined, manner.rules);
+    case Type.HASH_LISTPACK:
+      return listpackToHash(readListpack(input).map(String), undefined, manner.rules);
+    case Type.HASH_LISTPACK_WITH_DEADLINES:
+      input.skip(8);
+      return readTriples(input, manner.rules);
+    case Type.EARLY_HASH_LISTPACK_WITH_DEADLINES:
+      return readTriples(input, manner.rules);
+    default:
+      return readTable(input, type, manner);
   }
+}
+
+/** Reads a listpack in which each field has a value and a deadline. */
+function readTriples(input: Reader, rules: EncodingRules): Hash {
   const pairs: string[] = [];
   const deadlines: number[] = [];
-  if (type === Type.HASH_LISTPACK_WITH_DEADLINES) {
-    input.skip(8);
-    readListpack(input).forEach((cell, i) =>
-      i % 3 < 2 ? pairs.push(String(cell)) : deadlines.push(Number(cell)),
-    );
-    return listpackToHash(pairs, deadlines, manner.rules);
-  }
-  const earliest = type === Type.HASH ? undefined : Number(input.integer(8));
+  readListpack(input).forEach((cell, i) =>
+    i % 3 < 2 ? pairs.push(String(cell)) : deadlines.push(Number(cell)),
+  );
+  return listpackToHash(pairs, deadlines, rules);
+}
+
+/** Redis puts a deadline before its field, counted from the earliest. Valkey puts it last, or -1. */
+function readTable(input: Reader, type: number | bigint, manner: Manner): Hash {
+  const pairs: string[] = [];
+  const deadlines: number[] = [];
+  const isValkeys = type === Type.VALKEY_HASH_WITH_DEADLINES;
+  const base = type === Type.HASH_WITH_DEADLINES ? Number(input.integer(8)) - 1 : 0;
   input.repeat(() => {
-    if (earliest !== undefined) {
+    if (type !== Type.HASH && !isValkeys) {
       const offset = Number(input.counter());
-      deadlines.push(offset && earliest + offset - 1);
+      deadlines.push(offset && base + offset);
     }
     pairs.push(input.text(), input.text());
+    if (isValkeys) deadlines.push(fromValkeyDeadline(Number(input.integer(8))));
   });
-  return tableToHash(pairs, earliest === undefined ? undefined : deadlines, manner);
+  return tableToHash(pairs, type === Type.HASH ? undefined : deadlines, manner);
+}
+
+/** Valkey takes deadlines that are too far off to be exact as numbers. */
+function fromValkeyDeadline(deadline: number): number {
+  return deadline === -1 ? 0 : Math.min(Math.max(deadline, 1), Number.MAX_SAFE_INTEGER);
 }
 
 function listpackToHash(

@@ -12,6 +12,7 @@ import {
 import { fail, SYNTAX } from '../../engine/errors.js';
 import { Commands, type Mode, type Names } from '../../engine/family.js';
 import { readPayload, writePayload } from '../../persistence/rdb/payload.js';
+import { type RdbOptions, versionIn } from '../../persistence/rdb/versions.js';
 import { RDB_VALUES } from '../codecs.js';
 
 /** The options of `restore`. */
@@ -42,11 +43,15 @@ export class DumpCommands<M extends Mode> extends Commands<M> {
   static override readonly needsMemory: Names<DumpCommands<Mode>> = ['restore'];
 
   /** The value of `key`, without its deadline, as `restore` or Redis's RESTORE takes it. */
-  dump(key: Key): Uint8Array | null {
+  dump(key: Key, options?: RdbOptions): Uint8Array | null {
     const { store } = this;
+    const version = versionIn(options);
     const slot = store.findToRead(key);
     if (slot < 0) return null;
-    return writePayload((out) => RDB_VALUES.write(out, store.keyspace.valueAt(slot)));
+    return writePayload(
+      (out) => RDB_VALUES.write(out, store.keyspace.valueAt(slot), version),
+      version,
+    );
   }
 
   /** Creates `key` from the output of `dump`. It lives for `ttl` milliseconds, or with 0 for ever. */
@@ -61,7 +66,9 @@ export class DumpCommands<M extends Mode> extends Commands<M> {
     const span = toExactInteger(ttl);
     if (span < 0) fail('ERR Invalid TTL value, must be >= 0');
     const bytes = isBytes(payload) ? payload : toBytes(toText(payload));
-    const value = readPayload(bytes, (input) => RDB_VALUES.load(input, store.encodings));
+    const value = readPayload(bytes, (input, version) =>
+      RDB_VALUES.load(input, store.encodings, version),
+    );
 
     const now = store.now();
     const deadline = span === 0 ? Infinity : (addInt64(absTtl ? 0 : now, span) ?? INT64_MAX);

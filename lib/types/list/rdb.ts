@@ -1,7 +1,8 @@
 import { malformed } from '../../persistence/errors.js';
-import { type RdbCodec, whole } from '../../persistence/rdb/codec.js';
+import type { RdbCodec } from '../../persistence/rdb/codec.js';
 import { ListpackWriter, readListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
+import { readZiplist } from '../../persistence/rdb/ziplist.js';
 import type { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
 import { packedText } from '../shared/listpack.js';
@@ -15,7 +16,7 @@ const PLAIN_NODE = 1;
 const PACKED_NODE = 2;
 
 export const listRdb: RdbCodec<List> = {
-  reads: [Type.LIST_QUICKLIST],
+  reads: [Type.LIST, Type.LIST_ZIPLIST, Type.LIST_ZIPLISTS, Type.LIST_QUICKLIST],
   recordTypeOf: () => Type.LIST_QUICKLIST,
   write: writeList,
   read: readList,
@@ -40,14 +41,18 @@ function fitsNode(element: string, room: number): boolean {
   return 3 * element.length + 4 <= room || packedText(element) <= room;
 }
 
-function readList(input: Reader): List {
-  const nodes: string[][] = [];
-  input.repeat(() => {
-    const node = input.counter();
-    if (node === PLAIN_NODE) nodes.push([input.text()]);
-    else if (node === PACKED_NODE) nodes.push(readListpack(input).map(String));
-    else malformed();
-  });
-  const list = List.fromNodes(nodes);
-  return whole(list, list.size);
+function readList(input: Reader, type: number | bigint): List {
+  if (type === Type.LIST_ZIPLIST) return List.from(readZiplist(input).map(String));
+  if (type === Type.LIST) return List.from(input.list(() => input.text()));
+  return List.fromNodes(
+    input.list(() =>
+      type === Type.LIST_ZIPLISTS ? readZiplist(input).map(String) : readNode(input),
+    ),
+  );
+}
+
+function readNode(input: Reader): string[] {
+  const container = input.counter();
+  if (container === PLAIN_NODE) return [input.text()];
+  return container === PACKED_NODE ? readListpack(input).map(String) : malformed();
 }

@@ -9,9 +9,9 @@ import { MemberSet } from './set.js';
 
 export const setRdb: RdbCodec<MemberSet> = {
   reads: [Type.SET, Type.SET_LISTPACK, Type.SET_INTSET],
-  recordTypeOf({ encoding }) {
+  recordTypeOf({ encoding }, version) {
     if (encoding === 'intset') return Type.SET_INTSET;
-    return encoding === 'listpack' ? Type.SET_LISTPACK : Type.SET;
+    return encoding === 'listpack' && version >= 11 ? Type.SET_LISTPACK : Type.SET;
   },
   write: writeSet,
   read(input, type, { rules }) {
@@ -19,16 +19,17 @@ export const setRdb: RdbCodec<MemberSet> = {
       whole(MemberSet.fromStored(members, encoding, rules), members.length);
     if (type === Type.SET_LISTPACK) return toSet(readListpack(input).map(String), 'listpack');
     if (type === Type.SET_INTSET) return toSet(readIntset(new Reader(input.blob())), 'intset');
-    const members: string[] = [];
-    input.repeat(() => members.push(input.text()));
-    return toSet(members, 'hashtable');
+    return toSet(
+      input.list(() => input.text()),
+      'hashtable',
+    );
   },
 };
 
-function writeSet(out: Writer, set: MemberSet): void {
+function writeSet(out: Writer, set: MemberSet, type: number | bigint): void {
   const members = set.members();
-  if (set.encoding === 'listpack') return writeListpack(out, members);
-  if (set.encoding === 'intset') {
+  if (type === Type.SET_LISTPACK) return writeListpack(out, members);
+  if (type === Type.SET_INTSET) {
     const integers = members.map((member) => parseInt64(member)!);
     const width = [2, 4, 8].find((bytes) => integers.every((value) => fits(value, 8 * bytes)))!;
     const intset = out.inner();

@@ -3,13 +3,14 @@ import { malformed } from '../../persistence/errors.js';
 import { type Manner, type RdbCodec, whole } from '../../persistence/rdb/codec.js';
 import { readListpack, writeListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
+import { readZiplist } from '../../persistence/rdb/ziplist.js';
 import type { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
 import { fitsListpack } from '../shared/listpack.js';
 import { SortedSet } from './sorted-set.js';
 
 export const sortedSetRdb: RdbCodec<SortedSet> = {
-  reads: [Type.ZSET, Type.ZSET_LISTPACK],
+  reads: [Type.ZSET_TEXT_SCORES, Type.ZSET, Type.ZSET_ZIPLIST, Type.ZSET_LISTPACK],
   recordTypeOf: ({ encoding }) => (encoding === 'listpack' ? Type.ZSET_LISTPACK : Type.ZSET),
   write: writeSortedSet,
   read: readSortedSet,
@@ -30,18 +31,26 @@ function writeSortedSet(out: Writer, set: SortedSet): void {
 function readSortedSet(input: Reader, type: number | bigint, manner: Manner): SortedSet {
   const members: string[] = [];
   const scores: number[] = [];
-  if (type === Type.ZSET) {
+  if (type === Type.ZSET || type === Type.ZSET_TEXT_SCORES) {
     input.repeat(() => {
       members.push(input.text());
-      scores.push(input.double());
+      scores.push(type === Type.ZSET ? input.double() : readTextScore(input));
     });
     return skiplistToSortedSet(members, checkScores(members, scores), manner);
   }
-  readListpack(input).forEach((cell, i) =>
+  const cells = type === Type.ZSET_ZIPLIST ? readZiplist(input) : readListpack(input);
+  cells.forEach((cell, i) =>
     i % 2 === 0 ? members.push(String(cell)) : scores.push(parseLaxDouble(String(cell)) ?? NaN),
   );
   const set = SortedSet.fromListpack(members, checkScores(members, scores), manner.rules);
   return whole(set, members.length);
+}
+
+/** Before Redis 4.0, a score was a byte of length and its text. The top three lengths stand alone. */
+function readTextScore(input: Reader): number {
+  const length = input.byte();
+  if (length >= 253) return [NaN, Infinity, -Infinity][length - 253];
+  return parseLaxDouble(input.rawText(length)) ?? NaN;
 }
 
 function checkScores(members: string[], scores: number[]): number[] {

@@ -4,7 +4,7 @@
 // counted pairs, and the number of its cells.
 
 import { type Int64, narrow, parseInt64 } from '../../encoding/int64.js';
-import { malformed } from '../../persistence/errors.js';
+import { malformed, unsupported } from '../../persistence/errors.js';
 import type { RdbCodec } from '../../persistence/rdb/codec.js';
 import { type Cell, ListpackWriter, readListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
@@ -38,13 +38,13 @@ export function limitsFor(startsNode: boolean): NodeLimits {
 }
 
 export const streamRdb: RdbCodec<Stream> = {
-  reads: [Type.STREAM_2, Type.STREAM_3],
-  recordTypeOf: () => Type.STREAM_3,
+  reads: [Type.STREAM_1, Type.STREAM_2, Type.STREAM_3, Type.STREAM_4, Type.STREAM_5],
+  recordTypeOf: (_, version) => (version >= 11 ? Type.STREAM_3 : Type.STREAM_2),
   write: writeStream,
-  read: (input, type) => readStream(input, type === Type.STREAM_3),
+  read: readStream,
 };
 
-function writeStream(out: Writer, stream: Stream): void {
+function writeStream(out: Writer, stream: Stream, type: number | bigint): void {
   const writeCounters = (...ids: StreamId[]): void =>
     ids.flatMap(partsOf).forEach((part) => out.length(part));
   writeEach(out, stream.nodes.range(MIN_ID, MAX_ID, Infinity), (node) => writeNode(out, node));
@@ -63,34 +63,51 @@ function writeStream(out: Writer, stream: Stream): void {
     writeEach(out, group.listConsumers(), ({ name, seenAt, activeAt, pending }) => {
       out.string(name);
       out.integer(seenAt, 8);
-      out.integer(activeAt ?? -1, 8);
+      if (type >= Type.STREAM_3) out.integer(activeAt ?? -1, 8);
       writeEach(out, pending.range(MIN_ID, MAX_ID, Infinity), (id) => writeId(out, id));
     });
   });
 }
 
-function readStream(input: Reader, hasActiveTimes: boolean): Stream {
+/** Each type of record has all that the one before it has, and more. */
+function readStream(input: Reader, type: number | bigint): Stream {
   const stream = new Stream();
   const readCounters = (): StreamId => ({
     ms: sum(0, input.counter()),
     seq: sum(0, input.counter()),
   });
   input.repeat(() => readNode(input, stream));
-  if (input.counter() !== stream.size) malformed();
+  // Some versions of Redis miscounted when they trimmed, so the size is that of the entries.
+  const length = input.counter();
+  if (length < 0 || (length > 0 && stream.entriesAdded === 0)) malformed();
   const lastId = readCounters();
   if (precedes(lastId, stream.lastEntry() ?? MIN_ID)) malformed();
   stream.setLastId(lastId);
-  // The first ID follows from the entries.
-  readCounters();
-  const maxDeletedId = readCounters();
-  stream.setCounters(input.counter(), maxDeletedId);
+  if (type >= Type.STREAM_2) {
+    // The first ID follows from the entries.
+    readCounters();
+    const maxDeletedId = readCounters();
+    stream.setCounters(input.counter(), maxDeletedId);
+  } else stream.setCounters(length > stream.size ? length : stream.size, MIN_ID);
   input.repeat(() => {
-    const [name, lastId, read] = [input.text(), readCounters(), input.counter()];
+    const [name, lastId] = [input.text(), readCounters()];
+    const read = type >= Type.STREAM_2 ? input.counter() : stream.countUpTo(lastId);
     if (stream.groups?.get(name)) malformed();
-    const group = stream.openGroups().create(name, lastId, read === -1 ? null : read);
-    readConsumers(input, group, hasActiveTimes);
+    readConsumers(input, stream.openGroups().create(name, lastId, read === -1 ? null : read), type);
   });
+  if (type >= Type.STREAM_4) skipProducers(input);
   return stream;
+}
+
+/** Passes over what XADD's IDMP option remembers: two limits, each producer's IDs, and two totals. */
+function skipProducers(input: Reader): void {
+  const skipPair = (): unknown => [input.counter(), input.counter()];
+  skipPair();
+  input.repeat(() => {
+    input.blob();
+    input.repeat(() => [input.blob(), skipPair()]);
+  });
+  skipPair();
 }
 
 /** Writes a node. A deleted entry keeps its place, without its contents. */
@@ -170,7 +187,7 @@ function appendNode(stream: Stream, rows: Row[]): void {
 }
 
 /** The group's pending entries come first, and then each consumer names those that it owns. */
-function readConsumers(input: Reader, group: ConsumerGroup, hasActiveTimes: boolean): void {
+function readConsumers(input: Reader, group: ConsumerGroup, type: number | bigint): void {
   const time = (): number => Number(input.integer(8));
   const unowned = new Map<string, [deliveredAt: number, deliveries: Int64]>();
   input.repeat(() => unowned.set(formatId(readId(input)), [time(), input.counter()]));
@@ -178,7 +195,7 @@ function readConsumers(input: Reader, group: ConsumerGroup, hasActiveTimes: bool
     const name = input.text();
     if (group.consumers.get(name)) malformed();
     const consumer = group.addConsumer(name, time());
-    const activeAt = hasActiveTimes ? time() : consumer.seenAt;
+    const activeAt = type >= Type.STREAM_3 ? time() : consumer.seenAt;
     if (activeAt !== -1) group.setTimes(consumer, consumer.seenAt, activeAt);
     input.repeat(() => {
       const id = readId(input);
@@ -186,6 +203,9 @@ function readConsumers(input: Reader, group: ConsumerGroup, hasActiveTimes: bool
       unowned.delete(formatId(id));
     });
   });
+  if (type >= Type.STREAM_5 && input.length() > 0) {
+    unsupported('a stream with pending entries that XNACK has released');
+  }
   if (unowned.size > 0) malformed();
 }
 

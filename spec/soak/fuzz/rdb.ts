@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { Database } from 'keyloft';
 import { StandIn } from 'keyloft/stand-in';
 import { crc64 } from '../../../lib/persistence/crc64.js';
+import { NEW_RECORDS, OLD_RECORDS } from '../../persistence/records.js';
 import { bloomSeed, commonSeed, laterSeed, seeded } from '../../persistence/seed.js';
 import { contents, fixture } from '../../persistence/support.js';
 import type { Dice } from '../support/dice.js';
@@ -11,11 +12,14 @@ import { assertSound, frozen } from './soundness.js';
 
 const CHECKSUM_BYTES = 8;
 const VERSION = '\x0c\0';
+const VALKEY_VERSION = '\x50\0';
+const HEADERS = ['REDIS0002', 'REDIS0009', 'REDIS0012', 'REDIS0014', 'VALKEY080'];
+const FIXTURES = ['redis-6.2', 'redis-7.0', 'redis-8.0', 'redis-8.6', 'valkey-9.1'];
 
 /** Types of record, and the marks of long lengths and of compressed strings. */
 const TOKENS = [
-  [0, 2, 4, 5, 7, 11, 16, 17, 18, 19, 20, 21, 24, 25].map((type) => String.fromCharCode(type)),
-  '\x01\xf4\xf5\xf8\xf9\xfa\xfb\xfc\xfe\xff\xc0\xc1\xc2\xc3'.split(''),
+  Array.from({ length: 29 }, (_, type) => String.fromCharCode(type)),
+  '\xd0\xe0\xf0\xf3\xf4\xf5\xf8\xf9\xfa\xfb\xfc\xfd\xfe\xff\xc0\xc1\xc2\xc3'.split(''),
   ['\x01a', '\x80\x7f\xff\xff\xff', '\x80\x03\xff\xff\xff', `\x81${'\xff'.repeat(8)}`],
 ].flat();
 
@@ -34,6 +38,9 @@ const samples = lazily(() => {
   return { payloads, records };
 });
 
+/** The records of other versions, which we read but never write. */
+const FOREIGN = [...OLD_RECORDS, ...NEW_RECORDS].map(([, , record]) => toText(record));
+
 function sealed(text: string): Buffer {
   const bytes = toBytes(text + '\0'.repeat(CHECKSUM_BYTES));
   bytes.writeBigInt64LE(crc64(bytes.subarray(0, text.length)), text.length);
@@ -41,14 +48,16 @@ function sealed(text: string): Buffer {
 }
 
 export const dump = fuzzer(
-  40_000,
-  (dice) => garble(dice, dice.pick(samples().records), TOKENS),
-  (record) => {
+  60_000,
+  (dice) => garble(dice, dice.pick(dice.oneIn(2) ? FOREIGN : samples().records), TOKENS),
+  (record, dice) => {
     const db = new Database(frozen());
     db.set('key', 'old', { px: 5000 });
     const before = contents(db);
     try {
-      db.restore('key', 0, sealed(record + VERSION), { replace: true });
+      db.restore('key', 0, sealed(record + dice.pick([VERSION, VERSION, VALKEY_VERSION])), {
+        replace: true,
+      });
     } catch (error) {
       assert.deepEqual(contents(db), before, 'A refused RESTORE changed the key');
       return refusal(error, 'ERR', 'UNSUPPORTED');
@@ -59,11 +68,16 @@ export const dump = fuzzer(
   },
 );
 
-/** A file without its checksum: a small one of ours, or now and then one that Redis wrote. */
+/** A file without its checksum: a small one of any version, or now and then one that a server wrote. */
 function anyFile(dice: Dice): string {
   if (dice.oneIn(40)) {
-    const file = fixture(dice.pick(['redis-7.0.rdb', 'redis-8.0.rdb']));
+    const file = fixture(`${dice.pick(FIXTURES)}.rdb`);
     return toText(file).slice(0, -CHECKSUM_BYTES);
+  }
+  if (dice.oneIn(2)) {
+    const record = dice.pick(FOREIGN);
+    const deadline = dice.pick(['', '\xfd\xff\xff\xff\x7f']);
+    return `${dice.pick(HEADERS)}${deadline}${record[0]}\x01k${record.slice(1)}\xff`;
   }
   const redis = new StandIn(frozen());
   dice.some(3, (index) => {
@@ -74,13 +88,18 @@ function anyFile(dice: Dice): string {
 }
 
 export const rdb = fuzzer(
-  15_000,
+  20_000,
   (dice) =>
-    dice.oneIn(6) ? `REDIS0012${babble(dice, TOKENS)}\xff` : mutate(dice, anyFile(dice), TOKENS),
+    dice.oneIn(6)
+      ? `${dice.pick(HEADERS)}${babble(dice, TOKENS)}\xff`
+      : mutate(dice, anyFile(dice), TOKENS),
   (file) => {
     let redis;
     try {
-      redis = StandIn.fromSnapshot(sealed(file), frozen());
+      redis = StandIn.fromSnapshot(
+        /^REDIS000[1-4]/.test(file) ? toBytes(file) : sealed(file),
+        frozen(),
+      );
     } catch (error) {
       return refusal(error, 'CORRUPT', 'UNSUPPORTED', 'ERR');
     }

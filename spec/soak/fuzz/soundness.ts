@@ -13,13 +13,31 @@ export const frozen = () => ({ clock: new ManualClock(SEED_TIME), seed: 1, onErr
  */
 export function assertSound(db: Database): void {
   const copy = Database.fromSnapshot(db.snapshot(), frozen());
-  assert.deepEqual(contents(copy), contents(db), 'Its snapshot loads as something else');
+  assert.deepEqual(lasting(copy), lasting(db), 'Its snapshot loads as something else');
   for (const key of db.keys()) {
     assert(db.memoryUsage(key)! > 0, 'A key has no weight');
     dismantle(db, key);
     assert.equal(db.exists(key), 0, 'An emptied key remains');
   }
   assert.equal(db.dbsize(), 0);
+}
+
+/** The contents that a snapshot keeps. As in Redis, loading can reorder fields that have deadlines. */
+function lasting(db: Database): Map<string, unknown> {
+  const all = contents(db);
+  for (const key of db.keys()) {
+    if (db.type(key) !== 'hash') continue;
+    const fields = db.hkeys(key).sort();
+    const deadlines = db.hpexpiretime(key, fields);
+    if (deadlines.every((deadline) => deadline === -1)) continue;
+    all.set(key, [
+      db.with({ integers: 'bigint' }).pexpiretime(key),
+      fields,
+      db.hmget(key, fields),
+      deadlines,
+    ]);
+  }
+  return all;
 }
 
 function dismantle(db: Database, key: string): void {
