@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cache } from 'keyloft';
 import { LRUCache } from 'lru-cache';
-import { readTrace } from '../examples/trace.js';
+import { readTrace } from '../examples/trace/index.js';
 import type { Contestant } from './cache/contestants.js';
 import { mean, percent, printTable } from './support/report.js';
 
@@ -30,7 +30,7 @@ const runs = JSON.parse(readFileSync(join(folder, 'reference.json'), 'utf8')) as
 
 const results: (Run & { ratios: number[] })[] = [];
 for (const run of runs) {
-  const keys = await readTrace(readFileSync(join(folder, `${run.trace}.txt.gz`)));
+  const { keys } = readTrace(readFileSync(join(folder, `${run.trace}.txt.gz`)));
   const ours = POLICIES.map((policy) => new Cache({ maxEntries: run.capacity, policy, seed: 1 }));
   const measured = [new LRUCache({ max: run.capacity }), ...ours].map((it) => hitRatio(it, keys));
   const simulated = Object.keys(SIMULATED).map((name) => run[name as keyof typeof SIMULATED]);

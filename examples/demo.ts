@@ -5,16 +5,17 @@ import { parseArgs } from 'node:util';
 import type { Bound, EvictionOptions } from 'keyloft';
 import { bytes, count, percent } from './format.js';
 import { POLICIES, replay, VALUE } from './replay.js';
-import { readTrace } from './trace.js';
+import { describeTrace, parseColumn, readTrace } from './trace/index.js';
 import { generate } from './workloads.js';
 
 const USAGE = `Usage: npm run demo -- [log] [options]
 
-Replays a log of one key a line (UTF-8, plain or gzipped), or else a skewed workload.
+Replays a log, or else a skewed workload. The log is nginx's or Apache's, a CSV file or
+one key a line. It is UTF-8, plain or gzipped.
 
   --max-memory SIZE  such as 16mb. The default for the skewed workload is 2mb
   --max-entries N    the default for a log is a tenth of its distinct keys
-  --column N         the log's column that holds the key, from 1; 0 is the whole line
+  --column NAME|N    the key's column, by its header or from 1; 0 is the whole line
   --skip N           lines to leave out at the top of the log, such as a header`;
 
 const WARM_UP = 100_000;
@@ -32,7 +33,7 @@ async function main(): Promise<void> {
   });
   if (values.help) return console.log(USAGE);
   if (positionals.length > 1) throw new Error(`Give one log at a time\n\n${USAGE}`);
-  const [maxEntries, column, skip] = (['max-entries', 'column', 'skip'] as const).map((name) => {
+  const [maxEntries, skip] = (['max-entries', 'skip'] as const).map((name) => {
     const text = values[name];
     if (text === undefined) return undefined;
     if (/^\d+$/.test(text)) return Number(text);
@@ -40,10 +41,12 @@ async function main(): Promise<void> {
   });
 
   const [log] = positionals;
+  const column = parseColumn(values.column);
   // npm runs scripts in the package's root, and says in INIT_CWD where the user is.
-  const keys = log
-    ? await readTrace(await readFile(resolve(process.env.INIT_CWD ?? '', log)), { column, skip })
-    : generate('skewed', 1_000_000);
+  const trace = log
+    ? readTrace(await readFile(resolve(process.env.INIT_CWD ?? '', log)), { column, skip })
+    : undefined;
+  const keys = trace?.keys ?? generate('skewed', 1_000_000);
   const distinct = new Set(keys).size;
   const maxMemory = values['max-memory'] ?? (log || maxEntries !== undefined ? undefined : '2mb');
   const bounds: EvictionOptions & Bound =
@@ -55,6 +58,7 @@ async function main(): Promise<void> {
   for (const policy of POLICIES) replay(keys.slice(0, WARM_UP), { ...bounds, policy });
 
   const limits = Object.entries(bounds).filter(([, limit]) => limit !== undefined);
+  if (trace) console.log(describeTrace(trace).join('\n'));
   console.log(`${count(keys.length)} requests for ${count(distinct)} keys`);
   console.log(`${limits.map((pair) => pair.join(' ')).join(', ')}, ${VALUE.length}-byte values\n`);
   printRow('Policy', 'Hit ratio', 'Requests/s', 'Entries', 'Memory');

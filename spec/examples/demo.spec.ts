@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, it } from 'vitest';
 
 const directory = mkdtempSync(join(tmpdir(), 'keyloft-demo-'));
-writeFileSync(join(directory, 'log.gz'), gzipSync('time,key\n' + '0,a1\n0,b2\n0,c3\n'.repeat(4)));
+writeFileSync(join(directory, 'log.gz'), gzipSync(`time,item\n${'0,a1\n0,b2\n0,c3\n'.repeat(4)}0,`));
 afterAll(() => rmSync(directory, { recursive: true }));
 
 /** Runs the demo on the sources, as `npm run` would from `directory`. */
@@ -31,6 +31,13 @@ describe('the demo', () => {
     const { stdout } = demo('log.gz', '--column', '2', '--skip', '1', '--max-entries', '3');
     expect(stdout).toContain('12 requests for 3 keys');
     expect(stdout.match(/ 75\.0% /g)).toHaveLength(5);
+  });
+
+  it('takes a column by its header, and says what it read and left out', () => {
+    expect(demo('log.gz', '--column', 'item').stdout.split('\n', 2)).toEqual([
+      'Keys are from the column "item", such as "a1", "b2", "c3".',
+      'Left out 1 line with nothing in column 2 (line 14).',
+    ]);
   });
 
   it.each([
