@@ -1,4 +1,6 @@
 // Set SCREENSHOTS to a directory to keep pictures of the page.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { Browser, BrowserContext, Page } from 'playwright-core';
@@ -9,6 +11,7 @@ import { launchChromium } from '../support/chromium.js';
 const PATIENCE = 50_000;
 vi.setConfig({ hookTimeout: PATIENCE, testTimeout: 3 * PATIENCE });
 
+const directory = mkdtempSync(join(tmpdir(), 'keyloft-playground-'));
 let browser: Browser;
 let site: Awaited<ReturnType<typeof serve>>;
 let context: BrowserContext;
@@ -23,6 +26,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await browser?.close();
   await site?.stop();
+  rmSync(directory, { recursive: true });
 });
 
 beforeEach(async () => {
@@ -67,10 +71,12 @@ async function enter(line: string, tab = page) {
   await tab.keyboard.press('Enter');
 }
 
-function upload(buffer: Buffer) {
-  return page
-    .getByLabel('Your access log')
-    .setInputFiles({ name: 'log', mimeType: 'text/plain', buffer });
+async function upload(contents: string | Buffer) {
+  const path = join(directory, 'log');
+  writeFileSync(path, contents);
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByRole('button', { name: 'Open your access log' }).click();
+  await (await chooser).setFiles(path);
 }
 
 describe('the console', () => {
@@ -110,19 +116,35 @@ describe('the console', () => {
     // A refresh of the table must leave the focus where it is.
     await page.waitForTimeout(700);
     await page.keyboard.press('Enter');
-    await lastOutput().toBe('"<b>bold</b>"');
+    await textOf('.value').toBe('"<b>bold</b>"');
     expect(await page.locator('#console :is(img, b)').count()).toBe(0);
   });
 
-  it('gets out of a blocking command and an unbalanced quote', async () => {
-    await enter('BLPOP nothing 0');
-    await page.getByRole('button', { name: 'Stop waiting' }).waitFor();
+  it('runs pasted lines one by one', async () => {
+    await page.focus('#command');
+    await page.keyboard.insertText('DEL tmp\r\nGET greeting\r\n');
+    await page.keyboard.press('Enter');
+    await lastOutput().toBe('"Hello from your browser"');
+  });
+
+  it('stops a wait wherever the focus is, then runs what was typed in the same database', async () => {
+    for (const line of ['SELECT 3', 'BLPOP nothing 0', 'MULTI']) await enter(line);
+    await textOf('#pending').toBe('Next: MULTI');
+    await page.getByRole('heading').first().click();
     await page.keyboard.press('Escape');
-    await lastOutput().toMatch(/^Disconnected/);
-    await enter('SET a "b');
-    await textOf('#output').toMatch(/unbalanced quotes/);
-    await enter('PING');
-    await lastOutput().toBe('PONG');
+    await textOf('#prompt').toBe('[3](TX)>');
+    expect(await page.isVisible('#stop')).toBe(false);
+  });
+
+  it("shows a tapped key's value in sight on a phone", async () => {
+    await page.setViewportSize({ width: 360, height: 560 });
+    const key = page.getByRole('button', { name: 'user:1' });
+    await key.evaluate((button) => button.scrollIntoView({ block: 'end' }));
+    await key.click();
+    await textOf('.value').toBe('"name": "Ada"\n"city": "London"');
+    const { y, height } = (await page.locator('.value pre').boundingBox())!;
+    expect(y).toBeGreaterThan(0);
+    expect(y + height).toBeLessThanOrEqual(560);
   });
 
   it('keeps keys, deadlines and deletions over a reload, and keeps a second tab from saving', async () => {
@@ -149,23 +171,43 @@ describe('the hit-ratio chart', () => {
     await textOf('#replay-status').toBe('Replayed 200,000 requests for 20,000 keys');
     const rows = await cellsOf('#ratios');
     const FIFO = 4;
-    expect(rows.map((row) => row[FIFO])).toEqual([...Array(8).fill('0.0%'), '90.0%']);
+    expect(rows.map((row) => row[FIFO])).toEqual([...Array(13).fill('0.0%'), '90.0%']);
   });
 
-  it('asks how to read an ambiguous log, then replays it', async () => {
-    await upload(Buffer.from('\ufefftime,key\r\n1,<a>\r\n2,b\r\n3,<a>\r\n4,b\r\n'));
-    await textOf('#replay-status').toMatch(/Line 1, "time,key", has several columns/);
-    await page.getByLabel('Column').fill('2');
-    await page.keyboard.press('Tab');
-    await textOf('#replay-status').toMatch(/looks like a header/);
-    await page.keyboard.type('1');
-    await page.keyboard.press('Tab');
+  it('asks how to read an ambiguous log, replays it, and reads it again once corrected', async () => {
+    const log = '\ufefftime,item\r\n1,<a>\r\n2,b\r\n3,<a>\r\n4,b\r\n';
+    await upload(`${log}5,`);
+    await textOf('#replay-status').toMatch(/Line 1, "time,item", has several columns/);
+    await page.getByLabel('Column').fill('item');
+    await page.keyboard.press('Enter');
     await textOf('#replay-status').toBe('Replayed 4 requests for 2 keys');
+    await textOf('#log-summary').toMatch(/"item", such as "<a>", "b".\nLeft out 1 line/);
     expect((await cellsOf('#ratios')).at(-1)).toEqual(['2', ...Array(5).fill('50.0%')]);
+    await upload(`${log}5,c`);
+    await textOf('#replay-status').toBe('Replayed 5 requests for 3 keys');
+  });
+
+  it('has controls that agree with the charts after Back', async () => {
+    await page.getByLabel('Filter keys').fill('user');
+    await page.getByRole('switch').first().check();
+    await upload('1,a1\n2,a2');
+    await page.getByLabel('Column').fill('2');
+    await page.keyboard.press('Enter');
+    await textOf('#replay-status').toBe('Replayed 2 requests for 2 keys');
+    // With a listener for unload, the page is loaded anew and not merely woken.
+    await page.evaluate(() => addEventListener('unload', () => {}));
+    await page.goto(`${site.url}style.css`);
+    await page.goBack();
+    await page.locator('#workload').scrollIntoViewIfNeeded();
+    await textOf('#replay-status').toMatch(/200,000 requests/);
+    const fields = ['#workload', '#log', '#column', '#filter'].map((id) => page.inputValue(id));
+    expect(await Promise.all(fields)).toEqual(['skewed', '', '', '']);
+    expect(await page.getByRole('switch').first().isChecked()).toBe(false);
   });
 
   it('shows progress on a large log, while the page goes on working', async () => {
-    await upload(gzipSync(Array.from({ length: 1e6 }, (_, n) => n % 30_000).join('\n')));
+    const half = gzipSync(Array.from({ length: 5e5 }, (_, n) => `${n % 30_000}\n`).join(''));
+    await upload(Buffer.concat([half, half]));
     await textOf('#replay-status').toBe('Replaying 1,000,000 requests for 30,000 keys');
     await enter('PING');
     await lastOutput().toBe('PONG');
@@ -193,8 +235,8 @@ it.each([
 ] as const)('fits a $colorScheme screen $width wide', async ({ width, colorScheme }) => {
   await page.setViewportSize({ width, height: 4000 });
   await page.emulateMedia({ colorScheme });
-  for (const name of ['SET otp', 'ZINCRBY', 'board']) {
-    await page.getByRole('button', { name }).first().click();
+  for (const name of [/^SET otp/, /^ZINCRBY/, /^HELP/, /^board/]) {
+    await page.getByRole('button', { name }).click();
   }
   for (const index of [0, 2]) await page.getByRole('switch').nth(index).check();
   await textOf('main').not.toMatch(/Simulating|Reading…|Replaying/);

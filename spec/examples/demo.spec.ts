@@ -6,7 +6,10 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, it } from 'vitest';
 
 const directory = mkdtempSync(join(tmpdir(), 'keyloft-demo-'));
-writeFileSync(join(directory, 'log.gz'), gzipSync(`time,item\n${'0,a1\n0,b2\n0,c3\n'.repeat(4)}0,`));
+writeFileSync(
+  join(directory, 'log.gz'),
+  gzipSync(`time,item\n${'0,a1\n0,b2\n0,c3\n'.repeat(4)}0,`),
+);
 afterAll(() => rmSync(directory, { recursive: true }));
 
 /** Runs the demo on the sources, as `npm run` would from `directory`. */

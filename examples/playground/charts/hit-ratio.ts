@@ -3,19 +3,25 @@ import { POLICIES } from '../../replay.js';
 import type { Workload } from '../../workloads.js';
 import { element, find, setText, whenSeen } from '../dom.js';
 import { type JobResult, jobRunner } from './job-runner.js';
+import type { Source } from './jobs.js';
 import { COLOURS, lineChart } from './line-chart.js';
 
 /** Shapes tell the lines apart where colours cannot. */
 const MARKERS = ['circle', 'triangle', 'rect', 'rectRot', 'crossRot'] as const;
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact' });
 
 /** Draws hit ratio against capacity, and again whenever the workload changes. */
 export function startHitRatio(): void {
   const workload = find<HTMLSelectElement>('#workload');
   const file = find<HTMLInputElement>('#log');
+  const column = find<HTMLInputElement>('#column');
+  const skip = find<HTMLInputElement>('#skip');
   const progress = find<HTMLProgressElement>('#progress');
   const status = find('#replay-status');
+  const summary = find('#log-summary');
   const table = find('#ratios tbody');
   const chart = createChart();
+  let log: File | undefined;
   const run = jobRunner('hitRatio', add, (message) => {
     progress.hidden = true;
     status.className = 'problem';
@@ -32,11 +38,12 @@ export function startHitRatio(): void {
     progress.hidden = result.progress === 1;
     const requests = `${count(result.requests)} requests for ${count(result.distinct)} keys`;
     setText(status, `${progress.hidden ? 'Replayed' : 'Replaying'} ${requests}`);
+    setText(summary, result.summary.join('\n'));
   }
 
   function restart(): void {
-    const log = file.files?.[0];
-    find('#log-layout').hidden = find('#own-log').hidden = !log;
+    const source = chosenSource();
+    find('#log-layout').hidden = 'workload' in source;
     for (const line of chart.data.datasets) line.data = [];
     chart.update();
     table.replaceChildren();
@@ -44,21 +51,31 @@ export function startHitRatio(): void {
     progress.hidden = false;
     status.className = '';
     setText(status, 'Reading…');
-    if (log) run({ log, column: numberIn('#column'), skip: numberIn('#skip') });
-    else run({ workload: workload.value as Workload });
+    setText(summary, '');
+    run(source);
+  }
+
+  function chosenSource(): Source {
+    if (!log || workload.value !== 'log') return { workload: workload.value as Workload };
+    return { log, column: column.value, skip: skip.value ? +skip.value : undefined };
+  }
+
+  function open(chosen: File): void {
+    // Another log's column, or its header, would be silently wrong for this one.
+    if (chosen.name !== log?.name) column.value = skip.value = '';
+    log = chosen;
+    Object.assign(find('#own-log'), { text: chosen.name, hidden: false, disabled: false });
+    workload.value = 'log';
+    restart();
   }
 
   find('#ratios thead').append(row('th', ['Capacity', ...POLICIES]));
-  find('#log-layout').onchange = restart;
-  workload.onchange = () => {
-    file.value = '';
-    restart();
-  };
+  workload.onchange = find('#log-layout').onchange = restart;
+  find('#open-log').onclick = () => file.click();
   file.onchange = () => {
-    workload.value = file.files?.length ? 'log' : 'skewed';
-    // Another log's column, or its header, would be silently wrong for this one.
-    for (const field of ['#column', '#skip']) find<HTMLInputElement>(field).value = '';
-    restart();
+    if (file.files?.length) open(file.files[0]);
+    // Or choosing the same file again, once it is corrected, would not count as a change.
+    file.value = '';
   };
   whenSeen(find('#hit-ratio .card'), () => status.textContent || restart());
 }
@@ -81,12 +98,13 @@ function createChart(): ReturnType<typeof lineChart> {
     scales: {
       x: {
         type: 'logarithmic',
+        min: 1,
         title: { display: true, text: 'Capacity in entries' },
         // Labels between the powers of ten would run together on a narrow screen.
         ticks: {
           maxRotation: 0,
           autoSkip: false,
-          callback: (size) => (/^10*$/.test(`${size}`) ? count(+size) : null),
+          callback: (size) => (/^10*$/.test(`${size}`) ? COMPACT.format(+size) : null),
         },
       },
       y: {
@@ -110,9 +128,4 @@ function createChart(): ReturnType<typeof lineChart> {
 
 function row(tag: 'td' | 'th', cells: string[]): HTMLElement {
   return element('tr', '', ...cells.map((text) => element(tag, '', text)));
-}
-
-function numberIn(selector: string): number | undefined {
-  const { value } = find<HTMLInputElement>(selector);
-  return value === '' ? undefined : Number(value);
 }

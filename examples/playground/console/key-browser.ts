@@ -2,25 +2,22 @@ import { bytes, count } from '../../format.js';
 import { element, find, setText } from '../dom.js';
 import type { KeyListing, KeyRow } from './messages.js';
 
-/** The command that shows each type of value, and what follows the key. */
-const READERS: Record<string, [command: string, rest?: string]> = {
-  string: ['GET'],
-  list: ['LRANGE', ' 0 -1'],
-  hash: ['HGETALL'],
-  set: ['SMEMBERS'],
-  zset: ['ZRANGE', ' 0 -1 WITHSCORES'],
-  stream: ['XRANGE', ' - +'],
-  'MBbloom--': ['BF.INFO'],
-};
+/** Plainer names for the types of Redis's modules. */
+const TYPE_NAMES: Record<string, string> = { 'ReJSON-RL': 'json', 'MBbloom--': 'bloom' };
 
 /** The table of keys. A row lasts as long as its key, so a refresh does not take the focus away. */
 export class KeyBrowser {
   readonly #body = find('#keys tbody');
-  readonly #run: (line: string) => void;
+  readonly #choose: (name: string) => void;
+  /** Goes under the open key's row, where the user is already looking. */
+  readonly #valueRow = element('tr', 'value', element('td', '', element('pre', '')));
+  /** The key that has just been chosen, until its value comes. */
+  #awaited: string | undefined;
   #rows = new Map<string, HTMLTableRowElement>();
 
-  constructor(run: (line: string) => void) {
-    this.#run = run;
+  constructor(choose: (name: string) => void) {
+    this.#choose = choose;
+    this.#valueRow.cells[0].colSpan = find<HTMLTableRowElement>('#keys thead tr').cells.length;
   }
 
   show({ database, total, rows }: KeyListing): void {
@@ -35,7 +32,11 @@ export class KeyBrowser {
       const row = previous.get(id) ?? this.#createRow(key);
       setText(row.cells[2], showTtl(key.ttl));
       setText(row.cells[3], bytes(key.bytes));
+      find('button', row).ariaExpanded = String(key.value !== undefined);
       this.#rows.set(id, row);
+      if (key.value === undefined) continue;
+      setText(find('pre', this.#valueRow), key.value);
+      this.#rows.set('value', this.#valueRow);
     }
     for (const [id, row] of previous) if (!this.#rows.has(id)) row.remove();
     let next = this.#body.firstChild;
@@ -43,14 +44,21 @@ export class KeyBrowser {
       if (row === next) next = row.nextSibling;
       else this.#body.insertBefore(row, next);
     }
+
+    if (rows.some(({ name, value }) => name === this.#awaited && value !== undefined)) {
+      this.#awaited = undefined;
+      this.#valueRow.scrollIntoView({ block: 'nearest' });
+    }
   }
 
   #createRow({ name, type }: KeyRow): HTMLTableRowElement {
     const button = element('button', 'key', name.length > 200 ? `${name.slice(0, 200)}…` : name);
-    const [command, rest = ''] = READERS[type] ?? ['TYPE'];
-    button.onclick = () => this.#run(`${command} ${name}${rest}`);
-    const cells = [button, element('span', `type ${type}`, type), '', ''];
-    return element('tr', '', ...cells.map((content) => element('td', '', content)));
+    const label = TYPE_NAMES[type] ?? type;
+    const cells = [button, element('span', `type ${label}`, label), '', ''];
+    const row = element('tr', '', ...cells.map((content) => element('td', '', content)));
+    // The whole row takes a tap. The button is there for the keyboard.
+    row.onclick = () => this.#choose((this.#awaited = name));
+    return row;
   }
 }
 

@@ -1,19 +1,33 @@
 // What the page and its server, which runs in a worker, say to each other.
 
 export type ToServer =
-  { kind: 'command'; line: string } | { kind: 'filter'; pattern: string } | { kind: 'disconnect' };
+  | { kind: 'commands'; text: string }
+  | { kind: 'stop' }
+  | { kind: 'filter'; pattern: string }
+  /** Opens the key whose row has this name, or closes it if it is open. */
+  | { kind: 'choose'; name: string };
 
-export type FromServer =
-  | { kind: 'output'; style: 'command' | 'reply' | 'error' | 'note'; text: string }
-  | { kind: 'storage'; text: string }
-  | KeyListing;
+export type FromServer = Output | Prompt | KeyListing | { kind: 'storage'; text: string };
+
+export type Style = 'command' | 'reply' | 'error' | 'note';
+
+export type Output = { kind: 'output'; style: Style; text: string } | { kind: 'clear' };
+
+/** Where the next command would run. */
+export interface Prompt {
+  kind: 'prompt';
+  database: number;
+  inTransaction: boolean;
+  /** Whether the console is blocked, subscribed or monitoring. */
+  isWaiting: boolean;
+  /** The lines that will run when the blocked command ends. */
+  pending: string[];
+}
 
 /** The keys of the console's database. */
 export interface KeyListing {
   kind: 'keys';
   database: number;
-  /** Whether the console is blocked, subscribed or monitoring. */
-  isWaiting: boolean;
   total: number;
   rows: KeyRow[];
 }
@@ -25,4 +39,6 @@ export interface KeyRow {
   /** Milliseconds, or -1 for none. */
   ttl: number;
   bytes: number;
+  /** Only the open key has it. */
+  value: string | undefined;
 }

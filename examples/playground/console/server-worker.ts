@@ -1,11 +1,10 @@
 // The stand-in and the console's connection to it. In a worker, no command can freeze the page.
 import type { Database } from 'keyloft';
-import type { Link } from 'keyloft/stand-in';
-import type { FromServer, KeyRow, ToServer } from './messages.js';
-import { quoted, showReplies } from './replies.js';
+import { Client } from './client.js';
+import { KeyLister } from './key-lister.js';
+import type { FromServer, ToServer } from './messages.js';
 import { openStandIn } from './storage.js';
 
-const MOST_ROWS = 200;
 /** How often the keys are listed when no command comes, for their TTLs' sake. */
 const REFRESH = 500;
 
@@ -16,69 +15,35 @@ addEventListener('message', (event) => void opening.then(() => receive(event.dat
 const opening = openStandIn((text) => post({ kind: 'storage', text }));
 const { redis, isNew, save } = await opening;
 
-let link: Link | undefined;
-let pattern = '*';
+const keys = new KeyLister(redis);
+const client = new Client(redis, post, () => {
+  keys.forgetValue();
+  save();
+});
 
 if (isNew) {
   seed(redis.db);
   save();
 }
-listKeys();
-setInterval(listKeys, REFRESH);
+report();
+setInterval(() => {
+  // After CLIENT REPLY OFF, no reply tells the client that a wait is over.
+  client.advance();
+  report();
+}, REFRESH);
 
 function receive(message: ToServer): void {
-  if (message.kind === 'filter') pattern = message.pattern;
-  else if (message.kind === 'disconnect') link?.close();
-  else send(message.line);
-  listKeys();
+  if (message.kind === 'filter') keys.pattern = message.pattern;
+  else if (message.kind === 'choose') keys.choose(message.name);
+  else if (message.kind === 'stop') client.stop();
+  else client.enter(message.text);
+  report();
 }
 
-function send(line: string): void {
-  post({ kind: 'output', style: 'command', text: line });
-  link ??= redis.connect({
-    onData(bytes) {
-      for (const { text, isError } of showReplies(bytes)) {
-        post({ kind: 'output', style: isError ? 'error' : 'reply', text });
-      }
-      // A command that was blocked runs long after it was sent.
-      save();
-    },
-    onClose() {
-      link = undefined;
-      post({ kind: 'output', style: 'note', text: 'Disconnected. The next command reconnects.' });
-    },
-  });
-  // The space makes it an inline command even if it starts with *, as a RESP array does.
-  link.write(` ${line}\r\n`);
-  save();
-}
-
-function listKeys(): void {
-  const clients = String(redis.call('CLIENT', 'LIST'));
-  const database = Number(/ db=(\d+)/.exec(clients)?.[1] ?? 0);
-  const isWaiting = / flags=\w*[bPO]/.test(clients);
-  const db = redis.database(database);
-  const found = new Set<string>();
-  let cursor = 0;
-  do {
-    const page = db.scan(cursor, { match: pattern, count: MOST_ROWS });
-    for (const key of page.keys) found.add(key);
-    cursor = page.cursor;
-  } while (cursor !== 0 && found.size < MOST_ROWS);
-  const rows = [...found]
-    .sort()
-    .slice(0, MOST_ROWS)
-    .map((key) => describe(db, key));
-  post({ kind: 'keys', database, isWaiting, total: db.dbsize(), rows });
-}
-
-function describe(db: Database, key: string): KeyRow {
-  return {
-    name: /^[^\s"'\\\p{C}]+$/u.test(key) ? key : quoted(key),
-    type: db.type(key),
-    ttl: db.pttl(key),
-    bytes: db.memoryUsage(key) ?? 0,
-  };
+function report(): void {
+  const { prompt } = client;
+  post(prompt);
+  post(keys.list(prompt.database));
 }
 
 function seed(db: Database): void {

@@ -1,0 +1,82 @@
+/** The commands that a newcomer tries first: what follows the name, and what each does. */
+export const USAGES = new Map<string, [syntax: string, purpose: string]>([
+  ['GET', ['key', 'Reads a string.']],
+  [
+    'SET',
+    [
+      'key value [NX|XX] [GET] [EX seconds|PX ms|KEEPTTL]',
+      'Stores a string. NX needs the key to be missing, and XX to exist.',
+    ],
+  ],
+  ['MGET', ['key [key ...]', 'Reads several strings.']],
+  ['MSET', ['key value [key value ...]', 'Stores several strings.']],
+  ['INCR', ['key', 'Adds 1 to a number, which starts at 0.']],
+  ['INCRBY', ['key amount', 'Adds a whole amount to a number.']],
+  ['DEL', ['key [key ...]', 'Removes keys of any type.']],
+  ['EXISTS', ['key [key ...]', 'Counts how many of the keys exist.']],
+  ['EXPIRE', ['key seconds [NX|XX|GT|LT]', 'Has a key removed after that long.']],
+  ['TTL', ['key', 'Gives the seconds left: -1 for no deadline, -2 for no key.']],
+  ['TYPE', ['key', 'Tells what a key holds.']],
+  ['KEYS', ['pattern', 'Lists the keys that match a glob, such as user:*.']],
+  [
+    'SCAN',
+    ['cursor [MATCH pattern] [COUNT n] [TYPE type]', 'Lists a page of keys. Start from cursor 0.'],
+  ],
+  ['HSET', ['key field value [field value ...]', 'Stores fields of a hash.']],
+  ['HGET', ['key field', 'Reads one field of a hash.']],
+  ['HGETALL', ['key', 'Reads a whole hash.']],
+  ['HDEL', ['key field [field ...]', 'Removes fields of a hash.']],
+  ['LPUSH', ['key item [item ...]', 'Adds to the front of a list.']],
+  ['RPUSH', ['key item [item ...]', 'Adds to the back of a list.']],
+  ['LPOP', ['key [count]', 'Takes from the front of a list.']],
+  ['RPOP', ['key [count]', 'Takes from the back of a list.']],
+  [
+    'BLPOP',
+    [
+      'key [key ...] seconds',
+      'Takes from the front of a list, or waits for an item. 0 waits for ever.',
+    ],
+  ],
+  ['LRANGE', ['key start stop', 'Reads a part of a list. 0 -1 is all of it.']],
+  ['SADD', ['key member [member ...]', 'Adds to a set.']],
+  ['SREM', ['key member [member ...]', 'Removes from a set.']],
+  ['SMEMBERS', ['key', 'Reads a whole set.']],
+  ['SISMEMBER', ['key member', 'Tells whether a set has a member.']],
+  [
+    'ZADD',
+    [
+      'key [NX|XX] [GT|LT] score member [score member ...]',
+      'Adds to a sorted set, or changes scores.',
+    ],
+  ],
+  ['ZINCRBY', ['key amount member', 'Adds to a score.']],
+  [
+    'ZRANGE',
+    [
+      'key start stop [BYSCORE|BYLEX] [REV] [WITHSCORES]',
+      'Reads a sorted set in order. 0 -1 is all of it.',
+    ],
+  ],
+  [
+    'XADD',
+    ['key id field value [field value ...]', 'Appends to a stream. An id of * is chosen for you.'],
+  ],
+  ['XRANGE', ['key start end [COUNT n]', 'Reads a stream. - + is all of it.']],
+  ['PFADD', ['key [item ...]', 'Adds to an approximate count of distinct items.']],
+  ['PFCOUNT', ['key [key ...]', 'Estimates how many distinct items were added.']],
+  ['SUBSCRIBE', ['channel [channel ...]', 'Listens for messages until you press Esc.']],
+  ['PUBLISH', ['channel message', 'Sends a message to whoever is listening.']],
+  ['MULTI', ['', 'Queues the commands that follow, until EXEC or DISCARD.']],
+  ['EXEC', ['', 'Runs the queued commands as one step.']],
+  ['WATCH', ['key [key ...]', 'Has the next EXEC do nothing if a key changes first.']],
+  [
+    'EVAL',
+    [
+      'script keycount [key ...] [argument ...]',
+      'Runs Lua, which finds the rest in KEYS and ARGV.',
+    ],
+  ],
+  ['SELECT', ['index', 'Switches to a database from 0 to 15.']],
+  ['FLUSHDB', ['', 'Removes every key of the selected database.']],
+  ['INFO', ['[section ...]', 'Reports on the server, as in INFO memory.']],
+]);
