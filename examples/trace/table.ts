@@ -64,7 +64,8 @@ function findColumn(lines: string[], rows: Row[], layout: Layout): Column {
     const isHeader = mayHaveHeader && USUAL_HEADER.test(top?.cells[column - 1] ?? '');
     return { position: column - 1, header: isHeader ? top : undefined };
   }
-  if (!top) throw new Error('The log has no requests, or stray quotation marks on every line');
+  // With no row to go by, no line will give a key, and the tally will say why.
+  if (!top) return { position: 0, header: undefined };
 
   const isWanted = (cell: string): boolean =>
     column === undefined

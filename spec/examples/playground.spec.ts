@@ -90,7 +90,8 @@ describe("the console's session", () => {
     expect(enter('SET a 1', 'GET a')).toEqual([]);
     expect(client.prompt).toMatchObject({ isWaiting: true, pending: ['SET a 1', 'GET a'] });
     onChange.mockClear();
-    await end();
+    end();
+    await Promise.resolve();
     expect(screen.slice(-3)).toEqual(['(nil)', 'OK', '"1"']);
     expect(onChange).toHaveBeenCalledOnce();
   });
@@ -140,9 +141,9 @@ describe('the key browser', () => {
     ['SETRANGE k 1000000 a', expect.stringMatching(/^.{10000}…$/)],
   ])(
     "shows a value, and leaves the user's transaction and the key's age alone: %#",
-    async (line, value) => {
+    (line, value) => {
       enter('SELECT 2', line, 'MULTI');
-      await clock.advance(60_000);
+      clock.advance(60_000);
       const keys = new KeyLister(redis);
       keys.choose('k');
       expect(valueIn(keys)).toEqual(value);
