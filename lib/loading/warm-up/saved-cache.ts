@@ -1,5 +1,5 @@
 // The saved form of a cache, version 1. It holds nothing of its own that JSON would change, so
-// "never" is `null`. Its fields are described for users in docs/warm-restart.md.
+// "never" is `null`. Its fields are described for users in docs/stored-formats.md.
 import { KeyloftError } from '../../core/error.js';
 import { KeyIndex } from '../../core/key-index.js';
 import { finiteNumber, flag, numberRule, object, type Rule } from '../../core/options.js';
