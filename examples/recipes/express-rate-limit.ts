@@ -17,7 +17,9 @@ const store: Store = {
     db.pexpire(key, windowMs, { nx: true });
     return { totalHits, resetTime: new Date(Date.now() + db.pttl(key)) };
   },
-  decrement: (key) => void (db.exists(key) && db.decr(key)),
+  decrement(key) {
+    if (db.exists(key)) db.decr(key);
+  },
   resetKey: (key) => void db.del(key),
 };
 
