@@ -7,6 +7,7 @@ export { bloomFilters } from '../types/bloom/index.js';
 export { geo } from '../types/geo/index.js';
 export { hashes } from '../types/hash/index.js';
 export { hyperLogLogs } from '../types/hyperloglog/index.js';
+export { json } from '../types/json/index.js';
 export { lists } from '../types/list/index.js';
 export { sets } from '../types/set/index.js';
 export { sortedSets } from '../types/sorted-set/index.js';

@@ -33,6 +33,12 @@ export type {
   BloomChunk,
   BloomInfo,
 } from '../types/bloom/commands.js';
+export type { JsonArrindexOptions } from '../types/json/commands/arrays.js';
+export type { ByPath, JsonPathText } from '../types/json/commands/matches.js';
+export type { JsonNumberOf } from '../types/json/commands/scalars.js';
+export type { JsonEntry, JsonSetOptions } from '../types/json/commands/writes.js';
+export type { JsonTypeName } from '../types/json/node.js';
+export type { JsonLike, JsonValue } from '../types/json/values.js';
 export type {
   EntryId,
   StreamEntry,

@@ -203,13 +203,13 @@ export class Store {
     if (engine.publishes(eventClass)) engine.notify(this.index, toText(key), event, eventClass);
   }
 
-  /** Deletes `key` with a generic `event`, and says whether it existed. */
-  delete(key: Key, event = 'del'): boolean {
+  /** Deletes `key` with an `event`, by default a generic one, and says whether it existed. */
+  delete(key: Key, event = 'del', eventClass: EventClass = 'g'): boolean {
     const slot = this.#locate(key);
     if (slot < 0) return false;
     this.keyspace.remove(slot, 'deleted');
     this.engine.wrote();
-    this.notify(key, event, 'g');
+    this.notify(key, event, eventClass);
     return true;
   }
 

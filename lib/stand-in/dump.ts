@@ -2,6 +2,7 @@ import { formatDouble } from '../encoding/float.js';
 import { compareBytes } from '../encoding/order.js';
 import type { TypeName } from '../engine/stored.js';
 import { fieldPairs } from '../protocol/arguments.js';
+import { stringify } from '../types/json/stringify.js';
 import { quote } from './server/quote.js';
 import type { ExactDatabase, Server } from './server/server.js';
 import type { Session } from './session.js';
@@ -30,6 +31,7 @@ const VALUES: Record<TypeName, (db: ExactDatabase, key: string) => string> = {
     return `[${entries.join(', ')}]`;
   },
   'MBbloom--': (db, key) => `(${db.bfCard(key)} items)`,
+  'ReJSON-RL': (db, key) => stringify(db.jsonGetNode(key, '.')!),
 };
 
 /** Every key with its type, value and time to live, a line each, in a stable order. */

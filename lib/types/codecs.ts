@@ -6,6 +6,8 @@ import { bloomJournal } from './bloom/journal.js';
 import { bloomRdb } from './bloom/rdb.js';
 import { hashJournal } from './hash/journal.js';
 import { hashRdb } from './hash/rdb.js';
+import { jsonJournal } from './json/journal.js';
+import { jsonRdb } from './json/rdb.js';
 import { listJournal } from './list/journal.js';
 import { listRdb } from './list/rdb.js';
 import { setJournal } from './set/journal.js';
@@ -25,6 +27,7 @@ export const RDB_VALUES = /* @__PURE__ */ new RdbValues({
   zset: sortedSetRdb,
   stream: streamRdb,
   'MBbloom--': bloomRdb,
+  'ReJSON-RL': jsonRdb,
 });
 
 export const JOURNAL_FORMAT: JournalFormat = {
@@ -37,5 +40,6 @@ export const JOURNAL_FORMAT: JournalFormat = {
     zset: sortedSetJournal,
     stream: streamJournal,
     'MBbloom--': bloomJournal,
+    'ReJSON-RL': jsonJournal,
   },
 };

@@ -4,6 +4,7 @@ import { type BloomFilters, bloomFilters } from './bloom/index.js';
 import { type Geo, geo } from './geo/index.js';
 import { type Hashes, hashes } from './hash/index.js';
 import { type HyperLogLogs, hyperLogLogs } from './hyperloglog/index.js';
+import { type Json, json } from './json/index.js';
 import { type Lists, lists } from './list/index.js';
 import type { TypeFolder } from './listing.js';
 import { type Sets, sets } from './set/index.js';
@@ -23,6 +24,7 @@ export interface TypeMethods<M extends Mode> {
   geo: Geo<M>;
   streams: Streams<M>;
   bloomFilters: BloomFilters<M>;
+  json: Json<M>;
 }
 
 export const TYPE_COMMANDS: {
@@ -38,4 +40,5 @@ export const TYPE_COMMANDS: {
   geo,
   streams,
   bloomFilters,
+  json,
 };

@@ -16,10 +16,11 @@ interface Listing {
   geo: never;
   streams: 'stream';
   bloomFilters: 'MBbloom--';
+  json: 'ReJSON-RL';
 }
 
 /** The name under which a folder exports its commands. */
 export type TypeFolder = keyof Listing;
 
-/** A key's type, as TYPE reports it. `MBbloom--` is a Bloom filter. */
+/** A key's type, as TYPE reports it. `MBbloom--` is a Bloom filter, and `ReJSON-RL` JSON. */
 export type TypeName = Listing[TypeFolder];

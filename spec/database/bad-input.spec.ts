@@ -14,6 +14,7 @@ function populated(): Database {
   db.xadd('stream', '1-1', { a: 1 });
   db.xgroupCreate('stream', 'a', 0);
   db.bfAdd('bloom', 'a');
+  db.jsonSet('json', '$', { a: [1], left: 1, min: 'a' });
   return db;
 }
 
@@ -23,7 +24,17 @@ function withHole(...items: unknown[]): never[] {
 }
 
 const commands = Object.getOwnPropertyNames(Object.getPrototypeOf(Database.prototype));
-const key = fc.constantFrom('string', 'list', 'hash', 'set', 'zset', 'stream', 'bloom', 'new');
+const key = fc.constantFrom(
+  'string',
+  'list',
+  'hash',
+  'set',
+  'zset',
+  'stream',
+  'bloom',
+  'json',
+  'new',
+);
 const scalars = [0, 1, -1, 1.5, NaN, Infinity, 1e300, 2n ** 70n, null, undefined, true, Symbol()];
 const texts = ['a', '', '*', 'left', 'min', '\ud800'];
 const objects = [{}, Object.create(null), new Set('a'), new Date(0), new Float64Array(1)];

@@ -52,6 +52,11 @@ it.each<[string, number, (db: Database, key: string) => unknown]>([
   ['streams', 3000, (db, key) => five().map((name) => db.xadd(key, '*', { name }))],
   ['streams with pending entries', 1000, addPendingEntries],
   ['Bloom filters', 4000, (db, key) => db.bfMadd(key, five())],
+  [
+    'JSON documents',
+    5000,
+    (db, key) => db.jsonSet(key, '$', { [text(10)]: five(), at: [0.5, text(50)] }),
+  ],
   ['lists sorted out of hashes', 1000, storeSortedFields],
 ])('counts %s to within a quarter of the heap', (_, count, write) => {
   const db = new Database({ maxMemory: '1gb' });

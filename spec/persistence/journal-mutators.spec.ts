@@ -5,6 +5,7 @@
 import { Database } from 'keyloft';
 import { describe, expect, it } from 'vitest';
 import type { Step } from '../../lib/persistence/journal/codec.js';
+import { placeAt } from '../../lib/types/json/path/path.js';
 import { limitsFor } from '../../lib/types/stream/rdb.js';
 import { MemberSet } from '../../lib/types/set/set.js';
 import { contents } from './support.js';
@@ -135,6 +136,18 @@ const subjects: Record<string, Subject> = {
     fill: (db) => db.bfAdd('k', 'a'),
     writes: { add: (filter) => filter.add('x') },
     others: 'filter type traits size bytes clone',
+  },
+  JsonDocument: {
+    fill: (db) => db.jsonSet('k', '$', { list: [1, 2, 3], text: 'a' }),
+    writes: {
+      replace: (json) => json.replace(placeAt(json, ['list', 1]), null),
+      put: (json) => json.put(placeAt(json, []), 'new', [0.5]),
+      delete: (json) => json.delete(placeAt(json, []), 'list'),
+      splice: (json) => json.splice(placeAt(json, ['list']), 1, 1, ['x', 'y']),
+      drop: (json) => json.drop(placeAt(json, ['list']), [0, 2]),
+      append: (json) => json.append(placeAt(json, ['text']), 'b'),
+    },
+    others: 'root type traits size bytes at clone',
   },
 };
 

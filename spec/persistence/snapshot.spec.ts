@@ -146,7 +146,7 @@ describe('loading', () => {
 describe('refusal', () => {
   it.each([
     ['type 99 (unknown)', fileOf('63016b00')],
-    ['module type ReJSON-RL, version 3', fileOf('07016b8145e25238df912c0300')],
+    ['module type ReJSON-RL, version 9', fileOf('07016b8145e25238df912c0900')],
     ['malformed', fileOf('f78145e25238df912c030600')],
     ['the checksum is wrong', Buffer.from(fixture('redis-8.0.rdb')).fill(0, 500, 510)],
     ['runs past the end', fileOf('00016b80ffffffff')],

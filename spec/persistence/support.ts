@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Database, JournalFile, JournalStore, Mode } from 'keyloft';
+import { stringify } from '../../lib/types/json/stringify.js';
 
 export const fixture = (name: string) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
 
@@ -27,6 +28,8 @@ export function contents(db: Database<Mode>): Map<string, unknown> {
         const info = exact.xinfoStream(key, { full: true, count: 0, flat: true });
         return { ...info, radixTreeKeys: undefined, radixTreeNodes: undefined };
       }
+      case 'ReJSON-RL':
+        return stringify(exact.jsonGetNode(key, '.')!);
       default:
         return digest(exact.bfScandump(key).data);
     }

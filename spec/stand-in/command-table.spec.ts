@@ -38,7 +38,7 @@ describe('the command table', () => {
   });
 
   it('has the arities, flags, key positions and categories of Redis 8.0', () => {
-    for (const command of all.filter(({ group }) => group !== 'bloom')) {
+    for (const command of all.filter(({ group }) => group !== 'bloom' && group !== 'json')) {
       const { categories, firstKey, lastKey, keyStep, flags, ...rest } = real.find(
         ({ name }) => name === command.name,
       )!;

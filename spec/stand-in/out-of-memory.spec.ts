@@ -5,13 +5,18 @@ import { Database } from '../../lib/database/database.js';
 import { StandIn } from '../../lib/stand-in/index.js';
 import { readRecording } from '../differential/transcript.js';
 
-/** The recorded server had no Bloom module. These are the commands that add to a filter. */
-const BLOOM_WRITES = ['bf.add', 'bf.insert', 'bf.loadchunk', 'bf.madd', 'bf.reserve'];
+/** The recorded server had no modules. These are their commands that need memory. */
+const MODULE_WRITES = [
+  ...['add', 'insert', 'loadchunk', 'madd', 'reserve'].map((name) => `bf.${name}`),
+  ...['arrappend', 'arrinsert', 'merge', 'mset', 'set', 'strappend', 'toggle'].map(
+    (name) => `json.${name}`,
+  ),
+];
 
 const recorded = readRecording('commands');
 const denied = new Set([
   ...recorded.filter(({ flags }) => flags.includes('denyoom')).map(({ name }) => name),
-  ...BLOOM_WRITES,
+  ...MODULE_WRITES,
 ]);
 
 function seed(db: Database): Database {
@@ -23,6 +28,7 @@ function seed(db: Database): Database {
   db.xadd('stream', '1-1', { a: 1 });
   db.xgroupCreate('stream', 'g', '0');
   db.bfAdd('filter', 'a');
+  db.jsonSet('json', '$', [[], '', true]);
   return db;
 }
 
@@ -52,6 +58,13 @@ const GROWING_CALLS: { [Name in keyof Database]?: unknown[] } = {
   incr: ['text'],
   incrby: ['text', 1],
   incrbyfloat: ['text', 1],
+  jsonArrappend: ['json', '$', [1]],
+  jsonArrinsert: ['json', '$', 0, [1]],
+  jsonMerge: ['json', '$', {}],
+  jsonMset: [[['new', '$', 1]]],
+  jsonSet: ['new', '$', 1],
+  jsonStrappend: ['json', '$[1]', 'a'],
+  jsonToggle: ['json', '$[2]'],
   linsert: ['list', 'before', 'a', 'c'],
   lmove: ['list', 'new', 'left', 'left'],
   lpush: ['list', 'c'],
@@ -97,7 +110,7 @@ async function outcomeOf(attempt: () => unknown): Promise<unknown> {
 describe('a Database that is out of memory', () => {
   const letters = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
   const commands = new Map(
-    [...recorded.map(({ name }) => name), ...BLOOM_WRITES].map((name) => [letters(name), name]),
+    [...recorded.map(({ name }) => name), ...MODULE_WRITES].map((name) => [letters(name), name]),
   );
   const methods: string[] = [];
   for (let owner = Database.prototype; owner; owner = Object.getPrototypeOf(owner)) {

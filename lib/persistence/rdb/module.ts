@@ -1,6 +1,7 @@
 // A module's data is its type's 64-bit ID, then items that are each led by their kind, and an end
 // mark. So it can be passed over without the module, and Redis can refuse ours by name.
 
+import type { Int64 } from '../../encoding/int64.js';
 import { malformed } from '../errors.js';
 import type { Reader } from '../reader.js';
 import type { Writer } from '../writer.js';
@@ -51,6 +52,16 @@ export function writeStringItem(out: Writer, contents: Uint8Array | string): voi
 /** The bytes of the next item, which may be part of the input. */
 export function readStringItem(input: Reader): Uint8Array {
   return input.byte() === STRING ? input.blob() : malformed();
+}
+
+/** The next item, which is an integer, as signed 64 bits. */
+export function readIntegerItem(input: Reader): Int64 {
+  const kind = input.byte();
+  return kind > END_OF_ITEMS && kind < FLOAT ? input.counter() : malformed();
+}
+
+export function readDoubleItem(input: Reader): number {
+  return input.byte() === DOUBLE ? input.double() : malformed();
 }
 
 /** Throws unless the end mark comes next. */

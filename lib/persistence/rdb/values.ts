@@ -89,7 +89,12 @@ export class RdbValues {
 
   /** Reads such a record, after its opcode. That of an unknown module is passed over. */
   readAttachment(input: Reader, manner: Manner): Attachment | undefined {
-    const value = this.#readModule(input, readAuxiliaryHead(input), manner, () => {});
+    const id = readAuxiliaryHead(input);
+    if (this.#readerOf(id)?.hasForeignState) {
+      skipItems(input);
+      return undefined;
+    }
+    const value = this.#readModule(input, id, manner, () => {});
     return value === undefined || isAttachment(value) ? value : malformed();
   }
 

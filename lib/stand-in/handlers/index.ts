@@ -7,6 +7,7 @@ import { bloomHandlers } from '../../types/bloom/handlers.js';
 import { geoHandlers } from '../../types/geo/handlers.js';
 import { hashHandlers } from '../../types/hash/handlers.js';
 import { hyperLogLogHandlers } from '../../types/hyperloglog/handlers.js';
+import { jsonHandlers } from '../../types/json/handlers.js';
 import { keyHandlers } from '../../types/key/handlers/index.js';
 import { listHandlers } from '../../types/list/handlers.js';
 import type { TypeFolder } from '../../types/listing.js';
@@ -41,6 +42,7 @@ const TYPE_HANDLERS: Record<TypeFolder, CommandGroup<ExactDatabase>> = {
   hyperLogLogs: hyperLogLogHandlers,
   streams: streamHandlers,
   bloomFilters: bloomHandlers,
+  json: jsonHandlers,
 };
 
 /** Changes the commands of a lone server into those of another kind, such as a cluster's node. */

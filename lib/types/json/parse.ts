@@ -21,6 +21,15 @@ export function parseJson(text: string, deepest = DEEPEST_VALUE): JsonNode {
   return new Parser(text).whole(deepest);
 }
 
+/** A value from a client's text. The typed methods take one in place of a JavaScript value. */
+export class ParsedJson {
+  readonly node: JsonNode;
+
+  constructor(text: string) {
+    this.node = parseJson(text);
+  }
+}
+
 /** The node for an integer of any size. One that 64 bits can't hold, signed or not, is a float. */
 export function integerNode(value: bigint): JsonNumber {
   return value < INT64_MIN || value > UINT64_MAX ? Number(value) : narrow(value);

@@ -11,6 +11,7 @@ import {
   toDouble,
 } from '../node.js';
 import { Place } from '../place.js';
+import { compilePattern, type Pattern } from './pattern.js';
 import type { Comparison, Selector, Term, Test } from './syntax.js';
 
 /** A path such as `$..*..*..*` multiplies its matches. It may take this many steps, and one a byte. */
@@ -22,6 +23,7 @@ export class Evaluation {
   #stepsLeft: number;
   /** The values of the paths from the root in filters, which are the same for every candidate. */
   #constants: Map<Term, JsonNode | undefined> | undefined;
+  #patterns: Map<string, Pattern | undefined> | undefined;
 
   constructor(document: JsonDocument) {
     this.root = new Place(document.root);
@@ -82,9 +84,18 @@ export class Evaluation {
         return test.tests.some((part) => this.#holds(part, node));
       case 'exists':
         return this.#valueOf(test.term, node) !== undefined;
+      case '=~':
+        return this.#matches(this.#valueOf(test.left, node), this.#valueOf(test.right, node));
       default:
         return compare(test.kind, this.#valueOf(test.left, node), this.#valueOf(test.right, node));
     }
+  }
+
+  #matches(text: JsonNode | undefined, source: JsonNode | undefined): boolean {
+    if (typeof text !== 'string' || typeof source !== 'string') return false;
+    const patterns = (this.#patterns ??= new Map());
+    if (!patterns.has(source)) patterns.set(source, compilePattern(source));
+    return patterns.get(source)?.test(text) ?? false;
   }
 
   /** A path in a filter has a value only if it matches exactly one. */
@@ -116,7 +127,11 @@ function only(places: Place[]): JsonNode | undefined {
   return places.length === 1 ? places[0].node : undefined;
 }
 
-function compare(kind: Comparison, a: JsonNode | undefined, b: JsonNode | undefined): boolean {
+function compare(
+  kind: Exclude<Comparison, '=~'>,
+  a: JsonNode | undefined,
+  b: JsonNode | undefined,
+): boolean {
   if (a === undefined || b === undefined) return kind === '!=';
   switch (kind) {
     case '==':
@@ -130,8 +145,6 @@ function compare(kind: Comparison, a: JsonNode | undefined, b: JsonNode | undefi
       return order(a, b) > 0;
     case '>=':
       return order(a, b) >= 0;
-    case '=~':
-      return fail('ERR =~ is not supported');
   }
 }
 

@@ -3,17 +3,12 @@ import type { JsonDocument } from '../document.js';
 import { childAt, type JsonNode } from '../node.js';
 import { Place, type Route } from '../place.js';
 import { absoluteKey, Evaluation } from './evaluation.js';
-import { parsePath, type Selector } from './syntax.js';
+import { isLegacyPath, parsePath, rootedPath, type Selector } from './syntax.js';
 
 const MOST_REMEMBERED = 1024;
 const LONGEST_REMEMBERED = 256;
 
 const remembered = /* @__PURE__ */ new Map<string, JsonPath>();
-
-/** Whether `text` is a path of the first RedisJSON, which stands for one value rather than a list. */
-export function isLegacyPath(text: string): boolean {
-  return text[0] !== '$' || (text.length > 1 && text[1] !== '.' && text[1] !== '[');
-}
 
 /** The path that `text` spells, in either syntax. It throws if there is none. */
 export function compilePath(text: string): JsonPath {
@@ -37,8 +32,7 @@ export class JsonPath {
 
   constructor(readonly text: string) {
     this.isLegacy = isLegacyPath(text);
-    if (!this.isLegacy) this.rooted = text;
-    else this.rooted = text === '.' ? '$' : `$${text[0] === '.' ? '' : '.'}${text}`;
+    this.rooted = rootedPath(text);
     this.#selectors = parsePath(this.rooted);
     const keys = this.#selectors.map((step) =>
       step.kind === 'keys' && step.keys.length === 1 ? step.keys[0] : undefined,

@@ -35,6 +35,17 @@ const DECIMAL = /-?(?:[1-9]\d*|0)(?:\.\d+)?/y;
 const WORD = /true|false|null/y;
 const COMPARISON = /[<>]=?|[=!]=|=~/y;
 
+/** Whether `text` is a path of the first RedisJSON, which stands for one value rather than a list. */
+export function isLegacyPath(text: string): boolean {
+  return text[0] !== '$' || (text.length > 1 && text[1] !== '.' && text[1] !== '[');
+}
+
+/** `text` as a JSONPath. */
+export function rootedPath(text: string): string {
+  if (!isLegacyPath(text)) return text;
+  return text === '.' ? '$' : `$${text[0] === '.' ? '' : '.'}${text}`;
+}
+
 /** The steps of a path that starts with `$`. */
 export function parsePath(text: string): Selector[] {
   if (!text.isWellFormed()) fail(NOT_UTF8);
