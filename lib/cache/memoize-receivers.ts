@@ -3,7 +3,7 @@ export interface Receiver {
   /** Stands for the object among a call's arguments. */
   readonly token: object;
   /** Results that might lead back to the object, each for as long as the cache has its outcome. */
-  results: WeakMap<object, unknown> | undefined;
+  results: WeakMap<object, { returned: unknown }> | undefined;
 }
 
 /** The objects that a memoized method has been called on. It keeps none of them alive. */

@@ -62,6 +62,7 @@ export class Results {
   readonly #slides: boolean;
   readonly #weighs: boolean;
   readonly #shareFor: number;
+  #hasPaths = false;
   #pruneAt = MANY_PENDING;
   #lastId = -HASHED_IDS;
   readonly counts = { hits: 0, misses: 0 };
@@ -77,12 +78,10 @@ export class Results {
         (returned instanceof Promise ? PROMISE_BYTES : 0) +
         (sizeOf ? sizeOf(value) : scale.sizeOf(value)) +
         (path ? Path.bytes(path, scale) : 0),
-      onRemove: (_key, outcome) => release(outcome),
     });
     const { keyspace, scale } = this.cache[INTERNALS];
     this.#keyspace = keyspace;
     this.#weighs = keyspace.settings.maxMemory < Infinity;
-    this.#keyspace.settings.hasListener = false;
     this.#keepsNothing = Math.min(options.ttl ?? 1, options.maxAge ?? 1) <= 0;
     this.#slides = options.sliding === true;
   }
@@ -113,10 +112,7 @@ export class Results {
     if (promise === undefined) returned = this.#admit(returned);
     const owner = receiver === undefined ? undefined : this.#receivers.add(receiver);
     if (receiver !== undefined) steps.push(RECEIVER, owner?.token ?? receiver);
-    const path =
-      steps.length === 1 && isOwnKey(steps[0])
-        ? undefined
-        : Path.hold(this.#root, this.#weighs ? steps.map(compactCopy) : steps);
+    const path = steps.length === 1 && isOwnKey(steps[0]) ? undefined : this.#holdPath(steps);
     const key = path ? (path.id ||= this.#idFor(steps)) : steps[0];
     const outcome = { returned, value: returned, path, sharedUntil: undefined };
     if (promise) return this.#await(key, outcome, promise, owner);
@@ -141,6 +137,13 @@ export class Results {
 
   stats(): CacheStats {
     return { ...this.cache.stats(), ...this.counts };
+  }
+
+  #holdPath(steps: unknown[]): Path {
+    // Until there is a path to release, a removal needs no attention.
+    if (!this.#hasPaths) this.cache[INTERNALS].listen((_key, outcome) => release(outcome));
+    this.#hasPaths = true;
+    return Path.hold(this.#root, this.#weighs ? steps.map(compactCopy) : steps);
   }
 
   /** `result`, fit to be stored. It throws if only one caller could read it. */
@@ -178,8 +181,7 @@ export class Results {
     const receiver = this.#receivers.find(object);
     const path = calls?.child(receiver?.token ?? object);
     const outcome = path?.id ? this.#getAt(path) : undefined;
-    if (outcome?.returned !== WITH_RECEIVER) return outcome;
-    return { returned: receiver!.results!.get(outcome) };
+    return outcome?.returned === WITH_RECEIVER ? receiver!.results!.get(outcome) : outcome;
   }
 
   /** A path remembers its slot, so that walking it is the only lookup. */
@@ -275,7 +277,7 @@ export class Results {
       this.cache.set(key, outcome);
       const { returned } = outcome;
       if (receiver === undefined || Object(returned) !== returned) return;
-      (receiver.results ??= new WeakMap()).set(outcome, returned);
+      (receiver.results ??= new WeakMap()).set(outcome, { returned });
       outcome.returned = WITH_RECEIVER;
       outcome.value = undefined;
     } catch (error) {

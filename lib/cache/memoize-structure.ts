@@ -1,6 +1,25 @@
 const DEEPEST = 500;
 const LONGEST = 2 ** 24;
-const FEW = 12;
+/** How many lists of field names are remembered, and the longest text that one of them may have. */
+const MOST_LAYOUTS = 256;
+const LONGEST_LAYOUT = 1024;
+
+/** What objects with one list of field names have in common. */
+interface Layout {
+  readonly names: readonly string[];
+  readonly sorted: readonly string[];
+  /** Says which fields there are. Their values follow it. */
+  readonly text: string;
+}
+
+/** By their first names. Sorting and writing the names would take as long as all the rest. */
+const layouts = /* @__PURE__ */ new Map<string | undefined, Layout[]>();
+let layoutCount = 0;
+/** Short texts for the first layouts. None is ever dropped, so a structure keeps its key. */
+const abbreviations = /* @__PURE__ */ new Map<string, string>();
+
+/** The starts of short strings, since each joining of two texts counts. */
+const STRING_STARTS = /* @__PURE__ */ Array.from({ length: 64 }, (_, length) => `"${length}:`);
 
 /** A number for each thing that is compared by identity. It does not keep them alive. */
 const identities = /* @__PURE__ */ new WeakMap<WeakKey, number>();
@@ -13,32 +32,96 @@ let lastIdentity = 0;
  * so they stand for themselves.
  */
 export function structuralKey(value: unknown, depth = 0): string {
+  return append('', value, depth);
+}
+
+/** The same for a call's arguments, of which only the items count. */
+export function argumentsKey(args: readonly unknown[]): string {
+  return appendItems('', args, 1);
+}
+
+function append(key: string, value: unknown, depth: number): string {
+  refuseIfLong(key.length);
   switch (typeof value) {
     case 'string':
-      return `"${value.length}:${value}`;
+      return key + (STRING_STARTS[value.length] ?? `"${value.length}:`) + value;
     case 'bigint':
-      return `${value}n`;
+      return `${key}${value}n`;
     case 'symbol': {
       const name = Symbol.keyFor(value);
-      return name === undefined ? identityKey(value) : `@${structuralKey(name)}`;
+      return name === undefined ? key + identityKey(value) : append(`${key}@`, name, depth);
     }
     case 'function':
-      return identityKey(value);
+      return key + identityKey(value);
     case 'object':
-      return value === null ? 'null' : objectKey(value, depth + 1);
+      return value === null ? `${key}null,` : appendObject(key, value, depth + 1);
     default:
-      return Object.is(value, -0) ? '-0' : String(value);
+      return `${key}${Object.is(value, -0) ? '-0' : (value as number)},`;
   }
 }
 
-function objectKey(object: object, depth: number): string {
+function appendObject(key: string, object: object, depth: number): string {
   if (depth > DEEPEST) {
     throw new RangeError(`A structural key may not be circular, or nested over ${DEEPEST} deep`);
   }
   const prototype = Object.getPrototypeOf(object) as object | null;
   const kind = kindOf(object, prototype);
-  if (kind === 'Object') return `{${fieldsKey(object, depth)}}`;
-  if (kind === 'Array') return arrayKey(object as unknown[], depth);
+  if (kind === 'Object') return appendFields(key, object, depth);
+  if (kind !== 'Array') return key + otherKey(object, prototype, kind, depth);
+  // An array's own keys are its indices, then `length`, and then any that it was given.
+  const { length } = object as unknown[];
+  const names = Reflect.ownKeys(object);
+  return names.length === length + 1 && names[length] === 'length'
+    ? `${appendItems(`${key}[`, object as unknown[], depth)}]`
+    : appendFields(`${key}Array`, object, depth);
+}
+
+function appendItems(key: string, items: readonly unknown[], depth: number): string {
+  for (let at = 0; at < items.length; at++) key = append(key, items[at], depth);
+  refuseIfLong(key.length);
+  return key;
+}
+
+function appendFields(key: string, object: object, depth: number): string {
+  const fields = object as Record<string | symbol, unknown>;
+  const symbols = Object.getOwnPropertySymbols(object);
+  if (symbols.length > 0) key += symbolsKey(fields, symbols, depth);
+  const { sorted, text } = layoutOf(Object.getOwnPropertyNames(object));
+  key += text;
+  for (let at = 0; at < sorted.length; at++) key = append(key, fields[sorted[at]], depth);
+  refuseIfLong(key.length);
+  return key;
+}
+
+function symbolsKey(fields: Record<symbol, unknown>, symbols: symbol[], depth: number): string {
+  const pairs = symbols.map((symbol): [symbol, unknown] => [symbol, fields[symbol]]);
+  return `(${unorderedKey(pairs, depth)})`;
+}
+
+function layoutOf(names: string[]): Layout {
+  for (const layout of layouts.get(names[0]) ?? []) {
+    let same = 0;
+    while (same < names.length && layout.names[same] === names[same]) same++;
+    if (same === names.length && same === layout.names.length) return layout;
+  }
+  const sorted = [...names].sort();
+  const text = `{${JSON.stringify(sorted)}`;
+  if (text.length > LONGEST_LAYOUT) return { names, sorted, text };
+  const { size } = abbreviations;
+  if (size < MOST_LAYOUTS && !abbreviations.has(text)) abbreviations.set(text, `{${size}:`);
+  const layout = { names, sorted, text: abbreviations.get(text) ?? text };
+  if (++layoutCount % MOST_LAYOUTS === 0) layouts.clear();
+  layouts.set(names[0], [layout, ...(layouts.get(names[0]) ?? []).slice(0, 7)]);
+  return layout;
+}
+
+/** The key of an object that is neither plain nor an array. */
+function otherKey(
+  object: object,
+  prototype: object | null,
+  kind: string | undefined,
+  depth: number,
+): string {
   if (ArrayBuffer.isView(object)) {
     refuseIfLong(object.byteLength);
     const bytes = new Uint8Array(object.buffer, object.byteOffset, object.byteLength);
@@ -75,37 +158,6 @@ function kindOf(object: object, prototype: object | null): string | undefined {
   return isDirect ? kind : undefined;
 }
 
-function fieldsKey(object: object, depth: number): string {
-  const fields = object as Record<string | symbol, unknown>;
-  let key = '';
-  for (const name of sorted(Object.getOwnPropertyNames(object))) {
-    key += `${name.length}:${name}${structuralKey(fields[name], depth)},`;
-    refuseIfLong(key.length);
-  }
-  const symbols = Object.getOwnPropertySymbols(object);
-  if (symbols.length === 0) return key;
-  return (
-    key +
-    unorderedKey(
-      symbols.map((symbol) => [symbol, fields[symbol]]),
-      depth,
-    )
-  );
-}
-
-function arrayKey(array: unknown[], depth: number): string {
-  // An array's own keys are its indices, then `length`, and then any that it was given.
-  const names = Reflect.ownKeys(array);
-  const hasOnlyItems = names.length === array.length + 1 && names[array.length] === 'length';
-  if (!hasOnlyItems) return `Array(${fieldsKey(array, depth)})`;
-  let key = '[';
-  for (const item of array) {
-    key += `${structuralKey(item, depth)},`;
-    refuseIfLong(key.length);
-  }
-  return `${key}]`;
-}
-
 function unorderedKey(pairs: Iterable<[unknown, unknown]>, depth: number): string {
   let length = 0;
   const parts = Array.from(pairs, ([key, value]) => {
@@ -113,24 +165,12 @@ function unorderedKey(pairs: Iterable<[unknown, unknown]>, depth: number): strin
     refuseIfLong((length += part.length));
     return part;
   });
-  return sorted(parts).join();
-}
-
-/** Sorts in place. For a few texts, `sort` spends far longer on starting than on sorting. */
-function sorted(texts: string[]): string[] {
-  if (texts.length > FEW) return texts.sort();
-  for (let next = 1; next < texts.length; next++) {
-    const text = texts[next];
-    let at = next;
-    for (; at > 0 && texts[at - 1] > text; at--) texts[at] = texts[at - 1];
-    texts[at] = text;
-  }
-  return texts;
+  return parts.sort().join();
 }
 
 function identityKey(thing: WeakKey): string {
   if (!identities.has(thing)) identities.set(thing, ++lastIdentity);
-  return `#${identities.get(thing)}`;
+  return `#${identities.get(thing)},`;
 }
 
 /** An object that is reached by many routes is written once for each, which can be exponential. */

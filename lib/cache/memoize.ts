@@ -3,7 +3,7 @@ import { callback, check, checkOptions, duration, flag, type Rules } from '../co
 import type { KeyspaceOptions } from '../core/settings.js';
 import type { CacheStats } from './cache.js';
 import { Results, type ResultOptions } from './memoize-results.js';
-import { structuralKey } from './memoize-structure.js';
+import { argumentsKey, structuralKey } from './memoize-structure.js';
 import { cacheRules, type Lifetime } from './options.js';
 import type { ValueMode } from './values.js';
 
@@ -40,8 +40,9 @@ export type Memoized<F extends Callable> = F & MemoizeControls<F>;
 /**
  * Remembers the results of `fn`. Every argument counts, and so does `this`: primitives by type and
  * value, and objects by identity. Calls share a promise while it is pending, and its TTL runs from
- * its fulfilment. A method does not keep its objects alive. Nothing is kept of a call that throws or rejects. A result that can be read only
- * once, such as a generator, a stream or a `Response`, is refused with a `TypeError`.
+ * its fulfilment. A method does not keep its objects alive. Nothing is kept of a call that throws or
+ * rejects. A result that can be read only once, such as a generator, a stream or a `Response`, is
+ * refused with a `TypeError`.
  */
 export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = {}): Memoized<F> {
   check('fn', fn, callback);
@@ -62,7 +63,8 @@ export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = 
   const results = new Results(cacheOptions as ResultOptions);
 
   const identify = (receiver: unknown, args: unknown[]): unknown => {
-    const key: unknown = keyOf ? Reflect.apply(keyOf, receiver, args) : args;
+    if (!keyOf) return argumentsKey(args);
+    const key: unknown = Reflect.apply(keyOf, receiver, args);
     return structural ? structuralKey(key) : key;
   };
   function byKey(this: unknown, ...args: never[]): unknown {
