@@ -222,7 +222,7 @@ export class LoadingCache<
     const { store, counts, flights } = this.#local;
     const stats = { ...store.values.stats(), ...counts, ...flights.origin.counts };
     stats.deletions -= counts.tagDeletions;
-    stats.replacements = store.replacements;
+    stats.replacements -= store.renewals;
     return stats;
   }
 

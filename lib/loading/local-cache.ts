@@ -1,7 +1,6 @@
 import { type Protect, protectedBy } from '../cache/values.js';
 import { throwIfAborted } from '../core/abort.js';
-import { clockAt, type HomeContext } from '../core/async-context.js';
-import type { Clock } from '../core/clock.js';
+import type { HomeContext } from '../core/async-context.js';
 import { INTERNALS } from '../core/internals.js';
 import { callback, check, checkOptions } from '../core/options.js';
 import { Settings } from '../core/settings.js';
@@ -36,10 +35,6 @@ export class LocalCache<K, V> implements Writes<K, V> {
   readonly options: LoadingCacheOptions<K, V>;
   readonly settings: Settings;
   readonly home: HomeContext;
-  /** The cache's clock, with timers that fire at home. */
-  readonly homeClock: Clock;
-  /** Tells `onError` later and at home, so that a handler can't upset what was being done. */
-  readonly report: (error: unknown) => void;
   readonly store: EntryStore<K, V>;
   readonly flights: Flights<K, V>;
   readonly tier: TierBinding<K, V> | undefined;
@@ -55,18 +50,17 @@ export class LocalCache<K, V> implements Writes<K, V> {
     this.options = options;
     this.settings = new Settings(options, 'allkeys-adaptive');
     this.home = this.settings.home;
-    this.homeClock = clockAt(this.home, this.settings.clock);
-    this.report = reporter(this.settings);
     this.store = new EntryStore(options, this.settings);
     this.#release = this.store.isolation.release;
     if (options.batch && !options.loadMany) throw new TypeError('batch needs loadMany');
     this.flights = new Flights(this);
     this.#checksAge = this.store.timed;
-    if (!isExpiring(options.guard) && (options.guardTtl ?? options.rebuildGuard) !== undefined) {
+    const guard = isExpiring(options.guard) ? options.guard : undefined;
+    if (!guard && (options.guardTtl ?? options.rebuildGuard) !== undefined) {
       throw new TypeError('guardTtl and rebuildGuard need a guard that is a BloomGuard');
     }
     this.tier = tier?.[INTERNALS](this);
-    this.guardUpkeep = startUpkeep(this);
+    this.guardUpkeep = guard?.[INTERNALS](options, this.settings, this.tier?.member);
   }
 
   /** `parent` is the call whose loader is asking, if any. */
@@ -182,11 +176,6 @@ export class LocalCache<K, V> implements Writes<K, V> {
     return () => (this.observers = this.observers.filter((other) => other !== observer));
   }
 
-  /** Runs `action` without telling the tier of what it adds to the guard. */
-  quietly<Result>(action: () => Result): Result {
-    return this.guardUpkeep ? this.guardUpkeep.quietly(action) : action();
-  }
-
   /** Sends new flights to the tier, or else straight to the origin. */
   route(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
     if (this.tier) this.tier.lookUp(flights, waiter);
@@ -194,9 +183,9 @@ export class LocalCache<K, V> implements Writes<K, V> {
   }
 
   /** Stores the answer of a flight that kept its right to. */
-  keep(key: K, value: V | undefined, options: WriteOptions): void {
+  keep(key: K, value: V | undefined, options: WriteOptions, now?: number): void {
     if (value !== undefined) this.options.guard?.add(key);
-    this.store.set(key, value, options);
+    this.store.set(key, value, options, now);
     // News of an answer that was not kept would have a key that is kept fresh reload without pause.
     if (this.observers.length > 0 && this.store.peek(key)) this.#announce(key);
   }
@@ -220,7 +209,7 @@ export class LocalCache<K, V> implements Writes<K, V> {
       counts.guarded++;
       return NOTHING;
     }
-    for (const observer of this.observers) observer.read?.(key);
+    if (this.observers.length > 0) this.#noteRead(key);
     if (
       entry &&
       (now === undefined || now < entry.refreshAt || this.#mayServe(entry, now, source, due))
@@ -249,30 +238,13 @@ export class LocalCache<K, V> implements Writes<K, V> {
     this.flights.revoke(key);
   }
 
+  #noteRead(key: K): void {
+    for (const observer of this.observers) observer.read?.(key);
+  }
+
   #announce(key: K): void {
     for (const observer of this.observers) observer.changed?.(key);
   }
-}
-
-// A guard may outlive its cache, so what these two give it holds no reference to the cache.
-
-function reporter({ home, onError }: Settings): (error: unknown) => void {
-  return (error) => home.run(() => onError(error));
-}
-
-function startUpkeep<K, V>(cache: LocalCache<K, V>): GuardUpkeep | undefined {
-  const { options, settings, home, homeClock, report } = cache;
-  if (!isExpiring(options.guard)) return undefined;
-  const tier = cache.tier?.member;
-  return options.guard[INTERNALS]({
-    guardTtl: options.guardTtl ?? tier?.guardTtl,
-    rebuildGuard: options.rebuildGuard ?? tier?.rebuildGuard,
-    clock: homeClock,
-    tier,
-    defer: (job) => home.run(job),
-    report,
-    random: settings.random,
-  });
 }
 
 function toWaiter<K, V>(

@@ -1,9 +1,9 @@
-import { Cache } from '../cache/cache.js';
+import { Cache, type CacheInternals } from '../cache/cache.js';
 import { type Bound, cacheRules } from '../cache/options.js';
 import { ISOLATION, type Isolation, protectedBy } from '../cache/values.js';
 import type { Watcher } from '../cache/watcher.js';
 import { INTERNALS } from '../core/internals.js';
-import type { Keyspace } from '../core/keyspace.js';
+import type { Keyspace, RemovalReason } from '../core/keyspace.js';
 import { checkOptions } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import { compactCopy } from '../encoding/compact-text.js';
@@ -20,10 +20,10 @@ const TAG_BYTES = 80;
  * which is so unless the cache refreshes ahead or serves stale values.
  */
 export class Entry<K, V> {
-  readonly key: K;
+  declare readonly key: K;
   /** `undefined` if the key does not exist. */
-  readonly value: V | undefined;
-  readonly tags: readonly string[] | undefined;
+  declare readonly value: V | undefined;
+  declare readonly tags: readonly string[] | undefined;
   taggings: Tagging<K>[] | undefined;
   /** When to reload it ahead of time; `-Infinity` once it has been marked stale. */
   refreshAt: number;
@@ -54,8 +54,8 @@ export class EntryStore<K, V> {
   /** For those who pass values in and out to apply. The store takes and gives them as they are. */
   readonly isolation: Isolation;
   watcher: Watcher<K> | undefined;
-  /** Values that another has taken the place of. */
-  replacements = 0;
+  /** How often a value took its own place, as when a loader gives back `previous`. It did not leave. */
+  renewals = 0;
   /** Whether values are given times. If not, their `Cache` applies the TTL and the jitter. */
   readonly timed: boolean;
   /** Made when a key is first found missing. Until then there is no need to look. */
@@ -63,6 +63,9 @@ export class EntryStore<K, V> {
   readonly #createAbsences: () => Cache<K, Entry<K, V>>;
   readonly #settings: Settings;
   readonly #keyspace: Keyspace<K, Entry<K, V>>;
+  readonly #write: CacheInternals<K, Entry<K, V>>['write'];
+  /** Starts to follow the removal of values. It is unset once that has been done. */
+  #listen: (() => void) | undefined;
   readonly ttl: number;
   /** Cuts any longer TTL short. */
   maxTtl = Infinity;
@@ -93,26 +96,23 @@ export class EntryStore<K, V> {
     const inherited = Object.fromEntries(
       Object.entries(options).filter(([name]) => name in cacheRules),
     );
+    const removed = (key: K, entry: Entry<K, V>, reason: RemovalReason): unknown => {
+      this.tags.unlink(entry);
+      const { value } = entry;
+      if (value === undefined || !onRemove) return;
+      if (reason === 'replaced' && Object.is(value, this.values.peek(key)?.value)) return;
+      return onRemove(key, protectedBy(this.isolation.release, value), reason);
+    };
     const createCache = (differences: object): Cache<K, Entry<K, V>> => {
       const cache = new Cache<K, Entry<K, V>>({
         ...(inherited as Bound),
+        onRemove: onRemove && removed,
         ...differences,
         values: undefined,
         sizeOf: ({ value, tags }, key): number =>
           ENTRY_BYTES +
           (value === undefined ? 0 : sizeOf ? sizeOf(value, key) : scale.sizeOf(value)) +
           (tags ? scale.sizeOf(tags) + TAG_BYTES * tags.length : 0),
-        onRemove: (key, entry, reason) => {
-          this.tags.unlink(entry);
-          const { value } = entry;
-          if (value === undefined) return;
-          if (reason === 'replaced') {
-            // A loader may give back `previous`, and then the value has not left.
-            if (Object.is(value, this.values.peek(key)?.value)) return;
-            this.replacements++;
-          }
-          return onRemove?.(key, protectedBy(this.isolation.release, value), reason);
-        },
       });
       const { keyspace, scale } = cache[INTERNALS];
       keyspace.settings.hasListener = settings.hasListener;
@@ -121,12 +121,16 @@ export class EntryStore<K, V> {
       return cache;
     };
     this.values = createCache(this.timed ? { ttl: Infinity, jitter: 0 } : {});
-    this.#keyspace = this.values[INTERNALS].keyspace;
+    const { keyspace, write, listen } = this.values[INTERNALS];
+    this.#keyspace = keyspace;
+    this.#write = write;
+    this.#listen = () => listen(removed);
     this.#createAbsences = () =>
       createCache({
         maxEntries: absences.maxEntries ?? 10_000,
         maxMemory: absences.maxMemory ?? '4mb',
         policy: undefined,
+        onRemove: removed,
         // It may be made during a prerender of Next.js, which forbids `Math.random`.
         seed: settings.random() * 2 ** 32,
       });
@@ -153,32 +157,26 @@ export class EntryStore<K, V> {
     return entry?.isWithin(this.#settings.clock.now(), grace) ? entry : undefined;
   }
 
+  /** The time, for several writes to share, if they are likely to need it. */
+  now(): number | undefined {
+    return this.#keyspace.expiringCount > 0 ? this.#settings.clock.now() : undefined;
+  }
+
   /** Replaces the key's entry. Throws `OOM` if there is no room and nothing may be evicted. */
-  set(key: K, value: V | undefined, { ttl, tags }: WriteOptions): void {
+  set(key: K, value: V | undefined, { ttl, tags }: WriteOptions, now?: number): void {
     const exists = value !== undefined;
     if (!exists) ttl = Math.min(ttl ?? Infinity, this.absenceTtl);
     if ((ttl ?? this.ttl) > this.maxTtl) ttl = this.maxTtl;
-    if ((ttl ?? this.ttl) <= 0) {
-      this.delete(key);
-      return;
-    }
+    if ((ttl ?? this.ttl) <= 0) return void this.delete(key);
     // Absences always have a memory bound.
     if (!exists || this.#settings.maxMemory < Infinity) {
       key = compactCopy(key);
       value = compactCopy(value);
     }
     const entry = new Entry(key, value, tags);
-    if (exists && this.timed) {
-      const now = this.#settings.clock.now();
-      ttl = this.#settings.jittered(ttl ?? this.ttl);
-      entry.refreshAt = now + ttl * this.refreshShare;
-      entry.staleAt = now + ttl;
-      ttl += this.grace;
-    }
-    if (exists) this.absences?.delete(key);
-    this.tags.link(entry);
+    if (tags) this.#link(entry);
     try {
-      if (exists) this.values.set(key, entry, ttl === undefined ? undefined : { ttl });
+      if (exists) this.#setValue(entry, ttl, now);
       else (this.absences ??= this.#createAbsences()).set(key, entry, { ttl });
     } catch (error) {
       this.tags.unlink(entry);
@@ -186,6 +184,28 @@ export class EntryStore<K, V> {
     }
     // Last, because it calls the user's listener, which may write to the key.
     if (!exists) this.values.delete(key);
+  }
+
+  #setValue(entry: Entry<K, V>, ttl?: number, now?: number): void {
+    const { key } = entry;
+    if (this.timed) {
+      now ??= this.#settings.clock.now();
+      ttl = this.#settings.jittered(ttl ?? this.ttl);
+      entry.refreshAt = now + ttl * this.refreshShare;
+      entry.staleAt = now + ttl;
+      ttl += this.grace;
+    }
+    this.absences?.delete(key);
+    const slot = this.#keyspace.findForWrite(key, now);
+    const isRenewal = slot >= 0 && Object.is(this.#keyspace.valueAt(slot).value, entry.value);
+    this.#write(key, entry, ttl === undefined ? undefined : { ttl }, now);
+    if (isRenewal) this.renewals++;
+  }
+
+  #link(entry: Entry<K, V>): void {
+    this.#listen?.();
+    this.#listen = undefined;
+    this.tags.link(entry);
   }
 
   /** Ends the freshness of a value, which stays for stale serving and as `previous`. */

@@ -1,4 +1,5 @@
 import { INTERNALS } from '../core/internals.js';
+import { reporter } from '../loading/at-home.js';
 import type { AnyLoadingCache } from '../loading/loading-cache.js';
 import { type Lineage, Revalidations } from './revalidations.js';
 
@@ -68,12 +69,12 @@ export class Entries {
 
   /** Leaves the context of a prerender, which a reading of the clock or a random number would end. */
   async #atHome<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
-    const { home, report } = this.#cache[INTERNALS];
+    const { home, settings } = this.#cache[INTERNALS];
     try {
       return await new Promise<Result>((resolve) => home.run(() => resolve(work())));
     } catch (error) {
       // The tier reports an outage once, and replays the invalidations that it failed.
-      if ((error as { code?: string } | undefined)?.code !== 'UNREACHABLE') report(error);
+      if ((error as { code?: string } | undefined)?.code !== 'UNREACHABLE') reporter(settings)(error);
       return undefined;
     }
   }

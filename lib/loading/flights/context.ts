@@ -15,9 +15,9 @@ export interface NestedReads<K, V> {
 
 /** A loader's view of its call. Getters leave unmade whatever the loader does not ask for. */
 export class Context<K, V> implements LoadContext<K, V> {
-  readonly previous: V | undefined;
-  ttl: number | undefined;
-  tags: readonly string[] | undefined;
+  declare readonly previous: V | undefined;
+  declare ttl: number | undefined;
+  declare tags: readonly string[] | undefined;
   readonly #call: Call<K, V>;
   readonly #cache: NestedReads<K, V>;
 

@@ -4,18 +4,18 @@ const NO_CHOICES = { ttl: undefined, tags: undefined };
 
 /** One load of one key, shared by everyone who asks for that key meanwhile. */
 export class Flight<K, V> {
-  readonly key: K;
+  declare readonly key: K;
   /** The number of tag deletions that came before this flight. */
-  readonly epoch: number;
+  declare readonly epoch: number;
   /** Set if `wrap` opened it. */
-  readonly source: Source<K, V> | undefined;
-  readonly promise: Promise<V | undefined>;
-  resolve!: (value: V | undefined) => void;
-  reject!: (error: unknown) => void;
+  declare readonly source: Source<K, V> | undefined;
+  declare readonly promise: Promise<V | undefined>;
+  declare resolve: (value: V | undefined) => void;
+  declare reject: (error: unknown) => void;
   /** The call to the origin that is to answer it: none until it is sent there, as while a tier has it. */
   call: Call<K, V> | undefined;
   /** What the loader has said about the entry so far. */
-  choices: WriteOptions;
+  declare choices: WriteOptions;
   /** The one that opened it, and those that have joined, less those that have aborted. */
   waiters = 1;
   /** Whether the one that opened it is a refresh, which wants the answer only to store it. */
@@ -44,13 +44,13 @@ export class Flight<K, V> {
 
 /** One call of a loader, for one flight or a batch of them. */
 export class Call<K, V> {
-  readonly flights: Flight<K, V>[];
+  declare readonly flights: Flight<K, V>[];
   /** Whether it belongs to a warm-up, which bounds its own use of the queue and is not shed. */
-  readonly patient: boolean;
+  declare readonly patient: boolean;
   /** Whether it is the breaker's trial, or nested in that. */
-  trial: boolean;
+  declare trial: boolean;
   /** The number of its flights that have not settled. */
-  unsettled: number;
+  declare unsettled: number;
   /** When it times out, in elapsed time: `undefined` until the loader starts. */
   deadline: number | undefined;
   startedAt = 0;
@@ -72,7 +72,7 @@ export class Call<K, V> {
     this.patient = patient;
     this.trial = trial;
     this.unsettled = flights.length;
-    for (const flight of flights) flight.call = this;
+    for (let at = 0; at < flights.length; at++) flights[at].call = this;
   }
 
   /** Made on first use, since it costs more than the whole of a load that has no need of it. */

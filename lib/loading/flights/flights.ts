@@ -22,7 +22,7 @@ interface FlightsOwner<K, V> extends NestedReads<K, V> {
   readonly home: HomeContext;
   readonly store: EntryStore<K, V>;
   /** Stores the answer of a flight that has not been revoked. */
-  keep(key: K, value: V | undefined, options: WriteOptions): void;
+  keep(key: K, value: V | undefined, options: WriteOptions, now?: number): void;
   /** Takes new flights. Each must be given to `send`, or else be answered or dropped. */
   route(flights: Flight<K, V>[], waiter: Waiter<K, V>): void;
 }
@@ -43,6 +43,14 @@ const isPlain = <K, V>({ signal, parent, purpose }: Waiter<K, V>): boolean =>
   !(signal ?? parent ?? purpose);
 
 const map: Rule = ['a Map', (value) => hasMethod(value, 'get')];
+
+/** A key's part of what `loadMany` gave. An `Error` there is thrown. */
+function valueIn<V>(result: unknown, key: unknown): V | undefined {
+  if (!(result instanceof Map)) check("loadMany's result", result, map);
+  const value = (result as ReadonlyMap<unknown, V>).get(key);
+  if (value instanceof Error) throw value;
+  return value;
+}
 
 const ignore = (): void => {};
 
@@ -237,28 +245,34 @@ export class Flights<K, V> {
     return (flight.choices = new Context(flight.call!, this.#cache, previous, flight.source));
   }
 
-  /** Settles a flight from its loader's result. It throws if that is not valid. */
-  fulfil(flight: Flight<K, V>, result: unknown): void {
-    const { ttl, tags } = flight.choices;
-    let value = result as V | undefined;
-    if (this.#usesBatchLoader(flight.call!)) {
-      check("loadMany's result", result, map);
-      value = (result as ReadonlyMap<K, V>).get(flight.key);
-      if (value instanceof Error) throw value;
+  /** Settles a call's flights from its loader's result. */
+  fulfil(call: Call<K, V>, result: unknown): void {
+    const { flights } = call;
+    const isBatch = this.#usesBatchLoader(call);
+    const now = isBatch ? this.#store.now() : undefined;
+    for (let at = 0; at < flights.length; at++) {
+      const flight = flights[at];
+      if (flight.settled) continue;
+      try {
+        const value = isBatch ? valueIn<V>(result, flight.key) : (result as V);
+        const { ttl, tags } = flight.choices;
+        if (ttl !== undefined) check('ttl', ttl, writeRules.ttl);
+        if (tags !== undefined) check('tags', tags, writeRules.tags);
+        refuseSingleUse(value);
+        this.answer(flight, protectedBy(this.#store.isolation.admit, value), now);
+      } catch (error) {
+        this.origin.drop(flight, error);
+      }
     }
-    if (ttl !== undefined) check('ttl', ttl, writeRules.ttl);
-    if (tags !== undefined) check('tags', tags, writeRules.tags);
-    refuseSingleUse(value);
-    this.answer(flight, protectedBy(this.#store.isolation.admit, value));
   }
 
   /** Settles a flight, and stores the value as its `choices` say unless it was revoked. */
-  answer(flight: Flight<K, V>, value: V | undefined): void {
+  answer(flight: Flight<K, V>, value: V | undefined, now?: number): void {
     const { key } = flight;
     this.#close(flight);
     flight.resolve(value);
     try {
-      if (!flight.revoked) this.#cache.keep(key, value, flight.choices);
+      if (!flight.revoked) this.#cache.keep(key, value, flight.choices, now);
     } catch (error) {
       // The waiters have their answer, but what was stored before is out of date.
       this.#store.delete(key);

@@ -39,22 +39,21 @@ export class Gatherer<K, V, Waiter> {
     const batches = this.#batches;
     let batch = batches.get(group);
     if (!batch && batches.set(group, (batch = { waiter, flights: [] })).size === 1)
-      void SOON.then(this.#wait);
-    for (const flight of flights) {
-      flight.gathering = true;
-      batch.flights.push(flight);
+      this.#home.run(this.#wait);
+    for (let at = 0; at < flights.length; at++) {
+      flights[at].gathering = true;
+      batch.flights.push(flights[at]);
     }
     this.#quietJobs = 0;
   }
 
+  /** It starts at home, and what it queues stays there. */
   readonly #wait = (): void => {
     // Queued from a promise job, this runs when no other is left. workerd's only imitates it.
-    if (nextTick && this.#home.isReachable) nextTick(this.#goHome);
+    if (nextTick && this.#home.isReachable) nextTick(this.#close);
     else if (++this.#quietJobs < QUIET_JOBS) void SOON.then(this.#wait);
-    else this.#goHome();
+    else this.#close();
   };
-
-  readonly #goHome = (): void => this.#home.run(this.#close);
 
   readonly #close = (): void => {
     const batches = this.#batches;

@@ -9,8 +9,10 @@ import {
   bloomRules,
 } from '../../types/bloom/bloom-filter.js';
 import { forEachKey, type KeySource } from '../key-source.js';
-import type { Guard, GuardHost, GuardUpkeep } from './guard.js';
-import { Upkeep } from './upkeep.js';
+import type { Settings } from '../../core/settings.js';
+import type { TierMember } from '../tier.js';
+import type { Guard, GuardOptions, GuardUpkeep } from './guard.js';
+import { hostOf, Upkeep } from './upkeep.js';
 
 /** Options for a `BloomGuard`. It grows as needed, and its seed is random unless given. */
 export type BloomGuardOptions = Omit<BloomFilterOptions, 'expansion'>;
@@ -102,8 +104,8 @@ export class BloomGuard<K extends BloomItem = BloomItem> extends Inspectable imp
   }
 
   /** @internal */
-  [INTERNALS](host: GuardHost): GuardUpkeep {
-    const upkeep = new Upkeep(this, host);
+  [INTERNALS](options: GuardOptions, settings: Settings, tier: TierMember | undefined): GuardUpkeep {
+    const upkeep = new Upkeep(this, hostOf(options, settings, tier));
     const ageOf = (start: number): number => Math.max(0, performance.now() - start);
     if (this.built) {
       upkeep.rebuilding(ageOf(this.#builtFrom));

@@ -1,5 +1,5 @@
-import type { Clock } from '../../core/clock.js';
 import { INTERNALS } from '../../core/internals.js';
+import type { Settings } from '../../core/settings.js';
 import type { TierMember } from '../tier.js';
 
 /** Knows which keys may exist, as a `BloomGuard` does. */
@@ -18,17 +18,6 @@ export interface GuardOptions {
   rebuildGuard?: () => unknown;
 }
 
-/** What a cache offers to a guard that needs upkeep. */
-export interface GuardHost extends GuardOptions {
-  /** Its timers fire in the context in which the cache was made. */
-  readonly clock: Clock;
-  readonly tier: TierMember | undefined;
-  /** Runs `job` soon, in the context in which the cache was made. */
-  readonly defer: (job: () => void) => void;
-  readonly report: (error: unknown) => void;
-  readonly random: () => number;
-}
-
 /** One cache's upkeep of its guard. */
 export interface GuardUpkeep {
   /** The guard may have missed additions, so it must pass every key until it has been rebuilt. */
@@ -40,7 +29,7 @@ export interface GuardUpkeep {
 
 /** A guard that brings its own upkeep, so that a bundle without it carries none. */
 export interface ExpiringGuard {
-  [INTERNALS](host: GuardHost): GuardUpkeep;
+  [INTERNALS](options: GuardOptions, settings: Settings, tier: TierMember | undefined): GuardUpkeep;
 }
 
 export function isExpiring(guard: unknown): guard is ExpiringGuard {

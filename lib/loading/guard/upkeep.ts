@@ -1,6 +1,34 @@
+import type { Clock } from '../../core/clock.js';
 import { KeyloftError } from '../../core/error.js';
+import type { Settings } from '../../core/settings.js';
+import { homeClock, reporter } from '../at-home.js';
+import type { TierMember } from '../tier.js';
 import { setWeakTimer } from '../weak-timer.js';
-import type { GuardHost, GuardUpkeep } from './guard.js';
+import type { GuardOptions, GuardUpkeep } from './guard.js';
+
+/** What an upkeep needs of its cache. A guard may outlive that, so this holds no reference to it. */
+interface GuardHost extends GuardOptions {
+  /** Its timers fire in the context in which the cache was made. */
+  readonly clock: Clock;
+  readonly tier: TierMember | undefined;
+  /** Runs `job` soon, in the context in which the cache was made. */
+  readonly defer: (job: () => void) => void;
+  readonly report: (error: unknown) => void;
+  readonly random: () => number;
+}
+
+export function hostOf(options: GuardOptions, settings: Settings, tier?: TierMember): GuardHost {
+  const { home, random } = settings;
+  return {
+    guardTtl: options.guardTtl ?? tier?.guardTtl,
+    rebuildGuard: options.rebuildGuard ?? tier?.rebuildGuard,
+    clock: homeClock(settings),
+    tier,
+    defer: (job) => home.run(job),
+    report: reporter(settings),
+    random,
+  };
+}
 
 /** A guard, as its upkeep knows it. Caches may share one. */
 export interface KeptGuard {

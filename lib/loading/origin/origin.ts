@@ -16,7 +16,7 @@ export type Stopwatch = (duration: number, succeeded: boolean) => void;
 /** What calls the loaders and settles the flights, when the origin says. */
 interface Loads<K, V> {
   invoke(call: Call<K, V>): unknown;
-  fulfil(flight: Flight<K, V>, result: unknown): void;
+  fulfil(call: Call<K, V>, result: unknown): void;
   fail(flight: Flight<K, V>, error: unknown): void;
 }
 
@@ -251,14 +251,8 @@ export class Origin<K, V> implements LimitHost {
     if (call.ended) return;
     if (result instanceof Error) return this.#fail(call, result);
     this.#end(call, true);
-    for (const limiter of this.limiters) limiter.ended?.(call, true);
-    for (const flight of call.flights) {
-      try {
-        if (!flight.settled) this.#flights.fulfil(flight, result);
-      } catch (error) {
-        this.drop(flight, error);
-      }
-    }
+    if (this.limiters.length > 0) this.#tellLimiters(call, true);
+    this.#flights.fulfil(call, result);
     this.advance();
   }
 
@@ -274,17 +268,20 @@ export class Origin<K, V> implements LimitHost {
     this.#end(call);
     this.counts.loadFailures++;
     // A nested load that was shed says nothing about the origin's health.
-    if (!(error instanceof OverloadError))
-      for (const limiter of this.limiters) limiter.ended?.(call, false);
+    if (!(error instanceof OverloadError)) this.#tellLimiters(call, false);
     for (const flight of call.flights) this.drop(flight, error);
     this.advance();
+  }
+
+  #tellLimiters(call: Call<K, V>, succeeded: boolean): void {
+    for (const limiter of this.limiters) limiter.ended?.(call, succeeded);
   }
 
   #end(call: Call<K, V>, succeeded = false): void {
     if (call.deadline !== undefined) {
       const duration = elapsed(this.clock) - call.startedAt;
       this.counts.loadTime += duration;
-      for (const stopwatch of this.stopwatches) stopwatch(duration, succeeded);
+      for (let at = 0; at < this.stopwatches.length; at++) this.stopwatches[at](duration, succeeded);
     }
     call.ended = true;
     this.#unlist(call);

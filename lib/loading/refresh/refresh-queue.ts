@@ -1,4 +1,5 @@
 import { DeadlineQueue } from '../../core/deadline-queue.js';
+import { homeClock } from '../at-home.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import type { LocalCache } from '../local-cache.js';
 import { localOf } from '../internals.js';
@@ -97,7 +98,7 @@ class RefreshQueue<K, V> implements Observer<K> {
   }
 
   #setTimer(): void {
-    const clock = this.#cache.homeClock;
+    const clock = homeClock(this.#cache.settings);
     const { earliest } = this.#queue;
     if (earliest === this.#wakeAt) return;
     this.#cancelTimer?.();

@@ -1,6 +1,5 @@
 import { protectedBy } from '../../cache/values.js';
 import type { AsyncContext, HomeContext } from '../../core/async-context.js';
-import type { Clock } from '../../core/clock.js';
 import type { Settings } from '../../core/settings.js';
 import { OverloadError } from '../errors.js';
 import type { Flight } from '../flights/flight.js';
@@ -17,12 +16,14 @@ export interface TieredParts<K, V> extends Writes<K, V> {
   readonly options: LoadingCacheOptions<K, V>;
   readonly settings: Settings;
   readonly home: HomeContext;
-  readonly homeClock: Clock;
   readonly store: EntryStore<K, V>;
   readonly flights: Flights<K, V>;
   readonly guardUpkeep: GuardUpkeep | undefined;
-  readonly report: (error: unknown) => void;
-  quietly<Result>(action: () => Result): Result;
+}
+
+/** Runs `action` without telling the tier of what it adds to the guard. */
+export function quietly<K, V, Result>({ guardUpkeep }: TieredParts<K, V>, action: () => Result): Result {
+  return guardUpkeep ? guardUpkeep.quietly(action) : action();
 }
 
 /** The entry that a tier should hold for this value, or none if it is not to be cached. */
@@ -69,7 +70,7 @@ export class FlightMiss<K, V> implements Miss {
     if (this.#isDue(copy))
       this.#reader?.run(() => cache.flights.refresh([flight.key], flight.source));
     flight.choices = this.#optionsFor(copy);
-    cache.quietly(() => cache.flights.answer(flight, copy.value as V));
+    quietly(cache, () => cache.flights.answer(flight, copy.value as V));
     if (!flight.revoked) this.#date(copy);
   }
 

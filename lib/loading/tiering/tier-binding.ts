@@ -1,5 +1,6 @@
 import { AsyncContext } from '../../core/async-context.js';
 import { check } from '../../core/options.js';
+import { homeClock, reporter } from '../at-home.js';
 import type { Call, Flight } from '../flights/flight.js';
 import type { Waiter } from '../flights/flights.js';
 import { isExpiring } from '../guard/guard.js';
@@ -7,7 +8,7 @@ import type { WriteOptions } from '../loader.js';
 import type { LimitedCall, Limiter } from '../origin/limit.js';
 import type { Change, Invalidation, Tier, TierHost, TierMember } from '../tier.js';
 import type { Writes } from '../writes.js';
-import { FlightMiss, newEntry, type TieredParts } from './miss.js';
+import { FlightMiss, newEntry, quietly, type TieredParts } from './miss.js';
 
 const ignore = (): void => {};
 
@@ -27,13 +28,13 @@ export class TierBinding<K, V> implements Writes<K, V> {
     ]);
     this.#cache = cache;
     const host: TierHost = {
-      clock: cache.homeClock,
+      clock: homeClock(cache.settings),
       timeout: flights.origin.timeout,
       staleWhileRevalidate: options.staleWhileRevalidate ?? 0,
       handlesErrors: options.onError !== undefined,
       defer: (job) => home.run(job),
-      report: cache.report,
-      apply: (invalidation) => cache.quietly(() => this.#apply(invalidation)),
+      report: reporter(cache.settings),
+      apply: (invalidation) => quietly(cache, () => this.#apply(invalidation)),
       suspendGuard: () => cache.guardUpkeep?.suspend(),
     };
     const { permit, maxTtl } = (this.member = tier.attach(host));
@@ -78,7 +79,7 @@ export class TierBinding<K, V> implements Writes<K, V> {
       } catch (error) {
         // The others get the value even if there is no room for it here, so the old one must go.
         cache.delete(key);
-        cache.report(error);
+        reporter(cache.settings)(error);
       }
     });
   }
@@ -103,9 +104,9 @@ export class TierBinding<K, V> implements Writes<K, V> {
   #share<Result>(change: Change, applyHere: () => Result): Promise<Result> {
     const cache = this.#cache;
     // A key that the guard refuses must throw here, and not in every process that hears of it.
-    if ('key' in change) cache.quietly(() => cache.options.guard?.add(change.key as K));
+    if ('key' in change) quietly(cache, () => cache.options.guard?.add(change.key as K));
     const shared = this.member.share(change);
-    const result = cache.quietly(applyHere);
+    const result = quietly(cache, applyHere);
     const outcome = shared.then(() => result);
     // A caller who does not wait has `onError`, and must not crash because the tier is down.
     outcome.catch(ignore);

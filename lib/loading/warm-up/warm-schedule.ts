@@ -1,4 +1,5 @@
 import { callback, check, checkOptions, duration, positiveInteger } from '../../core/options.js';
+import { homeClock } from '../at-home.js';
 import type { KeySource } from '../key-source.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import type { Awaitable } from '../options.js';
@@ -35,7 +36,8 @@ export function scheduleWarmUp<K, V>(
   check('getKeys', getKeys, callback);
   const local = localOf(cache);
   local.requireLoader('scheduleWarmUp');
-  const { home, homeClock: clock, settings } = local;
+  const { home, settings } = local;
+  const clock = homeClock(settings);
   const stopping = new AbortController();
   const { signal } = stopping;
   let cancelTimer: (() => void) | undefined;
