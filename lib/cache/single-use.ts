@@ -2,9 +2,12 @@
 interface Suspect {
   next?: unknown;
   body?: unknown;
+  readable?: unknown;
   [Symbol.iterator]?(): unknown;
   [Symbol.asyncIterator]?(): unknown;
 }
+
+const BARE_ITERATOR = /^next(,return|,throw)*$/;
 
 /** Throws a `TypeError` if `value` would be spent by the time that a second reader got it. */
 export function refuseSingleUse(value: unknown): void {
@@ -29,13 +32,18 @@ export function shareable<V>(value: V): V {
 function isSingleUse(value: Suspect): boolean {
   if ('next' in value && typeof value.next === 'function') {
     // A collection may have a `next` too, as jQuery's do, but it makes a new iterator each time.
-    if ((value[Symbol.iterator] ?? value[Symbol.asyncIterator])?.call(value) === value) return true;
+    const iterate = value[Symbol.iterator] ?? value[Symbol.asyncIterator];
+    // With no way to iterate, it is an iterator only if it is nothing more, as a page of results is.
+    if (iterate ? iterate.call(value) === value : BARE_ITERATOR.test(Object.keys(value).join()))
+      return true;
   }
   if (value.constructor === Object || Array.isArray(value)) return false;
   if ('bodyUsed' in value) return value.body !== null;
   if ('releaseLock' in value && 'read' in value) return true;
+  // Node's `Dir`.
+  if ('readSync' in value && 'entries' in value) return true;
+  // A web stream, or a transform's pair of them. A connection has such a pair too, and a `close`.
+  if ('getReader' in Object('close' in value ? value : (value.readable ?? value))) return true;
   // A Node stream that is there to be written to, such as a socket or a log, can be shared.
-  return (
-    'getReader' in value || ('_read' in value && ('_transform' in value || !('write' in value)))
-  );
+  return '_read' in value && ('_transform' in value || !('write' in value));
 }

@@ -1,13 +1,19 @@
+import { opendirSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { Cache, memoize } from 'keyloft';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 
 function* numbers() {
   yield 1;
 }
 async function* laterNumbers() {
   yield 1;
+}
+function openDirectory() {
+  const directory = opendirSync(import.meta.dirname);
+  onTestFinished(() => directory.closeSync());
+  return directory;
 }
 
 it.each([numbers, laterNumbers])('memoize refuses the generator function %o', (fn) => {
@@ -19,7 +25,10 @@ describe.each<[string, () => unknown]>([
   ['an async generator', laterNumbers],
   ['the reader of a stream', () => new ReadableStream().getReader()],
   ['an iterator', () => new Set([1]).values()],
-  ['a stream reader', () => new ReadableStream().getReader()],
+  ['a bare iterator', () => ({ next: () => ({ done: true }), return() {} })],
+  ['a web transform', () => new TransformStream()],
+  ['a decompression', () => new DecompressionStream('gzip')],
+  ['a directory', openDirectory],
   ['a Response', () => new Response('body')],
   ['a web stream', () => new ReadableStream()],
   ['a Node stream', () => Readable.from(['body'])],
@@ -49,6 +58,8 @@ it.each<[string, unknown]>([
   ['a page with a link', { next: '/2', bodyUsed: true }],
   ['a collection with a next method', Object.assign([1], { next: () => [] })],
   ['a Response with no body', new Response(null, { status: 204 })],
+  ['a page that fetches the next', { next() {}, items: [] }],
+  ['an observer', { next() {}, error() {}, complete() {} }],
   ['a log', new Writable()],
   ['a socket', new Socket()],
 ])('%s can be shared', (_, value) => {
