@@ -118,8 +118,10 @@ export class HttpCache {
     }
     const stale = failed && this.#inPlaceOfFailure(query);
     if (stale) return stale;
-    if (thrown) throw thrown.error;
-    return this.#lead(query);
+    if (!thrown) return this.#lead(query);
+    // The failure may be down to a field of the leader's own.
+    if (isLastTry || query.agreesWith(flight.query, 'all')) throw thrown.error;
+    return this.#share(query, 'all', true);
   }
 
   #joinable(query: Query, varying: Varying): Flight | undefined {

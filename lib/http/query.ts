@@ -7,8 +7,12 @@ export type Resource = string | URL | Request;
 /** The fields with which a request stays out of a shared cache. */
 const CREDENTIALS = ['authorization', 'cookie', 'proxy-authorization'];
 
-/** Fields such as `X-Api-Key`, which an origin often forgets to name in `Vary`. */
-const SECRET = /auth|cookie|credential|jwt|key|password|secret|session|signature|token/;
+/**
+ * Fields that say who is asking, or of whom, such as `X-Api-Key` and `X-Tenant-Id`. An origin often
+ * forgets to name them in `Vary`, and never names `Host`.
+ */
+const IDENTIFYING =
+  /account|auth|cookie|credential|host|jwt|key|password|secret|session|signature|tenant|token|user(?!-agent)/;
 
 /** With these, the caller wants an answer other than the whole response. */
 const CONDITIONS = /^(if-|range$)/;
@@ -99,7 +103,7 @@ export class Query {
     this.signal = (init.signal === undefined ? request?.signal : init.signal) ?? undefined;
     let identity = this.#hasImplicitCredentials() ? 'implicit\n' : '';
     for (const name in this.fields) {
-      if (SECRET.test(name)) identity += `${name}:${this.fields[name]}\n`;
+      if (IDENTIFYING.test(name)) identity += `${name}:${this.fields[name]}\n`;
     }
     this.identity = identity;
   }

@@ -21,12 +21,12 @@ describe('a shared cache', () => {
     expect(new Set(answers).size).toBe(4);
   });
 
-  it('keeps the holders of API keys apart, without Vary', async () => {
+  it.each(['x-api-key', 'x-user-id', 'x-tenant', 'x-forwarded-host'])('keeps apart callers with another %s, without Vary', async (name) => {
     const { text, exchanges } = await setUp((request, response) =>
-      response.writeHead(200, FRESH).end(request.headers['x-api-key'] ?? 'none'),
+      response.writeHead(200, FRESH).end(request.headers[name] ?? 'none'),
     );
     const read = () =>
-      Promise.all([...['a', 'b'].map((key) => text({ headers: { 'X-Api-Key': key } })), text()]);
+      Promise.all([...['a', 'b'].map((id) => text({ headers: { [name]: id } })), text()]);
     expect([await read(), await read()]).toEqual(Array(2).fill(['a', 'b', 'none']));
     expect(exchanges).toHaveLength(3);
   });
@@ -48,6 +48,14 @@ describe('a flight', () => {
     const wanted = Array.from({ length: 30 }, (_, id) => `${id % 3}`);
     expect(await Promise.all(wanted.map((A) => text({ headers: { A } })))).toEqual(wanted);
     expect(exchanges).toHaveLength(3);
+  });
+
+  it("does not fail others for its leader's bad field", async () => {
+    const { text, exchanges } = await setUp(counting(FRESH));
+    const bad = expect(text({ headers: { Expect: 'what fetch refuses' } })).rejects.toThrow(TypeError);
+    expect(await Promise.all([text(), text()])).toEqual(['1', '1']);
+    expect(exchanges).toHaveLength(1);
+    await bad;
   });
 
   it('is not waited for where the last response could not be stored', async () => {
