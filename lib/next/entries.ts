@@ -1,5 +1,4 @@
 import { INTERNALS } from '../core/internals.js';
-import { reporter } from '../loading/at-home.js';
 import type { AnyLoadingCache } from '../loading/loading-cache.js';
 import { type Lineage, Revalidations } from './revalidations.js';
 
@@ -74,7 +73,7 @@ export class Entries {
       return await new Promise<Result>((resolve) => home.run(() => resolve(work())));
     } catch (error) {
       // The tier reports an outage once, and replays the invalidations that it failed.
-      if ((error as { code?: string } | undefined)?.code !== 'UNREACHABLE') reporter(settings)(error);
+      if ((error as { code?: string } | undefined)?.code !== 'UNREACHABLE') home.run(() => settings.onError(error));
       return undefined;
     }
   }

@@ -311,6 +311,13 @@ describe('structural keys', () => {
     );
   });
 
+  it('stay the same however many other shapes come between', () => {
+    const shapes = Array.from({ length: 1000 }, (_, n) => ({ id: 1, [`field${n}`]: 2 }));
+    const keys = shapes.map((shape) => structuralKey(shape));
+    expect(new Set(keys).size).toBe(shapes.length);
+    expect(shapes.map(({ id, ...rest }) => structuralKey({ ...rest, id }))).toEqual(keys);
+  });
+
   it('refuse a cycle, and a graph that unfolds without end', () => {
     const cycle: unknown[] = [];
     cycle.push(cycle, cycle);
