@@ -18,7 +18,8 @@ type KeyvStoreAdapter = keyv.KeyvStoreAdapter;
 export function keyvStore(cache: Cache | AnyLoadingCache): KeyvStoreAdapter {
   check('cache', cache, [
     `a Cache, or ${withoutLoader[0]}`,
-    (value) => (INTERNALS in Object(value) && hasMethod(value, 'getOrCompute')) || withoutLoader[1](value),
+    (value) =>
+      (INTERNALS in Object(value) && hasMethod(value, 'getOrCompute')) || withoutLoader[1](value),
   ]);
   return new KeyvStore(cache);
 }

@@ -22,7 +22,8 @@ export function protectedBy<Value>(protect: Protect | undefined, value: Value): 
   return protect === undefined ? value : protect(value);
 }
 
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+export const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null;
 
 /** Names, unlike `instanceof`, also know objects from another realm, such as a Jest sandbox. */
 const kindOf = (object: object): string => Object.prototype.toString.call(object).slice(8, -1);
@@ -94,8 +95,7 @@ function copy(root: object): unknown {
     if (Array.isArray(to)) to.forEach((item, at) => (to[at] = copyOf(item)));
     else
       for (const name of Reflect.ownKeys(to)) (to as Fields)[name] = copyOf((to as Fields)[name]);
-    const prototype = Object.getPrototypeOf(from) as object | null;
-    if (prototype !== Object.getPrototypeOf(to)) Object.setPrototypeOf(to, prototype);
+    Object.setPrototypeOf(to, Object.getPrototypeOf(from) as object | null);
   }
   return result;
 }
@@ -116,10 +116,9 @@ function shallowCopy(object: object): object {
     case 'URL':
       return new (globalThis[kind] as DateConstructor)(object as Date);
     case 'Error': {
-      const { message, stack, cause } = object as Error;
-      return Object.assign(new Error(message, 'cause' in object ? { cause } : {}), object, {
-        stack,
-      });
+      const { message, stack } = object as Error;
+      // As the options, it gives its `cause`.
+      return Object.assign(new Error(message, object), object, { stack });
     }
     case 'ArrayBuffer':
       return (object as ArrayBuffer).slice(0);

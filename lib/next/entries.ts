@@ -73,7 +73,8 @@ export class Entries {
       return await new Promise<Result>((resolve) => home.run(() => resolve(work())));
     } catch (error) {
       // The tier reports an outage once, and replays the invalidations that it failed.
-      if ((error as { code?: string } | undefined)?.code !== 'UNREACHABLE') home.run(() => settings.onError(error));
+      if ((error as { code?: string } | undefined)?.code !== 'UNREACHABLE')
+        home.run(() => settings.onError(error));
       return undefined;
     }
   }

@@ -21,15 +21,18 @@ describe('a shared cache', () => {
     expect(new Set(answers).size).toBe(4);
   });
 
-  it.each(['x-api-key', 'x-user-id', 'x-tenant', 'x-forwarded-host'])('keeps apart callers with another %s, without Vary', async (name) => {
-    const { text, exchanges } = await setUp((request, response) =>
-      response.writeHead(200, FRESH).end(request.headers[name] ?? 'none'),
-    );
-    const read = () =>
-      Promise.all([...['a', 'b'].map((id) => text({ headers: { [name]: id } })), text()]);
-    expect([await read(), await read()]).toEqual(Array(2).fill(['a', 'b', 'none']));
-    expect(exchanges).toHaveLength(3);
-  });
+  it.each(['x-api-key', 'x-user-id', 'x-tenant', 'x-forwarded-host'])(
+    'keeps apart callers with another %s, without Vary',
+    async (name) => {
+      const { text, exchanges } = await setUp((request, response) =>
+        response.writeHead(200, FRESH).end(request.headers[name] ?? 'none'),
+      );
+      const read = () =>
+        Promise.all([...['a', 'b'].map((id) => text({ headers: { [name]: id } })), text()]);
+      expect([await read(), await read()]).toEqual(Array(2).fill(['a', 'b', 'none']));
+      expect(exchanges).toHaveLength(3);
+    },
+  );
 });
 
 it('stores private responses in a private cache, for each login', async () => {
@@ -52,7 +55,9 @@ describe('a flight', () => {
 
   it("does not fail others for its leader's bad field", async () => {
     const { text, exchanges } = await setUp(counting(FRESH));
-    const bad = expect(text({ headers: { Expect: 'what fetch refuses' } })).rejects.toThrow(TypeError);
+    const bad = expect(text({ headers: { Expect: 'what fetch refuses' } })).rejects.toThrow(
+      TypeError,
+    );
     expect(await Promise.all([text(), text()])).toEqual(['1', '1']);
     expect(exchanges).toHaveLength(1);
     await bad;

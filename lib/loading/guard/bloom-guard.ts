@@ -104,7 +104,11 @@ export class BloomGuard<K extends BloomItem = BloomItem> extends Inspectable imp
   }
 
   /** @internal */
-  [INTERNALS](options: GuardOptions, settings: Settings, tier: TierMember | undefined): GuardUpkeep {
+  [INTERNALS](
+    options: GuardOptions,
+    settings: Settings,
+    tier: TierMember | undefined,
+  ): GuardUpkeep {
     const upkeep = new Upkeep(this, hostOf(options, settings, tier));
     const ageOf = (start: number): number => Math.max(0, performance.now() - start);
     if (this.built) {

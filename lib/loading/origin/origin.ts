@@ -281,7 +281,8 @@ export class Origin<K, V> implements LimitHost {
     if (call.deadline !== undefined) {
       const duration = elapsed(this.clock) - call.startedAt;
       this.counts.loadTime += duration;
-      for (let at = 0; at < this.stopwatches.length; at++) this.stopwatches[at](duration, succeeded);
+      for (let at = 0; at < this.stopwatches.length; at++)
+        this.stopwatches[at](duration, succeeded);
     }
     call.ended = true;
     this.#unlist(call);

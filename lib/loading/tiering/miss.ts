@@ -22,7 +22,10 @@ export interface TieredParts<K, V> extends Writes<K, V> {
 }
 
 /** Runs `action` without telling the tier of what it adds to the guard. */
-export function quietly<K, V, Result>({ guardUpkeep }: TieredParts<K, V>, action: () => Result): Result {
+export function quietly<K, V, Result>(
+  { guardUpkeep }: TieredParts<K, V>,
+  action: () => Result,
+): Result {
   return guardUpkeep ? guardUpkeep.quietly(action) : action();
 }
 
