@@ -104,7 +104,10 @@ function createChart(): ReturnType<typeof lineChart> {
         ticks: {
           maxRotation: 0,
           autoSkip: false,
-          callback: (size) => (/^10*$/.test(`${size}`) ? COMPACT.format(+size) : null),
+          callback(size) {
+            const labelled = this.max < 100 ? /^[125]0*$/ : /^10*$/;
+            return labelled.test(`${size}`) ? COMPACT.format(+size) : null;
+          },
         },
       },
       y: {

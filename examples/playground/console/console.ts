@@ -25,6 +25,8 @@ export function startConsole(): void {
   };
 
   readCommands(input, run);
+  // A wait or a taller prompt takes room from the output, and would cover its last lines.
+  new ResizeObserver(scrollToEnd).observe(find('#output'));
   for (const example of document.querySelectorAll<HTMLElement>('#examples button')) {
     example.onclick = () => {
       run(example.textContent.trim());
@@ -57,6 +59,11 @@ function print(style: Style, text: string): void {
   const output = find('#output');
   output.append(element('pre', style, text));
   if (output.childElementCount > SCROLLBACK) output.firstElementChild!.remove();
+  scrollToEnd();
+}
+
+function scrollToEnd(): void {
+  const output = find('#output');
   // Once a frame, since measuring lays the page out and MONITOR can print thousands of lines.
   cancelAnimationFrame(scrolling);
   scrolling = requestAnimationFrame(() => (output.scrollTop = output.scrollHeight));
