@@ -162,6 +162,9 @@ describe('the console', () => {
     await page.reload();
     await keyRow('kept').toContain('2 h');
     await keyRow('greeting').toBeUndefined();
+    await keyRow('cart:ada').toContain('json');
+    await page.getByRole('button', { name: 'cart:ada' }).click();
+    await textOf('.value').toMatch(/^{\n  "items": \[\n    "tea"/);
   });
 });
 

@@ -50,6 +50,7 @@ function seed(db: Database): void {
   db.set('greeting', 'Hello from your browser');
   db.set('session:ada', '7f3a9c', { ex: 600 });
   db.hset('user:1', { name: 'Ada', city: 'London' });
+  db.jsonSet('cart:ada', '$', { items: ['tea', 'scones'], paid: false });
   db.rpush('jobs', 'resize', 'email', 'invoice');
   db.sadd('tags', 'cache', 'redis', 'typescript');
   db.zadd('board', [

@@ -62,6 +62,8 @@ export const USAGES = new Map<string, [syntax: string, purpose: string]>([
     ['key id field value [field value ...]', 'Appends to a stream. An id of * is chosen for you.'],
   ],
   ['XRANGE', ['key start end [COUNT n]', 'Reads a stream. - + is all of it.']],
+  ['JSON.SET', ['key path json [NX|XX]', `Stores JSON at a path, as in JSON.SET a $ '{"b":1}'.`]],
+  ['JSON.GET', ['key [path ...]', 'Reads a JSON document, or parts of it such as $.items[0].']],
   ['PFADD', ['key [item ...]', 'Adds to an approximate count of distinct items.']],
   ['PFCOUNT', ['key [key ...]', 'Estimates how many distinct items were added.']],
   ['SUBSCRIBE', ['channel [channel ...]', 'Listens for messages until you press Esc.']],
