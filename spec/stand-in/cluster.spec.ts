@@ -2,13 +2,13 @@
 
 import { inspect } from 'node:util';
 import { ManualClock } from 'keyloft';
-import { StandIn, StandInCluster } from 'keyloft/stand-in';
+import { StandIn, StandInCluster, type StandInNode } from 'keyloft/stand-in';
 import { describe, expect, it } from 'vitest';
 import { WireClient } from '../support/wire-client.js';
 
-const at = ({ address }: { address: { host: string; port: number } }) =>
+const at = ({ address }: StandInNode) =>
   `${address.host}:${address.port}`;
-const moved = (node: Parameters<typeof at>[0]) => `-"MOVED 3300 ${at(node)}"`;
+const moved = (node: StandInNode) => `-"MOVED 3300 ${at(node)}"`;
 
 it('hashes keys as the specification says', () => {
   const cluster = new StandInCluster();
@@ -27,6 +27,23 @@ it('gives every node the options, and no two clusters an address in common', () 
   }
   expect(inspect(cluster)).toMatch(/^StandInCluster {[^]*role: 'replica'/);
   expect(inspect(cluster)).not.toMatch('secret');
+});
+
+it('has only what its server has', () => {
+  const cluster = new StandInCluster({ shards: 1, server: 'redis@6.2' });
+  const [{ address, id }] = cluster.nodes;
+  expect(cluster.call('CLUSTER', 'SLOTS')).toEqual([[0, 16_383, [address.host, 7000, id]]]);
+  expect(() => cluster.call('CLUSTER', 'SHARDS')).toThrow(/unknown subcommand/i);
+  expect(() => cluster.call('SORT', 'b', 'BY', '{b}*')).toThrow('denied in Cluster mode');
+});
+
+it('lists its shards, with the health of each node', () => {
+  const cluster = new StandInCluster({ shards: 1, replicas: 1 });
+  cluster.nodes[0].goDown();
+  const fields = ({ id, address: { host, port } }: StandInNode, role: string, health: string) =>
+    Object.entries({ id, port, ip: host, endpoint: host, role, 'replication-offset': 0, health }).flat();
+  const nodes = [fields(cluster.nodes[1], 'master', 'online'), fields(cluster.nodes[0], 'replica', 'fail')];
+  expect(cluster.call('CLUSTER', 'SHARDS')).toEqual([['slots', [0, 16_383], 'nodes', nodes]]);
 });
 
 it('announces the addresses that it is given', () => {

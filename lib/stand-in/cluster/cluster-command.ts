@@ -6,6 +6,7 @@ import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { VARIES } from '../../protocol/notes.js';
 import { OK, verbatim, type Reply } from '../../protocol/reply.js';
+import { REDIS_7_0, REDIS_7_2 } from '../../protocol/versions.js';
 import type { DataPeer } from '../deployment/replica-set.js';
 import { sha1 } from '../scripting/sha1.js';
 import type { ServerGroup, ServerHandler, Session } from '../session.js';
@@ -40,14 +41,14 @@ export function clusterCommand(): ServerGroup {
       NO_KEYS,
       LINEAR,
       VARIES,
-      on((peer) => describeSlots(peer.topology)),
+      on((peer) => describeSlots(peer)),
     ),
     'cluster|shards': command(
       2,
       'loading stale',
       NO_KEYS,
       LINEAR,
-      VARIES,
+      VARIES, REDIS_7_0,
       on((peer) => describeShards(peer.topology)),
     ),
     'cluster|nodes': command(2, 'stale', NO_KEYS, LINEAR, VARIES, on(listNodes)),
@@ -61,7 +62,7 @@ export function clusterCommand(): ServerGroup {
     ),
     'cluster|replicas': listReplicas,
     'cluster|slaves': listReplicas,
-    'cluster|links': command(2, 'stale', NO_KEYS, LINEAR, VARIES, () => []),
+    'cluster|links': command(2, 'stale', NO_KEYS, LINEAR, VARIES, REDIS_7_0, () => []),
     'cluster|myid': command(
       2,
       'stale',
@@ -74,7 +75,7 @@ export function clusterCommand(): ServerGroup {
       'stale',
       NO_KEYS,
       LINEAR,
-      VARIES,
+      VARIES, REDIS_7_2,
       on((peer) => sha1(peer.shard.nodes[0].id)),
     ),
     'cluster|count-failure-reports': command(

@@ -2,6 +2,7 @@ import { hashTagOf, slotOf } from '../../encoding/slot.js';
 import { fail } from '../../engine/errors.js';
 import { Arguments, int32 } from '../../protocol/arguments.js';
 import { map, OK, toValue } from '../../protocol/reply.js';
+import { since } from '../../protocol/versions.js';
 import { starIn } from '../../types/key/sort-commands.js';
 import { overriding, withReplication, type Override } from '../deployment/commands.js';
 import type { Revision } from '../handlers/index.js';
@@ -12,6 +13,9 @@ const SETTINGS = new Map([
   ['cluster-enabled', 'yes'],
   ['databases', '1'],
 ]);
+
+/** Earlier servers allow no pattern at all in a cluster. */
+const SORTS_BY_PATTERN = since('redis@7.4', 'valkey@8.0');
 
 /** The commands of a cluster's node. */
 export const inCluster: Revision = (groups) => {
@@ -62,8 +66,10 @@ function overrides(): Record<string, Override> {
 
 /** The patterns of BY and GET may lead only to keys in the slot of the key that is sorted. */
 function sortInOneSlot(mayStore: boolean): Override {
-  return (args, _, asUsual) => {
+  return (args, { server }, asUsual) => {
+    const allowsPatterns = server.version.has(SORTS_BY_PATTERN);
     const confine = (option: string, pattern: string): void => {
+      if (!allowsPatterns) fail(`ERR ${option} option of SORT denied in Cluster mode.`);
       if (slotOfPattern(pattern) === slotOf(args[0])) return;
       fail(
         `ERR ${option} option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.`,
@@ -75,7 +81,7 @@ function sortInOneSlot(mayStore: boolean): Override {
         if (starIn(pattern) >= 0) confine('BY', pattern);
       } else if (rest.accept('GET', 1)) {
         const pattern = rest.next();
-        if (pattern !== '#') confine('GET', pattern);
+        if (pattern !== '#' || !allowsPatterns) confine('GET', pattern);
       } else if (rest.accept('LIMIT', 2)) rest.take(2);
       else if (mayStore && rest.accept('STORE', 1)) rest.next();
       else if (!['ASC', 'DESC', 'ALPHA'].some((flag) => rest.accept(flag))) break;

@@ -2,6 +2,7 @@
 
 import { SLOT_COUNT } from '../../encoding/slot.js';
 import { map, record, type Reply } from '../../protocol/reply.js';
+import { REDIS_7_0 } from '../../protocol/versions.js';
 import { formatAddress } from '../address.js';
 import type { DataPeer } from '../deployment/replica-set.js';
 import type { ClusterPeer } from './cluster-peer.js';
@@ -11,13 +12,14 @@ import type { Shard, Topology } from './topology.js';
 const BUS_OFFSET = 10_000;
 
 /** CLUSTER SLOTS. */
-export function describeSlots(topology: Topology): Reply {
+export function describeSlots({ topology, server }: ClusterPeer): Reply {
+  const metadata = server.version.has(REDIS_7_0) ? [map([])] : [];
   const runs = topology.shards.flatMap((shard) => {
     const nodes = [shard.primary, ...shard.followers].map(({ address, id }) => [
       address.host,
       address.port,
       id,
-      map([]),
+      ...metadata,
     ]);
     return topology.rangesOf(shard).map((range) => ({ range, nodes }));
   });
