@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { duplexOf } from 'keyloft/node-stream';
-import { StandIn } from 'keyloft/stand-in';
+import { StandIn, StandInCluster } from 'keyloft/stand-in';
 import { describe, expect, it, onTestFinished } from 'vitest';
 
 const clientCount = (standIn: StandIn) =>
@@ -79,17 +79,32 @@ describe("served from the user's own server", () => {
     'redis-cli': [find('redis-cli'), '-u'],
   };
 
+  async function serve(standIn: () => StandIn) {
+    const host = '127.0.0.1';
+    const server = createServer({ noDelay: true }, (socket) =>
+      pipeline(socket, duplexOf(standIn()), socket, () => {}),
+    );
+    await once(server.listen(0, host), 'listening');
+    onTestFinished(() => void server.close());
+    return { host, port: (server.address() as AddressInfo).port };
+  }
+
+  it("leads a child's cluster client to each node of a cluster", async () => {
+    const addresses = await Promise.all([0, 1, 2].map((n) => serve((): StandIn => cluster.nodes[n])));
+    const cluster = new StandInCluster({ addresses });
+    const script = `const redis = new (require('ioredis').Cluster)([JSON.parse(process.argv[1])]);
+      Promise.all(['b', 'c', 'a'].map((key) => redis.incr(key))).then(() => redis.quit())`;
+    await promisify(execFile)(process.execPath, ['-e', script, JSON.stringify(addresses[0])]);
+    expect(cluster.nodes.map(({ db }) => db.keys())).toEqual([['b'], ['c'], ['a']]);
+  });
+
   it.for(Object.entries(programs))('answers %s', async ([name, [program, ...args]], { skip }) => {
     if (!program) return skip();
     const standIn = new StandIn();
     standIn.db.set('n', '41');
-    const server = createServer({ noDelay: true }, (socket) =>
-      pipeline(socket, duplexOf(standIn), socket, () => {}),
-    );
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void server.close());
+    const { host, port } = await serve(() => standIn);
 
-    const url = `redis://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const url = `redis://${host}:${port}`;
     const command = name === 'redis-cli' ? ['incr', 'n'] : [];
     const { stdout } = await promisify(execFile)(program, [...(args as string[]), url, ...command]);
     expect([stdout.trim(), standIn.db.get('n')]).toEqual(['42', '42']);
