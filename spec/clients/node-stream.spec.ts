@@ -90,7 +90,9 @@ describe("served from the user's own server", () => {
   }
 
   it("leads a child's cluster client to each node of a cluster", async () => {
-    const addresses = await Promise.all([0, 1, 2].map((n) => serve((): StandIn => cluster.nodes[n])));
+    const addresses = await Promise.all(
+      [0, 1, 2].map((n) => serve((): StandIn => cluster.nodes[n])),
+    );
     const cluster = new StandInCluster({ addresses });
     const script = `const redis = new (require('ioredis').Cluster)([JSON.parse(process.argv[1])]);
       Promise.all(['b', 'c', 'a'].map((key) => redis.incr(key))).then(() => redis.quit())`;

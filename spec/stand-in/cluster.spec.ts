@@ -6,8 +6,7 @@ import { StandIn, StandInCluster, type StandInNode } from 'keyloft/stand-in';
 import { describe, expect, it } from 'vitest';
 import { WireClient } from '../support/wire-client.js';
 
-const at = ({ address }: StandInNode) =>
-  `${address.host}:${address.port}`;
+const at = ({ address }: StandInNode) => `${address.host}:${address.port}`;
 const moved = (node: StandInNode) => `-"MOVED 3300 ${at(node)}"`;
 
 it('hashes keys as the specification says', () => {
@@ -41,8 +40,19 @@ it('lists its shards, with the health of each node', () => {
   const cluster = new StandInCluster({ shards: 1, replicas: 1 });
   cluster.nodes[0].goDown();
   const fields = ({ id, address: { host, port } }: StandInNode, role: string, health: string) =>
-    Object.entries({ id, port, ip: host, endpoint: host, role, 'replication-offset': 0, health }).flat();
-  const nodes = [fields(cluster.nodes[1], 'master', 'online'), fields(cluster.nodes[0], 'replica', 'fail')];
+    Object.entries({
+      id,
+      port,
+      ip: host,
+      endpoint: host,
+      role,
+      'replication-offset': 0,
+      health,
+    }).flat();
+  const nodes = [
+    fields(cluster.nodes[1], 'master', 'online'),
+    fields(cluster.nodes[0], 'replica', 'fail'),
+  ];
   expect(cluster.call('CLUSTER', 'SHARDS')).toEqual([['slots', [0, 16_383], 'nodes', nodes]]);
 });
 

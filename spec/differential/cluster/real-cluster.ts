@@ -2,7 +2,14 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, startRedis, type RedisServer } from '../../support/redis-server.js';
-import { encodeCommand, endOfFrame, parseFrames, show, type Argv, type Frame } from '../../support/resp.js';
+import {
+  encodeCommand,
+  endOfFrame,
+  parseFrames,
+  show,
+  type Argv,
+  type Frame,
+} from '../../support/resp.js';
 import {
   CONNECTIONS,
   CRASH,
@@ -36,7 +43,11 @@ class Wire {
     this.socket = connect({ host, port, noDelay: true }).on('error', () => {});
     this.socket.on('data', (chunk) => {
       this.#unread += chunk.toString('latin1');
-      for (let end; (end = endOfFrame(this.#unread, 0)) >= 0; this.#unread = this.#unread.slice(end)) {
+      for (
+        let end;
+        (end = endOfFrame(this.#unread, 0)) >= 0;
+        this.#unread = this.#unread.slice(end)
+      ) {
         this.frames.push(...parseFrames(this.#unread.slice(0, end)));
       }
     });
@@ -67,7 +78,13 @@ export class RealCluster {
     for (let node = 0; node < NODES; node++) {
       const bus = await freePort();
       const flags = ['--cluster-enabled', 'yes', '--cluster-port', `${bus}`, '--hz', '100'];
-      const server = await startRedis(...flags, '--repl-diskless-sync-delay', '0', '--repl-ping-replica-period', '1');
+      const server = await startRedis(
+        ...flags,
+        '--repl-diskless-sync-delay',
+        '0',
+        '--repl-ping-replica-period',
+        '1',
+      );
       const control = new Wire(server);
       this.#servers.push(server);
       this.#controls.push(control);
@@ -101,7 +118,9 @@ export class RealCluster {
         if (connection === REPLICA) await this.#replicate();
         wires[connection].socket.write(encodeCommand(withIds(argv, this.#nodes)));
       }
-      const counts = received.map((replies) => replies.findLastIndex(({ cause }) => cause <= index) + 1);
+      const counts = received.map(
+        (replies) => replies.findLastIndex(({ cause }) => cause <= index) + 1,
+      );
       for (const [n, wire] of wires.entries()) await wire.reach(counts[n]);
       // A command that blocks has no reply, but has run once a later one to its node has.
       if (received[connection][counts[connection] - 1]?.cause !== index && argv[0] !== CRASH) {
@@ -111,7 +130,9 @@ export class RealCluster {
     for (const { socket } of wires) if (!socket.destroyed) await once(socket.end(), 'close');
 
     const replies = wires.map(({ frames }, n) =>
-      frames.map((frame, at) => portable(frame, script.lines[received[n][at]?.cause ?? 0], this.#nodes)),
+      frames.map((frame, at) =>
+        portable(frame, script.lines[received[n][at]?.cause ?? 0], this.#nodes),
+      ),
     );
     return { ...script, replies };
   }
@@ -124,7 +145,11 @@ export class RealCluster {
   /** Waits until the replica has all that its primary has. */
   async #replicate(): Promise<void> {
     const offsetOf = async (node: number) =>
-      Number(/master_repl_offset:(\d+)/.exec((await this.#controls[node].ask('INFO', 'replication')).text)![1]);
+      Number(
+        /master_repl_offset:(\d+)/.exec(
+          (await this.#controls[node].ask('INFO', 'replication')).text,
+        )![1],
+      );
     const wanted = await offsetOf(0);
     await until(async () => (await offsetOf(REPLICA)) >= wanted);
   }
@@ -149,7 +174,9 @@ export class RealCluster {
     await this.#servers[node].stop();
     this.#controls[node].socket.destroy();
     await until(async () =>
-      (await this.#askAll('CLUSTER', 'INFO')).every(({ text }) => /cluster_slots_fail:[1-9]/.test(text)),
+      (await this.#askAll('CLUSTER', 'INFO')).every(({ text }) =>
+        /cluster_slots_fail:[1-9]/.test(text),
+      ),
     );
   }
 

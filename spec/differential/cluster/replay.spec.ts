@@ -8,10 +8,13 @@ it('gives the replies that a real cluster gave', () => {
   expect(recordings.flatMap(differencesFrom)).toEqual([]);
 });
 
-it.each(['MOVED', 'ASK', 'TRYAGAIN', 'CROSSSLOT', 'CLUSTERDOWN', 'READONLY'])('has recorded %s', (code) => {
-  const replies = recordings.flatMap((recording) => recording.replies.flat());
-  expect(replies.some((reply) => reply.startsWith(`-"${code} `))).toBe(true);
-});
+it.each(['MOVED', 'ASK', 'TRYAGAIN', 'CROSSSLOT', 'CLUSTERDOWN', 'READONLY'])(
+  'has recorded %s',
+  (code) => {
+    const replies = recordings.flatMap((recording) => recording.replies.flat());
+    expect(replies.some((reply) => reply.startsWith(`-"${code} `))).toBe(true);
+  },
+);
 
 it('would notice a reply that differs', () => {
   const [{ replies, ...script }] = recordings;

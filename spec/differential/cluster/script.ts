@@ -62,7 +62,8 @@ export function play({ lines }: Script): { received: Received[][]; nodes: Identi
   );
   for (const [connection, ...argv] of lines) {
     if (argv[0] === CRASH) cluster.nodes[connection].goDown();
-    else if (argv[0] !== SETTLE) links[connection].write(encodeCommand(withIds(argv, cluster.nodes)));
+    else if (argv[0] !== SETTLE)
+      links[connection].write(encodeCommand(withIds(argv, cluster.nodes)));
     cause++;
   }
   return { received, nodes: cluster.nodes.slice(0, NODES) };
@@ -72,7 +73,10 @@ export function play({ lines }: Script): { received: Received[][]; nodes: Identi
 export function portable(frame: Frame, [, ...argv]: Line, nodes: readonly Identity[]): string {
   let text = show(argv[1] === 'GETKEYSINSLOT' ? sorted(frame) : frame);
   for (const [number, { id, address }] of nodes.entries()) {
-    const place = new RegExp(`${address.host.replaceAll('.', '\\.')}(:| [:$])${address.port}\\b`, 'g');
+    const place = new RegExp(
+      `${address.host.replaceAll('.', '\\.')}(:| [:$])${address.port}\\b`,
+      'g',
+    );
     text = text.replaceAll(id, `@${number}`).replace(place, `node$1${number}`);
   }
   return text;

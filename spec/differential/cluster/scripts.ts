@@ -1,6 +1,17 @@
 import fc, { type Arbitrary } from 'fast-check';
 import type { Argv } from '../../support/resp.js';
-import { between, command, exactly, mostly, oddText, pick, repeat, RELAY, sequence, some } from '../arbitraries.js';
+import {
+  between,
+  command,
+  exactly,
+  mostly,
+  oddText,
+  pick,
+  repeat,
+  RELAY,
+  sequence,
+  some,
+} from '../arbitraries.js';
 import { loadFamilies, type Step } from '../family.js';
 import { CRASH, NODES, REPLICA, SETTLE, type Line, type Script } from './script.js';
 
@@ -9,11 +20,14 @@ const SLOT = 3300;
 
 const STEPS_PER_SCRIPT = 150;
 
-const DATA_FAMILIES = 'bitmap dump geo hash hash-expiry hyperloglog key list set sort sorted-set stream string';
+const DATA_FAMILIES =
+  'bitmap dump geo hash hash-expiry hyperloglog key list set sort sorted-set stream string';
 
 const inSlot = pick('b', '{b}1', '{b}2');
 const key = mostly(inSlot, 'f', 'c', 'a');
-const oddKey = repeat(pick('{', '}', '{}', 'b', 'é', '~', oddText), 1, 5).map((parts) => parts.join(''));
+const oddKey = repeat(pick('{', '}', '{}', 'b', 'é', '~', oddText), 1, 5).map((parts) =>
+  parts.join(''),
+);
 const channel = pick('b', 'b', 'f', 'c');
 const slot = mostly(SLOT, 0, 16_383, 16_384, -1, 'x');
 
@@ -38,19 +52,56 @@ const call = fc.oneof(
   { weight: 2, arbitrary: exactly(mostly('EVAL', 'EVAL_RO'), scriptOf(RELAY), declared, dataCall) },
 );
 
-const pattern = pick('#', 'nosort', '*', '{b}*', '{b}*->f', '{*}', '*{b}', '{f}*', '{}{b}*', 'b', '{b*');
+const pattern = pick(
+  '#',
+  'nosort',
+  '*',
+  '{b}*',
+  '{b}*->f',
+  '{*}',
+  '*{b}',
+  '{f}*',
+  '{}{b}*',
+  'b',
+  '{b*',
+);
 
 const onAnyNode = fc.oneof(
   { weight: 8, arbitrary: call },
   { weight: 3, arbitrary: sequence(exactly('ASKING'), some(call, 2)) },
-  { weight: 3, arbitrary: sequence(exactly(pick('ASKING', 'PING')), exactly('MULTI'), some(call, 3), exactly('EXEC')) },
+  {
+    weight: 3,
+    arbitrary: sequence(
+      exactly(pick('ASKING', 'PING')),
+      exactly('MULTI'),
+      some(call, 3),
+      exactly('EXEC'),
+    ),
+  },
   ...[
     exactly(mostly('READONLY', 'READWRITE', 'RESET')),
     sequence(exactly('WATCH', repeat(key, 1, 2)), exactly('UNWATCH')),
     command('CLUSTER', 'KEYSLOT', oddKey),
-    exactly('CLUSTER', pick(['COUNTKEYSINSLOT', slot], ['GETKEYSINSLOT', slot, mostly(9, 0, -1, 'x')])),
-    exactly(pick(['CLUSTER', pick('SLOTS', 'MYID', 'NONE')], ['CONFIG', 'GET', pick('databases', 'cluster-enabled')], ['INFO', 'cluster'])),
-    exactly(pick(['SELECT', pick(0, 1, 16, 'x')], ['MOVE', key, 1], ['SWAPDB', 0, 1], ['COPY', key, key, 'DB', pick(0, 1, 'x')], ['REPLICAOF', 'NO', 'ONE'])),
+    exactly(
+      'CLUSTER',
+      pick(['COUNTKEYSINSLOT', slot], ['GETKEYSINSLOT', slot, mostly(9, 0, -1, 'x')]),
+    ),
+    exactly(
+      pick(
+        ['CLUSTER', pick('SLOTS', 'MYID', 'NONE')],
+        ['CONFIG', 'GET', pick('databases', 'cluster-enabled')],
+        ['INFO', 'cluster'],
+      ),
+    ),
+    exactly(
+      pick(
+        ['SELECT', pick(0, 1, 16, 'x')],
+        ['MOVE', key, 1],
+        ['SWAPDB', 0, 1],
+        ['COPY', key, key, 'DB', pick(0, 1, 'x')],
+        ['REPLICAOF', 'NO', 'ONE'],
+      ),
+    ),
     exactly(pick('SORT', 'SORT_RO'), '{b}none', repeat([pick('BY', 'GET'), pattern], 1, 2)),
     exactly(pick('PUBLISH', 'SPUBLISH'), channel, between(1, 99)),
     exactly('PUBSUB', pick('NUMSUB', 'SHARDNUMSUB'), channel),
@@ -66,7 +117,9 @@ const subscription = exactly(
 );
 
 const on = (connection: Arbitrary<unknown>, step: Arbitrary<Step>): Arbitrary<Line[]> =>
-  fc.tuple(connection, step).map(([number, calls]) => calls.map((argv): Line => [number as number, ...argv]));
+  fc
+    .tuple(connection, step)
+    .map(([number, calls]) => calls.map((argv): Line => [number as number, ...argv]));
 
 const setSlot = (node: number, ...rest: Argv): Line => [node, 'CLUSTER', 'SETSLOT', SLOT, ...rest];
 const HALF_WAY = [setSlot(1, 'IMPORTING', '@0'), setSlot(0, 'MIGRATING', '@1')];
@@ -99,7 +152,14 @@ const probes = (...nodes: number[]): Line[] =>
 const UPHEAVAL: Script = {
   title: 'A move, a failover and a crash',
   lines: [
-    ...[['NODE', 'x'], ['NODE', '@3'], ['MIGRATING', 'x'], ['IMPORTING', '@1'], ['STABLE', 1], ['ELSE']].map((rest) => setSlot(0, ...rest)),
+    ...[
+      ['NODE', 'x'],
+      ['NODE', '@3'],
+      ['MIGRATING', 'x'],
+      ['IMPORTING', '@1'],
+      ['STABLE', 1],
+      ['ELSE'],
+    ].map((rest) => setSlot(0, ...rest)),
     setSlot(1, 'MIGRATING', '@0'),
     setSlot(REPLICA, 'STABLE'),
     [0, 'CLUSTER', 'SETSLOT', 16_384, 'STABLE'],
@@ -138,7 +198,9 @@ const UPHEAVAL: Script = {
 export async function* scripts(seed: number, commands: number): AsyncGenerator<Script> {
   const { steps } = await loadFamilies(DATA_FAMILIES.split(' '));
   // In a transaction, a command is placed but not run.
-  const placements = fc.oneof(...steps).map((step) => step.filter(isPlain).map((argv): Line => [0, ...argv]));
+  const placements = fc
+    .oneof(...steps)
+    .map((step) => step.filter(isPlain).map((argv): Line => [0, ...argv]));
 
   for (let round = 0, count = 0; count < commands; round++) {
     const random = { seed: seed * 1_000_003 + round, unbiased: true, numRuns: STEPS_PER_SCRIPT };
@@ -154,5 +216,8 @@ export async function* scripts(seed: number, commands: number): AsyncGenerator<S
 
 /** Whether a family's command can be queued on the first connection. */
 function isPlain(argv: Argv): boolean {
-  return !/^(?:multi|exec|discard|watch)$/i.test(`${argv[0]}`) && !argv.some((word) => `${word}`[0] === '@');
+  return (
+    !/^(?:multi|exec|discard|watch)$/i.test(`${argv[0]}`) &&
+    !argv.some((word) => `${word}`[0] === '@')
+  );
 }
