@@ -26,7 +26,7 @@ const DATA_FAMILIES =
 const inSlot = pick('b', '{b}1', '{b}2');
 const key = mostly(inSlot, 'f', 'c', 'a');
 const oddKey = repeat(pick('{', '}', '{}', 'b', 'é', '~', oddText), 1, 5).map((parts) =>
-  parts.join(''),
+  parts.map(String).join(''),
 );
 const channel = pick('b', 'b', 'f', 'c');
 const slot = mostly(SLOT, 0, 16_383, 16_384, -1, 'x');
