@@ -71,7 +71,8 @@ export async function buildCode(dist, peers) {
     }),
   ]);
   await bundle.close();
-  writeFileSync(join(dist, 'cjs/package.json'), '{ "type": "commonjs", "sideEffects": false }\n');
+  const manifest = { type: 'commonjs', sideEffects: ['./register.js'] };
+  writeFileSync(join(dist, 'cjs/package.json'), `${JSON.stringify(manifest)}\n`);
   writeFileSync(join(dist, 'LICENSES.txt'), licencesOf(output));
 }
 

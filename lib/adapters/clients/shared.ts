@@ -47,8 +47,8 @@ export function sharedStandIn(options?: StandInOptions): StandIn {
   return scope[SHARED];
 }
 
-/** `options`, over those of the environment, over the defaults. */
-export function sharedOptions(options?: StandInOptions): StandInOptions {
+/** `options` or those of the shared stand-in, over those of the environment, over the defaults. */
+export function sharedOptions(options = scope[GIVEN]): StandInOptions {
   const fromEnvironment = Object.entries(VARIABLES).map(([name, read]) => {
     const text = process.env[name];
     return text ? read(text) : undefined;

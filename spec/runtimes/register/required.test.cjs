@@ -1,0 +1,1 @@
+require('./checks.cjs')(typeof it === 'function' ? it : require('node:test').it, require);
