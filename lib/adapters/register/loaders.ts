@@ -16,6 +16,9 @@ const COPIES = /* @__PURE__ */ Symbol.for('keyloft.copies');
 /** On `vm`, which all the sandboxes of a process share, once it is watched. */
 const WATCHED = /* @__PURE__ */ Symbol.for('keyloft.watched');
 
+/** How vitest begins the function that it makes of a file that it runs itself. */
+const INLINED_HEAD = /^'use strict';async \([^)]*\)=>/;
+
 interface Bun {
   plugin(plugin: { name: string; setup(builder: BunBuilder): void }): void;
 }
@@ -115,6 +118,14 @@ function watchSandboxes(copies: ClientCopies, outer: ClientCopies | undefined): 
     const { filename, parsingContext } = args[2] ?? {};
     return isClient(filename) ? watch(wrapper, filename, parsingContext) : wrapper;
   });
+
+  // vitest inlines a linked package, and any that it is told to. A client's files go to `require`.
+  for (const method of ['runInThisContext', 'runInContext']) {
+    wrapMethod(vm, method, (run, self, [code, ...rest]: [string, ...unknown[]]) => {
+      const head = isClient(Object(rest.at(-1)).filename) && INLINED_HEAD.exec(code)?.[0];
+      return run.call(self, head ? `${head}{module.exports=require(__filename)}` : code, ...rest);
+    });
+  }
 
   vm.Script = new Proxy(vm.Script, {
     construct(Script, args, newTarget) {

@@ -3,6 +3,7 @@ export default {
     globals: true,
     include: ['imported.test.mjs'],
     testTimeout: 120_000,
+    server: { deps: { inline: [/ioredis.built.Redis/] } },
     setupFiles: ['keyloft/register'],
   },
 };
