@@ -72,7 +72,9 @@ describe('KEYLOFT_ADDRESSES', () => {
   it('refuses any other address', async () => {
     const client = connect(unlisted.url);
     const errors: Error[] = [];
-    await expect(client.on('error', (error) => errors.push(error)).ping()).rejects.toThrow('closed');
+    await expect(client.on('error', (error) => errors.push(error)).ping()).rejects.toThrow(
+      'closed',
+    );
     expect(errors).toMatchObject([{ code: 'ECONNREFUSED' }]);
     expect(() => standInAt(`${host}:${unlisted.port}`)).toThrow('one of KEYLOFT_ADDRESSES');
   });

@@ -69,7 +69,11 @@ describe.concurrent('keyloft/register', { timeout: 180_000 }, () => {
     ['Node 20', 'mocha -r keyloft/register -t 0 required.test.cjs', /\b8 passing/],
     ['Node 20', 'jest -i required mocks', /Tests: +13 passed/],
     ['Node 20', 'jest29 -i required', /Tests: +8 passed/],
-    ['Node 20', '-r keyloft/register jest -i outer --config {"watchman":false,"transform":{}}', /Tests: +1 passed/],
+    [
+      'Node 20',
+      '-r keyloft/register jest -i outer --config {"watchman":false,"transform":{}}',
+      /Tests: +1 passed/,
+    ],
     ['Node 20', '--experimental-vm-modules jest -i imported', /Tests: +8 passed/],
     ['Node 20', 'vitest run', /Tests +8 passed/],
     ['Node 20', 'vitest run --pool=vmThreads', /Tests +8 passed/],

@@ -113,11 +113,15 @@ function watchSandboxes(copies: ClientCopies, outer: ClientCopies | undefined): 
     };
   };
 
-  wrapMethod(vm, 'compileFunction', (compile, self, args: Parameters<typeof vm.compileFunction>) => {
-    const wrapper = compile.apply(self, args) as ModuleWrapper;
-    const { filename, parsingContext } = args[2] ?? {};
-    return isClient(filename) ? watch(wrapper, filename, parsingContext) : wrapper;
-  });
+  wrapMethod(
+    vm,
+    'compileFunction',
+    (compile, self, args: Parameters<typeof vm.compileFunction>) => {
+      const wrapper = compile.apply(self, args) as ModuleWrapper;
+      const { filename, parsingContext } = args[2] ?? {};
+      return isClient(filename) ? watch(wrapper, filename, parsingContext) : wrapper;
+    },
+  );
 
   // vitest inlines a linked package, and any that it is told to. A client's files go to `require`.
   for (const method of ['runInThisContext', 'runInContext']) {

@@ -41,7 +41,10 @@ async function answer(route: Route, href: string, init: UpstashInit): Promise<Re
   signal?.throwIfAborted();
   // A client that was given no URL only warns.
   const { hostname, port, protocol, pathname } = new URL(href, 'https://localhost');
-  const address = addressIn({ host: hostname, port: Number(port || (protocol === 'http:' ? 80 : 443)) });
+  const address = addressIn({
+    host: hostname,
+    port: Number(port || (protocol === 'http:' ? 80 : 443)),
+  });
   const send = serve({ errors: { UpstashError: Refusal } }, route.reach(address).server);
   const path = ENDPOINT.exec(pathname)?.[1].split('/').map(decodeURIComponent);
   const request = { path, body: body && JSON.parse(body), signal };
