@@ -75,7 +75,9 @@ function beforeHandover(module: Module, callback: () => void): void {
       if (module.loaded) callback();
       return exports;
     },
-    set: (value) => (exports = value),
+    set(value) {
+      exports = value;
+    },
   });
 }
 

@@ -15,7 +15,7 @@ export function register(): void {
   if (REGISTERED in globalThis) return;
   setSharedDefaults({ clock: realClock, acceptAnyCredentials: true });
   // A bad setting fails here. On a connection, a client would take it for an outage and retry.
-  void new StandIn(sharedOptions());
+  new StandIn(sharedOptions());
   const router = setUpServers(process.env.KEYLOFT_ADDRESSES);
   interceptUpstash(new Route(router));
   watchLoaders(new ClientCopies((library) => redirect(library, router)));

@@ -41,7 +41,7 @@ export function setUpServers(addresses: string | undefined): Router {
  */
 export function redirectAll(target?: Destination | Router): void {
   // A route checks its target.
-  if (target !== undefined) void new Route(target);
+  if (target !== undefined) new Route(target);
   scope[SERVERS].target = target;
 }
 
