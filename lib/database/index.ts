@@ -67,6 +67,7 @@ export type {
 export type {
   StreamBatch,
   StreamPositions,
+  Redelivery,
   XreadgroupOptions,
   XreadOptions,
 } from '../types/stream/commands/read.js';
@@ -93,7 +94,10 @@ export type { KeyScanOptions } from '../types/key/commands.js';
 export type { LcsMatch, LcsMatches, LcsOptions } from '../types/string/lcs-commands.js';
 export type { MessageListener } from './commands/pub-sub.js';
 export type { SortOptions } from '../types/key/sort-commands.js';
-export type { GetexOptions, SetOptions } from '../types/string/commands.js';
+export type { GetexOptions, MsetexOptions, SetOptions } from '../types/string/commands.js';
+export type { ValueCondition } from '../types/string/conditions.js';
+export type { ReferenceOptions, XdelexResult } from '../types/stream/commands/references.js';
+export type { ZscanOptions } from '../types/sorted-set/commands/members.js';
 export type { Watch } from './commands/watch.js';
 export type { ExpireOptions, LifetimeOptions } from '../types/shared/lifetime.js';
 export { RateLimiter, type RateLimiterOptions } from './limiter.js';

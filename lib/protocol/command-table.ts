@@ -3,6 +3,7 @@ import { Command } from './command.js';
 import { LINEAR } from './costs.js';
 import { command, refused, type CommandGroup, type Descriptor } from './descriptor.js';
 import { NO_KEYS } from './keys.js';
+import type { Note } from './notes.js';
 import { status } from './reply.js';
 import type { Version } from './versions.js';
 
@@ -131,12 +132,13 @@ function asIn<Db, Who>(
   version: Version,
   descriptor: Descriptor<Db, Who>,
 ): Descriptor<Db, Who> | undefined {
-  let { arity } = descriptor;
   for (const note of descriptor.notes) {
-    if (!version.has(note)) return undefined;
-    if (note.former && !version.has(note.former)) ({ arity } = note.former);
+    if (!version.has(note) || (note.dropped && version.has(note.dropped))) return undefined;
   }
-  return arity === descriptor.arity ? descriptor : { ...descriptor, arity };
+  if (!descriptor.notes.some(({ holds }) => holds)) return descriptor;
+  const notes = descriptor.notes.filter(({ holds }) => holds?.(version) ?? true);
+  const { arity = descriptor.arity, flag = '' }: Note = Object.assign({}, ...notes);
+  return { ...descriptor, arity, flags: `${descriptor.flags} ${flag}`, notes };
 }
 
 function lookUp<Found>(byName: ReadonlyMap<string, Found>, name: string): Found | undefined {

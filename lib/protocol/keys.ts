@@ -37,15 +37,17 @@ export class KeySpec {
     return new KeySpec(this.flags, range(first, last, step));
   }
 
-  /** The keys that follow a count of them at `position`. */
-  countedAt(position: number): KeySpec {
+  /** The keys that follow a count of them at `position`, each the first of `step` arguments. */
+  countedAt(position: number, step = 1): KeySpec {
     return new KeySpec(this.flags, {
       keysIn(args) {
-        const end = position + Number(parseInt64(args[position - 1]));
-        return end > position && end <= args.length ? args.slice(position, end) : undefined;
+        const end = position + step * Number(parseInt64(args[position - 1]));
+        if (!(end > position && end <= args.length)) return undefined;
+        const counted = args.slice(position, end);
+        return step === 1 ? counted : counted.filter((_, at) => at % step === 0);
       },
       begin: { index: position },
-      find: { keynumidx: 0, firstkey: 1, keystep: 1 },
+      find: { keynumidx: 0, firstkey: 1, keystep: step },
     });
   }
 

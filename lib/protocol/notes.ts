@@ -1,14 +1,21 @@
 // What only some commands have to say. Each note is an argument of `command`, before the handler.
 
 import type { Cost } from './costs.js';
-import type { Since } from './versions.js';
+import { REDIS_7_2, type Since, type Version } from './versions.js';
 
 /** One fact about a command. */
 export interface Note extends Cost, Partial<Since> {
   /** What COMMAND tells cluster clients about sending it and reading its replies. */
   readonly tips?: readonly string[];
   readonly categories?: readonly string[];
-  readonly former?: Since & { readonly arity: number };
+  /** It replaces the descriptor's. */
+  readonly arity?: number;
+  /** One more than the descriptor has. */
+  readonly flag?: string;
+  /** Whether the note holds on a server, if it does not on all. */
+  readonly holds?: (version: Version) => boolean;
+  /** The servers that no longer have the command. */
+  readonly dropped?: Since;
 }
 
 /** The same data may give another reply. */
@@ -32,9 +39,27 @@ export function inCategories(...categories: string[]): Pick<Note, 'categories'> 
 }
 
 /** Its arity on the servers from before a `change`. */
-export function arityBefore(change: Since, arity: number): Pick<Note, 'former'> {
-  return { former: { ...change, arity } };
+export function arityBefore(change: Since, arity: number): Note {
+  return before(change, { arity });
 }
+
+/** `note`, on the servers from before a `change`. */
+export function before(change: Since, note: Note): Note {
+  return { ...note, holds: (version) => !version.has(change) };
+}
+
+/** `note`, on the servers from a `change` on: the cost of a new option, say. */
+export function after(change: Since, note: Note): Note {
+  return { ...note, holds: (version) => version.has(change) };
+}
+
+/** Only the servers from before a `change` have it. */
+export function until(change: Since): Pick<Note, 'dropped'> {
+  return { dropped: change };
+}
+
+/** Scripts could not call a command that blocks, even though it would not have blocked there. */
+export const ONCE_UNSCRIPTABLE = before(REDIS_7_2, { flag: 'noscript' });
 
 /** It must succeed on every node. */
 export const ON_ALL_NODES = route('all_nodes', 'all_succeeded');

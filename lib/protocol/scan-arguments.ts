@@ -8,8 +8,12 @@ interface AnyScanOptions {
   match?: string;
   count?: number;
   noValues?: boolean;
+  noScores?: boolean;
   type?: string;
 }
+
+/** The option that only one scan has. It is `none` for HSCAN on a server from before NOVALUES. */
+type Extra = 'NOVALUES' | 'NOSCORES' | 'TYPE' | 'none';
 
 /**
  * A cursor. What is not a strict integer is left to C's `strtoull`, which wraps a negative number.
@@ -24,7 +28,7 @@ export function scanCursor(argument: string): number {
 }
 
 /** Reads MATCH and COUNT, and the `extra` option that the command has, if any. */
-export function scanOptions(args: Arguments, extra?: 'NOVALUES' | 'TYPE'): AnyScanOptions {
+export function scanOptions(args: Arguments, extra?: Extra): AnyScanOptions {
   const options: AnyScanOptions = {};
   while (args.remaining > 0) {
     if (args.accept('COUNT', 1)) {
@@ -34,8 +38,10 @@ export function scanOptions(args: Arguments, extra?: 'NOVALUES' | 'TYPE'): AnySc
       options.match = args.next();
     } else if (extra === 'TYPE' && args.accept('TYPE', 1)) {
       options.type = args.next();
+    } else if (extra === 'NOSCORES' && args.accept('NOSCORES')) {
+      options.noScores = true;
     } else if (args.accept('NOVALUES')) {
-      if (extra !== 'NOVALUES') fail('ERR NOVALUES option can only be used in HSCAN');
+      if (extra !== 'NOVALUES') fail(extra === 'none' ? SYNTAX : 'ERR NOVALUES option can only be used in HSCAN');
       options.noValues = true;
     } else {
       fail(SYNTAX);
@@ -51,7 +57,7 @@ export function scanOptions(args: Arguments, extra?: 'NOVALUES' | 'TYPE'): AnySc
 export function scanKey(
   args: string[],
   scan: (cursor: number, options: AnyScanOptions) => [cursor: number, items: string[]],
-  extra?: 'NOVALUES',
+  extra?: Extra,
 ): [cursor: string, items: string[]] {
   const start = scanCursor(args[1]);
   let options: AnyScanOptions;

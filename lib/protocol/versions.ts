@@ -47,6 +47,8 @@ export type Since = ReturnType<typeof since>;
 
 export const REDIS_7_0 = since('redis@7.0');
 export const REDIS_7_2 = since('redis@7.2');
+export const REDIS_8_2 = since('redis@8.2');
+export const REDIS_8_4 = since('redis@8.4');
 
 /** One server's identity. */
 export class Version {

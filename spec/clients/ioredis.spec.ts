@@ -116,6 +116,13 @@ describe.each(ioredisVersions())('$name', ({ open }) => {
     expect(String(error)).toMatch('WRONGPASS');
   });
 
+  it('logs in as the user in a URL, and is held to its rules', async () => {
+    const standIn = new StandIn({ users: { app: 'on >secret ~app:* +@all -@dangerous' } });
+    const client = open(standIn, `redis://app:secret@${host}:${port}`, { enableReadyCheck: false });
+    expect([await client.set('app:k', 'v'), await client.acl('WHOAMI')]).toEqual(['OK', 'app']);
+    await expect(client.get('other')).rejects.toThrow('NOPERM');
+  });
+
   it('sends again a command that a drop swallowed', async () => {
     const { client, standIn } = setUp();
     standIn.drop('incr', { times: 1, when: 'after' });

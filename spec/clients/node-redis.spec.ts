@@ -98,6 +98,13 @@ describe.each(nodeRedisVersions())('version $major', ({ open, library, major }) 
     await expect(open(standIn, refused)).rejects.toThrow('WRONGPASS');
   });
 
+  it('logs in as the user in a URL, and is held to its rules', async () => {
+    const standIn = new StandIn({ users: { app: 'on >secret ~app:* +@all -@dangerous' } });
+    const client = await open(standIn, { url: `redis://app:secret@${host}:${port}` });
+    expect([await client.set('app:k', 'v'), await client.aclWhoAmI()]).toEqual(['OK', 'app']);
+    await expect(client.get('other')).rejects.toThrow('NOPERM');
+  });
+
   it('rejects a command that a drop swallowed, and carries on', async () => {
     const { client, standIn } = await setUp();
     standIn.drop('incr', { times: 1, when: 'after' });

@@ -1,5 +1,5 @@
 import { ManualClock } from '../../lib/core/manual-clock.js';
-import { StandIn, type Link } from '../../lib/stand-in/index.js';
+import { StandIn, type Link, type ServerName } from '../../lib/stand-in/index.js';
 import {
   encodeCommand,
   endOfFrame,
@@ -65,9 +65,9 @@ export class Trial {
   #connection = 0;
   #turn: Turn | undefined;
 
-  constructor(readonly time: number) {
+  constructor(readonly time: number, readonly server?: ServerName) {
     this.#clock = new ManualClock(time);
-    this.standIn = new StandIn({ clock: this.#clock, seed: 1 });
+    this.standIn = new StandIn({ clock: this.#clock, seed: 1, server });
     this.#connect();
   }
 
@@ -114,7 +114,7 @@ export class Trial {
         else if (ours === '+OK\r\n' && /^multi$/i.test(String(argv[0]))) queued = [];
         if (ours === real) continue;
         const [[ourFrame], [realFrame]] = [ours, real].map(parseFrames);
-        const difference = differ(argv, ourFrame, realFrame, { comparisons, queued, drift });
+        const difference = differ(argv, ourFrame, realFrame, { comparisons, queued, drift, server: this.server });
         if (difference) return difference;
       }
     }
@@ -163,6 +163,8 @@ interface Context {
   /** The commands of the connection's latest transaction. */
   readonly queued: readonly Argv[];
   readonly drift: number;
+  /** Another server than the default need not word an error in the same way. */
+  readonly server: ServerName | undefined;
 }
 
 /** `show`, without the time and the address in a line from MONITOR, or the client id in a push. */
@@ -180,6 +182,7 @@ function differ(
   context: Context,
 ): Difference | undefined {
   if (portable(ours) === portable(real)) return undefined;
+  if (context.server && ours.type === '-' && real?.type === '-') return undefined;
   const meant = argv[1] === RELAY ? argv.slice(3) : argv;
   const name = String(meant[0]).toLowerCase();
   const { comparisons, queued } = context;

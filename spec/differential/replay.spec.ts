@@ -1,19 +1,31 @@
 import { describe, expect, it } from 'vitest';
+import type { ServerName } from '../../lib/stand-in/index.js';
 import { RECORDED_SPAN, Trial } from './exchange.js';
 import { familyNames, loadFamilies } from './family.js';
-import { readRecording } from './transcript.js';
+import { readRecording, recordingOf } from './transcript.js';
 
 const { comparisons } = await loadFamilies(familyNames);
 
+function firstDifference(family: string, server?: ServerName) {
+  const exchanges = readRecording(recordingOf(family, server));
+  expect(exchanges).not.toHaveLength(0);
+  for (const { title, time, commands, wire } of exchanges) {
+    const trial = new Trial(time, server).run(commands);
+    const difference = trial.differenceFrom(wire, comparisons, trial.driftUntil(time + RECORDED_SPAN));
+    if (difference) return { title, ...difference };
+  }
+  return undefined;
+}
+
+describe.each(['redis@6.2', 'redis@7.0', 'redis@7.2', 'redis@7.4', 'valkey@8.1', 'valkey@9.1'] as const)('as %s', (server) => {
+  it.each(['versions', 'users'])('the recorded %s commands get the replies that it gave', (name) => {
+    expect(firstDifference(name, server)).toBeUndefined();
+  });
+});
+
 describe.each(familyNames)('the recorded %s commands', (name) => {
   it('get the replies that Redis gave', () => {
-    const exchanges = readRecording(name);
-    expect(exchanges).not.toHaveLength(0);
-    for (const { title, time, commands, wire } of exchanges) {
-      const trial = new Trial(time).run(commands);
-      const drift = trial.driftUntil(time + RECORDED_SPAN);
-      expect(trial.differenceFrom(wire, comparisons, drift), title).toBeUndefined();
-    }
+    expect(firstDifference(name)).toBeUndefined();
   });
 
   it('include every regression case', async () => {

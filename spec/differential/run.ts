@@ -1,14 +1,17 @@
 // Sends the same commands to the stand-in and to the real Redis that REDIS_SERVER names.
 //
 //   tsx spec/differential/run.ts [family...] [--commands 3000] [--seed 1] [--jobs 1] [--record]
+//     [--server valkey@9.1]
 //
 // The named families, or else all of them, are mixed in the sequences. --jobs shares those among
 // processes, each with a Redis of its own. With --record, each family runs alone and, if nothing
-// differs, leaves the transcript that `npm test` replays.
+// differs, leaves the transcript that `npm test` replays. --server says which server that is, if it
+// is not Redis 8.0.
 
 import cluster from 'node:cluster';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
+import type { ServerName } from '../../lib/stand-in/index.js';
 import { RELAY } from './arbitraries.js';
 import { on } from './connections.js';
 import { RECORDED_SPAN, Trial, type Difference, type Exchange } from './exchange.js';
@@ -16,7 +19,7 @@ import { familyNames, loadFamilies, type Step } from './family.js';
 import { readState } from './final-state.js';
 import { RealServer } from './real-server.js';
 import { sequences, type Sequence } from './sequences.js';
-import { writeRecording } from './transcript.js';
+import { recordingOf, writeRecording } from './transcript.js';
 
 const MOST_REPORTS = 16;
 
@@ -29,10 +32,12 @@ const { values: options, positionals } = parseArgs({
     commands: { type: 'string', default: '3000' },
     seed: { type: 'string', default: '1' },
     jobs: { type: 'string', default: '1' },
+    server: { type: 'string' },
     record: { type: 'boolean', default: false },
   },
 });
 const names = positionals.length > 0 ? positionals : familyNames;
+const serverName = options.server as ServerName | undefined;
 const jobs = options.record ? 1 : Number(options.jobs);
 
 // Many commands fail on purpose, and a stack trace costs more than the rest of one.
@@ -84,7 +89,7 @@ async function explore(group: string[], job: number): Promise<Outcome> {
     steps: readonly Step[],
     patience: number,
   ) => {
-    const trial = new Trial(Date.now()).run(preamble).run(steps.flat());
+    const trial = new Trial(Date.now(), serverName).run(preamble).run(steps.flat());
     const ending = trial.frameCounts.length > 1 ? [on(0)] : [];
     trial.run([...ending, ...readState(trial.standIn), ['QUIT']]);
     const wire = await server.repeat(trial, patience);
@@ -110,7 +115,7 @@ async function explore(group: string[], job: number): Promise<Outcome> {
   }
 
   await server.stop();
-  if (options.record && reported.size === 0) writeRecording(group[0], exchanges);
+  if (options.record && reported.size === 0) writeRecording(recordingOf(group[0], serverName), exchanges);
   return { commands, differing: reported.size };
 }
 

@@ -26,3 +26,8 @@ export function writeRecording<Name extends string>(name: Name, recording: Recor
 export function readRecording<Name extends string>(name: Name): Recording<Name> {
   return JSON.parse(brotliDecompressSync(readFileSync(fileOf(name))).toString());
 }
+
+/** The name of a family's transcript from `server`, or else from Redis 8.0. */
+export function recordingOf(family: string, server?: string): string {
+  return server ? `${family}-${server}` : family;
+}

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import type { Command } from '../../lib/protocol/command.js';
+import { DEFAULT_SERVER, SERVER_NAMES, type ServerName } from '../../lib/protocol/versions.js';
 import { redisCommands } from '../../lib/stand-in/handlers/index.js';
 import { StandIn } from '../../lib/stand-in/index.js';
 import { readRecording } from '../differential/transcript.js';
@@ -66,9 +67,24 @@ describe('the command table', () => {
     const page = fileURLToPath(new URL('../../docs/stand-in-commands.md', import.meta.url));
     const [byHand] = readFileSync(page, 'utf8').split(/(?<=<!-- Generated.*-->\n)/);
     const groups = new Set(all.map(({ group }) => group));
-    await expect(byHand + [...groups].map(describeGroup).join('')).toMatchFileSnapshot(page);
+    await expect(byHand + [...groups].map(describeGroup).join('') + describeServers()).toMatchFileSnapshot(page);
   });
 });
+
+function describeServers(): string {
+  const namesIn = (server?: ServerName) =>
+    redisCommands(undefined, server).supported().filter(({ subcommands }) => subcommands.size === 0).map(({ name }) => name).filter((name) => !name.endsWith('|help'));
+  const list = (label: string, some: string[], others: string[]) => {
+    const names = some.filter((name) => !others.includes(name)).map((name) => name.replace(/\..*/, '.*'));
+    const shown = [...new Set(names)].sort().map((name) => `\`${name.replace('|', ' ').toUpperCase()}\``);
+    return shown.length > 0 ? `\n${label} ${shown.join(', ')}\n` : '';
+  };
+  const sections = SERVER_NAMES.filter((server) => server !== DEFAULT_SERVER).map((server) => {
+    const [own, usual] = [namesIn(server), namesIn()];
+    return `\n### ${server}\n${list('Adds', own, usual)}${list('Lacks', usual, own)}`;
+  });
+  return `\n## Other servers\n${sections.join('')}`;
+}
 
 function describeGroup(group: string): string {
   const commands = all.filter(

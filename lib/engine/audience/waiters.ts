@@ -18,6 +18,8 @@ export interface Wait<Result> {
   readonly line?: string;
   /** Whether an attempt that finds nothing means that those behind it in line would too. */
   readonly exclusive?: boolean;
+  /** After a failed attempt, the milliseconds until time alone may give it something from `key`. */
+  readonly ripensIn?: (key: string) => number;
   /** Runs the command without blocking, and returns `null` if there is nothing for it yet. */
   attempt(): Result | null;
 }
@@ -29,6 +31,7 @@ interface Waiter {
   /** Its queue on each key. There are none once the wait has ended. */
   readonly queues: Queue[];
   cancelTimer?: () => void;
+  cancelRetry?: () => void;
 }
 
 /** The waiters in one line on one key. */
@@ -107,6 +110,7 @@ export class Waiters {
   ): () => boolean {
     const waiter: Waiter = { wait, resolve, reject, queues: [] };
     for (const key of wait.keys) this.#enqueue(waiter, key);
+    this.#planRetry(waiter);
     if (timeout > 0 && timeout < Infinity) {
       const expire = (): unknown => this.#remove(waiter) && resolve(null);
       waiter.cancelTimer = this.#boundary.clock.setTimer(expire, timeout, true);
@@ -177,10 +181,21 @@ export class Waiters {
         const result = wait.attempt();
         if (result !== null) this.#finish(waiter, waiter.resolve, result);
         else if (wait.exclusive) return;
+        else this.#planRetry(waiter);
       } catch (error) {
         this.#finish(waiter, waiter.reject, error);
       }
     }
+  }
+
+  #planRetry(waiter: Waiter): void {
+    const { keys, ripensIn } = waiter.wait;
+    if (!ripensIn) return;
+    waiter.cancelRetry?.();
+    const delay = keys.reduce((least, key) => Math.min(least, ripensIn(key)), Infinity);
+    if (delay === Infinity) return;
+    const retry = (): void => this.#boundary.atomically(() => this.signal(keys[0]));
+    waiter.cancelRetry = this.#boundary.clock.setTimer(retry, Math.max(delay, 1), true);
   }
 
   #finish(waiter: Waiter, callback: (outcome: never) => void, outcome: unknown): void {
@@ -200,9 +215,10 @@ export class Waiters {
   }
 
   /** It changes no deque in place, since `#serve` may be walking one. */
-  #remove({ queues, cancelTimer }: Waiter): boolean {
+  #remove({ queues, cancelTimer, cancelRetry }: Waiter): boolean {
     if (queues.length === 0) return false;
     cancelTimer?.();
+    cancelRetry?.();
     for (const queue of queues.splice(0)) {
       const { crowd, waiters } = queue;
       if (--queue.size === 0) {

@@ -219,7 +219,8 @@ function checkSubject(subject: string, allows: boolean, { commands, refuse }: Ru
   const [name, first, ...more] = subject.split('|');
   const command = commands.find(name) ?? refuse(UNKNOWN_NAME);
   if (first === undefined) return;
-  const isListed = command.subcommands.has('help');
+  // Redis 6.2 took a subcommand to be any first argument.
+  const isListed = command.subcommands.has('help') && commands.version.has(REDIS_7_0);
   if (more.length > 0) {
     refuse(
       allows && command.subcommands.has(first)

@@ -15,7 +15,7 @@ export class User {
   /** Whether any password will do. */
   noPassword = false;
   /** This is only remembered, since every payload is checked. */
-  sanitizesPayloads = true;
+  sanitizesPayloads: boolean | undefined;
   /** The SHA-256 digests of its passwords. */
   hashes: readonly string[] = [];
   /** The first holds the rules that were given outside parentheses. */
@@ -91,7 +91,7 @@ export class User {
       [this.noPassword, this.hashes] = [word === 'NOPASS', []];
     else if (/^(?:SKIP-)?SANITIZE-PAYLOAD$/.test(word))
       this.sanitizesPayloads = !word.startsWith('SKIP');
-    else if (word === 'RESET') Object.assign(this, new User(this.name, context.allChannels));
+    else if (word === 'RESET') Object.assign(this, new User(this.name, context.allChannels), { sanitizesPayloads: true });
     else if ('><#!'.includes(rule[0])) this.#changePasswords(rule[0], rule.slice(1), context);
     else if (hasSelectors && word === 'CLEARSELECTORS') this.selectors.length = 1;
     else if (rule[0] !== '(') this.selectors[0].apply(rule, context);

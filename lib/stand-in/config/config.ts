@@ -1,5 +1,6 @@
 import { fail } from '../../engine/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
+import { serversWith } from './availability.js';
 import { fixedSettings, inertSettings, protectedSettings } from './inert.js';
 import { liveSettings, type Configurable, type LiveSetting } from './live.js';
 import { text, type Setting } from './setting.js';
@@ -28,6 +29,8 @@ function entries(): Map<string, Entry> {
     const entry = { key, setting };
     table.set(key, entry).set(formerName(key), entry);
   }
+  table.set('commandlog-execution-slower-than', table.get('slowlog-log-slower-than')!);
+  table.set('commandlog-slow-execution-max-len', table.get('slowlog-max-len')!);
   return table;
 }
 
@@ -60,7 +63,7 @@ export class Config {
       const isGlob = /[*?[]/.test(pattern);
       const matches = compileGlob(pattern.toLowerCase());
       for (const [name, entry] of entries()) {
-        if (!matches(name) || found.has(name)) continue;
+        if (!matches(name) || found.has(name) || !this.#knows(name)) continue;
         found.set(name, [isGlob ? name : pattern, this.#read(entry)]);
       }
     }
@@ -77,7 +80,7 @@ export class Config {
     const chosen = new Map<string, Entry>();
     for (const [name] of changes) {
       const entry =
-        entries().get(name.toLowerCase()) ??
+        (this.#knows(name.toLowerCase()) ? entries().get(name.toLowerCase()) : undefined) ??
         fail(`ERR Unknown option or number of arguments for CONFIG SET - '${name}'`);
       if (protectedSettings.includes(entry.key)) refuse(name, "can't set protected config");
       if (entry.key in fixedSettings) refuse(name, "can't set immutable config");
@@ -97,6 +100,10 @@ export class Config {
     for (const [setting, value] of this.#originals) setting.write(this.#server, value);
     this.#originals.clear();
     this.#values.clear();
+  }
+
+  #knows(name: string): boolean {
+    return this.#server.version.has(serversWith(name));
   }
 
   #read({ key, setting }: Entry): string {

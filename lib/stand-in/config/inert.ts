@@ -109,6 +109,8 @@ export function inertSettings(): Record<string, Setting> {
     'replica-priority': integer(100),
     'replica-read-only': yesOrNo('yes'),
     'replica-serve-stale-data': yesOrNo('yes'),
+    'availability-zone': text(''),
+    'import-mode': yesOrNo('no'),
     'sanitize-dump-payload': choice('no', 'no, yes, clients'),
     save: savePoints,
     'shutdown-on-sigint': text('default'),

@@ -5,7 +5,7 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { ON_ALL_NODES } from '../../protocol/notes.js';
 import { OK, record, set, type Reply } from '../../protocol/reply.js';
-import { REDIS_7_0, since, type Version } from '../../protocol/versions.js';
+import { REDIS_7_0, REDIS_7_2, since, type Version } from '../../protocol/versions.js';
 import { categoriesOf } from '../acl/categories.js';
 import { explain } from '../acl/checks.js';
 import { AccessLog } from '../acl/log.js';
@@ -127,8 +127,8 @@ function flagsOf(user: User, version: Version): string[] {
   const flags = [user.isEnabled ? 'on' : 'off', ...(user.noPassword ? ['nopass'] : [])];
   // Valkey 9 has dropped the flag, and before Redis 7.2 a user began without it.
   if (version.has(since('valkey@9.0'))) return flags;
-  if (!user.sanitizesPayloads) return [...flags, 'skip-sanitize-payload'];
-  return version.has(since('redis@7.2')) ? [...flags, 'sanitize-payload'] : flags;
+  if (user.sanitizesPayloads === false) return [...flags, 'skip-sanitize-payload'];
+  return user.sanitizesPayloads || version.has(REDIS_7_2) ? [...flags, 'sanitize-payload'] : flags;
 }
 
 function fieldsOf(selector: Selector, version: Version): Record<string, Reply> {

@@ -11,7 +11,7 @@ import {
 } from '../../protocol/arguments.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
-import { ON_ALL_NODES, VARIES } from '../../protocol/notes.js';
+import { after, ON_ALL_NODES, VARIES } from '../../protocol/notes.js';
 import { OK, verbatim } from '../../protocol/reply.js';
 import { REDIS_7_0, REDIS_7_2, since } from '../../protocol/versions.js';
 import { clientFilter } from '../client-filter.js';
@@ -77,7 +77,7 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
     },
   ),
 
-  'client|reply': command(3, DIRECT, NO_KEYS, (_, [mode], session) => {
+  'client|reply': command(3, DIRECT, NO_KEYS, after(since('valkey@9.0'), { flag: 'no_multi' }), (_, [mode], session) => {
     const choice = oneOf(mode, ['ON', 'OFF', 'SKIP']);
     if (choice === 'SKIP') session.silentCommands = Math.max(session.silentCommands, 2);
     else session.silentCommands = choice === 'OFF' ? Infinity : 0;

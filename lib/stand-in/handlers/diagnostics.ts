@@ -1,15 +1,17 @@
 import { fail, SYNTAX } from '../../engine/errors.js';
-import { Arguments, integer, integerIn, tooManyFor } from '../../protocol/arguments.js';
+import { Arguments, integer, integerIn, oneOf, tooManyFor } from '../../protocol/arguments.js';
 import { LINEAR, SURVEYS } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { INSPECTS, NO_KEYS } from '../../protocol/keys.js';
 import { inCategories, ON_ALL_NODES, ON_ALL_SHARDS, route, VARIES } from '../../protocol/notes.js';
-import { OK, record, verbatim } from '../../protocol/reply.js';
-import { REDIS_7_0 } from '../../protocol/versions.js';
+import { OK, record, verbatim, type Reply } from '../../protocol/reply.js';
+import { REDIS_7_0, since } from '../../protocol/versions.js';
 import { info } from '../info.js';
-import type { ServerGroup } from '../session.js';
+import type { SlowLog } from '../server/slow-log.js';
+import type { ServerGroup, Session } from '../session.js';
 import { ADMIN } from './flags.js';
 
+const COMMAND_LOG = since('valkey@8.1');
 const PER_NODE = route('all_nodes', 'special');
 
 export const diagnosticHandlers: ServerGroup = group('server', [], {
@@ -21,7 +23,10 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
     VARIES,
     route('all_shards', 'special'),
     inCategories('dangerous'),
-    (_, sections, { server }) => verbatim(info(server, sections)),
+    (_, sections, { server, version }) => {
+      if (sections.length > 1 && !version.has(REDIS_7_0)) fail(SYNTAX);
+      return verbatim(info(server, sections));
+    },
   ),
 
   monitor: command(1, ADMIN, NO_KEYS, (_, _args, session) => {
@@ -71,13 +76,7 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
     VARIES,
     (_, [limit = '10', ...extra], session) => {
       if (extra.length > 0) tooManyFor('SLOWLOG', session);
-      const count = integerIn(
-        limit,
-        -1,
-        Infinity,
-        'ERR count should be greater than or equal to -1',
-      );
-      return session.server.slowLog.entries.toArray().slice(0, count < 0 ? Infinity : count);
+      return newest(session.server.slowLog, limit);
     },
   ),
 
@@ -103,6 +102,13 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
     },
   ),
 
+  'commandlog|get': command(4, 'admin loading stale', NO_KEYS, LINEAR, route('all_nodes'), VARIES, COMMAND_LOG, (_, [limit, type], session) => newest(commandLog(session, type), limit)),
+  'commandlog|len': command(3, 'admin loading stale', NO_KEYS, LINEAR, route('all_nodes', 'agg_sum'), VARIES, COMMAND_LOG, (_, [type], session) => commandLog(session, type).entries.length),
+  'commandlog|reset': command(3, 'admin loading stale', NO_KEYS, LINEAR, ON_ALL_NODES, COMMAND_LOG, (_, [type], session) => {
+    commandLog(session, type).entries.clear();
+    return OK;
+  }),
+
   // The latency monitor is off, as it is by default in Redis.
   'latency|latest': command(2, ADMIN, NO_KEYS, VARIES, PER_NODE, () => []),
   'latency|history': command(3, ADMIN, NO_KEYS, VARIES, PER_NODE, () => []),
@@ -118,3 +124,15 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
   'memory|doctor': refused(2, ''),
   'memory|malloc-stats': refused(2, ''),
 });
+
+function newest({ entries }: SlowLog, limit: string): Reply {
+  const count = integerIn(limit, -1, Infinity, 'ERR count should be greater than or equal to -1');
+  return entries.toArray().slice(0, count < 0 ? Infinity : count);
+}
+
+/** Of Valkey's three logs, only that of slow commands is kept. */
+function commandLog({ server }: Session, type: string): SlowLog {
+  const message = 'ERR type should be one of the following: slow, large-request, large-reply';
+  if (oneOf(type, ['SLOW', 'LARGE-REQUEST', 'LARGE-REPLY'], message) === 'SLOW') return server.slowLog;
+  return fail(`ERR The ${type} log is not supported by keyloft`);
+}

@@ -1,9 +1,10 @@
 import { fail, SYNTAX } from '../../engine/errors.js';
-import { oneOf } from '../../protocol/arguments.js';
+import { keyword, oneOf } from '../../protocol/arguments.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
 import { inCategories, VARIES } from '../../protocol/notes.js';
 import { OK, status } from '../../protocol/reply.js';
+import { since } from '../../protocol/versions.js';
 import type { ServerGroup } from '../session.js';
 import { Snapshots } from '../snapshots.js';
 
@@ -20,6 +21,10 @@ export const persistenceHandlers: ServerGroup = group('server', [], {
     NO_KEYS,
     (_, [option = 'SCHEDULE', ...extra], { server }) => {
       if (extra.length > 0) fail(SYNTAX);
+      // A save has always ended before the next command.
+      if (server.version.has(since('valkey@8.1')) && keyword(option) === 'CANCEL') {
+        fail('ERR Background saving is currently not in progress or scheduled');
+      }
       oneOf(option, ['SCHEDULE']);
       const { engine } = server;
       const save = (): void => server.state(Snapshots).save();

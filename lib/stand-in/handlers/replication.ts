@@ -10,20 +10,20 @@ import {
 import { LINEAR } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
-import { inCategories, route } from '../../protocol/notes.js';
-import { REDIS_7_2 } from '../../protocol/versions.js';
+import { before, inCategories, ONCE_UNSCRIPTABLE, route } from '../../protocol/notes.js';
+import { REDIS_7_2, since } from '../../protocol/versions.js';
 import type { ServerGroup } from '../session.js';
 
 const LEAST = route('all_shards', 'agg_min');
 
 export const waitHandlers: ServerGroup = group('generic', ['connection'], {
-  wait: command(3, 'blocking', NO_KEYS, LINEAR, LEAST, (_, args, session) => {
+  wait: command(3, 'blocking', NO_KEYS, LINEAR, LEAST, ONCE_UNSCRIPTABLE, (_, args, session) => {
     const replicas = integer(args[0]);
     const timeout = timeoutInMilliseconds(args[1], session.now);
     return replicas > 0 ? session.stall(timeout, 0) : 0;
   }),
 
-  waitaof: command(4, 'blocking', NO_KEYS, LINEAR, LEAST, REDIS_7_2, (_, args, session) => {
+  waitaof: command(4, 'blocking', NO_KEYS, LINEAR, LEAST, REDIS_7_2, before(since('redis@7.4', 'valkey@8.0'), { flag: 'noscript' }), (_, args, session) => {
     const local = integerIn(args[0], 0, 1);
     const replicas = nonNegative(args[1]);
     const timeout = timeoutInMilliseconds(args[2], session.now);

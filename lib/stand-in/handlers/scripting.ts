@@ -5,7 +5,7 @@ import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
 import { ON_ALL_NODES, route } from '../../protocol/notes.js';
 import { OK } from '../../protocol/reply.js';
-import { REDIS_7_0 } from '../../protocol/versions.js';
+import { REDIS_7_0, since } from '../../protocol/versions.js';
 import { splitArguments } from '../scripting/interpreter.js';
 import { Scripts } from '../scripting/scripts.js';
 import type { ServerGroup, ServerHandler } from '../session.js';
@@ -45,6 +45,8 @@ export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], 
     (_, digests, { server, dialect }) =>
       digests.map((digest) => server.state(Scripts).find(digest, dialect) !== undefined),
   ),
+  'script|show': command(3, 'noscript stale', NO_KEYS, since('valkey@8.0'), (_, [digest], { server, dialect }) =>
+    server.state(Scripts).find(digest, dialect)?.source ?? fail('NOSCRIPT No matching script.')),
   'script|flush': command(-2, 'noscript', NO_KEYS, ON_ALL_NODES, (_, args, { server }) => {
     const message = 'ERR SCRIPT FLUSH only support SYNC|ASYNC option';
     if (args.length > 0) oneOf(args.join(' '), ['SYNC', 'ASYNC'], message);

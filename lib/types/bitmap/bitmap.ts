@@ -2,8 +2,11 @@
 
 import { StringBuffer } from '../string/string-buffer.js';
 
-/** A way to combine bitmaps. */
-export type BitOperation = 'and' | 'or' | 'xor' | 'not';
+/**
+ * A way to combine bitmaps. `diff` keeps the bits that only the first has, `diff1` those that only
+ * the others have, `andor` those in the first and any other, and `one` those in exactly one.
+ */
+export type BitOperation = 'and' | 'or' | 'xor' | 'not' | 'diff' | 'diff1' | 'andor' | 'one';
 
 /** Over fewer bytes than this, making a view of words costs more than it saves. */
 const WORDS_PAY = 96;
@@ -65,8 +68,14 @@ export function combineBits(
   operation: BitOperation,
   sources: readonly StringBuffer[],
 ): StringBuffer {
+  if (setsFirstApart(operation)) {
+    const [first, others] = [sources[0], combineBits('or', sources.slice(1))];
+    const shared = combineBits('and', [first, others]);
+    return operation === 'andor' ? shared : combineBits('xor', [operation === 'diff' ? first : others, shared]);
+  }
   const size = sources.reduce((longest, source) => Math.max(longest, source.size), 0);
   const result = new Uint8Array(size);
+  if (operation === 'one') return new StringBuffer(keepLoneBits(result, sources));
   if (operation === 'not') result.fill(0xff);
   else result.set(sources[0].data.length === size ? sources[0].data : sources[0].view());
 
@@ -86,6 +95,22 @@ export function combineBits(
     if (operation === 'and' && length < size) result.fill(0, length);
   }
   return new StringBuffer(result);
+}
+
+/** Whether `operation` compares the first bitmap with the others, and so needs some. */
+export function setsFirstApart(operation: BitOperation): boolean {
+  return operation === 'diff' || operation === 'diff1' || operation === 'andor';
+}
+
+function keepLoneBits<Bytes extends Uint8Array>(lone: Bytes, sources: readonly StringBuffer[]): Bytes {
+  const seen = new Uint8Array(lone.length);
+  for (const { data, size } of sources) {
+    for (let i = 0; i < size; i++) {
+      lone[i] = (lone[i] & ~data[i]) | (data[i] & ~seen[i]);
+      seen[i] |= data[i];
+    }
+  }
+  return lone;
 }
 
 /** AND, OR and XOR as one formula: the masks keep the bits set in `both` words, or in `either` alone. */

@@ -16,15 +16,7 @@ import { editBuffer, readBuffer } from '../string/access.js';
 import { clampRange } from '../string/commands.js';
 import { StringBuffer } from '../string/string-buffer.js';
 import { BitfieldType, type Overflow } from './bitfield.js';
-import {
-  type BitOperation,
-  byteOf,
-  combineBits,
-  countBits,
-  findBit,
-  flipBit,
-  getBit,
-} from './bitmap.js';
+import { byteOf, combineBits, countBits, findBit, flipBit, getBit, setsFirstApart, type BitOperation } from './bitmap.js';
 
 /** The options of `bitcount` and `bitpos`. */
 export interface BitRangeOptions {
@@ -59,7 +51,7 @@ const BAD_OFFSET = 'ERR bit offset is not an integer or out of range';
 const BAD_TYPE =
   'ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.';
 
-export const BIT_OPERATIONS: readonly BitOperation[] = ['and', 'or', 'xor', 'not'];
+export const BIT_OPERATIONS: readonly BitOperation[] = ['and', 'or', 'xor', 'not', 'diff', 'diff1', 'andor', 'one'];
 
 const rangeRules: Rules<BitRangeOptions> = { unit: /* @__PURE__ */ oneOf(['byte', 'bit']) };
 const offsetRule: Rule = ['a number or a string', (value) => typeof value !== 'object'];
@@ -133,6 +125,9 @@ export class BitmapCommands<M extends Mode> extends Commands<M> {
     if (!BIT_OPERATIONS.includes(operation)) fail(SYNTAX);
     if (operation === 'not' && names.length > 1) {
       fail('ERR BITOP NOT must be called with a single source key.');
+    }
+    if (setsFirstApart(operation) && names.length < 2) {
+      fail(`ERR BITOP ${operation.toUpperCase()} must be called with at least two source keys.`);
     }
     const sources = names.map((name) => readBuffer(store, name) ?? new StringBuffer());
     const result = combineBits(operation, sources);

@@ -5,6 +5,7 @@ import { Arguments, indexPair, integer, keyword, oneOf } from '../../protocol/ar
 import { AMPLIFIES, REWORKS, SKIMS } from '../../protocol/costs.js';
 import { command, group, type Exact } from '../../protocol/descriptor.js';
 import { OVERWRITES, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
+import { REDIS_7_0, REDIS_8_2, since, type Version } from '../../protocol/versions.js';
 import type { Overflow } from './bitfield.js';
 import {
   BIT_OPERATIONS,
@@ -15,6 +16,9 @@ import {
 } from './commands.js';
 
 type Db = BitmapCommands<Exact>;
+
+const OPTIONAL_END = since('valkey@8.0');
+const FIRST_OPERATIONS = ['and', 'or', 'xor', 'not'] as const;
 
 const BITFIELD_KEY = READS_AND_UPDATES.atMost((args) => {
   const rest = new Arguments(args, 1);
@@ -30,20 +34,20 @@ export const bitmapHandlers = group<Db>('bitmap', ['bitmap'], {
     db.getbit(key, numberOrNaN(offset)),
   ),
 
-  bitcount: command(-2, 'readonly', READS, SKIMS, (db, args) => {
-    const [key, start, end, unit] = args;
+  bitcount: command(-2, 'readonly', READS, SKIMS, (db, args, { version }) => {
+    const [key, start, end = '-1', unit] = args;
     if (args.length === 1) return db.bitcount(key);
-    if (args.length === 2 || args.length > 4) fail(SYNTAX);
-    return db.bitcount(key, ...indexPair(start, end), rangeOptions(unit));
+    if ((args.length === 2 && !version.has(OPTIONAL_END)) || args.length > 4) fail(SYNTAX);
+    return db.bitcount(key, ...indexPair(start, end), rangeOptions(unit, version));
   }),
 
-  bitpos: command(-3, 'readonly', READS, SKIMS, (db, args) => {
+  bitpos: command(-3, 'readonly', READS, SKIMS, (db, args, { version }) => {
     const [key, wanted, start = '0', end, unit] = args;
     const bit = integer(wanted);
     checkBit(bit);
     if (args.length > 5) fail(SYNTAX);
     const first = integer(start);
-    const options = rangeOptions(unit);
+    const options = rangeOptions(unit, version);
     return db.bitpos(key, bit, first, end === undefined ? undefined : integer(end), options);
   }),
 
@@ -53,8 +57,9 @@ export const bitmapHandlers = group<Db>('bitmap', ['bitmap'], {
     [OVERWRITES.at(2), READS.from(3)],
     REWORKS,
     AMPLIFIES,
-    (db, [name, destination, ...keys]) => {
-      const operation = BIT_OPERATIONS.find((known) => keyword(known) === keyword(name));
+    (db, [name, destination, ...keys], { version }) => {
+      const operations = version.has(REDIS_8_2) ? BIT_OPERATIONS : FIRST_OPERATIONS;
+      const operation = operations.find((known) => keyword(known) === keyword(name));
       return db.bitop(operation ?? fail(SYNTAX), destination, keys);
     },
   ),
@@ -72,8 +77,9 @@ function numberOrNaN(text: string): number {
   return Number(parseInt64(text));
 }
 
-function rangeOptions(unit: string | undefined): BitRangeOptions | undefined {
+function rangeOptions(unit: string | undefined, version: Version): BitRangeOptions | undefined {
   if (unit === undefined) return undefined;
+  if (!version.has(REDIS_7_0)) fail(SYNTAX);
   return { unit: oneOf(unit, ['BYTE', 'BIT']) === 'BIT' ? 'bit' : 'byte' };
 }
 

@@ -102,6 +102,49 @@ export function box(centre: Coordinates, width: number, height: number): Area {
   };
 }
 
+/** The places inside `corners`, which are joined by lines that are straight in degrees. */
+export function polygon(corners: readonly Coordinates[]): Area {
+  const centre = middleOf(corners);
+  const farthest = (measure: (corner: Coordinates) => number): number =>
+    corners.reduce((most, corner) => Math.max(most, Math.abs(measure(corner))), 0);
+  const latitudeReach = farthest(({ latitude }) => latitude - centre.latitude);
+  const longitudeReach = farthest(({ longitude }) => longitude - centre.longitude);
+  const north = latitudeReach * DEGREE * EARTH_RADIUS;
+  const east = longitudeReach * DEGREE * EARTH_RADIUS * Math.cos(centre.latitude * DEGREE);
+  return {
+    centre,
+    latitudeReach,
+    longitudeReach: Math.min(longitudeReach, LONGITUDE_LIMIT),
+    blockShift: sizeBlocks(centre, east, north, Math.hypot(east, north)),
+    distanceTo: (place) => (encloses(corners, place) ? distanceBetween(centre, place) : undefined),
+  };
+}
+
+/** The place above the mean of `places` in space. */
+function middleOf(places: readonly Coordinates[]): Coordinates {
+  let [x, y, z] = [0, 0, 0];
+  for (const { longitude, latitude } of places) {
+    x += Math.cos(latitude * DEGREE) * Math.cos(longitude * DEGREE);
+    y += Math.cos(latitude * DEGREE) * Math.sin(longitude * DEGREE);
+    z += Math.sin(latitude * DEGREE);
+  }
+  return { longitude: Math.atan2(y, x) / DEGREE, latitude: Math.atan2(z, Math.hypot(x, y)) / DEGREE };
+}
+
+/** Whether a line due east from a place crosses an odd number of edges. */
+function encloses(corners: readonly Coordinates[], { longitude, latitude }: Coordinates): boolean {
+  let isInside = false;
+  let from = corners.at(-1)!;
+  for (const to of corners) {
+    if (from.latitude > latitude !== to.latitude > latitude) {
+      const share = (latitude - to.latitude) / (from.latitude - to.latitude);
+      if (longitude < to.longitude + share * (from.longitude - to.longitude)) isInside = !isInside;
+    }
+    from = to;
+  }
+  return isInside;
+}
+
 /** The degrees of longitude that an arc of `angle` radians can span, unless it reaches a pole. */
 function widening(angle: number, latitude: number): number | undefined {
   const sine = Math.sin(Math.min(angle, Math.PI / 2)) / Math.cos(latitude * DEGREE);

@@ -18,21 +18,12 @@ import {
 } from '../../protocol/descriptor.js';
 import { OVERWRITES, READS, UPDATES, type KeyFinder, type KeySpec } from '../../protocol/keys.js';
 import { double, NULL_ARRAY, type Reply } from '../../protocol/reply.js';
+import { since, type Version } from '../../protocol/versions.js';
 import type { KeyCommands } from '../key/commands.js';
 import type { SortedSetCommands } from '../sorted-set/commands/members.js';
 import type { GeoaddOptions, GeoCommands, GeoDetails, GeoMember } from './commands.js';
 import type { Coordinates } from './geohash.js';
-import {
-  checkBox,
-  checkComplete,
-  checkCount,
-  checkPlace,
-  checkRadius,
-  metresIn,
-  type GeoQuery,
-  type GeoQueryOptions,
-  type GeoUnit,
-} from './search.js';
+import { checkBox, checkComplete, checkCount, checkPlace, checkRadius, FEW_CORNERS, metresIn, type GeoQuery, type GeoQueryOptions, type GeoUnit } from './search.js';
 
 type Db = GeoCommands<Exact> & SortedSetCommands<Exact> & KeyCommands<Exact>;
 
@@ -40,14 +31,20 @@ type Query = GeoQueryOptions & GeoDetails & { storeDist?: boolean; destination?:
 type Centre = 'place' | 'member';
 
 /** Reads a search of `key` from the arguments that follow it. */
-type QueryReader = (db: Db, key: string, args: Arguments) => Query;
+type QueryReader = (db: Db, key: string, args: Arguments, version: Version) => Query;
+
+const POLYGONS = since('valkey@9.0');
 
 const ADD_FLAGS = ['NX', 'XX', 'CH'];
 
 /** A search of a circle, with no COUNT, returns much of what it looks at. A thin box need not. */
 const SEARCHES: Cost = {
-  estimate: (sizes, args) =>
-    optionOf(args, 'COUNT') || optionOf(args, 'BYBOX') ? sum(sizes) / (4 * REWORKED) : 0,
+  estimate(sizes, args) {
+    const steps = sum(sizes) / (4 * REWORKED);
+    // Each member is tested against every edge of a polygon.
+    if (optionOf(args, 'BYPOLYGON')) return steps * (1 + args.length / REWORKED);
+    return optionOf(args, 'COUNT') || optionOf(args, 'BYBOX') ? steps : 0;
+  },
 };
 const SEARCHES_AND_STORES: Cost = { ...SEARCHES, amplifies: true, stepsPerCount: 10 };
 
@@ -115,7 +112,7 @@ function parseQuery(
 ): Query {
   const key = args[keyAt];
   const readWhole = (rest: Arguments): Query => {
-    const query = read(db, key, rest);
+    const query = read(db, key, rest, caller.version);
     checkComplete(query, caller.commandAsTyped);
     return query;
   };
@@ -123,7 +120,7 @@ function parseQuery(
 }
 
 function searchQuery(stores: boolean): QueryReader {
-  return (db, key, args) => {
+  return (db, key, args, version) => {
     const query: Query = {};
     while (args.remaining > 0) {
       if (query.fromLonLat === undefined && args.accept('FROMMEMBER', 1)) {
@@ -135,6 +132,10 @@ function searchQuery(stores: boolean): QueryReader {
       } else if (query.byRadius === undefined && args.accept('BYBOX', 3)) {
         query.byBox = checkBox(floatOrNaN(args.next()), floatOrNaN(args.next()));
         query.unit = toUnit(args.next());
+      } else if (version.has(POLYGONS) && args.accept('BYPOLYGON', 1)) {
+        const count = integer(args.next(), 'ERR invalid number of vertices');
+        if (count < 3 || 2 * count > args.remaining) fail(FEW_CORNERS);
+        query.byPolygon = Array.from({ length: count }, () => readPlace(args));
       } else if (stores && args.accept('STOREDIST')) {
         query.storeDist = true;
       } else {

@@ -8,7 +8,7 @@ import {
   type Value,
   valueRule,
 } from '../../engine/arguments.js';
-import { fail } from '../../engine/errors.js';
+import { fail, SYNTAX } from '../../engine/errors.js';
 import type { Store } from '../../engine/store.js';
 import {
   scored,
@@ -17,7 +17,7 @@ import {
   toScore,
 } from '../sorted-set/commands/scored-members.js';
 import { SortedSet } from '../sorted-set/sorted-set.js';
-import { type Area, box, circle, cover, mayHold } from './geo-area.js';
+import { box, circle, cover, mayHold, polygon, type Area } from './geo-area.js';
 import { type Coordinates, decodePlace, isOnMap } from './geohash.js';
 
 /** Metres, kilometres, feet or miles. */
@@ -33,6 +33,8 @@ export interface GeoQueryOptions {
   byRadius?: number;
   /** Searches a box of this size. */
   byBox?: { width: number; height: number };
+  /** Searches within these corners, with no centre given. Distances are from their middle. */
+  byPolygon?: readonly Coordinates[];
   /** The unit of the area and of any distances. The default is metres. */
   unit?: GeoUnit;
   /** Sorts by distance: nearest or farthest first. */
@@ -43,16 +45,18 @@ export interface GeoQueryOptions {
   any?: boolean;
 }
 
-/** A search: one centre, one area, and any other options. */
-export type GeoQuery = GeoQueryOptions &
-  ({ fromMember: Value; fromLonLat?: never } | { fromLonLat: Coordinates; fromMember?: never }) &
-  ({ byRadius: number; byBox?: never } | { byBox: object; byRadius?: never });
+/** A search: one centre and one area, or else a polygon, and any other options. */
+export type GeoQuery = GeoQueryOptions & (
+  | { byPolygon: object; fromMember?: never; fromLonLat?: never; byRadius?: never; byBox?: never }
+  | { byPolygon?: never } & ({ fromMember: Value; fromLonLat?: never } | { fromLonLat: Coordinates; fromMember?: never }) &
+  ({ byRadius: number; byBox?: never } | { byBox: object; byRadius?: never }));
 
 interface Match extends ScoredMember {
   coordinates: Coordinates;
   distance: number;
 }
 
+export const FEW_CORNERS = 'ERR GEOSEARCH BYPOLYGON must have at least 3 vertices';
 export const UNKNOWN_MEMBER = 'ERR could not decode requested zset member';
 
 export const queryRules: Rules<GeoQueryOptions> = {
@@ -60,6 +64,7 @@ export const queryRules: Rules<GeoQueryOptions> = {
   fromLonLat: object,
   byRadius: numericRule,
   byBox: object,
+  byPolygon: ['an array of places', (corners) => Array.isArray(corners) && corners.every(object[1])],
   unit: ['a string', (unit) => typeof unit === 'string'],
   order: /* @__PURE__ */ oneOf(['asc', 'desc']),
   count: numericRule,
@@ -108,10 +113,12 @@ export function checkCount(count: number): number {
 
 /** Refuses a query that lacks a part, or has two of one. The error names `command`. */
 export function checkComplete(query: GeoQueryOptions, command: string): void {
-  if ((query.fromMember === undefined) === (query.fromLonLat === undefined)) {
+  if (query.byPolygon) {
+    if ((query.fromMember ?? query.fromLonLat ?? query.byRadius ?? query.byBox) !== undefined) fail(SYNTAX);
+    if (query.byPolygon.length < 3) fail(FEW_CORNERS);
+  } else if ((query.fromMember === undefined) === (query.fromLonLat === undefined)) {
     fail(`ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for ${command}`);
-  }
-  if ((query.byRadius === undefined) === (query.byBox === undefined)) {
+  } else if ((query.byRadius === undefined) === (query.byBox === undefined)) {
     fail(`ERR exactly one of BYRADIUS and BYBOX can be specified for ${command}`);
   }
   if (query.any && query.count === undefined) fail('ERR the ANY argument requires COUNT argument');
@@ -127,7 +134,7 @@ export function search(store: Store, key: Key, query: GeoQueryOptions): Match[] 
   const set = store.read(key, SortedSet);
   if (!set) return [];
 
-  const centre = place ?? decodePlace(set.score(toText(query.fromMember!)) ?? fail(UNKNOWN_MEMBER));
+  const centre = (): Coordinates => place ?? decodePlace(set.score(toText(query.fromMember!)) ?? fail(UNKNOWN_MEMBER));
   const matches = findWithin(set, around(centre), query.any ? count : Infinity);
   const order = query.order ?? (count < Infinity && !query.any ? 'asc' : undefined);
   if (order) matches.sort((a, b) => (order === 'asc' ? 1 : -1) * (a.distance - b.distance));
@@ -152,13 +159,15 @@ export function storeSearch(
   return count;
 }
 
-function toShape(query: GeoQueryOptions, metres: number): (centre: Coordinates) => Area {
+function toShape(query: GeoQueryOptions, metres: number): (centre: () => Coordinates) => Area {
+  const corners = query.byPolygon?.map(checkPlace);
+  if (corners) return () => polygon(corners);
   if (query.byBox) {
     const { width, height } = checkBox(query.byBox.width, query.byBox.height);
-    return (centre) => box(centre, width * metres, height * metres);
+    return (centre) => box(centre(), width * metres, height * metres);
   }
   const radius = checkRadius(query.byRadius!);
-  return (centre) => circle(centre, radius * metres);
+  return (centre) => circle(centre(), radius * metres);
 }
 
 function findWithin(set: SortedSet, area: Area, enough: number): Match[] {

@@ -10,7 +10,7 @@ import {
   toTexts,
   type Value,
 } from '../../engine/arguments.js';
-import { fail, invalidExpiry } from '../../engine/errors.js';
+import { fail, invalidExpiry, SYNTAX } from '../../engine/errors.js';
 import { Commands, type Mode, type Names, type StringOf } from '../../engine/family.js';
 import type { Store } from '../../engine/store.js';
 import {
@@ -34,6 +34,10 @@ export interface HgetexOptions extends LifetimeOptions {
 
 /** The options of `hsetex`. */
 export interface HsetexOptions extends LifetimeOptions {
+  /** Only if the key is missing. */
+  nx?: boolean;
+  /** Only if the key exists. */
+  xx?: boolean;
   /** Only if none of the fields exists. */
   fnx?: boolean;
   /** Only if all of them exist. */
@@ -59,7 +63,7 @@ const hgetexRules: Rules<HgetexOptions> = /* @__PURE__ */ Object.assign(
   lifetimeRules,
 );
 const hsetexRules: Rules<HsetexOptions> = /* @__PURE__ */ Object.assign(
-  { fnx: flag, fxx: flag, keepTtl: flag },
+  { nx: flag, xx: flag, fnx: flag, fxx: flag, keepTtl: flag },
   lifetimeRules,
 );
 
@@ -156,10 +160,12 @@ export class HashExpiryCommands<M extends Mode> extends Commands<M> {
     const pairs = toPairs(entries, 'hsetex');
     const names = pairs.filter((_, i) => i % 2 === 0);
     checkOptions(options, hsetexRules);
-    const { fnx, fxx, keepTtl } = options;
+    const { nx, xx, fnx, fxx, keepTtl } = options;
+    if (nx && xx) fail(SYNTAX);
     if (fnx && fxx) fail(CONFLICTING_CONDITIONS);
     const deadline = chosenDeadline(store, 'hsetex', options, keepTtl, CONFLICTING_EXPIRIES);
     const old = store.edit(key, Hash);
+    if (old ? nx : xx) return false;
     const exists = (name: string): boolean => old?.has(name) ?? false;
     if (fnx ? names.some(exists) : fxx && !names.every(exists)) return false;
 

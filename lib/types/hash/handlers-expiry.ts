@@ -38,6 +38,7 @@ const TIME_UNITS = new Map<string, TimeUnit>([
 ]);
 
 const FIELD_EXPIRY = since('redis@7.4', 'valkey@9.0');
+const KEY_CONDITIONS = since('valkey@9.1');
 
 export const hashExpiryHandlers: Descriptors<Db> = {
   hexpire: command(-6, 'write fast', UPDATES, FIELD_EXPIRY, expire('hexpire', 'ex')),
@@ -95,6 +96,8 @@ export const hashExpiryHandlers: Descriptors<Db> = {
         } else if (word === 'FNX' || word === 'FXX') {
           if (options.fnx || options.fxx) fail(CONFLICTING_CONDITIONS);
           options[word === 'FNX' ? 'fnx' : 'fxx'] = true;
+        } else if ((word === 'NX' || word === 'XX') && caller.version.has(KEY_CONDITIONS)) {
+          options[word === 'NX' ? 'nx' : 'xx'] = true;
         } else {
           fail(`ERR unknown argument: ${upToNul(option)}`);
         }

@@ -14,12 +14,15 @@ import {
 import { ORDER_VARIES, VARIES } from '../../protocol/notes.js';
 import { map, OK, pairs } from '../../protocol/reply.js';
 import { scanKey } from '../../protocol/scan-arguments.js';
+import { since } from '../../protocol/versions.js';
 import type { KeyCommands } from '../key/commands.js';
 import type { HashCommands, HashEntry } from './commands.js';
 import type { HashExpiryCommands } from './expiry-commands.js';
 import { hashExpiryHandlers } from './handlers-expiry.js';
 
 type Db = HashCommands<Exact> & HashExpiryCommands<Exact> & KeyCommands<Exact>;
+
+const NO_VALUES = since('redis@7.4', 'valkey@8.0');
 
 export const hashHandlers = group<Db>('hash', ['hash'], {
   ...hashExpiryHandlers,
@@ -62,7 +65,7 @@ export const hashHandlers = group<Db>('hash', ['hash'], {
       : db.hrandfield(key, count);
   }),
 
-  hscan: command(-3, 'readonly', READS, SCANS, VARIES, (db, args) =>
+  hscan: command(-3, 'readonly', READS, SCANS, VARIES, (db, args, { version }) =>
     scanKey(
       args,
       (start, { match, count, noValues }) => {
@@ -73,7 +76,7 @@ export const hashHandlers = group<Db>('hash', ['hash'], {
         const { cursor, entries } = db.hscan(args[0], start, { match, count });
         return [cursor, inTurn(entries)];
       },
-      'NOVALUES',
+      version.has(NO_VALUES) ? 'NOVALUES' : 'none',
     ),
   ),
 });

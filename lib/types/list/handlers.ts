@@ -13,6 +13,7 @@ import { LINEAR, SKIMS } from '../../protocol/costs.js';
 import { keyCount, signedCount } from '../../protocol/count-arguments.js';
 import { command, group, type Caller, type Exact } from '../../protocol/descriptor.js';
 import { DELETES, INSERTS, INSPECTS, READS, TAKES, UPDATES } from '../../protocol/keys.js';
+import { ONCE_UNSCRIPTABLE } from '../../protocol/notes.js';
 import { NULL_ARRAY, OK, type Reply } from '../../protocol/reply.js';
 import { REDIS_7_0 } from '../../protocol/versions.js';
 import type { KeyCommands } from '../key/commands.js';
@@ -108,16 +109,16 @@ export const listHandlers = group<Db>('list', ['list'], {
     },
   ),
 
-  blpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, (db, args, caller) =>
+  blpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
     blockingPop(db, args, caller, 'left'),
   ),
-  brpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, (db, args, caller) =>
+  brpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
     blockingPop(db, args, caller, 'right'),
   ),
-  blmove: command(6, 'write denyoom blocking', MOVES, LINEAR, (db, args, caller) =>
+  blmove: command(6, 'write denyoom blocking', MOVES, LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
     blockingMove(db, args, caller, listEnd(args[2]), listEnd(args[3])),
   ),
-  brpoplpush: command(4, 'write denyoom blocking', MOVES, LINEAR, (db, args, caller) =>
+  brpoplpush: command(4, 'write denyoom blocking', MOVES, LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
     blockingMove(db, args, caller, 'right', 'left'),
   ),
 });

@@ -4,6 +4,7 @@ import { StreamCommands } from './commands/entries.js';
 import { StreamGroupCommands } from './commands/group.js';
 import { StreamInfoCommands } from './commands/info.js';
 import { StreamReadCommands } from './commands/read.js';
+import { StreamDeleteCommands } from './commands/references.js';
 
 /** The methods that `streams` adds. */
 export interface Streams<M extends Mode>
@@ -12,6 +13,7 @@ export interface Streams<M extends Mode>
     StreamReadCommands<M>,
     StreamGroupCommands<M>,
     StreamClaimCommands<M>,
+    StreamDeleteCommands<M>,
     StreamInfoCommands<M> {}
 
 /** The commands on streams and their consumer groups, such as `xadd` and `xreadgroup`. */
@@ -21,5 +23,6 @@ export const streams: CommandSet<'streams', keyof Streams<Mode>> = /* @__PURE__ 
   StreamReadCommands,
   StreamGroupCommands,
   StreamClaimCommands,
+  StreamDeleteCommands,
   StreamInfoCommands,
 );

@@ -1,30 +1,15 @@
 import { parseInt64 } from '../../encoding/int64.js';
 import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../engine/errors.js';
-import {
-  Arguments,
-  fieldPairs,
-  indexPair,
-  int64,
-  integer,
-  keyword,
-} from '../../protocol/arguments.js';
-import { AMPLIFIES, LINEAR, REWORKED, SKIMMED, type Cost } from '../../protocol/costs.js';
-import { command, group, type Exact, type Handler } from '../../protocol/descriptor.js';
-import {
-  CREATES,
-  INSERTS,
-  INSPECTS,
-  OVERWRITES,
-  READS,
-  READS_AND_UPDATES,
-  TAKES,
-  UPDATES,
-} from '../../protocol/keys.js';
-import { route } from '../../protocol/notes.js';
+import { Arguments, fieldPairs, indexPair, int64, integer, integerIn, keyword, optionOf } from '../../protocol/arguments.js';
+import { AMPLIFIES, LINEAR, REWORKED, REWORKS, SKIMMED, type Cost } from '../../protocol/costs.js';
+import { command, group, refused, type Exact, type Handler } from '../../protocol/descriptor.js';
+import { CREATES, DELETES, INSERTS, INSPECTS, KeySpec, OVERWRITES, READS, READS_AND_UPDATES, TAKES, UPDATES } from '../../protocol/keys.js';
+import { after, route, until } from '../../protocol/notes.js';
 import { OK, record } from '../../protocol/reply.js';
-import { REDIS_7_0 } from '../../protocol/versions.js';
+import { REDIS_7_0, REDIS_8_4, since, type Since, type Version } from '../../protocol/versions.js';
 import { timeAfter } from '../shared/lifetime.js';
 import type { GetexOptions, SetOptions, StringCommands } from './commands.js';
+import type { ValueCondition } from './conditions.js';
 import type { LcsCommands, LcsOptions } from './lcs-commands.js';
 
 type Db = StringCommands<Exact> & LcsCommands<Exact>;
@@ -33,7 +18,16 @@ type Option = keyof SetOptions | keyof GetexOptions;
 
 const LIFETIMES: readonly Option[] = ['ex', 'px', 'exAt', 'pxAt'];
 const SET_FLAGS = byKeyword('nx', 'xx', 'get', 'keepTtl');
+const MSETEX_FLAGS = byKeyword('nx', 'xx', 'keepTtl');
 const GETEX_FLAGS = byKeyword('persist');
+
+/** Each condition on a value, with the servers whose SET takes it. */
+const CONDITIONS = new Map<string, [keyof ValueCondition, Since]>([
+  ['IFEQ', ['ifEq', since('redis@8.4', 'valkey@8.1')]],
+  ['IFNE', ['ifNe', REDIS_8_4]],
+  ['IFDEQ', ['ifDeq', REDIS_8_4]],
+  ['IFDNE', ['ifDne', REDIS_8_4]],
+]);
 
 const getrange: Handler<Db> = (db, [key, start, end]) => db.getrange(key, ...indexPair(start, end));
 
@@ -42,6 +36,9 @@ const SET_KEY = READS_AND_UPDATES.atMost((args) =>
 );
 
 const ADDS_DECIMALS: Cost = { estimate: ([size]) => 20 + size / SKIMMED };
+const MAY_HASH: Cost = {
+  estimate: ([size], args) => ((optionOf(args, 'IFDEQ') ?? optionOf(args, 'IFDNE')) ? size / REWORKED : 0),
+};
 const COMPARES: Cost = { estimate: ([first, second]) => (first * second) / REWORKED };
 
 export const stringHandlers = group<Db>('string', ['string'], {
@@ -57,8 +54,9 @@ export const stringHandlers = group<Db>('string', ['string'], {
     db.mget(keys),
   ),
 
-  set: command(-3, 'write', SET_KEY, LINEAR, (db, args) => {
-    const options = args.length > 2 ? parseOptions(new Arguments(args, 2), SET_FLAGS) : undefined;
+  set: command(-3, 'write', SET_KEY, LINEAR, after(REDIS_8_4, MAY_HASH), (db, args, caller) => {
+    const options = args.length > 2 ? parseOptions(new Arguments(args, 2), SET_FLAGS, caller.version) : undefined;
+    if (options?.get && options.nx && !caller.version.has(REDIS_7_0)) fail(SYNTAX);
     const result = db.set(args[0], args[1], options);
     return typeof result !== 'boolean' ? result : result ? OK : null;
   }),
@@ -81,6 +79,21 @@ export const stringHandlers = group<Db>('string', ['string'], {
   msetnx: command(-3, 'write', CREATES.from(1, -1, 2), LINEAR, (db, args) =>
     db.msetnx(keyPairs(args, 'msetnx')),
   ),
+  msetex: command(-4, 'write', OVERWRITES.countedAt(1, 2), LINEAR, route('multi_shard', 'all_succeeded'), since('redis@8.4', 'valkey@9.1'), (db, args) => {
+    const rest = new Arguments(args);
+    const count = integerIn(rest.next(), 1, 2 ** 31 - 1, 'ERR invalid numkeys value');
+    return db.msetex(fieldPairs(rest.take(2 * count), 0), parseOptions(rest, MSETEX_FLAGS));
+  }),
+
+  digest: command(2, 'readonly fast', READS, REWORKS, REDIS_8_4, (db, [key]) => db.digest(key)),
+  delex: command(-2, 'write fast', DELETES, MAY_HASH, REDIS_8_4, (db, args) => {
+    const [key, word, operand] = args;
+    if (args.length === 1) return db.delex(key);
+    if (args.length !== 3) fail(wrongArity('delex'));
+    const [name] = CONDITIONS.get(keyword(word)) ?? fail('ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE');
+    return db.delex(key, { [name]: operand });
+  }),
+  delifeq: command(3, 'write fast', new KeySpec(['RM', 'delete']), since('valkey@9.0'), (db, [key, value]) => db.delifeq(key, value)),
 
   strlen: command(2, 'readonly fast', INSPECTS, (db, [key]) => db.strlen(key)),
   append: command(3, 'write fast', INSERTS, (db, [key, value]) => db.append(key, value)),
@@ -114,18 +127,29 @@ export const stringHandlers = group<Db>('string', ['string'], {
     );
     return record({ matches, len: result.length });
   }),
+  stralgo: refused(-2, 'readonly', until(REDIS_7_0)),
 });
 
 function byKeyword(...flags: Option[]): Map<string, Option> {
   return new Map([...flags, ...LIFETIMES].map((flag) => [flag.toUpperCase(), flag]));
 }
 
-/** The options of SET or GETEX. An option may be repeated, but rivals may not be mixed. */
-function parseOptions(rest: Arguments, flags: Map<string, Option>): SetOptions & GetexOptions {
+/**
+ * The options of SET, MSETEX or GETEX. An option may be repeated, but rivals may not be mixed. Only
+ * SET, which gives its `version`, takes a condition on the value.
+ */
+function parseOptions(rest: Arguments, flags: Map<string, Option>, version?: Version): SetOptions & GetexOptions {
   const options: Partial<Record<Option, unknown>> = {};
   let lifetime: Option | undefined;
   while (rest.remaining > 0) {
-    const name = flags.get(rest.keyword()) ?? fail(SYNTAX);
+    const word = rest.keyword();
+    const name = flags.get(word);
+    if (name === undefined) {
+      const [condition, servers] = CONDITIONS.get(word) ?? fail(SYNTAX);
+      if (!version?.has(servers) || condition in options) fail(SYNTAX);
+      options[condition] = rest.next();
+      continue;
+    }
     const timed = LIFETIMES.includes(name);
     if (timed || name === 'keepTtl' || name === 'persist') {
       if ((lifetime ??= name) !== name) fail(SYNTAX);

@@ -153,3 +153,10 @@ it('getex changes a lifetime, and getdel deletes', () => {
   expect([db.getex('k', { persist: true }), db.ttl('k')]).toEqual(['v', -1]);
   expect([db.getdel('k'), db.getdel('k')]).toEqual(['v', null]);
 });
+
+it('does not take a condition that is undefined as leave to delete', () => {
+  const db = new Database();
+  db.set('lock', 'theirs');
+  expect(() => db.delex('lock', { ifEq: undefined })).toThrow('syntax error');
+  expect([db.delex('lock', { ifEq: 'mine' }), db.delifeq('lock', 'theirs')]).toEqual([false, true]);
+});

@@ -14,7 +14,7 @@ import type { Store } from '../../../engine/store.js';
 import { deleteMembers } from '../../shared/members.js';
 import { randomPosition } from '../../shared/positions.js';
 import { sample } from '../../shared/sampling.js';
-import { Scan, type ScanOptions } from '../../shared/scan.js';
+import { Scan, scanRules, type ScanOptions } from '../../shared/scan.js';
 import { SortedSet } from '../sorted-set.js';
 import {
   addMembers,
@@ -27,6 +27,14 @@ import {
   type WithScoresOption,
   type ZaddOptions,
 } from './scored-members.js';
+
+/** The options of `zscan`. */
+export interface ZscanOptions extends ScanOptions {
+  /** Returns the members alone. */
+  noScores?: boolean;
+}
+
+const zscanRules: Rules<ZscanOptions> = /* @__PURE__ */ Object.assign({ noScores: flag }, scanRules);
 
 /** The options of `zadd` for a single member. */
 export interface ZaddOneOptions<Incr extends boolean = boolean> extends ZaddOptions {
@@ -165,9 +173,12 @@ export class SortedSetCommands<M extends Mode> extends Commands<M> {
   zscan(
     key: Key,
     cursor: number,
-    options: ScanOptions = {},
-  ): { cursor: number; members: ScoredMember<StringOf<M>>[] } {
-    const scan = new Scan(cursor, options);
+    options?: ZscanOptions & { noScores?: false },
+  ): { cursor: number; members: ScoredMember<StringOf<M>>[] };
+  /** One step of a scan of the members alone. */
+  zscan(key: Key, cursor: number, options: ZscanOptions & { noScores: true }): { cursor: number; members: StringOf<M>[] };
+  zscan(key: Key, cursor: number, options: ZscanOptions = {}): object {
+    const scan = new Scan(cursor, options, zscanRules);
     const set = this.store.read(key, SortedSet);
     const members: ScoredMember<StringOf<M>>[] = [];
     if (!set) return { cursor: 0, members };
@@ -175,7 +186,7 @@ export class SortedSetCommands<M extends Mode> extends Commands<M> {
       if (scan.matches(member)) members.push({ member: this.asString(member), score });
     };
     const next = scan.step(set.size, set.isCompact ? Infinity : 0, (at) => set.at(at, collect));
-    return { cursor: next, members };
+    return { cursor: next, members: options.noScores ? members.map(({ member }) => member) : members };
   }
 }
 

@@ -9,7 +9,7 @@ import { DELETES, INSPECTS, READS, READS_AND_UPDATES, UPDATES } from '../../../p
 import { arityBefore, VARIES } from '../../../protocol/notes.js';
 import { double, NULL_ARRAY, type Reply } from '../../../protocol/reply.js';
 import { scanKey } from '../../../protocol/scan-arguments.js';
-import { REDIS_7_2 } from '../../../protocol/versions.js';
+import { REDIS_7_2, since } from '../../../protocol/versions.js';
 import type { KeyCommands } from '../../key/commands.js';
 import type { SortedSetAlgebraCommands } from '../commands/algebra.js';
 import type { SortedSetCommands, ZaddOneOptions } from '../commands/members.js';
@@ -28,6 +28,8 @@ type Db = SortedSetCommands<Exact> &
   KeyCommands<Exact>;
 
 const ADD_FLAGS = ['NX', 'XX', 'GT', 'LT', 'CH', 'INCR'];
+
+const NO_SCORES = since('valkey@8.0');
 
 export const sortedSetHandlers = group<Db>('sorted-set', ['sortedset'], {
   ...sortedSetAlgebraHandlers,
@@ -71,16 +73,20 @@ export const sortedSetHandlers = group<Db>('sorted-set', ['sortedset'], {
     return membersReply(db.zrandmember(args[0], count, { withScores }), withScores);
   }),
 
-  zscan: command(-3, 'readonly', READS, SCANS, VARIES, (db, args) =>
-    scanKey(args, (start, options) => {
+  zscan: command(-3, 'readonly', READS, SCANS, VARIES, (db, args, { version }) =>
+    scanKey(args, (start, { match, count, noScores }) => {
       const [key] = args;
-      const { cursor, members } = db.zscan(key, start, options);
+      if (noScores) {
+        const { cursor, members } = db.zscan(key, start, { match, count, noScores });
+        return [cursor, members];
+      }
+      const { cursor, members } = db.zscan(key, start, { match, count });
       // Here alone, the scores of a large set are printed with all 17 digits.
       const isLarge = db.peek(key)?.encoding === 'skiplist';
       const print = (score: number): string =>
         isLarge ? formatGeneral(score, 17) : formatDouble(score);
       return [cursor, members.flatMap(({ member, score }) => [member, print(score)])];
-    }),
+    }, version.has(NO_SCORES) ? 'NOSCORES' : undefined),
   ),
 });
 

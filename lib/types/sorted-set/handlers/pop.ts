@@ -16,6 +16,7 @@ import {
   type Handler,
 } from '../../../protocol/descriptor.js';
 import { TAKES } from '../../../protocol/keys.js';
+import { ONCE_UNSCRIPTABLE } from '../../../protocol/notes.js';
 import { double, NULL_ARRAY, type Reply } from '../../../protocol/reply.js';
 import { REDIS_7_0 } from '../../../protocol/versions.js';
 import { NO_POP_COUNT } from '../../shared/counts.js';
@@ -27,8 +28,8 @@ type Db = SortedSetPopCommands<Exact>;
 export const sortedSetPopHandlers: Descriptors<Db> = {
   zpopmin: command(-2, 'write fast', TAKES, (db, args) => pop(db, 'zpopmin', args)),
   zpopmax: command(-2, 'write fast', TAKES, (db, args) => pop(db, 'zpopmax', args)),
-  bzpopmin: command(-3, 'write blocking fast', TAKES.from(1, -2), blockingPop('min')),
-  bzpopmax: command(-3, 'write blocking fast', TAKES.from(1, -2), blockingPop('max')),
+  bzpopmin: command(-3, 'write blocking fast', TAKES.from(1, -2), ONCE_UNSCRIPTABLE, blockingPop('min')),
+  bzpopmax: command(-3, 'write blocking fast', TAKES.from(1, -2), ONCE_UNSCRIPTABLE, blockingPop('max')),
   zmpop: command(
     -4,
     'write',

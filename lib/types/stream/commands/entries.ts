@@ -27,9 +27,10 @@ import {
   toId,
   toStart,
 } from './arguments.js';
+import { checkReferences, referenceRules, trimStream, type ReferenceOptions } from './references.js';
 
 /** Which entries to drop from the start of a stream. Give `maxLen` or `minId`. */
-export interface XtrimOptions {
+export interface XtrimOptions extends ReferenceOptions {
   /** Keeps this many entries. */
   maxLen?: number;
   /** Keeps the entries from this ID on. */
@@ -68,12 +69,13 @@ const EXACT_LIMIT = 'ERR syntax error, LIMIT cannot be used without the special 
 const TOO_SMALL =
   'ERR The ID specified in XADD is equal or smaller than the target stream top item';
 
-const trimRules: Rules<XtrimOptions> = {
+const trimRules: Rules<XtrimOptions> = /* @__PURE__ */ (() => ({
+  ...referenceRules,
   maxLen: numericRule,
   minId: idRule,
   approximate: flag,
   limit: numericRule,
-};
+}))();
 const addRules: Rules<XaddOptions> = /* @__PURE__ */ (() => ({ ...trimRules, noMkStream: flag }))();
 const rangeRules: Rules<XrangeOptions> = { count: numericRule, flat: flag };
 const setIdRules: Rules<XsetidOptions> = { entriesAdded: numericRule, maxDeletedId: idRule };
@@ -119,7 +121,7 @@ export class StreamCommands<M extends Mode> extends Commands<M> {
 
     stream ??= store.put(key, new Stream());
     stream.append(newId, keepAll(store, texts), store.engine.tuning);
-    const trimmed = trim !== undefined && stream.trim(trim) > 0;
+    const trimmed = trim !== undefined && trimStream(stream, trim, options!) > 0;
     store.changed(key, 'xadd');
     if (trimmed) store.notify(key, 'xtrim', 't');
     return formatId(newId);
@@ -174,7 +176,8 @@ export class StreamCommands<M extends Mode> extends Commands<M> {
     const trim =
       toTrim(store, options) ??
       fail('ERR syntax error, XTRIM must be called with a trimming strategy');
-    return store.changedElements(key, 'xtrim', store.edit(key, Stream)?.trim(trim) ?? 0);
+    const stream = store.edit(key, Stream);
+    return store.changedElements(key, 'xtrim', stream ? trimStream(stream, trim, options) : 0);
   }
 
   /** Sets the last ID of a stream, and optionally its counters, as when restoring one. */
@@ -246,6 +249,7 @@ function chooseId(store: Store, wanted: NewId | undefined, last: StreamId): Stre
 
 function toTrim(store: Store, options: XtrimOptions): Trim | undefined {
   const { maxLen, minId, approximate = false, limit } = options;
+  checkReferences(options);
   if (maxLen !== undefined && minId !== undefined) fail(BOTH_THRESHOLDS);
   const threshold =
     maxLen !== undefined

@@ -14,7 +14,7 @@ import { fail } from '../../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
 import { addCount } from '../stream-counter.js';
-import type { Consumer, ConsumerGroup } from '../stream-group.js';
+import type { Consumer, ConsumerGroup, Pending } from '../stream-group.js';
 import { MAX_ID, MIN_ID, nextId, sameId, type StreamId } from '../stream-id.js';
 import type { StoredEntry } from '../stream-node.js';
 import { Stream } from '../stream.js';
@@ -26,7 +26,7 @@ import {
   type StreamEntry,
   toId,
 } from './arguments.js';
-import { admit, readGroup } from './group.js';
+import { admit, idleTime, readGroup } from './group.js';
 
 /** Streams, each with the ID to read after: a plain object, or a `Map` or other iterable of pairs. */
 export type StreamPositions = Readonly<Record<string, EntryId>> | Iterable<readonly [Key, EntryId]>;
@@ -45,12 +45,22 @@ export interface XreadOptions extends StreamEntryOptions {
 export interface XreadgroupOptions extends XreadOptions {
   /** Counts the entries as acknowledged at once. */
   noAck?: boolean;
+  /** With the ID `>`, first takes over the entries that have been pending this many milliseconds. */
+  claim?: number;
+}
+
+/** What the `claim` option adds to each entry that `>` delivers. Both are 0 for a new one. */
+export interface Redelivery {
+  /** The milliseconds since it was last delivered. */
+  idle: number;
+  /** How many times it had been delivered. */
+  deliveries: number;
 }
 
 /** What was read from one stream. */
 export interface StreamBatch<Text = string, Fields = Record<string, string>> {
   key: Text;
-  entries: StreamEntry<Fields>[];
+  entries: (StreamEntry<Fields> & Partial<Redelivery>)[];
 }
 
 /** `Result`, or with the `block` option a promise of it. */
@@ -69,7 +79,7 @@ export interface Reader {
 }
 
 /** A stream's key with what was found in it. A pending entry that has been deleted is an ID alone. */
-export type Found = readonly [key: string, entries: (StoredEntry | StreamId)[]];
+export type Found = readonly [key: string, entries: (StoredEntry | StreamId)[], redeliveries?: Redelivery[]];
 
 const readRules: Rules<XreadOptions> = /* @__PURE__ */ (() => ({
   flat: flag,
@@ -80,6 +90,7 @@ const readRules: Rules<XreadOptions> = /* @__PURE__ */ (() => ({
 const groupRules: Rules<XreadgroupOptions> = /* @__PURE__ */ (() => ({
   ...readRules,
   noAck: flag,
+  claim: numericRule,
 }))();
 
 /** Reading from several streams at once, and waiting for their entries. */
@@ -129,11 +140,13 @@ function waitForEntries<Result>(
   store: Store,
   keys: readonly string[],
   ids: readonly string[],
-  { count = 0, noAck = false }: XreadgroupOptions,
+  { count = 0, noAck = false, claim }: XreadgroupOptions,
   reader: Reader | undefined,
   shape: (found: Found[]) => Result,
 ): Wait<Result> {
   const most = toInteger(count) > 0 ? Number(count) : Infinity;
+  const minIdle = claim === undefined ? undefined : toInteger(claim);
+  if (minIdle !== undefined && minIdle < 0) fail('ERR min-idle-time must be a positive integer');
   // `$` stays the ID that it stood for at the first attempt.
   const positions: (StreamId | '+')[] = [];
 
@@ -151,6 +164,14 @@ function waitForEntries<Result>(
     keys.forEach((key, i) => {
       const stream = store.read(key, Stream);
       const after = positions[i];
+      if (reader && minIdle !== undefined && sameId(after as StreamId, MAX_ID)) {
+        const group = stream!.groups!.get(reader.group)!;
+        const batch = claimAndDeliver(group, admit(store, key, group, reader.consumer), minIdle, most, noAck);
+        if (batch[0].length === 0) return;
+        store.changedQuietly(key);
+        found.push([key, ...batch]);
+        return;
+      }
       const entries = reader
         ? deliver(
             store,
@@ -166,8 +187,15 @@ function waitForEntries<Result>(
     });
     return found.length > 0 ? shape(found) : null;
   };
-  const line = reader && `group ${reader.group}`;
-  return { keys, type: 'stream', wakesOnRemoval: reader !== undefined, line, attempt };
+  if (!reader) return { keys, type: 'stream', wakesOnRemoval: false, attempt };
+  const wait = { keys, type: 'stream', wakesOnRemoval: true, line: `group ${reader.group}`, attempt } as const;
+  if (minIdle === undefined) return wait;
+  const ripensIn = (key: string): number => {
+    const group = (store.peek(key) as Stream).groups!.get(reader.group)!;
+    const oldest = claimable(group, Infinity, 1)[0];
+    return oldest ? oldest.deliveredAt + minIdle - store.now() : Infinity;
+  };
+  return { ...wait, line: `claim ${reader.group}`, ripensIn };
 }
 
 function read(
@@ -184,17 +212,18 @@ function read(
     const keys = pairs.filter((_, i) => i % 2 === 0);
     const ids = pairs.filter((_, i) => i % 2 === 1);
     return waitForEntries(store, keys, ids, options, reader, (found) =>
-      found.map(([key, entries]) => ({
-        key: asBytes ? toBytes(key) : key,
-        entries: asEntries(entries, asBytes, options),
-      })),
+      found.map(([key, stored, redeliveries]) => {
+        const entries = asEntries<object>(stored, asBytes, options);
+        redeliveries?.forEach((redelivery, i) => Object.assign(entries[i], redelivery));
+        return { key: asBytes ? toBytes(key) : key, entries };
+      }),
     );
   };
   const { block: timeout, signal } = options;
   if (timeout === undefined) return prepare().attempt();
   // Redis retries every blocked member of a group at each entry, and counts them all as seen. So does
   // the stand-in; here an entry costs the same however many wait.
-  const exclusive = member !== undefined;
+  const exclusive = member !== undefined && options.claim === undefined;
   // Inside an async function, a bad argument rejects the promise instead of throwing.
   return (async () => waitersOf(store).block({ ...prepare(), exclusive }, { timeout, signal }))();
 }
@@ -245,6 +274,28 @@ function deliver(
     : deliverNew(group, consumer, count, noAck);
   if (entries.length > 0) store.changedQuietly(key);
   return isHistory || entries.length > 0 ? entries : undefined;
+}
+
+/** Takes over the entries that have been idle longest, and fills the rest of `count` with new ones. */
+function claimAndDeliver(group: ConsumerGroup, consumer: Consumer, minIdle: number, count: number, noAck: boolean): [StoredEntry[], Redelivery[]] {
+  const now = consumer.seenAt;
+  const claimed = claimable(group, minIdle > 0 ? now - minIdle : Infinity, count);
+  const redeliveries = claimed.map(({ deliveredAt, deliveries }) => ({ idle: idleTime(deliveredAt, now), deliveries: Number(deliveries) }));
+  for (const entry of claimed) group.assign(entry, consumer, now, addCount(entry.deliveries, 1));
+  if (claimed.length > 0) group.setTimes(consumer, now, now);
+  const fresh = deliverNew(group, consumer, count - claimed.length, noAck);
+  return [
+    [...claimed.map((id) => group.stream.get(id)!), ...fresh],
+    [...redeliveries, ...fresh.map(() => ({ idle: 0, deliveries: 0 }))],
+  ];
+}
+
+/** The `count` oldest pending entries that were delivered by `time` and are still in the stream. */
+function claimable({ pending, stream }: ConsumerGroup, time: number, count: number): Pending[] {
+  return pending
+    .range(MIN_ID, MAX_ID, Infinity, (entry) => entry.deliveredAt <= time && stream.has(entry))
+    .sort((a, b) => a.deliveredAt - b.deliveredAt)
+    .slice(0, count);
 }
 
 function deliverNew(

@@ -18,6 +18,7 @@ import {
 import { DELETES, INSERTS, READS, UPDATES } from '../../../protocol/keys.js';
 import { VARIES } from '../../../protocol/notes.js';
 import { NULL_ARRAY, OK, type Reply } from '../../../protocol/reply.js';
+import { REDIS_7_0 } from '../../../protocol/versions.js';
 import type { KeyCommands } from '../../key/commands.js';
 import { toId, toStart, type StreamEntry } from '../commands/arguments.js';
 import {
@@ -112,7 +113,7 @@ export const streamGroupHandlers: Descriptors<Db> = {
     return claimedReply(db.xclaim(key, group, consumer, minIdle, ids, { ...options, flat: true }));
   }),
 
-  xautoclaim: command(-6, 'write fast', DELETES, SCANS_PENDING, VARIES, (db, args) => {
+  xautoclaim: command(-6, 'write fast', DELETES, SCANS_PENDING, VARIES, (db, args, { version }) => {
     const [key, group, consumer] = args;
     const { minIdle, start, count, justId } = new Arguments(args, 3).parse(autoclaimArguments, () =>
       db.exists(key),
@@ -126,7 +127,8 @@ export const streamGroupHandlers: Descriptors<Db> = {
       justId,
       flat: true,
     });
-    return [result.cursor, claimedReply(result.entries), result.deletedIds];
+    const reply = [result.cursor, claimedReply(result.entries)];
+    return version.has(REDIS_7_0) ? [...reply, result.deletedIds] : reply;
   }),
 };
 
@@ -134,7 +136,7 @@ function groupOptions(args: string[], caller: Caller, creating: boolean): Xgroup
   const options: XgroupCreateOptions = {};
   for (const rest = new Arguments(args, 3); rest.remaining > 0;) {
     if (creating && rest.accept('MKSTREAM')) options.mkStream = true;
-    else if (rest.accept('ENTRIESREAD', 1))
+    else if (caller.version.has(REDIS_7_0) && rest.accept('ENTRIESREAD', 1))
       toEntriesRead((options.entriesRead = int64(rest.next())));
     else tooManyFor('XGROUP', caller);
   }

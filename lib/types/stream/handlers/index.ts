@@ -1,13 +1,6 @@
 import { fail, SYNTAX } from '../../../engine/errors.js';
-import {
-  Arguments,
-  fieldPairs,
-  int64,
-  integer,
-  keyword,
-  timeoutInMilliseconds,
-} from '../../../protocol/arguments.js';
-import { LINEAR } from '../../../protocol/costs.js';
+import { Arguments, fieldPairs, int64, integer, integerIn, keyword, timeoutInMilliseconds } from '../../../protocol/arguments.js';
+import { LINEAR, REWORKED, sum, type Cost } from '../../../protocol/costs.js';
 import {
   command,
   group,
@@ -15,12 +8,12 @@ import {
   type Exact,
   type Handler,
 } from '../../../protocol/descriptor.js';
-import { DELETES, INSPECTS, READS, UPDATES, type KeySpec } from '../../../protocol/keys.js';
-import { arityBefore, VARIES } from '../../../protocol/notes.js';
+import { DELETES, INSPECTS, READS, UPDATES, KeySpec } from '../../../protocol/keys.js';
+import { after, arityBefore, VARIES } from '../../../protocol/notes.js';
 import { map, NULL_ARRAY, OK, type Reply } from '../../../protocol/reply.js';
-import { REDIS_7_0 } from '../../../protocol/versions.js';
+import { REDIS_7_0, REDIS_8_2, REDIS_8_4, since, type Version } from '../../../protocol/versions.js';
 import type { KeyCommands } from '../../key/commands.js';
-import { toEnd, toId, toStart } from '../commands/arguments.js';
+import { INVALID_ID, toEnd, toId, toStart } from '../commands/arguments.js';
 import type { StreamClaimCommands } from '../commands/claim.js';
 import {
   BOTH_THRESHOLDS,
@@ -34,6 +27,7 @@ import {
 import type { StreamGroupCommands } from '../commands/group.js';
 import type { StreamInfoCommands } from '../commands/info.js';
 import type { Found, Reader, StreamReadCommands, XreadgroupOptions } from '../commands/read.js';
+import type { ReferenceOptions, StreamDeleteCommands } from '../commands/references.js';
 import { formatId } from '../stream-id.js';
 import { entryReply, idText } from './entries.js';
 import { streamGroupHandlers } from './groups.js';
@@ -43,30 +37,44 @@ type Db = StreamCommands<Exact> &
   StreamReadCommands<Exact> &
   StreamGroupCommands<Exact> &
   StreamClaimCommands<Exact> &
+  StreamDeleteCommands<Exact> &
   StreamInfoCommands<Exact> &
   KeyCommands<Exact>;
+
+const REFERENCE_FLAGS = ['keepRef', 'delRef', 'acked'] as const;
+const BLOCK_IN_SCRIPTS = since('redis@7.4', 'valkey@8.0');
+const LAST_ENTRY_ID = since('redis@7.4', 'valkey@8.0');
+
+/** With one of these options, a command looks through pending entries. */
+function searchesPending(option: string): Cost {
+  return { estimate: (sizes, args) => (args.some((word) => keyword(word) === option) ? sum(sizes) / REWORKED : 0) };
+}
+const TRIMS = after(REDIS_8_2, searchesPending('ACKED'));
+const CLAIMS = after(REDIS_8_4, searchesPending('CLAIM'));
+const DELETES_ENTRIES = new KeySpec(['RW', 'update', 'delete']);
 
 export const streamHandlers = group<Db>('stream', ['stream'], {
   ...streamGroupHandlers,
   ...streamInfoHandlers,
 
-  xadd: command(-5, 'write fast', UPDATES, VARIES, (db, args) => {
+  xadd: command(-5, 'write fast', UPDATES, VARIES, TRIMS, (db, args, { version }) => {
     const rest = new Arguments(args, 1);
     const options: XaddOptions = {};
     for (;;) {
       if (rest.accept('NOMKSTREAM')) options.noMkStream = true;
-      else if (!acceptTrimOption(rest, options)) break;
+      else if (!acceptTrimOption(rest, options, version)) break;
     }
     const id = rest.remaining > 0 ? idText(rest.next()) : '*';
+    if (id !== '*' && id.endsWith('-*') && !version.has(REDIS_7_0)) fail(INVALID_ID);
     // With no fields, the typed method reports the arity, after any fault that comes before it.
     const fields = rest.remaining % 2 === 0 ? fieldPairs(args, args.length - rest.remaining) : [];
     return db.xadd(args[0], id, fields, options);
   }),
 
-  xtrim: command(-4, 'write', DELETES, LINEAR, VARIES, (db, args) => {
+  xtrim: command(-4, 'write', DELETES, LINEAR, VARIES, TRIMS, (db, args, { version }) => {
     const rest = new Arguments(args, 1);
     const options = {};
-    while (rest.remaining > 0) if (!acceptTrimOption(rest, options)) fail(SYNTAX);
+    while (rest.remaining > 0) if (!acceptTrimOption(rest, options, version)) fail(SYNTAX);
     return db.xtrim(args[0], options);
   }),
 
@@ -74,12 +82,14 @@ export const streamHandlers = group<Db>('stream', ['stream'], {
   xdel: command(-3, 'write fast', DELETES, (db, args) =>
     db.xdel(args[0], args.slice(1).map(idText)),
   ),
+  xdelex: command(-5, 'write fast', DELETES, REDIS_8_2, (db, args) => db.xdelex(args[0], ...deletion(new Arguments(args, 1)))),
+  xackdel: command(-6, 'write fast', DELETES_ENTRIES, REDIS_8_2, (db, args) => db.xackdel(args[0], args[1], ...deletion(new Arguments(args, 2)))),
   xrange: command(-4, 'readonly', READS, LINEAR, rangeHandler('xrange')),
   xrevrange: command(-4, 'readonly', READS, LINEAR, rangeHandler('xrevrange')),
   xread: command(-4, 'readonly blocking', streamKeys(1), LINEAR, (db, args, caller) =>
     read(db, args, caller, 'xread'),
   ),
-  xreadgroup: command(-7, 'write blocking', streamKeys(4), LINEAR, (db, args, caller) =>
+  xreadgroup: command(-7, 'write blocking', streamKeys(4), LINEAR, CLAIMS, (db, args, caller) =>
     read(db, args, caller, 'xreadgroup'),
   ),
 
@@ -102,8 +112,31 @@ export const streamHandlers = group<Db>('stream', ['stream'], {
   }),
 });
 
+/** The IDs and the option of XDELEX or XACKDEL, which may come in either order. */
+function deletion(rest: Arguments): [ids: string[], options: ReferenceOptions] {
+  const options = {};
+  let ids: string[] | undefined;
+  while (rest.remaining > 0) {
+    if (acceptReferenceOption(rest, options)) continue;
+    if (!rest.accept('IDS', 1)) fail(SYNTAX);
+    const count = integerIn(rest.next(), 1, Infinity, 'ERR Number of IDs must be a positive integer');
+    if (count > rest.remaining) fail('ERR The `numids` parameter must match the number of arguments');
+    ids = rest.take(count).map(idText);
+  }
+  return [ids ?? fail('ERR IDS option is required'), options];
+}
+
+/** Takes KEEPREF, DELREF or ACKED, if one comes next and is the first of them. */
+function acceptReferenceOption(rest: Arguments, options: ReferenceOptions): boolean {
+  if (REFERENCE_FLAGS.some((flag) => options[flag])) return false;
+  const given = REFERENCE_FLAGS.find((flag) => rest.accept(flag.toUpperCase()));
+  if (given) options[given] = true;
+  return given !== undefined;
+}
+
 /** Takes one option of trimming, if one comes next. */
-function acceptTrimOption(rest: Arguments, options: XaddOptions): boolean {
+function acceptTrimOption(rest: Arguments, options: XaddOptions, version: Version): boolean {
+  if (version.has(REDIS_8_2) && acceptReferenceOption(rest, options)) return true;
   if (rest.accept('LIMIT', 1)) {
     options.limit = toTrimCount(integer(rest.next()), 'LIMIT');
     return true;
@@ -160,6 +193,9 @@ function read(
   };
   while (!rest.accept('STREAMS', 1)) {
     if (rest.accept('BLOCK', 1)) {
+      if (caller.inScript && !caller.version.has(BLOCK_IN_SCRIPTS)) {
+        fail(`ERR ${name} command is not allowed with BLOCK option from scripts`);
+      }
       options.block = timeoutInMilliseconds(rest.next(), caller.now);
     } else if (rest.accept('COUNT', 1)) {
       options.count = integer(rest.next());
@@ -169,6 +205,9 @@ function read(
     } else if (rest.accept('NOACK')) {
       forGroups('NOACK');
       options.noAck = true;
+    } else if (caller.version.has(REDIS_8_4) && rest.accept('CLAIM', 1)) {
+      forGroups('CLAIM');
+      options.claim = integer(rest.next(), 'ERR min-idle-time is not an integer or out of range');
     } else {
       fail(SYNTAX);
     }
@@ -181,6 +220,7 @@ function read(
 
   const keys = rest.take(rest.remaining / 2);
   const ids = rest.take().map(idText);
+  if (ids.includes('+') && !caller.version.has(LAST_ENTRY_ID)) fail(INVALID_ID);
   const wait = db.waitForEntries(keys, ids, options, reader, (found) => {
     const streams = found.map(streamReply);
     return caller.protocol === 2 ? streams : map(streams.flat());
@@ -189,9 +229,8 @@ function read(
   return caller.block(wait, options.block);
 }
 
-function streamReply([key, entries]: Found): Reply[] {
-  return [
-    key,
-    entries.map((entry) => [formatId(entry), 'fields' in entry ? entry.fields : NULL_ARRAY]),
-  ];
+function streamReply([key, entries, redeliveries]: Found): Reply[] {
+  const replies = entries.map((entry): Reply[] => [formatId(entry), 'fields' in entry ? entry.fields : NULL_ARRAY]);
+  redeliveries?.forEach(({ idle, deliveries }, i) => replies[i].push(idle, deliveries));
+  return [key, replies];
 }

@@ -4,17 +4,30 @@ import { command, type Descriptors, type Exact } from '../../../protocol/descrip
 import { READS } from '../../../protocol/keys.js';
 import { VARIES } from '../../../protocol/notes.js';
 import { record, type Reply } from '../../../protocol/reply.js';
+import { REDIS_7_0, REDIS_7_2, type Since, type Version } from '../../../protocol/versions.js';
 import type { FullGroupInfo, StreamCounters, StreamInfoCommands } from '../commands/info.js';
 import { entryReply } from './entries.js';
 
 type Db = StreamInfoCommands<Exact>;
 
+/** The fields that not every server has. */
+const NEWER_FIELDS: Record<string, Since | undefined> = {
+  'max-deleted-entry-id': REDIS_7_0,
+  'entries-added': REDIS_7_0,
+  'recorded-first-entry-id': REDIS_7_0,
+  'entries-read': REDIS_7_0,
+  lag: REDIS_7_0,
+  inactive: REDIS_7_2,
+  'active-time': REDIS_7_2,
+};
+
 export const streamInfoHandlers: Descriptors<Db> = {
   'xinfo|stream': command(-3, 'readonly', READS.at(2), LINEAR, (db, args, caller) => {
     const [key] = args;
+    const { version } = caller;
     if (args.length === 1) {
       const info = db.xinfoStream(key, { flat: true });
-      return record({
+      return recordIn(version, {
         ...counterFields(info),
         groups: info.groups,
         'first-entry': info.firstEntry && entryReply(info.firstEntry),
@@ -31,16 +44,16 @@ export const streamInfoHandlers: Descriptors<Db> = {
       () => db.xinfoStream(key),
     );
     const info = db.xinfoStream(key, { full: true, count, flat: true });
-    return record({
+    return recordIn(version, {
       ...counterFields(info),
       entries: info.entries.map(entryReply),
-      groups: info.groups.map(fullGroupReply),
+      groups: info.groups.map((group) => fullGroupReply(group, version)),
     });
   }),
 
-  'xinfo|groups': command(3, 'readonly', READS.at(2), LINEAR, (db, [key]) =>
+  'xinfo|groups': command(3, 'readonly', READS.at(2), LINEAR, (db, [key], { version }) =>
     db.xinfoGroups(key).map(({ name, consumers, pending, lastDeliveredId, entriesRead, lag }) =>
-      record({
+      recordIn(version, {
         name,
         consumers,
         pending,
@@ -51,11 +64,11 @@ export const streamInfoHandlers: Descriptors<Db> = {
     ),
   ),
 
-  'xinfo|consumers': command(4, 'readonly', READS.at(2), LINEAR, VARIES, (db, [key, group]) =>
+  'xinfo|consumers': command(4, 'readonly', READS.at(2), LINEAR, VARIES, (db, [key, group], { version }) =>
     db
       .xinfoConsumers(key, group)
       .map(({ name, pending, idle, inactive }) =>
-        record({ name, pending, idle, inactive: inactive ?? -1 }),
+        recordIn(version, { name, pending, idle, inactive: inactive ?? -1 }),
       ),
   ),
 };
@@ -73,9 +86,9 @@ function counterFields(info: StreamCounters<Exact>): Record<string, Reply> {
   };
 }
 
-function fullGroupReply(group: FullGroupInfo<Exact>): Reply {
+function fullGroupReply(group: FullGroupInfo<Exact>, version: Version): Reply {
   const consumers = group.consumers.map((consumer) =>
-    record({
+    recordIn(version, {
       name: consumer.name,
       'seen-time': consumer.seenTime,
       'active-time': consumer.activeTime ?? -1,
@@ -83,7 +96,7 @@ function fullGroupReply(group: FullGroupInfo<Exact>): Reply {
       pending: consumer.pending.map((entry) => [entry.id, entry.deliveredAt, entry.deliveries]),
     }),
   );
-  return record({
+  return recordIn(version, {
     name: group.name,
     'last-delivered-id': group.lastDeliveredId,
     'entries-read': group.entriesRead,
@@ -97,4 +110,9 @@ function fullGroupReply(group: FullGroupInfo<Exact>): Reply {
     ]),
     consumers,
   });
+}
+
+function recordIn(version: Version, fields: Record<string, Reply>): Reply {
+  const known = Object.entries(fields).filter(([name]) => version.has(NEWER_FIELDS[name] ?? {}));
+  return record(Object.fromEntries(known));
 }
