@@ -102,6 +102,8 @@ export class Trial {
     special: Record<string, Comparison>,
     drift: number,
   ): Difference | undefined {
+    // Debian has no Redis 8.4, so 8.6 answers for it.
+    if (this.server === 'redis@8.4') wire = wire.replaceAll(/(?<=version\r\n\$5\r\n)8\.6\.\d/g, '8.4.0');
     const comparisons = { ...stateComparisons, ...special };
     let at = 0;
     for (const { replies } of this.#clients) {

@@ -17,7 +17,7 @@ function firstDifference(family: string, server?: ServerName) {
   return undefined;
 }
 
-describe.each(['redis@6.2', 'redis@7.0', 'redis@7.2', 'redis@7.4', 'valkey@8.1', 'valkey@9.1'] as const)('as %s', (server) => {
+describe.each(['redis@6.2', 'redis@7.0', 'redis@7.2', 'redis@7.4', 'redis@8.4', 'valkey@8.1', 'valkey@9.1'] as const)('as %s', (server) => {
   it.each(['versions', 'users'])('the recorded %s commands get the replies that it gave', (name) => {
     expect(firstDifference(name, server)).toBeUndefined();
   });

@@ -1,7 +1,7 @@
 import { type DatabaseOptions, DurableDatabase, ManualClock } from 'keyloft';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { writeFrame } from '../../lib/persistence/journal/frames.js';
-import { MemoryStore } from './support.js';
+import { contents, MemoryStore } from './support.js';
 
 const open = (storage: MemoryStore, options?: DatabaseOptions) =>
   DurableDatabase.open(storage, { onError: () => {}, ...options });
@@ -30,6 +30,35 @@ async function twoFrames() {
 afterEach(() => vi.useRealTimers());
 
 describe('a crash', () => {
+  it('keeps what the commands of newer servers did, to large values too', async () => {
+    const storage = new MemoryStore();
+    const clock = new ManualClock(1000);
+    await using db = await open(storage, { clock });
+    for (let ms = 1; ms <= 2000; ms++) db.xadd('s', ms, { ms });
+    db.xgroupCreate('s', 'g', 0);
+    db.xreadgroup('g', 'c', { s: '>' }, { count: 20 });
+    const changes = [
+      () => db.msetex({ a: 1, b: 2, c: 3 }, { ex: 60 }),
+      () => db.set('a', 5, { ifDeq: db.digest('a')! }),
+      () => db.bitop('one', 'bits', 'a', 'b'),
+      () => [db.delex('b', { ifNe: 0 }), db.delifeq('c', 3)],
+      () => db.xackdel('s', 'g', [1, 2]),
+      () => db.xdelex('s', 3, { delRef: true }),
+      () => db.xdel('s', 4, 5),
+      () => db.xdelex('s', 4, { delRef: true }),
+      () => db.xackdel('s', 'g', 5),
+      () => db.xreadgroup('g', 'd', { s: '>' }, { claim: 0, count: 2 }),
+      () => [db.xack('s', 'g', 6, 9), db.xtrim('s', { maxLen: 0, acked: true })],
+      () => db.xtrim('s', { minId: 15, delRef: true }),
+    ];
+    for (const change of changes) {
+      change();
+      await db.flush();
+      await using reopened = await open(storage.crash(), { clock });
+      expect(contents(reopened), String(change)).toEqual(contents(db));
+    }
+  });
+
   it('loses nothing that is a second old', async () => {
     vi.useFakeTimers();
     const storage = new MemoryStore();

@@ -71,6 +71,7 @@ const GROWING_CALLS: { [Name in keyof Database]?: unknown[] } = {
   lpushx: ['list', 'c'],
   lset: ['list', 0, 'c'],
   mset: [{ new: 1 }],
+  msetex: [{ new: 1 }],
   msetnx: [{ new: 1 }],
   pfadd: ['new', 'a'],
   pfmerge: ['new'],

@@ -1,4 +1,4 @@
-// Redis 8.2 and 8.4, by their command pages. The other servers have recorded transcripts.
+// What the recorded transcripts do not show: Redis 8.2, the passing of time, and exact errors.
 
 import { describe, expect, it } from 'vitest';
 import { ManualClock } from '../../lib/index.js';
@@ -87,7 +87,7 @@ describe('Redis 8.4', () => {
     [`${GROUPS} XDELEX s IDS 2 1 9`, '*[:1 :-1]'],
     [`${GROUPS} XDELEX s IDS 1 1; XACK s g 1`, ':1'],
     [`${GROUPS} XDELEX s IDS 1 1 DELREF; XACK s g 1`, ':0'],
-    [`${GROUPS} XACK s g 1 2; XACK s h 2; XDELEX s ACKED IDS 4 1 2 3 4`, '*[:2 :1 :2 :-1]'],
+    [`${GROUPS} XACK s g 1 2; XACK s h 2; XDELEX s ACKED IDS 4 1 2 3 4`, '*[:2 :1 :2 :2]'],
     [`${GROUPS} XACK s h 2; XACKDEL s g ACKED IDS 3 1 2 3`, '*[:2 :1 :-1]'],
     [`${GROUPS} XACKDEL s g IDS 1 1; XACKDEL s h IDS 1 1`, '*[:1]'],
     [`${GROUPS} XACKDEL s g DELREF IDS 1 1; XACKDEL s h IDS 1 1`, '*[:-1]'],

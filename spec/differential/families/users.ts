@@ -51,6 +51,8 @@ export const family: Family = {
     ),
     sequence(
       setUp,
+      // Redis 6.2 lets a user be refused RESET.
+      exactly('ACL', 'SETUSER', 'app', '+reset'),
       exactly(on(1)),
       exactly('AUTH', 'app', mostly('secret', 'wrong')),
       some(exactly(pick([], [], ['EVAL', RELAY, 0]), call), 6),

@@ -5,7 +5,7 @@ import { type Key, type Many, type OneOrMany, toItems, toText, type Value } from
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Commands, type Mode } from '../../../engine/family.js';
 import type { ConsumerGroup } from '../stream-group.js';
-import { MAX_ID, MIN_ID, nextId, precedes, previousId, type StreamId } from '../stream-id.js';
+import { MAX_ID, MIN_ID, nextId, precedes, type StreamId } from '../stream-id.js';
 import { Stream, type Trim } from '../stream.js';
 import { type EntryId, toId } from './arguments.js';
 import { reportPending } from './group.js';
@@ -20,7 +20,7 @@ export interface ReferenceOptions {
   acked?: boolean;
 }
 
-/** -1: no such entry. 1: deleted. 2: kept, since with `acked` a group still needs it. */
+/** -1: no such entry. 1: deleted. 2: kept, since with `acked` a group has yet to read or acknowledge that ID. */
 export type XdelexResult = -1 | 1 | 2;
 
 export const referenceRules: Rules<ReferenceOptions> = { keepRef: flag, delRef: flag, acked: flag };
@@ -69,13 +69,12 @@ export function trimStream(stream: Stream, trim: Trim, { delRef, acked }: Refere
   const groups = delRef || acked ? (stream.groups?.list() ?? []) : [];
   if (groups.length === 0) return stream.trim(trim);
   if (acked) return trimAcknowledged(stream, groups, trim);
-  const start = stream.firstId;
+  const { threshold, limit } = trim;
+  const oldest = typeof threshold === 'number'
+    ? stream.range(MIN_ID, MAX_ID, Math.min(stream.size - threshold, limit))
+    : stream.range(MIN_ID, threshold, limit);
   const dropped = stream.trim(trim);
-  if (dropped === 0) return 0;
-  const end = stream.size > 0 ? previousId(stream.firstId)! : stream.lastId;
-  for (const group of groups) {
-    for (const id of group.pending.range(start, end, Infinity)) group.acknowledge(id);
-  }
+  for (const id of oldest.slice(0, dropped)) for (const group of groups) group.acknowledge(id);
   return dropped;
 }
 
@@ -121,7 +120,7 @@ class Deletion {
     const { stream, options } = this;
     if (options.delRef) for (const group of this.#groups) this.release(group, id);
     const isUnread = this.#groups.some(({ lastId }) => precedes(lastId, id));
-    if (options.acked && (isPending(this.#groups, id) || (isUnread && stream.has(id)))) return 2;
+    if (options.acked && (isUnread || isPending(this.#groups, id))) return 2;
     if (!stream.delete(id)) return -1;
     this.deleted++;
     return 1;
