@@ -30,14 +30,18 @@ const seed = Number(process.env.SEED ?? 1);
 /** Commands that need a server around the database. */
 const SERVER_ONLY = /^(multi|exec|select|move|swapdb|function|config|hello|watch|flushall)$/i;
 
+const commands = redisCommands(undefined, 'redis@8.4');
+
 function run(db: Database<Mode>, argv: Argv): void {
   const [name, ...args] = argv.map(String);
-  const command = redisCommands().find(name, args);
+  const command = commands.find(name, args);
   if (SERVER_ONLY.test(name) || !command?.accepts(args.length)) return;
   const session = {
     now: storeOf(db).now(),
     index: 0,
+    version: commands.version,
     databaseIndex: Number,
+    mayReadAnyKey: () => true,
     block: (wait: Wait<unknown>) => wait.attempt(),
   };
   const exact = db.with({ integers: 'bigint', strings: 'text' });
@@ -89,6 +93,7 @@ describe.each(['small', 'large'])('replay of %s values', (size) => {
     'sorted-set geo',
     'stream',
     'bitmap',
+    'versions',
     'hyperloglog',
   ])('follows the commands of: %s', async (names) => {
     // Compaction pauses after every record, so that commands run in the middle of each copy.
