@@ -31,7 +31,8 @@ export function xxh3(bytes: Uint8Array): string {
 
 function hashTiny(input: DataView, length: number): bigint {
   if (length >= 4) {
-    let hash = ((half(input, 0) << 32n) | half(input, length - 4)) ^ word(secret, 8) ^ word(secret, 16);
+    let hash =
+      ((half(input, 0) << 32n) | half(input, length - 4)) ^ word(secret, 8) ^ word(secret, 16);
     hash = wrap((hash ^ rotate(hash, 49n) ^ rotate(hash, 24n)) * MIXERS[1]);
     return shiftIn(wrap((hash ^ ((hash >> 35n) + BigInt(length))) * MIXERS[1]), 28n);
   }
@@ -52,10 +53,12 @@ function hashShort(input: DataView, length: number): bigint {
     reversed.setBigUint64(0, low);
     return avalanche(BigInt(length) + word(reversed, 0) + high + fold(low * high));
   }
-  const mix = (at: number, key: number): bigint => mixPair(word(input, at), word(input, at + 8), key);
+  const mix = (at: number, key: number): bigint =>
+    mixPair(word(input, at), word(input, at + 8), key);
   let sum = BigInt(length) * PRIME64[0];
   if (length <= 128) {
-    for (let at = 0; 2 * at < length; at += 16) sum += mix(at, 2 * at) + mix(length - 16 - at, 2 * at + 16);
+    for (let at = 0; 2 * at < length; at += 16)
+      sum += mix(at, 2 * at) + mix(length - 16 - at, 2 * at + 16);
     return avalanche(sum);
   }
   for (let at = 0; at < 128; at += 16) sum += mix(at, at);
@@ -65,12 +68,19 @@ function hashShort(input: DataView, length: number): bigint {
 }
 
 function hashLong(input: DataView, length: number): bigint {
-  const lanes = BigUint64Array.of(PRIME32[2], ...PRIME64.slice(0, 4), PRIME32[1], PRIME64[4], PRIME32[0]);
+  const lanes = BigUint64Array.of(
+    PRIME32[2],
+    ...PRIME64.slice(0, 4),
+    PRIME32[1],
+    PRIME64[4],
+    PRIME32[0],
+  );
   for (let stripe = 0; (stripe + 1) * STRIPE_BYTES < length; stripe++) {
     const turn = stripe % STRIPES_PER_BLOCK;
     addStripe(lanes, input, stripe * STRIPE_BYTES, 8 * turn);
     if (turn < STRIPES_PER_BLOCK - 1) continue;
-    for (let i = 0; i < 8; i++) lanes[i] = (shiftIn(lanes[i], 47n) ^ word(secret, 128 + 8 * i)) * PRIME32[0];
+    for (let i = 0; i < 8; i++)
+      lanes[i] = (shiftIn(lanes[i], 47n) ^ word(secret, 128 + 8 * i)) * PRIME32[0];
   }
   addStripe(lanes, input, length - STRIPE_BYTES, 121);
   let sum = BigInt(length) * PRIME64[0];

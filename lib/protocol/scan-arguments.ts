@@ -41,7 +41,8 @@ export function scanOptions(args: Arguments, extra?: Extra): AnyScanOptions {
     } else if (extra === 'NOSCORES' && args.accept('NOSCORES')) {
       options.noScores = true;
     } else if (args.accept('NOVALUES')) {
-      if (extra !== 'NOVALUES') fail(extra === 'none' ? SYNTAX : 'ERR NOVALUES option can only be used in HSCAN');
+      if (extra !== 'NOVALUES')
+        fail(extra === 'none' ? SYNTAX : 'ERR NOVALUES option can only be used in HSCAN');
       options.noValues = true;
     } else {
       fail(SYNTAX);

@@ -65,7 +65,10 @@ export class Trial {
   #connection = 0;
   #turn: Turn | undefined;
 
-  constructor(readonly time: number, readonly server?: ServerName) {
+  constructor(
+    readonly time: number,
+    readonly server?: ServerName,
+  ) {
     this.#clock = new ManualClock(time);
     this.standIn = new StandIn({ clock: this.#clock, seed: 1, server });
     this.#connect();
@@ -103,7 +106,8 @@ export class Trial {
     drift: number,
   ): Difference | undefined {
     // Debian has no Redis 8.4, so 8.6 answers for it.
-    if (this.server === 'redis@8.4') wire = wire.replaceAll(/(?<=version\r\n\$5\r\n)8\.6\.\d/g, '8.4.0');
+    if (this.server === 'redis@8.4')
+      wire = wire.replaceAll(/(?<=version\r\n\$5\r\n)8\.6\.\d/g, '8.4.0');
     const comparisons = { ...stateComparisons, ...special };
     let at = 0;
     for (const { replies } of this.#clients) {
@@ -116,7 +120,12 @@ export class Trial {
         else if (ours === '+OK\r\n' && /^multi$/i.test(String(argv[0]))) queued = [];
         if (ours === real) continue;
         const [[ourFrame], [realFrame]] = [ours, real].map(parseFrames);
-        const difference = differ(argv, ourFrame, realFrame, { comparisons, queued, drift, server: this.server });
+        const difference = differ(argv, ourFrame, realFrame, {
+          comparisons,
+          queued,
+          drift,
+          server: this.server,
+        });
         if (difference) return difference;
       }
     }

@@ -11,16 +11,31 @@ function firstDifference(family: string, server?: ServerName) {
   expect(exchanges).not.toHaveLength(0);
   for (const { title, time, commands, wire } of exchanges) {
     const trial = new Trial(time, server).run(commands);
-    const difference = trial.differenceFrom(wire, comparisons, trial.driftUntil(time + RECORDED_SPAN));
+    const difference = trial.differenceFrom(
+      wire,
+      comparisons,
+      trial.driftUntil(time + RECORDED_SPAN),
+    );
     if (difference) return { title, ...difference };
   }
   return undefined;
 }
 
-describe.each(['redis@6.2', 'redis@7.0', 'redis@7.2', 'redis@7.4', 'redis@8.4', 'valkey@8.1', 'valkey@9.1'] as const)('as %s', (server) => {
-  it.each(['versions', 'users'])('the recorded %s commands get the replies that it gave', (name) => {
-    expect(firstDifference(name, server)).toBeUndefined();
-  });
+describe.each([
+  'redis@6.2',
+  'redis@7.0',
+  'redis@7.2',
+  'redis@7.4',
+  'redis@8.4',
+  'valkey@8.1',
+  'valkey@9.1',
+] as const)('as %s', (server) => {
+  it.each(['versions', 'users'])(
+    'the recorded %s commands get the replies that it gave',
+    (name) => {
+      expect(firstDifference(name, server)).toBeUndefined();
+    },
+  );
 });
 
 describe.each(familyNames)('the recorded %s commands', (name) => {

@@ -115,7 +115,8 @@ async function explore(group: string[], job: number): Promise<Outcome> {
   }
 
   await server.stop();
-  if (options.record && reported.size === 0) writeRecording(recordingOf(group[0], serverName), exchanges);
+  if (options.record && reported.size === 0)
+    writeRecording(recordingOf(group[0], serverName), exchanges);
   return { commands, differing: reported.size };
 }
 

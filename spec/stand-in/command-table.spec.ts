@@ -67,16 +67,26 @@ describe('the command table', () => {
     const page = fileURLToPath(new URL('../../docs/stand-in-commands.md', import.meta.url));
     const [byHand] = readFileSync(page, 'utf8').split(/(?<=<!-- Generated.*-->\n)/);
     const groups = new Set(all.map(({ group }) => group));
-    await expect(byHand + [...groups].map(describeGroup).join('') + describeServers()).toMatchFileSnapshot(page);
+    await expect(
+      byHand + [...groups].map(describeGroup).join('') + describeServers(),
+    ).toMatchFileSnapshot(page);
   });
 });
 
 function describeServers(): string {
   const namesIn = (server?: ServerName) =>
-    redisCommands(undefined, server).supported().filter(({ subcommands }) => subcommands.size === 0).map(({ name }) => name).filter((name) => !name.endsWith('|help'));
+    redisCommands(undefined, server)
+      .supported()
+      .filter(({ subcommands }) => subcommands.size === 0)
+      .map(({ name }) => name)
+      .filter((name) => !name.endsWith('|help'));
   const list = (label: string, some: string[], others: string[]) => {
-    const names = some.filter((name) => !others.includes(name)).map((name) => name.replace(/\..*/, '.*'));
-    const shown = [...new Set(names)].sort().map((name) => `\`${name.replace('|', ' ').toUpperCase()}\``);
+    const names = some
+      .filter((name) => !others.includes(name))
+      .map((name) => name.replace(/\..*/, '.*'));
+    const shown = [...new Set(names)]
+      .sort()
+      .map((name) => `\`${name.replace('|', ' ').toUpperCase()}\``);
     return shown.length > 0 ? `\n${label} ${shown.join(', ')}\n` : '';
   };
   const sections = SERVER_NAMES.filter((server) => server !== DEFAULT_SERVER).map((server) => {

@@ -9,7 +9,9 @@ describe('define', () => {
     const script = ['EVAL', 'return redis.call("twice", "n")', 0] as const;
     const remove = redis.define('TWICE', ([key], db) => db.incrby(key, 2), { keys: 1 });
     expect(client.send('twice', 'n')).toBe(':2');
-    expect([['MULTI'], ['TWICE', 'n'], ['EXEC']].map((argv) => client.send(...argv))[2]).toBe('*[:4]');
+    expect([['MULTI'], ['TWICE', 'n'], ['EXEC']].map((argv) => client.send(...argv))[2]).toBe(
+      '*[:4]',
+    );
     expect(client.send(...script)).toBe(':6');
     expect(client.send('TWICE')).toMatch('wrong number of arguments');
     expect(() => new StandIn().call('TWICE', 'n')).toThrow('unknown command');
@@ -45,7 +47,9 @@ describe('stub', () => {
   it('answers in place of the command, so many times, in a script too', () => {
     const redis = new StandIn();
     redis.stub('incr', ([key]) => key, { times: 1 });
-    expect(redis.call('EVAL', 'return { redis.call("incr", "n"), redis.call("incr", "n") }', 0)).toEqual(['n', 1]);
+    expect(
+      redis.call('EVAL', 'return { redis.call("incr", "n"), redis.call("incr", "n") }', 0),
+    ).toEqual(['n', 1]);
   });
 
   it('can answer a command that is otherwise refused, until reset', () => {
@@ -60,7 +64,9 @@ describe('stub', () => {
     const redis = new StandIn();
     const client = new WireClient(redis);
     redis.stub('exec', null);
-    const replies = [['MULTI'], ['SET', 'k', 'v'], ['EXEC'], ['GET', 'k']].map((argv) => client.send(...argv));
+    const replies = [['MULTI'], ['SET', 'k', 'v'], ['EXEC'], ['GET', 'k']].map((argv) =>
+      client.send(...argv),
+    );
     expect(replies).toEqual(['+OK', '+QUEUED', '*-1', '$-1']);
   });
 });

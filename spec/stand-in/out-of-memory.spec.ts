@@ -5,8 +5,9 @@ import { Database } from '../../lib/database/database.js';
 import { StandIn } from '../../lib/stand-in/index.js';
 import { readRecording } from '../differential/transcript.js';
 
-/** The recorded server had no modules. These are their commands that need memory. */
-const MODULE_WRITES = [
+/** The commands that need memory and that the recorded server lacked, being newer or in modules. */
+const UNRECORDED_WRITES = [
+  'msetex',
   ...['add', 'insert', 'loadchunk', 'madd', 'reserve'].map((name) => `bf.${name}`),
   ...['arrappend', 'arrinsert', 'merge', 'mset', 'set', 'strappend', 'toggle'].map(
     (name) => `json.${name}`,
@@ -16,7 +17,7 @@ const MODULE_WRITES = [
 const recorded = readRecording('commands');
 const denied = new Set([
   ...recorded.filter(({ flags }) => flags.includes('denyoom')).map(({ name }) => name),
-  ...MODULE_WRITES,
+  ...UNRECORDED_WRITES,
 ]);
 
 function seed(db: Database): Database {
@@ -111,7 +112,10 @@ async function outcomeOf(attempt: () => unknown): Promise<unknown> {
 describe('a Database that is out of memory', () => {
   const letters = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
   const commands = new Map(
-    [...recorded.map(({ name }) => name), ...MODULE_WRITES].map((name) => [letters(name), name]),
+    [...recorded.map(({ name }) => name), ...UNRECORDED_WRITES].map((name) => [
+      letters(name),
+      name,
+    ]),
   );
   const methods: string[] = [];
   for (let owner = Database.prototype; owner; owner = Object.getPrototypeOf(owner)) {

@@ -25,7 +25,9 @@ describe('a user', () => {
   it('is refused with the words of Redis, and that is logged', () => {
     const { redis, client } = logIn();
     expect(client.send('GET', 'k')).toBe('-"NOPERM No permissions to access a key"');
-    expect(client.send('EVAL', 'return redis.call("GET", "k")', 0)).toMatch('ACL failure in script');
+    expect(client.send('EVAL', 'return redis.call("GET", "k")', 0)).toMatch(
+      'ACL failure in script',
+    );
     const entries = redis.call('ACL', 'LOG') as unknown[][];
     expect(entries.map((entry) => entry.slice(2, 10).join(' '))).toEqual([
       'reason key context lua object k username app',
@@ -43,7 +45,10 @@ describe('a user', () => {
     expect(redis.db.get('app:k')).toBeNull();
   });
 
-  it.each([['SETUSER', 'app', 'resetchannels'], ['DELUSER', 'app']])('loses its subscriber by ACL %s', (...words) => {
+  it.each([
+    ['SETUSER', 'app', 'resetchannels'],
+    ['DELUSER', 'app'],
+  ])('loses its subscriber by ACL %s', (...words) => {
     const { redis, client } = logIn();
     expect(client.send('PSUBSCRIBE', 'news:a*')).toMatch('NOPERM');
     client.send('SUBSCRIBE', 'news:a');
@@ -73,7 +78,10 @@ describe('a user', () => {
 });
 
 describe('acceptAnyCredentials', () => {
-  it.each([['CONFIG', 'SET', 'requirepass', 'p'], ['ACL', 'SETUSER', 'other']])('holds until %s %s', (name, ...args) => {
+  it.each([
+    ['CONFIG', 'SET', 'requirepass', 'p'],
+    ['ACL', 'SETUSER', 'other'],
+  ])('holds until %s %s', (name, ...args) => {
     const { redis, client } = logIn({ acceptAnyCredentials: true });
     expect(client.send('AUTH', 'anything')).toBe('+OK');
     redis.call(name, ...args);

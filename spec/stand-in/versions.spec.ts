@@ -14,7 +14,10 @@ function connect(server: ServerName = 'redis@8.4') {
   const redis = new StandIn({ server, clock });
   const client = new WireClient(redis);
   /** The reply to the last of some commands. */
-  const run = (text: string) => lines(text).map((argv) => client.send(...argv)).at(-1);
+  const run = (text: string) =>
+    lines(text)
+      .map((argv) => client.send(...argv))
+      .at(-1);
   return { redis, clock, client, run };
 }
 
@@ -23,7 +26,9 @@ describe('a server', () => {
     const [product, number] = server.split('@');
     const { run } = connect(server);
     expect(run('INFO server')).toContain(`${product}_version:${number}.`);
-    expect(run('HELLO 3')).toMatch(new RegExp(`^%\\[\\$server \\$${product} \\$version \\$"?${number}\\.`));
+    expect(run('HELLO 3')).toMatch(
+      new RegExp(`^%\\[\\$server \\$${product} \\$version \\$"?${number}\\.`),
+    );
   });
 
   it('must be a known one', () => {
@@ -45,8 +50,13 @@ describe('a server', () => {
     ['MSETEX 1 k v', 'redis@8.4 valkey@9.1'],
     ['DELIFEQ k v', 'valkey@9.1'],
   ])('runs %s, by itself, in a transaction or in a script, only if it is %s', (line, servers) => {
-    for (const text of [line, `MULTI; ${line}; EXEC`, `EVAL return(redis.call(unpack(ARGV))) 0 ${line}`]) {
-      const runs = (server: ServerName) => !/^(?:\*\[)?-/.test(connect(server).run(`XGROUP CREATE s g 0 MKSTREAM; ${text}`)!);
+    for (const text of [
+      line,
+      `MULTI; ${line}; EXEC`,
+      `EVAL return(redis.call(unpack(ARGV))) 0 ${line}`,
+    ]) {
+      const runs = (server: ServerName) =>
+        !/^(?:\*\[)?-/.test(connect(server).run(`XGROUP CREATE s g 0 MKSTREAM; ${text}`)!);
       expect(SERVER_NAMES.filter(runs).join(' '), text).toBe(servers);
     }
   });
@@ -72,7 +82,10 @@ describe('Redis 8.4', () => {
     ['SETRANGE k 0 é; DELEX k IFEQ é', ':1'],
     ['DELEX k IFNE v', ':0'],
     ['RPUSH k a; DELEX k', ':1'],
-    ['RPUSH k a; DELEX k IFNE a', '-"ERR Key should be of string type if conditions are specified"'],
+    [
+      'RPUSH k a; DELEX k IFNE a',
+      '-"ERR Key should be of string type if conditions are specified"',
+    ],
     ['MSETEX 2 a 1 b 2 EX 9 NX; TTL b', ':9'],
     ['SET a 0; MSETEX 2 a 1 b 2 XX; MGET a b', '*[$0 $-1]'],
     ['COMMAND GETKEYS MSETEX 2 a 1 b 2 NX', '*[$a $b]'],
@@ -107,7 +120,9 @@ describe('Redis 8.4', () => {
       '*[*[$s *[*[$2-0 *[$f $v] :130 :2] *[$1-0 *[$f $v] :100 :1] *[$3-0 *[$f $v] :0 :0]]]]',
     );
     expect(run('XREADGROUP GROUP g e CLAIM 1 STREAMS s >')).toBe('*-1');
-    expect(run('XREADGROUP GROUP g e CLAIM 0 COUNT 1 STREAMS s >')).toBe('*[*[$s *[*[$1-0 *[$f $v] :0 :2]]]]');
+    expect(run('XREADGROUP GROUP g e CLAIM 0 COUNT 1 STREAMS s >')).toBe(
+      '*[*[$s *[*[$1-0 *[$f $v] :0 :2]]]]',
+    );
   });
 
   it('wakes a blocked read when an entry that another took has been idle long enough', () => {
@@ -125,6 +140,8 @@ describe('Redis 8.4', () => {
   it('charges a script for hashing a large value', () => {
     const limited = new StandIn({ server: 'redis@8.4', scriptLimits: { steps: 10_000 } });
     limited.call('SETRANGE', 'k', 1_000_000, 'v');
-    expect(() => limited.call('EVAL', `redis.call('SET', 'k', 'v', 'IFDEQ', '${HELLO_DIGEST}')`, 0)).toThrow(/steps/);
+    expect(() =>
+      limited.call('EVAL', `redis.call('SET', 'k', 'v', 'IFDEQ', '${HELLO_DIGEST}')`, 0),
+    ).toThrow(/steps/);
   });
 });

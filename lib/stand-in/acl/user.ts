@@ -91,7 +91,8 @@ export class User {
       [this.noPassword, this.hashes] = [word === 'NOPASS', []];
     else if (/^(?:SKIP-)?SANITIZE-PAYLOAD$/.test(word))
       this.sanitizesPayloads = !word.startsWith('SKIP');
-    else if (word === 'RESET') Object.assign(this, new User(this.name, context.allChannels), { sanitizesPayloads: true });
+    else if (word === 'RESET')
+      Object.assign(this, new User(this.name, context.allChannels), { sanitizesPayloads: true });
     else if ('><#!'.includes(rule[0])) this.#changePasswords(rule[0], rule.slice(1), context);
     else if (hasSelectors && word === 'CLEARSELECTORS') this.selectors.length = 1;
     else if (rule[0] !== '(') this.selectors[0].apply(rule, context);

@@ -5,7 +5,10 @@ import { REDIS_7_0, REDIS_7_2, since, type Since } from '../../protocol/versions
 /** Names by the first servers that have them. The first match counts. */
 const NEWER: readonly [RegExp, Since][] = [
   [/^(?:set-max-listpack-|locale-collate|cluster-announce-human)/, REDIS_7_2],
-  [/-listpack-|^(?:latency-tracking|shutdown-|enable-|busy-reply-|maxmemory-clients|propagation-|aof-timestamp-|appenddirname)/, REDIS_7_0],
+  [
+    /-listpack-|^(?:latency-tracking|shutdown-|enable-|busy-reply-|maxmemory-clients|propagation-|aof-timestamp-|appenddirname)/,
+    REDIS_7_0,
+  ],
   [/^(?:bind-source-|socket-mark-|replica-ignore-disk-|repl-diskless-sync-max-)/, REDIS_7_0],
   [/^cluster-(?:allow-pubsubshard|announce-hostname|link-|preferred-|port)/, REDIS_7_0],
   [/-cpulist$|^(?:hide-user-data-|max-new-)/, since('redis@7.4', 'valkey@8.0')],

@@ -77,12 +77,18 @@ export const clientHandlers: ServerGroup = group('connection', ['connection'], {
     },
   ),
 
-  'client|reply': command(3, DIRECT, NO_KEYS, after(since('valkey@9.0'), { flag: 'no_multi' }), (_, [mode], session) => {
-    const choice = oneOf(mode, ['ON', 'OFF', 'SKIP']);
-    if (choice === 'SKIP') session.silentCommands = Math.max(session.silentCommands, 2);
-    else session.silentCommands = choice === 'OFF' ? Infinity : 0;
-    return OK;
-  }),
+  'client|reply': command(
+    3,
+    DIRECT,
+    NO_KEYS,
+    after(since('valkey@9.0'), { flag: 'no_multi' }),
+    (_, [mode], session) => {
+      const choice = oneOf(mode, ['ON', 'OFF', 'SKIP']);
+      if (choice === 'SKIP') session.silentCommands = Math.max(session.silentCommands, 2);
+      else session.silentCommands = choice === 'OFF' ? Infinity : 0;
+      return OK;
+    },
+  ),
 
   'client|unblock': command(
     -3,

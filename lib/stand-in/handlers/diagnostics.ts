@@ -102,12 +102,38 @@ export const diagnosticHandlers: ServerGroup = group('server', [], {
     },
   ),
 
-  'commandlog|get': command(4, 'admin loading stale', NO_KEYS, LINEAR, route('all_nodes'), VARIES, COMMAND_LOG, (_, [limit, type], session) => newest(commandLog(session, type), limit)),
-  'commandlog|len': command(3, 'admin loading stale', NO_KEYS, LINEAR, route('all_nodes', 'agg_sum'), VARIES, COMMAND_LOG, (_, [type], session) => commandLog(session, type).entries.length),
-  'commandlog|reset': command(3, 'admin loading stale', NO_KEYS, LINEAR, ON_ALL_NODES, COMMAND_LOG, (_, [type], session) => {
-    commandLog(session, type).entries.clear();
-    return OK;
-  }),
+  'commandlog|get': command(
+    4,
+    'admin loading stale',
+    NO_KEYS,
+    LINEAR,
+    route('all_nodes'),
+    VARIES,
+    COMMAND_LOG,
+    (_, [limit, type], session) => newest(commandLog(session, type), limit),
+  ),
+  'commandlog|len': command(
+    3,
+    'admin loading stale',
+    NO_KEYS,
+    LINEAR,
+    route('all_nodes', 'agg_sum'),
+    VARIES,
+    COMMAND_LOG,
+    (_, [type], session) => commandLog(session, type).entries.length,
+  ),
+  'commandlog|reset': command(
+    3,
+    'admin loading stale',
+    NO_KEYS,
+    LINEAR,
+    ON_ALL_NODES,
+    COMMAND_LOG,
+    (_, [type], session) => {
+      commandLog(session, type).entries.clear();
+      return OK;
+    },
+  ),
 
   // The latency monitor is off, as it is by default in Redis.
   'latency|latest': command(2, ADMIN, NO_KEYS, VARIES, PER_NODE, () => []),
@@ -133,6 +159,7 @@ function newest({ entries }: SlowLog, limit: string): Reply {
 /** Of Valkey's three logs, only that of slow commands is kept. */
 function commandLog({ server }: Session, type: string): SlowLog {
   const message = 'ERR type should be one of the following: slow, large-request, large-reply';
-  if (oneOf(type, ['SLOW', 'LARGE-REQUEST', 'LARGE-REPLY'], message) === 'SLOW') return server.slowLog;
+  if (oneOf(type, ['SLOW', 'LARGE-REQUEST', 'LARGE-REPLY'], message) === 'SLOW')
+    return server.slowLog;
   return fail(`ERR The ${type} log is not supported by keyloft`);
 }

@@ -23,13 +23,23 @@ export const waitHandlers: ServerGroup = group('generic', ['connection'], {
     return replicas > 0 ? session.stall(timeout, 0) : 0;
   }),
 
-  waitaof: command(4, 'blocking', NO_KEYS, LINEAR, LEAST, REDIS_7_2, before(since('redis@7.4', 'valkey@8.0'), { flag: 'noscript' }), (_, args, session) => {
-    const local = integerIn(args[0], 0, 1);
-    const replicas = nonNegative(args[1]);
-    const timeout = timeoutInMilliseconds(args[2], session.now);
-    if (local) fail('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
-    return replicas > 0 ? session.stall(timeout, [0, 0]) : [0, 0];
-  }),
+  waitaof: command(
+    4,
+    'blocking',
+    NO_KEYS,
+    LINEAR,
+    LEAST,
+    REDIS_7_2,
+    before(since('redis@7.4', 'valkey@8.0'), { flag: 'noscript' }),
+    (_, args, session) => {
+      const local = integerIn(args[0], 0, 1);
+      const replicas = nonNegative(args[1]);
+      const timeout = timeoutInMilliseconds(args[2], session.now);
+      if (local)
+        fail('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
+      return replicas > 0 ? session.stall(timeout, [0, 0]) : [0, 0];
+    },
+  ),
 });
 
 export const replicationHandlers: ServerGroup = group('server', [], {

@@ -45,8 +45,14 @@ export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], 
     (_, digests, { server, dialect }) =>
       digests.map((digest) => server.state(Scripts).find(digest, dialect) !== undefined),
   ),
-  'script|show': command(3, 'noscript stale', NO_KEYS, since('valkey@8.0'), (_, [digest], { server, dialect }) =>
-    server.state(Scripts).find(digest, dialect)?.source ?? fail('NOSCRIPT No matching script.')),
+  'script|show': command(
+    3,
+    'noscript stale',
+    NO_KEYS,
+    since('valkey@8.0'),
+    (_, [digest], { server, dialect }) =>
+      server.state(Scripts).find(digest, dialect)?.source ?? fail('NOSCRIPT No matching script.'),
+  ),
   'script|flush': command(-2, 'noscript', NO_KEYS, ON_ALL_NODES, (_, args, { server }) => {
     const message = 'ERR SCRIPT FLUSH only support SYNC|ASYNC option';
     if (args.length > 0) oneOf(args.join(' '), ['SYNC', 'ASYNC'], message);

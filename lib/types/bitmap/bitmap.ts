@@ -71,7 +71,9 @@ export function combineBits(
   if (setsFirstApart(operation)) {
     const [first, others] = [sources[0], combineBits('or', sources.slice(1))];
     const shared = combineBits('and', [first, others]);
-    return operation === 'andor' ? shared : combineBits('xor', [operation === 'diff' ? first : others, shared]);
+    return operation === 'andor'
+      ? shared
+      : combineBits('xor', [operation === 'diff' ? first : others, shared]);
   }
   const size = sources.reduce((longest, source) => Math.max(longest, source.size), 0);
   const result = new Uint8Array(size);
@@ -102,7 +104,10 @@ export function setsFirstApart(operation: BitOperation): boolean {
   return operation === 'diff' || operation === 'diff1' || operation === 'andor';
 }
 
-function keepLoneBits<Bytes extends Uint8Array>(lone: Bytes, sources: readonly StringBuffer[]): Bytes {
+function keepLoneBits<Bytes extends Uint8Array>(
+  lone: Bytes,
+  sources: readonly StringBuffer[],
+): Bytes {
   const seen = new Uint8Array(lone.length);
   for (const { data, size } of sources) {
     for (let i = 0; i < size; i++) {

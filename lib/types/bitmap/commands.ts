@@ -16,7 +16,16 @@ import { editBuffer, readBuffer } from '../string/access.js';
 import { clampRange } from '../string/commands.js';
 import { StringBuffer } from '../string/string-buffer.js';
 import { BitfieldType, type Overflow } from './bitfield.js';
-import { byteOf, combineBits, countBits, findBit, flipBit, getBit, setsFirstApart, type BitOperation } from './bitmap.js';
+import {
+  byteOf,
+  combineBits,
+  countBits,
+  findBit,
+  flipBit,
+  getBit,
+  setsFirstApart,
+  type BitOperation,
+} from './bitmap.js';
 
 /** The options of `bitcount` and `bitpos`. */
 export interface BitRangeOptions {
@@ -51,7 +60,16 @@ const BAD_OFFSET = 'ERR bit offset is not an integer or out of range';
 const BAD_TYPE =
   'ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.';
 
-export const BIT_OPERATIONS: readonly BitOperation[] = ['and', 'or', 'xor', 'not', 'diff', 'diff1', 'andor', 'one'];
+export const BIT_OPERATIONS: readonly BitOperation[] = [
+  'and',
+  'or',
+  'xor',
+  'not',
+  'diff',
+  'diff1',
+  'andor',
+  'one',
+];
 
 const rangeRules: Rules<BitRangeOptions> = { unit: /* @__PURE__ */ oneOf(['byte', 'bit']) };
 const offsetRule: Rule = ['a number or a string', (value) => typeof value !== 'object'];

@@ -128,7 +128,10 @@ function middleOf(places: readonly Coordinates[]): Coordinates {
     y += Math.cos(latitude * DEGREE) * Math.sin(longitude * DEGREE);
     z += Math.sin(latitude * DEGREE);
   }
-  return { longitude: Math.atan2(y, x) / DEGREE, latitude: Math.atan2(z, Math.hypot(x, y)) / DEGREE };
+  return {
+    longitude: Math.atan2(y, x) / DEGREE,
+    latitude: Math.atan2(z, Math.hypot(x, y)) / DEGREE,
+  };
 }
 
 /** Whether a line due east from a place crosses an odd number of edges. */

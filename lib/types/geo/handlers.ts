@@ -23,7 +23,18 @@ import type { KeyCommands } from '../key/commands.js';
 import type { SortedSetCommands } from '../sorted-set/commands/members.js';
 import type { GeoaddOptions, GeoCommands, GeoDetails, GeoMember } from './commands.js';
 import type { Coordinates } from './geohash.js';
-import { checkBox, checkComplete, checkCount, checkPlace, checkRadius, FEW_CORNERS, metresIn, type GeoQuery, type GeoQueryOptions, type GeoUnit } from './search.js';
+import {
+  checkBox,
+  checkComplete,
+  checkCount,
+  checkPlace,
+  checkRadius,
+  FEW_CORNERS,
+  metresIn,
+  type GeoQuery,
+  type GeoQueryOptions,
+  type GeoUnit,
+} from './search.js';
 
 type Db = GeoCommands<Exact> & SortedSetCommands<Exact> & KeyCommands<Exact>;
 

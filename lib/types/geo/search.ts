@@ -46,10 +46,14 @@ export interface GeoQueryOptions {
 }
 
 /** A search: one centre and one area, or else a polygon, and any other options. */
-export type GeoQuery = GeoQueryOptions & (
-  | { byPolygon: object; fromMember?: never; fromLonLat?: never; byRadius?: never; byBox?: never }
-  | { byPolygon?: never } & ({ fromMember: Value; fromLonLat?: never } | { fromLonLat: Coordinates; fromMember?: never }) &
-  ({ byRadius: number; byBox?: never } | { byBox: object; byRadius?: never }));
+export type GeoQuery = GeoQueryOptions &
+  (
+    | { byPolygon: object; fromMember?: never; fromLonLat?: never; byRadius?: never; byBox?: never }
+    | ({ byPolygon?: never } & (
+        { fromMember: Value; fromLonLat?: never } | { fromLonLat: Coordinates; fromMember?: never }
+      ) &
+        ({ byRadius: number; byBox?: never } | { byBox: object; byRadius?: never }))
+  );
 
 interface Match extends ScoredMember {
   coordinates: Coordinates;
@@ -64,7 +68,10 @@ export const queryRules: Rules<GeoQueryOptions> = {
   fromLonLat: object,
   byRadius: numericRule,
   byBox: object,
-  byPolygon: ['an array of places', (corners) => Array.isArray(corners) && corners.every(object[1])],
+  byPolygon: [
+    'an array of places',
+    (corners) => Array.isArray(corners) && corners.every(object[1]),
+  ],
   unit: ['a string', (unit) => typeof unit === 'string'],
   order: /* @__PURE__ */ oneOf(['asc', 'desc']),
   count: numericRule,
@@ -114,7 +121,8 @@ export function checkCount(count: number): number {
 /** Refuses a query that lacks a part, or has two of one. The error names `command`. */
 export function checkComplete(query: GeoQueryOptions, command: string): void {
   if (query.byPolygon) {
-    if ((query.fromMember ?? query.fromLonLat ?? query.byRadius ?? query.byBox) !== undefined) fail(SYNTAX);
+    if ((query.fromMember ?? query.fromLonLat ?? query.byRadius ?? query.byBox) !== undefined)
+      fail(SYNTAX);
     if (query.byPolygon.length < 3) fail(FEW_CORNERS);
   } else if ((query.fromMember === undefined) === (query.fromLonLat === undefined)) {
     fail(`ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for ${command}`);
@@ -134,7 +142,8 @@ export function search(store: Store, key: Key, query: GeoQueryOptions): Match[] 
   const set = store.read(key, SortedSet);
   if (!set) return [];
 
-  const centre = (): Coordinates => place ?? decodePlace(set.score(toText(query.fromMember!)) ?? fail(UNKNOWN_MEMBER));
+  const centre = (): Coordinates =>
+    place ?? decodePlace(set.score(toText(query.fromMember!)) ?? fail(UNKNOWN_MEMBER));
   const matches = findWithin(set, around(centre), query.any ? count : Infinity);
   const order = query.order ?? (count < Infinity && !query.any ? 'asc' : undefined);
   if (order) matches.sort((a, b) => (order === 'asc' ? 1 : -1) * (a.distance - b.distance));

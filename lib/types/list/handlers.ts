@@ -109,17 +109,37 @@ export const listHandlers = group<Db>('list', ['list'], {
     },
   ),
 
-  blpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
-    blockingPop(db, args, caller, 'left'),
+  blpop: command(
+    -3,
+    'write blocking',
+    TAKES.from(1, -2),
+    LINEAR,
+    ONCE_UNSCRIPTABLE,
+    (db, args, caller) => blockingPop(db, args, caller, 'left'),
   ),
-  brpop: command(-3, 'write blocking', TAKES.from(1, -2), LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
-    blockingPop(db, args, caller, 'right'),
+  brpop: command(
+    -3,
+    'write blocking',
+    TAKES.from(1, -2),
+    LINEAR,
+    ONCE_UNSCRIPTABLE,
+    (db, args, caller) => blockingPop(db, args, caller, 'right'),
   ),
-  blmove: command(6, 'write denyoom blocking', MOVES, LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
-    blockingMove(db, args, caller, listEnd(args[2]), listEnd(args[3])),
+  blmove: command(
+    6,
+    'write denyoom blocking',
+    MOVES,
+    LINEAR,
+    ONCE_UNSCRIPTABLE,
+    (db, args, caller) => blockingMove(db, args, caller, listEnd(args[2]), listEnd(args[3])),
   ),
-  brpoplpush: command(4, 'write denyoom blocking', MOVES, LINEAR, ONCE_UNSCRIPTABLE, (db, args, caller) =>
-    blockingMove(db, args, caller, 'right', 'left'),
+  brpoplpush: command(
+    4,
+    'write denyoom blocking',
+    MOVES,
+    LINEAR,
+    ONCE_UNSCRIPTABLE,
+    (db, args, caller) => blockingMove(db, args, caller, 'right', 'left'),
   ),
 });
 

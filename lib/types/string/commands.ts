@@ -33,7 +33,13 @@ import {
   readString,
   toBuffer,
 } from './access.js';
-import { conditionRules, digestOf, hasCondition, meets, type ValueCondition } from './conditions.js';
+import {
+  conditionRules,
+  digestOf,
+  hasCondition,
+  meets,
+  type ValueCondition,
+} from './conditions.js';
 import { StringBuffer } from './string-buffer.js';
 
 /** The options of `set`. Without a lifetime or `keepTtl`, the key loses any deadline. */
@@ -68,7 +74,11 @@ const msetexRules: Rules<MsetexOptions> = /* @__PURE__ */ Object.assign(
   { nx: flag, xx: flag, keepTtl: flag },
   lifetimeRules,
 );
-const setRules: Rules<SetOptions> = /* @__PURE__ */ Object.assign({ get: flag }, msetexRules, conditionRules);
+const setRules: Rules<SetOptions> = /* @__PURE__ */ Object.assign(
+  { get: flag },
+  msetexRules,
+  conditionRules,
+);
 const getexRules: Rules<GetexOptions> = /* @__PURE__ */ Object.assign(
   { persist: flag },
   lifetimeRules,
@@ -163,7 +173,8 @@ export class StringCommands<M extends Mode> extends Commands<M> {
     const deadline = deadlineFrom(store, options, keepTtl, 'msetex');
     const fits = (key: string): boolean => (store.editAny(key) === undefined ? !xx : !nx);
     if ((nx || xx) && !pairs.every((key, i) => i % 2 === 1 || fits(key))) return false;
-    for (let i = 0; i < pairs.length; i += 2) write(store, pairs[i], pairs[i + 1], deadline, keepTtl);
+    for (let i = 0; i < pairs.length; i += 2)
+      write(store, pairs[i], pairs[i + 1], deadline, keepTtl);
     return true;
   }
 
@@ -320,7 +331,13 @@ function setWithOptions<M extends Mode>(
   return get ? old : isAllowed;
 }
 
-function write(store: Store, key: Key, value: string | StringBuffer, deadline: Int64 | undefined, keepTtl: boolean | undefined): void {
+function write(
+  store: Store,
+  key: Key,
+  value: string | StringBuffer,
+  deadline: Int64 | undefined,
+  keepTtl: boolean | undefined,
+): void {
   store.setString(key, value, keepTtl ? undefined : (deadline ?? Infinity));
   if (deadline !== undefined) store.notify(key, 'expire', 'g');
 }

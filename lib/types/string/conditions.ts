@@ -27,14 +27,20 @@ export const conditionRules: Rules<ValueCondition> = {
 };
 
 /** Whether there is a condition. It fails if there are two, or one beside a `rival` such as NX. */
-export function hasCondition({ ifEq, ifNe, ifDeq, ifDne }: ValueCondition, rival?: boolean): boolean {
+export function hasCondition(
+  { ifEq, ifNe, ifDeq, ifDne }: ValueCondition,
+  rival?: boolean,
+): boolean {
   if ((ifEq ?? ifNe ?? ifDeq ?? ifDne) === undefined) return false;
   const given = [ifEq, ifNe, ifDeq, ifDne].filter((operand) => operand !== undefined);
   return (given.length === 1 && !rival) || fail(SYNTAX);
 }
 
 /** Whether `value` meets the one condition that there is. */
-export function meets(value: string | StringBuffer | undefined, { ifEq, ifNe, ifDeq, ifDne }: ValueCondition): boolean {
+export function meets(
+  value: string | StringBuffer | undefined,
+  { ifEq, ifNe, ifDeq, ifDne }: ValueCondition,
+): boolean {
   const wantsMatch = (ifEq ?? ifDeq) !== undefined;
   if (value === undefined) return !wantsMatch;
   const operand = toText((ifEq ?? ifNe ?? ifDeq ?? ifDne)!);
@@ -49,5 +55,7 @@ export function digestOf(value: string | StringBuffer): string {
 }
 
 function equals(value: string | StringBuffer, text: string): boolean {
-  return typeof value === 'string' ? value === text : value.size === byteLength(text) && value.toString() === text;
+  return typeof value === 'string'
+    ? value === text
+    : value.size === byteLength(text) && value.toString() === text;
 }

@@ -1,9 +1,29 @@
 import { parseInt64 } from '../../encoding/int64.js';
 import { fail, invalidExpiry, SYNTAX, wrongArity } from '../../engine/errors.js';
-import { Arguments, fieldPairs, indexPair, int64, integer, integerIn, keyword, optionOf } from '../../protocol/arguments.js';
+import {
+  Arguments,
+  fieldPairs,
+  indexPair,
+  int64,
+  integer,
+  integerIn,
+  keyword,
+  optionOf,
+} from '../../protocol/arguments.js';
 import { AMPLIFIES, LINEAR, REWORKED, REWORKS, SKIMMED, type Cost } from '../../protocol/costs.js';
 import { command, group, refused, type Exact, type Handler } from '../../protocol/descriptor.js';
-import { CREATES, DELETES, INSERTS, INSPECTS, KeySpec, OVERWRITES, READS, READS_AND_UPDATES, TAKES, UPDATES } from '../../protocol/keys.js';
+import {
+  CREATES,
+  DELETES,
+  INSERTS,
+  INSPECTS,
+  KeySpec,
+  OVERWRITES,
+  READS,
+  READS_AND_UPDATES,
+  TAKES,
+  UPDATES,
+} from '../../protocol/keys.js';
 import { after, route, until } from '../../protocol/notes.js';
 import { OK, record } from '../../protocol/reply.js';
 import { REDIS_7_0, REDIS_8_4, since, type Since, type Version } from '../../protocol/versions.js';
@@ -37,7 +57,8 @@ const SET_KEY = READS_AND_UPDATES.atMost((args) =>
 
 const ADDS_DECIMALS: Cost = { estimate: ([size]) => 20 + size / SKIMMED };
 const MAY_HASH: Cost = {
-  estimate: ([size], args) => ((optionOf(args, 'IFDEQ') ?? optionOf(args, 'IFDNE')) ? size / REWORKED : 0),
+  estimate: ([size], args) =>
+    (optionOf(args, 'IFDEQ') ?? optionOf(args, 'IFDNE')) ? size / REWORKED : 0,
 };
 const COMPARES: Cost = { estimate: ([first, second]) => (first * second) / REWORKED };
 
@@ -55,7 +76,8 @@ export const stringHandlers = group<Db>('string', ['string'], {
   ),
 
   set: command(-3, 'write', SET_KEY, LINEAR, after(REDIS_8_4, MAY_HASH), (db, args, caller) => {
-    const options = args.length > 2 ? parseOptions(new Arguments(args, 2), SET_FLAGS, caller.version) : undefined;
+    const options =
+      args.length > 2 ? parseOptions(new Arguments(args, 2), SET_FLAGS, caller.version) : undefined;
     if (options?.get && options.nx && !caller.version.has(REDIS_7_0)) fail(SYNTAX);
     const result = db.set(args[0], args[1], options);
     return typeof result !== 'boolean' ? result : result ? OK : null;
@@ -79,21 +101,37 @@ export const stringHandlers = group<Db>('string', ['string'], {
   msetnx: command(-3, 'write', CREATES.from(1, -1, 2), LINEAR, (db, args) =>
     db.msetnx(keyPairs(args, 'msetnx')),
   ),
-  msetex: command(-4, 'write', OVERWRITES.countedAt(1, 2), LINEAR, route('multi_shard', 'all_succeeded'), since('redis@8.4', 'valkey@9.1'), (db, args) => {
-    const rest = new Arguments(args);
-    const count = integerIn(rest.next(), 1, 2 ** 31 - 1, 'ERR invalid numkeys value');
-    return db.msetex(fieldPairs(rest.take(2 * count), 0), parseOptions(rest, MSETEX_FLAGS));
-  }),
+  msetex: command(
+    -4,
+    'write',
+    OVERWRITES.countedAt(1, 2),
+    LINEAR,
+    route('multi_shard', 'all_succeeded'),
+    since('redis@8.4', 'valkey@9.1'),
+    (db, args) => {
+      const rest = new Arguments(args);
+      const count = integerIn(rest.next(), 1, 2 ** 31 - 1, 'ERR invalid numkeys value');
+      return db.msetex(fieldPairs(rest.take(2 * count), 0), parseOptions(rest, MSETEX_FLAGS));
+    },
+  ),
 
   digest: command(2, 'readonly fast', READS, REWORKS, REDIS_8_4, (db, [key]) => db.digest(key)),
   delex: command(-2, 'write fast', DELETES, MAY_HASH, REDIS_8_4, (db, args) => {
     const [key, word, operand] = args;
     if (args.length === 1) return db.delex(key);
     if (args.length !== 3) fail(wrongArity('delex'));
-    const [name] = CONDITIONS.get(keyword(word)) ?? fail('ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE');
+    const [name] =
+      CONDITIONS.get(keyword(word)) ??
+      fail('ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE');
     return db.delex(key, { [name]: operand });
   }),
-  delifeq: command(3, 'write fast', new KeySpec(['RM', 'delete']), since('valkey@9.0'), (db, [key, value]) => db.delifeq(key, value)),
+  delifeq: command(
+    3,
+    'write fast',
+    new KeySpec(['RM', 'delete']),
+    since('valkey@9.0'),
+    (db, [key, value]) => db.delifeq(key, value),
+  ),
 
   strlen: command(2, 'readonly fast', INSPECTS, (db, [key]) => db.strlen(key)),
   append: command(3, 'write fast', INSERTS, (db, [key, value]) => db.append(key, value)),
@@ -138,7 +176,11 @@ function byKeyword(...flags: Option[]): Map<string, Option> {
  * The options of SET, MSETEX or GETEX. An option may be repeated, but rivals may not be mixed. Only
  * SET, which gives its `version`, takes a condition on the value.
  */
-function parseOptions(rest: Arguments, flags: Map<string, Option>, version?: Version): SetOptions & GetexOptions {
+function parseOptions(
+  rest: Arguments,
+  flags: Map<string, Option>,
+  version?: Version,
+): SetOptions & GetexOptions {
   const options: Partial<Record<Option, unknown>> = {};
   let lifetime: Option | undefined;
   while (rest.remaining > 0) {

@@ -68,7 +68,7 @@ const invocation = pick(
 
 /** Every command that the stand-in runs and a plain Redis has. */
 const described = (new StandIn().call('COMMAND', 'LIST') as string[]).filter(
-  (name) => !/^(?:bf\.|(?:acl|latency|memory|module)$)/.test(name),
+  (name) => !/^(?:(?:bf|json|ft)\.|(?:acl|latency|memory|module)$)/.test(name),
 );
 
 /** Sets a setting to each of `values` in turn, and reads it back. */

@@ -2,7 +2,21 @@
 
 import fc from 'fast-check';
 import type { Frame } from '../../support/resp.js';
-import { between, command, counted, exactly, flags, keyOf, mostly, optional, pick, repeat, sequence, some, text } from '../arbitraries.js';
+import {
+  between,
+  command,
+  counted,
+  exactly,
+  flags,
+  keyOf,
+  mostly,
+  optional,
+  pick,
+  repeat,
+  sequence,
+  some,
+  text,
+} from '../arbitraries.js';
 import { FAR_FUTURE, normalised } from '../comparisons.js';
 import { lines } from '../corners/lines.js';
 import type { Family } from '../family.js';
@@ -35,7 +49,19 @@ const streamSteps = sequence(
     ),
     3,
   ),
-      exactly('XREADGROUP', 'GROUP', group, 'd', 'CLAIM', pick(0, 0, 100_000, -1, 'x'), optional('COUNT', 2), optional('NOACK'), 'STREAMS', 'log', '>'),
+  exactly(
+    'XREADGROUP',
+    'GROUP',
+    group,
+    'd',
+    'CLAIM',
+    pick(0, 0, 100_000, -1, 'x'),
+    optional('COUNT', 2),
+    optional('NOACK'),
+    'STREAMS',
+    'log',
+    '>',
+  ),
   exactly('XRANGE', 'log', '-', '+'),
   exactly('XPENDING', 'log', 'g'),
   exactly('XPENDING', 'log', 'h'),
@@ -53,7 +79,14 @@ export const family: Family = {
   setup: [['GEOADD', 'places', 1.5, 1.1, 'a', 2.3, 7.7, 'b', 5.2, 5.9, 'c', 9.4, 3.3, 'd']],
   steps: [
     // Redis overlooks an NX or XX that comes after a condition, and refuses one that comes before.
-    exactly('SET', key, text, mostly([], 'NX', 'XX'), optional(condition), flags('GET', 'KEEPTTL', deadline)),
+    exactly(
+      'SET',
+      key,
+      text,
+      mostly([], 'NX', 'XX'),
+      optional(condition),
+      flags('GET', 'KEEPTTL', deadline),
+    ),
     exactly('SET', key, text, flags('NX', 'XX', 'GET')),
     command('DELEX', key, optional(condition)),
     command('DIGEST', key),
@@ -61,9 +94,23 @@ export const family: Family = {
     streamSteps,
     command('DELIFEQ', key, text),
     command('MSETEX', counted([key, text]), flags('NX', 'XX', 'KEEPTTL', 'GET', deadline)),
-    exactly('HSETEX', hash, optional(pick('NX', 'XX')), optional(pick('FNX', 'FXX')), 'FIELDS', counted([text, text])),
+    exactly(
+      'HSETEX',
+      hash,
+      optional(pick('NX', 'XX')),
+      optional(pick('FNX', 'FXX')),
+      'FIELDS',
+      counted([text, text]),
+    ),
     exactly('BITCOUNT', 'a-string', between(-2, 2), optional(between(-2, 9), optional('BIT'))),
-    exactly('GEOSEARCH', 'places', 'BYPOLYGON', pick([3, corner, corner, corner], [4, corner, corner, corner, corner]), 'ASC', optional('WITHDIST')),
+    exactly(
+      'GEOSEARCH',
+      'places',
+      'BYPOLYGON',
+      pick([3, corner, corner, corner], [4, corner, corner, corner, corner]),
+      'ASC',
+      optional('WITHDIST'),
+    ),
     exactly(pick('ZSCAN', 'HSCAN'), 'places', 0, optional('NOSCORES'), 'MATCH', 'none'),
   ],
   comparisons: {
@@ -129,7 +176,9 @@ export const family: Family = {
       DEL s
     `),
     'scripts and transactions': [
-      ...['server', 'os', 'redis.REDIS_VERSION', 'redis.SERVER_NAME', 'redis.acl_check_cmd'].map((name) => ['EVAL', `return type(${name})`, 0]),
+      ...['server', 'os', 'redis.REDIS_VERSION', 'redis.SERVER_NAME', 'redis.acl_check_cmd'].map(
+        (name) => ['EVAL', `return type(${name})`, 0],
+      ),
       ['EVAL', 'return server.call("SET", "k", "v", "IFEQ", "w")', 0],
       ['EVAL', 'return redis.call("EXPIRE", "missing", 1, "NX")', 0],
       ['EVAL', 'return redis.call("DELIFEQ", "missing", 1)', 0],

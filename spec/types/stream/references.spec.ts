@@ -21,5 +21,7 @@ it('waits for an entry to become idle enough to claim', async () => {
   const read = db.xreadgroup('g', 'c', { s: '>' }, { claim: 500, block: 0 });
   db.xclaim('s', 'g', 'crashed', 0, 1, { idle: 400, justId: true });
   clock.advance(100);
-  expect(await read).toEqual([{ key: 's', entries: [{ id: '1-0', fields: { f: 'v' }, idle: 500, deliveries: 1 }] }]);
+  expect(await read).toEqual([
+    { key: 's', entries: [{ id: '1-0', fields: { f: 'v' }, idle: 500, deliveries: 1 }] },
+  ]);
 });

@@ -34,7 +34,10 @@ export interface ZscanOptions extends ScanOptions {
   noScores?: boolean;
 }
 
-const zscanRules: Rules<ZscanOptions> = /* @__PURE__ */ Object.assign({ noScores: flag }, scanRules);
+const zscanRules: Rules<ZscanOptions> = /* @__PURE__ */ Object.assign(
+  { noScores: flag },
+  scanRules,
+);
 
 /** The options of `zadd` for a single member. */
 export interface ZaddOneOptions<Incr extends boolean = boolean> extends ZaddOptions {
@@ -176,7 +179,11 @@ export class SortedSetCommands<M extends Mode> extends Commands<M> {
     options?: ZscanOptions & { noScores?: false },
   ): { cursor: number; members: ScoredMember<StringOf<M>>[] };
   /** One step of a scan of the members alone. */
-  zscan(key: Key, cursor: number, options: ZscanOptions & { noScores: true }): { cursor: number; members: StringOf<M>[] };
+  zscan(
+    key: Key,
+    cursor: number,
+    options: ZscanOptions & { noScores: true },
+  ): { cursor: number; members: StringOf<M>[] };
   zscan(key: Key, cursor: number, options: ZscanOptions = {}): object {
     const scan = new Scan(cursor, options, zscanRules);
     const set = this.store.read(key, SortedSet);
@@ -186,7 +193,10 @@ export class SortedSetCommands<M extends Mode> extends Commands<M> {
       if (scan.matches(member)) members.push({ member: this.asString(member), score });
     };
     const next = scan.step(set.size, set.isCompact ? Infinity : 0, (at) => set.at(at, collect));
-    return { cursor: next, members: options.noScores ? members.map(({ member }) => member) : members };
+    return {
+      cursor: next,
+      members: options.noScores ? members.map(({ member }) => member) : members,
+    };
   }
 }
 

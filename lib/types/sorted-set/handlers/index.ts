@@ -74,19 +74,23 @@ export const sortedSetHandlers = group<Db>('sorted-set', ['sortedset'], {
   }),
 
   zscan: command(-3, 'readonly', READS, SCANS, VARIES, (db, args, { version }) =>
-    scanKey(args, (start, { match, count, noScores }) => {
-      const [key] = args;
-      if (noScores) {
-        const { cursor, members } = db.zscan(key, start, { match, count, noScores });
-        return [cursor, members];
-      }
-      const { cursor, members } = db.zscan(key, start, { match, count });
-      // Here alone, the scores of a large set are printed with all 17 digits.
-      const isLarge = db.peek(key)?.encoding === 'skiplist';
-      const print = (score: number): string =>
-        isLarge ? formatGeneral(score, 17) : formatDouble(score);
-      return [cursor, members.flatMap(({ member, score }) => [member, print(score)])];
-    }, version.has(NO_SCORES) ? 'NOSCORES' : undefined),
+    scanKey(
+      args,
+      (start, { match, count, noScores }) => {
+        const [key] = args;
+        if (noScores) {
+          const { cursor, members } = db.zscan(key, start, { match, count, noScores });
+          return [cursor, members];
+        }
+        const { cursor, members } = db.zscan(key, start, { match, count });
+        // Here alone, the scores of a large set are printed with all 17 digits.
+        const isLarge = db.peek(key)?.encoding === 'skiplist';
+        const print = (score: number): string =>
+          isLarge ? formatGeneral(score, 17) : formatDouble(score);
+        return [cursor, members.flatMap(({ member, score }) => [member, print(score)])];
+      },
+      version.has(NO_SCORES) ? 'NOSCORES' : undefined,
+    ),
   ),
 });
 

@@ -28,8 +28,20 @@ type Db = SortedSetPopCommands<Exact>;
 export const sortedSetPopHandlers: Descriptors<Db> = {
   zpopmin: command(-2, 'write fast', TAKES, (db, args) => pop(db, 'zpopmin', args)),
   zpopmax: command(-2, 'write fast', TAKES, (db, args) => pop(db, 'zpopmax', args)),
-  bzpopmin: command(-3, 'write blocking fast', TAKES.from(1, -2), ONCE_UNSCRIPTABLE, blockingPop('min')),
-  bzpopmax: command(-3, 'write blocking fast', TAKES.from(1, -2), ONCE_UNSCRIPTABLE, blockingPop('max')),
+  bzpopmin: command(
+    -3,
+    'write blocking fast',
+    TAKES.from(1, -2),
+    ONCE_UNSCRIPTABLE,
+    blockingPop('min'),
+  ),
+  bzpopmax: command(
+    -3,
+    'write blocking fast',
+    TAKES.from(1, -2),
+    ONCE_UNSCRIPTABLE,
+    blockingPop('max'),
+  ),
   zmpop: command(
     -4,
     'write',

@@ -27,7 +27,12 @@ import {
   toId,
   toStart,
 } from './arguments.js';
-import { checkReferences, referenceRules, trimStream, type ReferenceOptions } from './references.js';
+import {
+  checkReferences,
+  referenceRules,
+  trimStream,
+  type ReferenceOptions,
+} from './references.js';
 
 /** Which entries to drop from the start of a stream. Give `maxLen` or `minId`. */
 export interface XtrimOptions extends ReferenceOptions {

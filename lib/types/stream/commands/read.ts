@@ -79,7 +79,11 @@ export interface Reader {
 }
 
 /** A stream's key with what was found in it. A pending entry that has been deleted is an ID alone. */
-export type Found = readonly [key: string, entries: (StoredEntry | StreamId)[], redeliveries?: Redelivery[]];
+export type Found = readonly [
+  key: string,
+  entries: (StoredEntry | StreamId)[],
+  redeliveries?: Redelivery[],
+];
 
 const readRules: Rules<XreadOptions> = /* @__PURE__ */ (() => ({
   flat: flag,
@@ -166,7 +170,13 @@ function waitForEntries<Result>(
       const after = positions[i];
       if (reader && minIdle !== undefined && sameId(after as StreamId, MAX_ID)) {
         const group = stream!.groups!.get(reader.group)!;
-        const batch = claimAndDeliver(group, admit(store, key, group, reader.consumer), minIdle, most, noAck);
+        const batch = claimAndDeliver(
+          group,
+          admit(store, key, group, reader.consumer),
+          minIdle,
+          most,
+          noAck,
+        );
         if (batch[0].length === 0) return;
         store.changedQuietly(key);
         found.push([key, ...batch]);
@@ -188,7 +198,13 @@ function waitForEntries<Result>(
     return found.length > 0 ? shape(found) : null;
   };
   if (!reader) return { keys, type: 'stream', wakesOnRemoval: false, attempt };
-  const wait = { keys, type: 'stream', wakesOnRemoval: true, line: `group ${reader.group}`, attempt } as const;
+  const wait = {
+    keys,
+    type: 'stream',
+    wakesOnRemoval: true,
+    line: `group ${reader.group}`,
+    attempt,
+  } as const;
   if (minIdle === undefined) return wait;
   const ripensIn = (key: string): number => {
     const group = (store.peek(key) as Stream).groups!.get(reader.group)!;
@@ -277,10 +293,19 @@ function deliver(
 }
 
 /** Takes over the entries that have been idle longest, and fills the rest of `count` with new ones. */
-function claimAndDeliver(group: ConsumerGroup, consumer: Consumer, minIdle: number, count: number, noAck: boolean): [StoredEntry[], Redelivery[]] {
+function claimAndDeliver(
+  group: ConsumerGroup,
+  consumer: Consumer,
+  minIdle: number,
+  count: number,
+  noAck: boolean,
+): [StoredEntry[], Redelivery[]] {
   const now = consumer.seenAt;
   const claimed = claimable(group, minIdle > 0 ? now - minIdle : Infinity, count);
-  const redeliveries = claimed.map(({ deliveredAt, deliveries }) => ({ idle: idleTime(deliveredAt, now), deliveries: Number(deliveries) }));
+  const redeliveries = claimed.map(({ deliveredAt, deliveries }) => ({
+    idle: idleTime(deliveredAt, now),
+    deliveries: Number(deliveries),
+  }));
   for (const entry of claimed) group.assign(entry, consumer, now, addCount(entry.deliveries, 1));
   if (claimed.length > 0) group.setTimes(consumer, now, now);
   const fresh = deliverNew(group, consumer, count - claimed.length, noAck);

@@ -1,7 +1,14 @@
 // Deleting entries that consumer groups may still need.
 
 import { checkOptions, flag, type Rules } from '../../../core/options.js';
-import { type Key, type Many, type OneOrMany, toItems, toText, type Value } from '../../../engine/arguments.js';
+import {
+  type Key,
+  type Many,
+  type OneOrMany,
+  toItems,
+  toText,
+  type Value,
+} from '../../../engine/arguments.js';
 import { fail, SYNTAX } from '../../../engine/errors.js';
 import { Commands, type Mode } from '../../../engine/family.js';
 import type { ConsumerGroup } from '../stream-group.js';
@@ -43,7 +50,12 @@ export class StreamDeleteCommands<M extends Mode> extends Commands<M> {
   }
 
   /** `xack` and then `xdelex`. The result is -1 for an ID that is not pending in `group`. */
-  xackdel(key: Key, group: Value, ids: OneOrMany<EntryId>, options: ReferenceOptions = {}): XdelexResult[] {
+  xackdel(
+    key: Key,
+    group: Value,
+    ids: OneOrMany<EntryId>,
+    options: ReferenceOptions = {},
+  ): XdelexResult[] {
     const wanted = checkRequest('xackdel', ids, options);
     const stream = this.store.edit(key, Stream);
     const found = stream?.groups?.get(toText(group));
@@ -65,31 +77,44 @@ export function checkReferences({ keepRef, delRef, acked }: ReferenceOptions): v
 }
 
 /** `Stream.trim`, as `options` would have it. */
-export function trimStream(stream: Stream, trim: Trim, { delRef, acked }: ReferenceOptions): number {
+export function trimStream(
+  stream: Stream,
+  trim: Trim,
+  { delRef, acked }: ReferenceOptions,
+): number {
   const groups = delRef || acked ? (stream.groups?.list() ?? []) : [];
   if (groups.length === 0) return stream.trim(trim);
   if (acked) return trimAcknowledged(stream, groups, trim);
   const { threshold, limit } = trim;
-  const oldest = typeof threshold === 'number'
-    ? stream.range(MIN_ID, MAX_ID, Math.min(stream.size - threshold, limit))
-    : stream.range(MIN_ID, threshold, limit);
+  const oldest =
+    typeof threshold === 'number'
+      ? stream.range(MIN_ID, MAX_ID, Math.min(stream.size - threshold, limit))
+      : stream.range(MIN_ID, threshold, limit);
   const dropped = stream.trim(trim);
   for (const id of oldest.slice(0, dropped)) for (const group of groups) group.acknowledge(id);
   return dropped;
 }
 
 /** It passes over an entry that is pending, and stops where the slowest group has got to. */
-function trimAcknowledged(stream: Stream, groups: ConsumerGroup[], { threshold, limit }: Trim): number {
+function trimAcknowledged(
+  stream: Stream,
+  groups: ConsumerGroup[],
+  { threshold, limit }: Trim,
+): number {
   const before = stream.size;
   const byLength = typeof threshold === 'number';
   const floor = Math.max(byLength ? threshold : 0, before - limit);
-  const end = groups.reduce((least, { lastId }) => (precedes(lastId, least) ? lastId : least), MAX_ID);
+  const end = groups.reduce(
+    (least, { lastId }) => (precedes(lastId, least) ? lastId : least),
+    MAX_ID,
+  );
   let hasPassedOne = false;
   for (let start: StreamId | undefined = MIN_ID; start && stream.size > floor;) {
     const batch = stream.range(start, end, BATCH);
     for (const { ms, seq } of batch) {
       const id = { ms, seq };
-      if (stream.size <= floor || (!byLength && !precedes(id, threshold))) return before - stream.size;
+      if (stream.size <= floor || (!byLength && !precedes(id, threshold)))
+        return before - stream.size;
       if (isPending(groups, id)) hasPassedOne = true;
       else if (hasPassedOne) stream.delete(id);
       else stream.trim({ threshold: stream.size - 1, approximate: false, limit: Infinity });
@@ -105,7 +130,10 @@ class Deletion {
   released = 0;
   readonly #groups: ConsumerGroup[];
 
-  constructor(private readonly stream: Stream, private readonly options: ReferenceOptions) {
+  constructor(
+    private readonly stream: Stream,
+    private readonly options: ReferenceOptions,
+  ) {
     this.#groups = options.delRef || options.acked ? (stream.groups?.list() ?? []) : [];
   }
 
@@ -131,7 +159,11 @@ function isPending(groups: ConsumerGroup[], id: StreamId): boolean {
   return groups.some(({ pending }) => pending.get(id));
 }
 
-function checkRequest(command: string, ids: OneOrMany<EntryId>, options: ReferenceOptions): StreamId[] {
+function checkRequest(
+  command: string,
+  ids: OneOrMany<EntryId>,
+  options: ReferenceOptions,
+): StreamId[] {
   checkOptions(options, referenceRules);
   checkReferences(options);
   return toItems([ids] as Many<EntryId>, command).map((id) => toId(id));

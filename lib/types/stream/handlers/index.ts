@@ -1,5 +1,13 @@
 import { fail, SYNTAX } from '../../../engine/errors.js';
-import { Arguments, fieldPairs, int64, integer, integerIn, keyword, timeoutInMilliseconds } from '../../../protocol/arguments.js';
+import {
+  Arguments,
+  fieldPairs,
+  int64,
+  integer,
+  integerIn,
+  keyword,
+  timeoutInMilliseconds,
+} from '../../../protocol/arguments.js';
 import { LINEAR, REWORKED, sum, type Cost } from '../../../protocol/costs.js';
 import {
   command,
@@ -11,7 +19,13 @@ import {
 import { DELETES, INSPECTS, READS, UPDATES, KeySpec } from '../../../protocol/keys.js';
 import { after, arityBefore, VARIES } from '../../../protocol/notes.js';
 import { map, NULL_ARRAY, OK, type Reply } from '../../../protocol/reply.js';
-import { REDIS_7_0, REDIS_8_2, REDIS_8_4, since, type Version } from '../../../protocol/versions.js';
+import {
+  REDIS_7_0,
+  REDIS_8_2,
+  REDIS_8_4,
+  since,
+  type Version,
+} from '../../../protocol/versions.js';
 import type { KeyCommands } from '../../key/commands.js';
 import { INVALID_ID, toEnd, toId, toStart } from '../commands/arguments.js';
 import type { StreamClaimCommands } from '../commands/claim.js';
@@ -47,7 +61,10 @@ const LAST_ENTRY_ID = since('redis@7.4', 'valkey@8.0');
 
 /** With one of these options, a command looks through pending entries. */
 function searchesPending(option: string): Cost {
-  return { estimate: (sizes, args) => (args.some((word) => keyword(word) === option) ? sum(sizes) / REWORKED : 0) };
+  return {
+    estimate: (sizes, args) =>
+      args.some((word) => keyword(word) === option) ? sum(sizes) / REWORKED : 0,
+  };
 }
 const TRIMS = after(REDIS_8_2, searchesPending('ACKED'));
 const CLAIMS = after(REDIS_8_4, searchesPending('CLAIM'));
@@ -82,8 +99,12 @@ export const streamHandlers = group<Db>('stream', ['stream'], {
   xdel: command(-3, 'write fast', DELETES, (db, args) =>
     db.xdel(args[0], args.slice(1).map(idText)),
   ),
-  xdelex: command(-5, 'write fast', DELETES, REDIS_8_2, (db, args) => db.xdelex(args[0], ...deletion(new Arguments(args, 1)))),
-  xackdel: command(-6, 'write fast', DELETES_ENTRIES, REDIS_8_2, (db, args) => db.xackdel(args[0], args[1], ...deletion(new Arguments(args, 2)))),
+  xdelex: command(-5, 'write fast', DELETES, REDIS_8_2, (db, args) =>
+    db.xdelex(args[0], ...deletion(new Arguments(args, 1))),
+  ),
+  xackdel: command(-6, 'write fast', DELETES_ENTRIES, REDIS_8_2, (db, args) =>
+    db.xackdel(args[0], args[1], ...deletion(new Arguments(args, 2))),
+  ),
   xrange: command(-4, 'readonly', READS, LINEAR, rangeHandler('xrange')),
   xrevrange: command(-4, 'readonly', READS, LINEAR, rangeHandler('xrevrange')),
   xread: command(-4, 'readonly blocking', streamKeys(1), LINEAR, (db, args, caller) =>
@@ -119,8 +140,14 @@ function deletion(rest: Arguments): [ids: string[], options: ReferenceOptions] {
   while (rest.remaining > 0) {
     if (acceptReferenceOption(rest, options)) continue;
     if (!rest.accept('IDS', 1)) fail(SYNTAX);
-    const count = integerIn(rest.next(), 1, Infinity, 'ERR Number of IDs must be a positive integer');
-    if (count > rest.remaining) fail('ERR The `numids` parameter must match the number of arguments');
+    const count = integerIn(
+      rest.next(),
+      1,
+      Infinity,
+      'ERR Number of IDs must be a positive integer',
+    );
+    if (count > rest.remaining)
+      fail('ERR The `numids` parameter must match the number of arguments');
     ids = rest.take(count).map(idText);
   }
   return [ids ?? fail('ERR IDS option is required'), options];
@@ -230,7 +257,10 @@ function read(
 }
 
 function streamReply([key, entries, redeliveries]: Found): Reply[] {
-  const replies = entries.map((entry): Reply[] => [formatId(entry), 'fields' in entry ? entry.fields : NULL_ARRAY]);
+  const replies = entries.map((entry): Reply[] => [
+    formatId(entry),
+    'fields' in entry ? entry.fields : NULL_ARRAY,
+  ]);
   redeliveries?.forEach(({ idle, deliveries }, i) => replies[i].push(idle, deliveries));
   return [key, replies];
 }

@@ -64,12 +64,18 @@ export const streamInfoHandlers: Descriptors<Db> = {
     ),
   ),
 
-  'xinfo|consumers': command(4, 'readonly', READS.at(2), LINEAR, VARIES, (db, [key, group], { version }) =>
-    db
-      .xinfoConsumers(key, group)
-      .map(({ name, pending, idle, inactive }) =>
-        recordIn(version, { name, pending, idle, inactive: inactive ?? -1 }),
-      ),
+  'xinfo|consumers': command(
+    4,
+    'readonly',
+    READS.at(2),
+    LINEAR,
+    VARIES,
+    (db, [key, group], { version }) =>
+      db
+        .xinfoConsumers(key, group)
+        .map(({ name, pending, idle, inactive }) =>
+          recordIn(version, { name, pending, idle, inactive: inactive ?? -1 }),
+        ),
   ),
 };
 
