@@ -92,15 +92,19 @@ function copy(root: object): unknown {
     if (to instanceof Map)
       for (const [key, item] of from as typeof to) to.set(copyOf(key), copyOf(item));
     if (to instanceof Set) for (const item of from as typeof to) to.add(copyOf(item));
-    if (Array.isArray(to)) to.forEach((item, at) => (to[at] = copyOf(item)));
-    else
+    // Listing an array's names is slow, and few have more than their items, as a match has.
+    if (Array.isArray(to) && Object.values(from).length === to.length)
+      to.forEach((item, at) => (to[at] = copyOf(item)));
+    else {
+      if (to.constructor !== Object) Object.assign(to, from);
       for (const name of Reflect.ownKeys(to)) (to as Fields)[name] = copyOf((to as Fields)[name]);
+    }
     Object.setPrototypeOf(to, Object.getPrototypeOf(from) as object | null);
   }
   return result;
 }
 
-/** A new object with the same fields. A collection starts empty. */
+/** A new object of the same kind. Only a plain one has its fields yet, and a collection is empty. */
 function shallowCopy(object: object): object {
   const kind = kindOf(object);
   switch (kind) {
@@ -110,7 +114,7 @@ function shallowCopy(object: object): object {
       return (object as unknown[]).slice();
     case 'Map':
     case 'Set':
-      return Object.assign(new (globalThis[kind] as SetConstructor)(), object);
+      return new (globalThis[kind] as SetConstructor)();
     case 'Date':
     case 'RegExp':
     case 'URL':
@@ -118,7 +122,7 @@ function shallowCopy(object: object): object {
     case 'Error': {
       const { message, stack } = object as Error;
       // As the options, it gives its `cause`.
-      return Object.assign(new Error(message, object), object, { stack });
+      return Object.assign(new Error(message, object), { stack });
     }
     case 'ArrayBuffer':
       return (object as ArrayBuffer).slice(0);

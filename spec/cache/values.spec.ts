@@ -162,6 +162,13 @@ it('freezes what Object.freeze leaves open, and refuses bytes', () => {
   expect(() => cache.set(1, Buffer.from('a'))).toThrow("holds a Uint8Array can't be frozen");
 });
 
+it('copies the fields that an array has besides its items', () => {
+  const match = /(?<year>\d+)/.exec('in 1843')!;
+  const cache = new Cache<string, typeof match>({ maxEntries: 1, values: 'copied' }).set('k', match);
+  cache.get('k')!.groups!.year = 'changed';
+  expect(cache.get('k')).toMatchObject({ 1: '1843', index: 3, groups: { year: '1843' } });
+});
+
 it('copies bytes, errors and URLs', () => {
   const make = () => ({
     buffer: Buffer.from('ab'),
