@@ -116,11 +116,15 @@ function throughCache(
   check('cache', cache, rules.cache);
   check('key', key, callback);
   function wrapper(this: unknown, ...args: never[]): Promise<unknown> {
-    const found = (typeof cache === 'function' ? cache(this) : cache) as AnyLoadingCache;
-    return found.wrap(key.apply(this, args), () => method.apply(this, args), {
-      ttl,
-      tags: typeof tags === 'function' ? tags.apply(this, args) : tags,
-    });
+    try {
+      const found = (typeof cache === 'function' ? cache(this) : cache) as AnyLoadingCache;
+      return found.wrap(key.apply(this, args), () => method.apply(this, args), {
+        ttl,
+        tags: typeof tags === 'function' ? tags.apply(this, args) : tags,
+      });
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
   return Object.defineProperties(wrapper, {
     name: { value: method.name },

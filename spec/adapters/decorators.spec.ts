@@ -62,6 +62,7 @@ describe.each([
     expect([await find(), await find(), cache.ttl('user:ada')]).toEqual(['ada1', 'ada1', 50]);
     cache.deleteTag('ada');
     expect(await find()).toBe('ada2');
+    await expect(new Users(undefined).find('ada')).rejects.toThrow(TypeError);
   });
 
   it('keeps no object alive, even by a result that leads back to it', async () => {
