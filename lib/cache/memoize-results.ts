@@ -1,11 +1,11 @@
 import { INTERNALS } from '../core/internals.js';
-import { KeyMap } from '../core/key-map.js';
 import type { Keyspace } from '../core/keyspace.js';
 import { compactCopy } from '../encoding/compact-text.js';
 import { Cache, type CacheStats } from './cache.js';
 import { Path, RECEIVER } from './memoize-paths.js';
 import { type Receiver, Receivers } from './memoize-receivers.js';
 import type { CacheSettings } from './options.js';
+import { PendingMap } from './pending-map.js';
 import { releaseContext } from './promises.js';
 import { refuseSingleUse } from './single-use.js';
 import { ISOLATION, type Isolation, protectedBy } from './values.js';
@@ -55,7 +55,7 @@ export class Results {
   readonly isolation: Isolation;
   watcher: Watcher<unknown> | undefined;
   readonly #receivers = new Receivers();
-  readonly #pending = new KeyMap<unknown, Outcome>();
+  readonly #pending = new PendingMap<unknown, Outcome>();
   readonly #root = new Path();
   readonly #keyspace: Keyspace<unknown, Outcome>;
   readonly #keepsNothing: boolean;

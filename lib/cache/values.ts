@@ -96,7 +96,7 @@ function copy(root: object): unknown {
     if (Array.isArray(to) && Object.values(from).length === to.length)
       to.forEach((item, at) => (to[at] = copyOf(item)));
     else {
-      if (to.constructor !== Object) Object.assign(to, from);
+      if (kindOf(to) !== 'Object') Object.assign(to, from);
       for (const name of Reflect.ownKeys(to)) (to as Fields)[name] = copyOf((to as Fields)[name]);
     }
     Object.setPrototypeOf(to, Object.getPrototypeOf(from) as object | null);
@@ -119,11 +119,9 @@ function shallowCopy(object: object): object {
     case 'RegExp':
     case 'URL':
       return new (globalThis[kind] as DateConstructor)(object as Date);
-    case 'Error': {
-      const { message, stack } = object as Error;
+    case 'Error':
       // As the options, it gives its `cause`.
-      return Object.assign(new Error(message, object), { stack });
-    }
+      return Object.assign(new Error((object as Error).message, object), { stack: (object as Error).stack });
     case 'ArrayBuffer':
       return (object as ArrayBuffer).slice(0);
   }

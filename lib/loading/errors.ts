@@ -7,9 +7,9 @@ export type OverloadReason = 'queue-full' | 'key-rate' | 'breaker-open';
 export class OverloadError extends KeyloftError {
   override readonly name = 'OverloadError';
   /** The limit that shed the load. */
-  readonly reason: OverloadReason;
+  declare readonly reason: OverloadReason;
   /** The milliseconds until that limit lets a call through, if it can tell. */
-  readonly retryAfter: number | undefined;
+  declare readonly retryAfter: number | undefined;
 
   constructor(reason: OverloadReason, retryAfter?: number) {
     super(`OVERLOADED the load was shed: ${reason}`);

@@ -32,13 +32,13 @@ const PLAIN_READ = { signal: undefined, parent: undefined, source: undefined };
  * here. With a tier, those of its `TierBinding` go in front of these.
  */
 export class LocalCache<K, V> implements Writes<K, V> {
-  readonly options: LoadingCacheOptions<K, V>;
-  readonly settings: Settings;
-  readonly home: HomeContext;
-  readonly store: EntryStore<K, V>;
-  readonly flights: Flights<K, V>;
-  readonly tier: TierBinding<K, V> | undefined;
-  readonly guardUpkeep: GuardUpkeep | undefined;
+  declare readonly options: LoadingCacheOptions<K, V>;
+  declare readonly settings: Settings;
+  declare readonly home: HomeContext;
+  declare readonly store: EntryStore<K, V>;
+  declare readonly flights: Flights<K, V>;
+  declare readonly tier: TierBinding<K, V> | undefined;
+  declare readonly guardUpkeep: GuardUpkeep | undefined;
   /** Replaced, never changed, so that an observer may leave while it is being told. */
   observers: Observer<K>[] = [];
   readonly counts = { hits: 0, misses: 0, staleHits: 0, guarded: 0, tagDeletions: 0 };
@@ -168,12 +168,6 @@ export class LocalCache<K, V> implements Writes<K, V> {
     this.guardUpkeep?.close();
     this.tier?.member.close();
     this.clear();
-  }
-
-  /** Adds an observer, until the returned function is called. */
-  observe(observer: Observer<K>): () => void {
-    this.observers = [...this.observers, observer];
-    return () => (this.observers = this.observers.filter((other) => other !== observer));
   }
 
   /** Sends new flights to the tier, or else straight to the origin. */

@@ -9,3 +9,9 @@ export interface Observer<K> {
   /** The cache is closing, and background work must end. */
   closed(): void;
 }
+
+/** Adds an observer to a cache, until the returned function is called. */
+export function observe<K>(cache: { observers: Observer<K>[] }, observer: Observer<K>): () => void {
+  cache.observers = [...cache.observers, observer];
+  return () => (cache.observers = cache.observers.filter((other) => other !== observer));
+}

@@ -49,30 +49,30 @@ export class Entry<K, V> {
  * neither evicts the other. A value is kept past its TTL for as long as it may be served stale.
  */
 export class EntryStore<K, V> {
-  readonly values: Cache<K, Entry<K, V>>;
+  declare readonly values: Cache<K, Entry<K, V>>;
   readonly tags = new Tags<K>();
   /** For those who pass values in and out to apply. The store takes and gives them as they are. */
-  readonly isolation: Isolation;
+  declare readonly isolation: Isolation;
   watcher: Watcher<K> | undefined;
   /** How often a value took its own place, as when a loader gives back `previous`. It did not leave. */
   renewals = 0;
   /** Whether values are given times. If not, their `Cache` applies the TTL and the jitter. */
-  readonly timed: boolean;
+  declare readonly timed: boolean;
   /** Made when a key is first found missing. Until then there is no need to look. */
   absences: Cache<K, Entry<K, V>> | undefined;
   readonly #createAbsences: () => Cache<K, Entry<K, V>>;
   readonly #settings: Settings;
   readonly #keyspace: Keyspace<K, Entry<K, V>>;
   readonly #write: CacheInternals<K, Entry<K, V>>['write'];
-  /** Starts to follow the removal of values. It is unset once that has been done. */
-  #listen: (() => void) | undefined;
-  readonly ttl: number;
+  /** Each starts to follow the removals from one `Cache`, which is of no use until there are tags. */
+  readonly #unfollowed: (() => void)[] = [];
+  declare readonly ttl: number;
   /** Cuts any longer TTL short. */
   maxTtl = Infinity;
-  readonly absenceTtl: number;
+  declare readonly absenceTtl: number;
   /** For how long after its TTL a value is kept. */
-  readonly grace: number;
-  readonly refreshShare: number;
+  declare readonly grace: number;
+  declare readonly refreshShare: number;
 
   constructor(options: LoadingCacheOptions<K, V>, settings: Settings) {
     const { ttl = Infinity, notFound = {}, sizeOf, onRemove } = options;
@@ -106,31 +106,29 @@ export class EntryStore<K, V> {
     const createCache = (differences: object): Cache<K, Entry<K, V>> => {
       const cache = new Cache<K, Entry<K, V>>({
         ...(inherited as Bound),
-        onRemove: onRemove && removed,
         ...differences,
+        onRemove: onRemove && removed,
         values: undefined,
         sizeOf: ({ value, tags }, key): number =>
           ENTRY_BYTES +
           (value === undefined ? 0 : sizeOf ? sizeOf(value, key) : scale.sizeOf(value)) +
           (tags ? scale.sizeOf(tags) + TAG_BYTES * tags.length : 0),
       });
-      const { keyspace, scale } = cache[INTERNALS];
-      keyspace.settings.hasListener = settings.hasListener;
+      const { keyspace, scale, listen } = cache[INTERNALS];
+      this.#unfollowed.push(() => listen(removed));
       keyspace.settings.home = settings.home;
       scale.copiesKeys = false;
       return cache;
     };
     this.values = createCache(this.timed ? { ttl: Infinity, jitter: 0 } : {});
-    const { keyspace, write, listen } = this.values[INTERNALS];
+    const { keyspace, write } = this.values[INTERNALS];
     this.#keyspace = keyspace;
     this.#write = write;
-    this.#listen = () => listen(removed);
     this.#createAbsences = () =>
       createCache({
         maxEntries: absences.maxEntries ?? 10_000,
         maxMemory: absences.maxMemory ?? '4mb',
         policy: undefined,
-        onRemove: removed,
         // It may be made during a prerender of Next.js, which forbids `Math.random`.
         seed: settings.random() * 2 ** 32,
       });
@@ -174,10 +172,14 @@ export class EntryStore<K, V> {
       value = compactCopy(value);
     }
     const entry = new Entry(key, value, tags);
-    if (tags) this.#link(entry);
+    if (!exists) this.absences ??= this.#createAbsences();
+    if (tags) {
+      this.tags.link(entry);
+      while (this.#unfollowed.length > 0) this.#unfollowed.pop()!();
+    }
     try {
       if (exists) this.#setValue(entry, ttl, now);
-      else (this.absences ??= this.#createAbsences()).set(key, entry, { ttl });
+      else this.absences!.set(key, entry, { ttl });
     } catch (error) {
       this.tags.unlink(entry);
       throw error;
@@ -200,12 +202,6 @@ export class EntryStore<K, V> {
     const isRenewal = slot >= 0 && Object.is(this.#keyspace.valueAt(slot).value, entry.value);
     this.#write(key, entry, ttl === undefined ? undefined : { ttl }, now);
     if (isRenewal) this.renewals++;
-  }
-
-  #link(entry: Entry<K, V>): void {
-    this.#listen?.();
-    this.#listen = undefined;
-    this.tags.link(entry);
   }
 
   /** Ends the freshness of a value, which stays for stale serving and as `previous`. */

@@ -1,14 +1,15 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { PendingMap } from '../../lib/cache/pending-map.js';
 import { KeyMap } from '../../lib/core/key-map.js';
 import { liveBytes } from '../support/heap.js';
 
-it('agrees with a Map', () => {
+it.each([KeyMap, PendingMap])('$name agrees with a Map', (Table) => {
   const key = fc.constantFrom<unknown>(0, -0, 1, 1.5, NaN, '', '1', 'a', 'b', null, undefined, {});
   const step = fc.tuple(fc.constantFrom('set', 'set', 'delete', 'prune'), key, fc.nat(9));
   fc.assert(
     fc.property(fc.array(step, { size: 'medium' }), (steps) => {
-      const [map, model] = [new KeyMap<unknown, number>(), new Map<unknown, number>()];
+      const [map, model] = [new Table<unknown, number>(), new Map<unknown, number>()];
       for (const [action, key, value] of steps) {
         if (action === 'delete') expect(map.delete(key)).toBe(model.delete(key));
         for (const each of [map, model]) {

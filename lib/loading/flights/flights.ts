@@ -1,9 +1,9 @@
+import { PendingMap } from '../../cache/pending-map.js';
 import { refuseSingleUse } from '../../cache/single-use.js';
 import { protectedBy } from '../../cache/values.js';
 import { abortable, abortReason } from '../../core/abort.js';
 import type { HomeContext } from '../../core/async-context.js';
 import { KeyloftError } from '../../core/error.js';
-import { KeyMap } from '../../core/key-map.js';
 import { check, hasMethod, type Rule } from '../../core/options.js';
 import type { Settings } from '../../core/settings.js';
 import { OverloadError } from '../errors.js';
@@ -66,10 +66,10 @@ const arrayOf = <Item>(...items: Item[]): Item[] => items;
  * wait, but nobody can join it, and its answer is not stored.
  */
 export class Flights<K, V> {
-  readonly origin: Origin<K, V>;
+  declare readonly origin: Origin<K, V>;
   /** Whether the cache has a loader of its own. If not, a flight with no source only asks the tier. */
-  readonly hasLoader: boolean;
-  readonly #table = new KeyMap<K, Flight<K, V>>();
+  declare readonly hasLoader: boolean;
+  readonly #table = new PendingMap<K, Flight<K, V>>();
   /** The flights that may still store their answers. */
   readonly all: readonly Flight<K, V>[] = this.#table.values;
   readonly #options: LoadingCacheOptions<K, V>;
@@ -278,13 +278,6 @@ export class Flights<K, V> {
       this.#store.delete(key);
       this.#onError(error);
     }
-  }
-
-  /** Settles a flight that has no loader, and that the tier could not answer. That proves nothing. */
-  answerUnknown(flight: Flight<K, V>): void {
-    this.#close(flight);
-    flight.revoked = true;
-    flight.resolve(undefined);
   }
 
   fail(flight: Flight<K, V>, error: unknown): void {

@@ -29,14 +29,14 @@ interface Loads<K, V> {
  * so that work already begun is finished before more is started.
  */
 export class Origin<K, V> implements LimitHost {
-  readonly clock: Clock;
-  readonly home: HomeContext;
+  declare readonly clock: Clock;
+  declare readonly home: HomeContext;
   readonly limiters: Limiter[] = [];
   readonly queue = new Chain<Call<K, V>>();
   readonly counts = { loads: 0, loadFailures: 0, loadTime: 0, shed: 0, active: 0, queued: 0 };
   readonly stopwatches: Stopwatch[] = [];
   readonly watchdog: Watchdog<K, V> = new Watchdog(this);
-  readonly timeout: number;
+  declare readonly timeout: number;
   readonly #flights: Loads<K, V>;
   readonly #concurrency: number;
   readonly #maxQueue: number;

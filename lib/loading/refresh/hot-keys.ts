@@ -6,6 +6,7 @@ import { countersFor, FrequentKeys } from './frequent-keys.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import { refreshQueueOf } from './refresh-queue.js';
 import { localOf } from '../internals.js';
+import { observe } from '../observer.js';
 
 /** What makes a key hot, and what is done for it. */
 export interface HotKeyOptions {
@@ -55,7 +56,7 @@ export class HotKeys<K = unknown, V = unknown> extends Inspectable {
     const room = pin ? Math.floor(internals.settings.maxEntries / 2) : Infinity;
     this.#cache = cache;
     this.#options = { count: Math.min(count, room), minReads, window, keepFresh, pin };
-    this.#stopObserving = internals.observe({
+    this.#stopObserving = observe(internals, {
       read: (key) => this.#record(key),
       changed: (key) => this.#hot.has(key) && this.#setPinned(key, true),
       closed: () => this.close(),

@@ -3,7 +3,7 @@ import { homeClock } from '../at-home.js';
 import type { AnyLoadingCache } from '../loading-cache.js';
 import type { LocalCache } from '../local-cache.js';
 import { localOf } from '../internals.js';
-import type { Observer } from '../observer.js';
+import { observe, type Observer } from '../observer.js';
 import { setWeakTimer } from '../weak-timer.js';
 
 const FIRST_RETRY = 1000;
@@ -48,7 +48,7 @@ class RefreshQueue<K, V> implements Observer<K> {
   constructor(cache: LocalCache<K, V>) {
     cache.requireLoader('keepFresh');
     this.#cache = cache;
-    cache.observe(this);
+    observe(cache, this);
   }
 
   /** Keeps the key fresh until each of its claims has been withdrawn, by the returned function. */

@@ -12,6 +12,12 @@ import { FlightMiss, newEntry, quietly, type TieredParts } from './miss.js';
 
 const ignore = (): void => {};
 
+/** Settles a flight that has no loader. That the tier lacks the key proves nothing, so it stores nothing. */
+function answerUnknown<K, V>({ flights }: TieredParts<K, V>, flight: Flight<K, V>): void {
+  if (!flight.revoked) flights.revoke(flight.key);
+  flights.answer(flight, undefined);
+}
+
 /**
  * The cache's side of the contract in `tier.ts`. It hands new flights to the tier as misses, and
  * has each write take effect here at once and be shared with the other processes.
@@ -64,7 +70,7 @@ export class TierBinding<K, V> implements Writes<K, V> {
         caller.run(() => {
           const wanted = misses.filter(({ settled }) => !settled).map(({ flight }) => flight);
           if (purpose !== 'peek') cache.flights.send(wanted, waiter);
-          else for (const flight of wanted) cache.flights.answerUnknown(flight);
+          else for (const flight of wanted) answerUnknown(cache, flight);
         });
       },
     });

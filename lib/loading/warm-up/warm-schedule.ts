@@ -6,6 +6,7 @@ import type { Awaitable } from '../options.js';
 import { localOf } from '../internals.js';
 import type { WarmOptions, WarmReport } from './warm.js';
 import { setWeakTimer } from '../weak-timer.js';
+import { observe } from '../observer.js';
 
 /** Options for `scheduleWarmUp`. */
 export interface WarmScheduleOptions<K> extends Omit<WarmOptions<K>, 'signal'> {
@@ -59,7 +60,7 @@ export function scheduleWarmUp<K, V>(
   };
   // Through this observer the cache holds `nextRound`, which its timer does not.
   const observer = { closed: stop, nextRound };
-  const stopObserving = local.observe(observer);
+  const stopObserving = observe(local, observer);
   nextRound();
   return stop;
 }
