@@ -5,6 +5,13 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { cachedFetch } from 'keyloft/fetch';
 import * as undici from 'undici';
+import {
+  coldKey,
+  FIRST_REQUESTS,
+  inTicks,
+  printColdTable,
+  timeFirstCalls,
+} from './loading/cold.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';
@@ -39,9 +46,10 @@ const cells = [
 interface Job {
   contestant: keyof typeof contestants;
   cell: (typeof cells)[number];
+  cold?: boolean;
 }
 
-const run = await isolated(async ({ contestant, cell: { bytes, varies } }: Job) => {
+const run = await isolated(async ({ contestant, cell: { bytes, varies }, cold }: Job) => {
   let requests = 0;
   const server = createServer((_, response) => {
     requests++;
@@ -51,9 +59,14 @@ const run = await isolated(async ({ contestant, cell: { bytes, varies } }: Job) 
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
-  const urls = Array.from({ length: URLS }, (_, id) => `http://127.0.0.1:${port}/items/${id}`);
+  const urlOf = (id: number) => `http://127.0.0.1:${port}/items/${id}`;
+  const urls = Array.from({ length: URLS }, (_, id) => urlOf(id));
   const headers = varies ? { 'accept-language': 'en' } : undefined;
   const read = contestants[contestant]();
+  if (cold) {
+    const calls = inTicks(1, (n) => read(urlOf(coldKey(n, true)), headers));
+    return timeFirstCalls(FIRST_REQUESTS, { hits: true, loads: () => requests }, calls);
+  }
   const readAll = async () => {
     for (const url of urls) await read(url, headers);
     // Weak references are cleared only between turns of the event loop.
@@ -62,7 +75,7 @@ const run = await isolated(async ({ contestant, cell: { bytes, varies } }: Job) 
   await readAll();
   const nanos = await nanosPerOperation(URLS, readAll, { warmupTime: 600, time: 600 });
   if (requests !== URLS) throw new Error(`${contestant} missed ${requests - URLS} times`);
-  return nanos / 1000;
+  return [nanos / 1000];
 });
 
 const names = Object.keys(contestants) as Job['contestant'][];
@@ -70,7 +83,10 @@ printTable(
   'Microseconds for a hit',
   ['Body', ...names, ...names.slice(1).map((name) => `Against ${name}`)],
   cells.map((cell) => {
-    const [ours, ...peers] = names.map((contestant) => run({ contestant, cell }));
+    const [ours, ...peers] = names.map((contestant) => run({ contestant, cell })[0]);
     return [cell.label, ours, ...peers, ...peers.map((peer) => times(peer / ours))];
   }),
+);
+printColdTable('Hits', FIRST_REQUESTS, names, cells.slice(0, 1), (contestant, cell) =>
+  run({ contestant, cell, cold: true }),
 );

@@ -4,6 +4,7 @@
 import { createCache } from 'async-cache-dedupe';
 import { LoadingCache, type LoadingCacheSettings } from 'keyloft';
 import { LRUCache } from 'lru-cache';
+import { coldKey, FIRST_CALLS, inTicks, printColdTable, timeFirstCalls } from './loading/cold.js';
 import { flat, keyKinds } from './loading/keys.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
@@ -30,16 +31,15 @@ interface Cell {
 const sized = (sizes: number[], cells: Omit<Cell, 'entries'>[]): Cell[] =>
   cells.flatMap((cell) => sizes.map((entries) => ({ ...cell, entries })));
 
-const basics = sized(
-  [1000, 100_000],
-  [
-    { label: 'hits', hits: true },
-    { label: 'misses, one at a time' },
-    { label: 'misses, 100 at a time', together: 'get' },
-    { label: 'misses that wait for I/O, one at a time', waits: true },
-    { label: 'misses that wait for I/O, 100 at a time', waits: true, together: 'get' },
-  ],
-);
+const works: Omit<Cell, 'entries'>[] = [
+  { label: 'hits', hits: true },
+  { label: 'misses, one at a time' },
+  { label: 'misses, 100 at a time', together: 'get' },
+  { label: 'misses that wait for I/O, one at a time', waits: true },
+  { label: 'misses that wait for I/O, 100 at a time', waits: true, together: 'get' },
+];
+
+const basics = sized([1000, 100_000], works);
 
 const features = [
   ...sized([10, 1_000_000], [{ label: 'hits, integer keys', hits: true, keys: 'integer' }]),
@@ -82,7 +82,8 @@ const features = [
   ),
 ];
 
-const cells = [...basics, ...features];
+const colds = sized([10_000], works);
+const cells = [...basics, ...features, ...colds];
 
 interface Reader {
   get: Read;
@@ -121,6 +122,10 @@ const run = await isolated(async ({ contestant, cell }: Job) => {
   const getEach = (some: Key[]): Promise<unknown> => Promise.all(some.map((key) => get(key)));
   const readAll = (together === 'getMany' && getMany) || getEach;
   const keyAt = keyKinds[keys];
+  if (colds.includes(cells[cell])) {
+    const read = inTicks(together ? 100 : 1, (n) => get(keyAt(coldKey(n, hits))));
+    return timeFirstCalls(FIRST_CALLS, { hits, loads: () => loads }, read);
+  }
   const stored = Array.from({ length: entries }, (_, n) => flat(keyAt(n)));
   for (let from = 0; from < entries; from += 100) await getEach(stored.slice(from, from + 100));
 
@@ -132,7 +137,7 @@ const run = await isolated(async ({ contestant, cell }: Job) => {
     }
   });
   if (loads !== entries + (hits ? 0 : reads)) throw new Error(`${contestant} made ${loads} loads`);
-  return nanos;
+  return [nanos];
 });
 
 const names = Object.keys(contestants) as Job['contestant'][];
@@ -144,8 +149,8 @@ for (const [title, table] of [
   const rows = table
     .filter(({ label }) => only.test(label))
     .map((cell) => {
-      const [ours, ...peers] = names.map((name) =>
-        run({ contestant: name, cell: cells.indexOf(cell) }),
+      const [ours, ...peers] = names.map(
+        (name) => run({ contestant: name, cell: cells.indexOf(cell) })[0],
       );
       return [cell.label, cell.entries, ours, ...peers, ...peers.map((peer) => times(peer / ours))];
     });
@@ -155,3 +160,6 @@ for (const [title, table] of [
     rows,
   );
 }
+printColdTable('LoadingCache', FIRST_CALLS, names, colds, (contestant, cell) =>
+  run({ contestant, cell: cells.indexOf(cell) }),
+);

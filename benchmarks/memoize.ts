@@ -4,6 +4,7 @@ import { memoize } from 'keyloft';
 import { LRUCache } from 'lru-cache';
 import memoizee from 'memoizee';
 import { memoize as microMemoize } from 'micro-memoize';
+import { coldKey, FIRST_CALLS, printColdTable, timeFirstCalls } from './loading/cold.js';
 import { flat, keyKinds } from './loading/keys.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
@@ -93,9 +94,10 @@ const cells = [...basics, ...others];
 interface Job {
   contestant: keyof typeof contestants;
   cell: number;
+  cold?: boolean;
 }
 
-const run = await isolated(async ({ contestant, cell }: Job) => {
+const run = await isolated(async ({ contestant, cell, cold }: Job) => {
   const { arity, entries, argumentsAt, misses } = cells[cell];
   let computed = 0;
   const memoized = contestants[contestant](() => ++computed, cells[cell]);
@@ -104,6 +106,11 @@ const run = await isolated(async ({ contestant, cell }: Job) => {
     return arity === 2 ? memoized(args[0], args[1]) : memoized(args[0], args[1], args[2]);
   };
   const stored = Array.from({ length: entries }, (_, n) => argumentsAt(n));
+  if (cold) {
+    return timeFirstCalls(FIRST_CALLS, { hits: !misses, loads: () => computed }, (from, to) => {
+      for (let n = from; n < to; n++) call(misses ? argumentsAt(n) : stored[coldKey(n, true)]);
+    });
+  }
   stored.forEach(call);
   const order = stored.map((_, n) => stored[(n * 617) % entries]);
   let calls = 0;
@@ -117,7 +124,7 @@ const run = await isolated(async ({ contestant, cell }: Job) => {
   const nanos = await nanosPerOperation(CALLS, batch);
   const expected = entries + (misses ? calls : 0);
   if (computed !== expected) throw new Error(`${contestant} computed ${computed} results`);
-  return nanos;
+  return [nanos];
 });
 
 const names = Object.keys(contestants) as Job['contestant'][];
@@ -129,10 +136,18 @@ for (const [title, table] of [
   const rows = table
     .filter(({ kind }) => only.test(kind))
     .map((cell) => {
-      const [ours, ...peers] = names.map((name) =>
-        run({ contestant: name, cell: cells.indexOf(cell) }),
+      const [ours, ...peers] = names.map(
+        (name) => run({ contestant: name, cell: cells.indexOf(cell) })[0],
       );
       return [cell.arity, cell.kind, ours, ...peers, times(Math.min(...peers) / ours)];
     });
   printTable(title, ['Arguments', 'Kind', ...names, 'Against the fastest'], rows);
 }
+printColdTable(
+  'memoize',
+  FIRST_CALLS,
+  // A miss takes micro-memoize a look at every entry, which is too slow for this many.
+  names.filter((name) => name !== 'micro-memoize'),
+  others.map((cell) => ({ label: `${cell.kind}, ${cell.arity}`, cell: cells.indexOf(cell) })),
+  (contestant, { cell }) => run({ contestant, cell, cold: true }),
+);

@@ -8,6 +8,7 @@ import { createKeyv } from 'cacheable';
 import DataLoader from 'dataloader';
 import { LoadingCache } from 'keyloft';
 import { LRUCache } from 'lru-cache';
+import { coldKey, FIRST_CALLS, inTicks, printColdTable, timeFirstCalls } from './loading/cold.js';
 import { flat, keyKinds } from './loading/keys.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
@@ -63,12 +64,17 @@ interface Cell {
 
 interface Job extends Cell {
   contestant: keyof typeof contestants;
+  cold?: boolean;
 }
 
-const run = await isolated(async ({ contestant, hits, together }: Job) => {
+const run = await isolated(async ({ contestant, hits, together, cold }: Job) => {
   let loads = 0;
   const read = contestants[contestant]((key) => ({ key, version: ++loads }));
   const keyAt = (n: number): string => String(keyKinds.short(n));
+  if (cold) {
+    const calls = inTicks(together, (n) => read(keyAt(coldKey(n, hits))));
+    return timeFirstCalls(FIRST_CALLS, { hits, loads: () => loads }, calls);
+  }
   const stored = Array.from({ length: ENTRIES }, (_, n) => flat(keyAt(n)) as string);
   for (const key of stored) await read(key);
 
@@ -81,7 +87,7 @@ const run = await isolated(async ({ contestant, hits, together }: Job) => {
     }
   });
   if (loads !== ENTRIES + (hits ? 0 : reads)) throw new Error(`${contestant} made ${loads} loads`);
-  return nanos;
+  return [nanos];
 });
 
 function compare(title: string, names: Job['contestant'][], cells: Cell[]): void {
@@ -89,14 +95,21 @@ function compare(title: string, names: Job['contestant'][], cells: Cell[]): void
   const rows = cells
     .filter(({ label }) => only.test(label))
     .map((cell) => {
-      const [ours, ...peers] = names.map((contestant) => run({ ...cell, contestant }));
+      const [ours, ...peers] = names.map((contestant) => run({ ...cell, contestant })[0]);
       return [cell.label, ours, ...peers, ...peers.map((peer) => times(peer / ours))];
     });
-  printTable(title, ['Work', ...names, ...names.slice(1).map((name) => `Against ${name}`)], rows);
+  printTable(
+    `${title}, ns per read`,
+    ['Work', ...names, ...names.slice(1).map((name) => `Against ${name}`)],
+    rows,
+  );
+  printColdTable(title, FIRST_CALLS, names, cells, (contestant, cell) =>
+    run({ ...cell, contestant, cold: true }),
+  );
 }
 
 compare(
-  'wrap, ns per read',
+  'wrap',
   ['keyloft', 'cache-manager', 'bentocache'],
   [
     { label: 'hits', hits: true, together: 1 },
@@ -105,7 +118,7 @@ compare(
   ],
 );
 compare(
-  'Batched gets, ns per read',
+  'Batched gets',
   ['keyloft, batched', 'dataloader', 'dataloader, unbounded'],
   [
     { label: 'hits, 100 in a tick', hits: true, together: 100 },

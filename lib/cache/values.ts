@@ -121,7 +121,9 @@ function shallowCopy(object: object): object {
       return new (globalThis[kind] as DateConstructor)(object as Date);
     case 'Error':
       // As the options, it gives its `cause`.
-      return Object.assign(new Error((object as Error).message, object), { stack: (object as Error).stack });
+      return Object.assign(new Error((object as Error).message, object), {
+        stack: (object as Error).stack,
+      });
     case 'ArrayBuffer':
       return (object as ArrayBuffer).slice(0);
   }

@@ -164,7 +164,10 @@ it('freezes what Object.freeze leaves open, and refuses bytes', () => {
 
 it('copies the fields that an array has besides its items', () => {
   const match = /(?<year>\d+)/.exec('in 1843')!;
-  const cache = new Cache<string, typeof match>({ maxEntries: 1, values: 'copied' }).set('k', match);
+  const cache = new Cache<string, typeof match>({ maxEntries: 1, values: 'copied' }).set(
+    'k',
+    match,
+  );
   cache.get('k')!.groups!.year = 'changed';
   expect(cache.get('k')).toMatchObject({ 1: '1843', index: 3, groups: { year: '1843' } });
 });
