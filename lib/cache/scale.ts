@@ -1,3 +1,4 @@
+import { hasIdentity } from '../core/identities.js';
 import { TYPED_ARRAY_BYTES } from '../encoding/heap.js';
 import { Shapes } from './shapes.js';
 import type { Share } from './shares.js';
@@ -13,8 +14,8 @@ const MARK_BYTES = 32;
 const HOLD_BYTES = 96;
 /** A key's place in the index's `Map`, which under churn is a quarter to a half full. */
 const UNHASHED_KEY_BYTES = 72;
-/** An object's share of the weak maps in which the default policy numbers keys, evicted ones too. */
-const NUMBERED_KEY_BYTES = 400;
+/** An object's share of the weak map in which the index numbers keys, evicted ones too. */
+const NUMBERED_KEY_BYTES = 150;
 /** A rough walk ends after this many steps. */
 const LONGEST_ROUGH_WALK = 50_000;
 /** A key is often written again because its value has changed, so a graph with few holders is too. */
@@ -59,9 +60,9 @@ export class Scale {
   sizeOfKey(key: unknown): number {
     const bytes = this.sizeOf(key);
     if (typeof key === 'string' || (typeof key === 'number' && bytes === 0)) return bytes;
-    // Symbols are numbered in maps that hold them strongly.
-    const numbering = typeof key === 'symbol' ? 2 : +(Object(key) === key);
-    return bytes + UNHASHED_KEY_BYTES + numbering * NUMBERED_KEY_BYTES;
+    // Symbols are numbered in a map that holds them strongly, so evicted ones stay for a while.
+    if (typeof key === 'symbol') return 4 * bytes + NUMBERED_KEY_BYTES;
+    return bytes + (hasIdentity(key) ? NUMBERED_KEY_BYTES : UNHASHED_KEY_BYTES);
   }
 
   /** The shares that `sizeOf` has met, and left out, since this was last called. */

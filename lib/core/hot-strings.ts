@@ -1,7 +1,6 @@
 import { LONGEST_ENGINE_KEY } from './key-folder.js';
 import type { KeyIndex } from './key-index.js';
 import type { Settings } from './settings.js';
-import { createStringTable, type StringTable } from './string-table.js';
 
 /** Beyond this many keys a lookup waits on memory, and hashing is no longer what it costs. */
 const MOST_KEYS = 8192;
@@ -9,6 +8,12 @@ const MOST_KEYS = 8192;
 const FULL_CREDIT = 256;
 /** How many hits it takes to pay for one miss. */
 const MISS_COST = 16;
+
+/** Only JavaScriptCore, as in Safari and Bun, gives an error a `line`. */
+const IS_JAVASCRIPT_CORE = /* @__PURE__ */ Object.hasOwn(/* @__PURE__ */ new Error(), 'line');
+
+/** Slots by string. The quickest for hits is a `Map` in JavaScriptCore, and an object in V8. */
+type Table = Map<string, number> & Record<string, number | undefined>;
 
 /**
  * A shortcut to the slots of string keys, for a small index in which nearly every lookup hits.
@@ -18,27 +23,26 @@ const MISS_COST = 16;
  */
 export class HotStrings {
   /** The shortcut. It may lack a key that is present. */
-  slots: StringTable | undefined;
-  declare private readonly index: KeyIndex<unknown>;
+  slots: Table | undefined;
+  declare private readonly index: KeyIndex<unknown, unknown>;
   declare private readonly settings: Settings;
   private credit = 0;
   /** Hits on the shortcut are not counted, to keep them short; logical time tells how many. */
   private creditedAt = 0;
 
-  constructor(index: KeyIndex<unknown>, settings: Settings) {
+  constructor(index: KeyIndex<unknown, unknown>, settings: Settings) {
     this.index = index;
     this.settings = settings;
   }
 
-  /** The slot of a `key` that is not in `slots`, or -1. */
+  /** The slot of `key`, or -1. @inline */
   find(key: string): number {
+    const { slots } = this;
+    if (slots !== undefined)
+      return (IS_JAVASCRIPT_CORE ? slots.get(key) : slots[key]) ?? this.learn(slots, key);
     const slot = this.index.find(key);
-    if (this.slots !== undefined) {
-      this.learn(this.slots, key, slot);
-    } else {
-      this.credit = (this.credit + 1) & ~(slot >> 31);
-      if (this.credit === FULL_CREDIT) this.start();
-    }
+    this.credit = (this.credit + 1) & ~(slot >> 31);
+    if (this.credit === FULL_CREDIT) this.start();
     return slot;
   }
 
@@ -46,24 +50,30 @@ export class HotStrings {
   forget(slot: number): void {
     if (this.slots === undefined) return;
     const key = this.index.keyAt(slot);
-    if (typeof key === 'string') this.slots.delete(key);
+    if (typeof key !== 'string') return;
+    if (IS_JAVASCRIPT_CORE) this.slots.delete(key);
+    else delete this.slots[key];
   }
 
   private start(): void {
     this.creditedAt = this.settings.tick;
     if (this.index.size > MOST_KEYS) this.credit = 0;
-    else this.slots = createStringTable();
+    else this.slots = (IS_JAVASCRIPT_CORE ? new Map() : Object.create(null)) as Table;
   }
 
-  private learn(slots: StringTable, key: string, slot: number): void {
+  /** Finds a key that is not in the table. */
+  private learn(slots: Table, key: string): number {
+    const slot = this.index.find(key);
     const { tick } = this.settings;
     this.credit = Math.min(this.credit + Math.abs(tick - this.creditedAt), FULL_CREDIT);
     this.creditedAt = tick;
-    if (slot >= 0 && key.length <= LONGEST_ENGINE_KEY) slots.set(key, slot);
-    else this.credit -= MISS_COST;
+    if (slot < 0 || key.length > LONGEST_ENGINE_KEY) this.credit -= MISS_COST;
+    else if (IS_JAVASCRIPT_CORE) slots.set(key, slot);
+    else slots[key] = slot;
     if (this.credit < 0 || this.index.size > MOST_KEYS) {
       this.credit = 0;
       this.slots = undefined;
     }
+    return slot;
   }
 }

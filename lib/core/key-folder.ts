@@ -38,8 +38,7 @@ export class KeyFolder {
   }
 
   /** The key's 32 bits, or 0 if it is better left to a `Map`. */
-  fold(key: unknown): number {
-    if (typeof key !== 'string') return this.foldInteger(key);
+  fold(key: string): number {
     const end = min(key.length, this.end);
     if (end - this.start > WIDEST && key.length <= LONGEST_ENGINE_KEY) return 0;
     return foldText(key, this.start, end, this.seed);
@@ -74,7 +73,8 @@ export class KeyFolder {
     return true;
   }
 
-  private foldInteger(key: unknown): number {
+  /** The same for a key that is no string. */
+  foldInteger(key: unknown): number {
     if (!Number.isSafeInteger(key)) return 0;
     return imul(this.seed ^ ((key as number) / 2 ** 32), MULTIPLIER) ^ (key as number);
   }
@@ -83,9 +83,12 @@ export class KeyFolder {
 /** Folds a string's length and its characters from `start` up to `end`, which is within it. */
 export function foldText(text: string, start: number, end: number, seed: number): number {
   let bits = seed ^ (text.length << 16);
-  for (let at = start; at < end; at++) {
+  const weight = (seed ^ MULTIPLIER) | 1;
+  // Each step waits for the last, so it takes a character from both ends.
+  while (start < end) {
+    const pair = text.charCodeAt(start++) ^ imul(text.charCodeAt(--end), weight);
     // Without the shift, low bits would depend on low bits alone, and collide under any seed.
-    bits = imul(bits ^ (bits >>> 15) ^ text.charCodeAt(at), MULTIPLIER);
+    bits = imul(bits ^ (bits >>> 15) ^ pair, MULTIPLIER);
   }
   return bits;
 }

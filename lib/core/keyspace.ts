@@ -1,4 +1,4 @@
-import { type Columns, resizedArray } from './columns.js';
+import type { Columns } from './columns.js';
 import { Deadlines } from './deadlines.js';
 import type { Learner } from './eviction/adaptive/learner.js';
 import { overheadOf, type Scope } from './eviction/policies.js';
@@ -57,9 +57,10 @@ export class Keyspace<K, V> {
   learner: Learner | undefined;
 
   declare private readonly owner: KeyspaceOwner<K, V>;
-  declare index: KeyIndex<K>;
+  declare index: KeyIndex<K, V>;
   declare private hotStrings: HotStrings;
-  declare private values: (V | undefined)[];
+  /** The length of the columns. */
+  private capacity = 0;
   declare private policy: Policy;
   declare private policyName: EvictionPolicy;
   declare private scope: Scope;
@@ -120,12 +121,9 @@ export class Keyspace<K, V> {
     return { size: this.size, maxEntries, maxMemory, policy, evictions: this.evictions };
   }
 
-  /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. */
+  /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. @flatten */
   find(key: K, now?: number): number {
-    const slot =
-      typeof key === 'string'
-        ? (this.hotStrings.slots?.get(key) ?? this.hotStrings.find(key))
-        : this.index.find(key);
+    const slot = typeof key === 'string' ? this.hotStrings.find(key) : this.index.find(key);
     return this.deadlines === undefined || slot < 0 ? slot : this.unlessExpired(slot, now);
   }
 
@@ -146,7 +144,7 @@ export class Keyspace<K, V> {
 
   /** @inline */
   valueAt(slot: number): V {
-    return this.values[slot] as V;
+    return this.index.valueAt(slot);
   }
 
   /**
@@ -157,7 +155,7 @@ export class Keyspace<K, V> {
    */
   insert(key: K, value: V, victim = -1, bytes?: number): number {
     const slot = victim < 0 ? this.append(key) : this.takeOver(victim, key);
-    this.values[slot] = value;
+    this.index.setValue(slot, value);
     if (this.weights !== undefined) this.reweigh(slot, bytes);
     return slot;
   }
@@ -170,7 +168,7 @@ export class Keyspace<K, V> {
 
   /** Changes the entry's value. It keeps its deadline and pin, and reports no removal. */
   setValue(slot: number, value: V, bytes?: number): void {
-    this.values[slot] = value;
+    this.index.setValue(slot, value);
     if (this.learner !== undefined) this.learner.rewrite(slot);
     if (this.weights !== undefined) this.reweigh(slot, bytes);
   }
@@ -217,7 +215,6 @@ export class Keyspace<K, V> {
     this.vacate(slot, reason, wasCandidate);
     if (slot !== last) {
       this.hotStrings.forget(last);
-      this.values[slot] = this.values[last];
       this.usage.move(last, slot);
       this.policy.move(last, slot);
       this.deadlines?.move(last, slot);
@@ -225,7 +222,6 @@ export class Keyspace<K, V> {
       this.pins?.move(last, slot);
       this.attached?.move(last, slot);
     }
-    this.values[last] = undefined;
     if (this.isInCycle && last > MOST_TO_SHRINK_IN_CYCLE) index.remove(slot, 0);
     else index.remove(slot, reason === 'evicted' ? SPARSE_WHEN_FULL : undefined);
     this.followCapacity();
@@ -349,9 +345,8 @@ export class Keyspace<K, V> {
   }
 
   private reset(): void {
-    this.index = new KeyIndex(this.settings.random() * 2 ** 32);
+    this.index = new KeyIndex(this.settings.random() * 2 ** 32, true);
     this.hotStrings = new HotStrings(this.index, this.settings);
-    this.values = [];
     this.startPolicy();
     this.resize();
     this.reconfigure();
@@ -397,7 +392,7 @@ export class Keyspace<K, V> {
     this.vacate(slot, 'evicted', true);
     this.index.replace(slot, key);
     this.usage.touch(slot, true);
-    if (learner !== undefined) learner.add(slot);
+    if (learner !== undefined) learner.add(slot, this.index.missedHash);
     else if (this.scope === 'all') this.policy.replace(slot);
     else this.updateCandidacy(slot, true);
     return slot;
@@ -434,12 +429,11 @@ export class Keyspace<K, V> {
   }
 
   private followCapacity(): void {
-    if (this.index.capacity !== this.values.length) this.resize();
+    if (this.index.capacity !== this.capacity) this.resize();
   }
 
   private resize(): void {
-    const { capacity } = this.index;
-    this.values = resizedArray(this.values, capacity);
+    const capacity = (this.capacity = this.index.capacity);
     const all = [this.usage, this.policy, this.deadlines, this.weights, this.pins, this.attached];
     for (const columns of all) columns?.resize(capacity);
   }

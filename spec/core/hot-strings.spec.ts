@@ -25,6 +25,6 @@ describe('HotStrings', () => {
     const long = 'x'.repeat(20_000);
     const { hot } = warmed('a', long);
     expect([hot.find('a'), hot.find(long)]).toEqual([0, 1]);
-    expect([hot.slots!.get('a'), hot.slots!.get(long)]).toEqual([0, undefined]);
+    expect(Object.keys(hot.slots!)).toEqual(['a']);
   });
 });

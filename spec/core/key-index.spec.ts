@@ -23,7 +23,7 @@ function indexOf<K>(keys: K[], seed = 1) {
 function longestChain(index: KeyIndex<unknown>) {
   const lengths = new Map<number, number>();
   for (let slot = 0; slot < index.size; slot++) {
-    const bucket = index.bucketOf(index.hashAt(slot));
+    const bucket = index.chains.bucketOf(index.hashAt(slot));
     if (index.hashAt(slot) !== 0) lengths.set(bucket, (lengths.get(bucket) ?? 0) + 1);
   }
   return [...lengths.values()].reduce((a, b) => Math.max(a, b), 0);

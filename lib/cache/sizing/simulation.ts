@@ -222,6 +222,8 @@ export class Simulation<K> implements Watcher<K> {
   /** Starts afresh, and says so, if the cache has been configured or fits far more or fewer entries. */
   #follow(): boolean {
     const keyspace = this.#keyspace;
+    // The larger miniatures hold keys that the cache has long since evicted.
+    keyspace.index.recall = 12;
     const { maxEntries, maxMemory, policy } = keyspace.settings;
     const fitting = maxMemory < Infinity ? (maxMemory * keyspace.size) / keyspace.memory : Infinity;
     const capacity = Math.min(maxEntries, fitting || this.#capacity || SAMPLE);

@@ -29,12 +29,14 @@ export interface PolicyTraits {
   readonly scope: Scope;
   /** Whether it needs each entry's LFU counter. */
   readonly countsFrequency: boolean;
+  /** Whether it needs a cell beside each entry's stamp. */
+  readonly hasMarks: boolean;
   /** The bytes for each entry in its own columns. */
   readonly bytes: number;
   /** How it compares entries, if not by their age. */
   readonly score: ((entries: Entries) => Score) | undefined;
   /** Makes the policy, with no candidates yet. */
-  create(entries: Entries, index: KeyIndex<unknown>): Policy;
+  create(entries: Entries, index: KeyIndex<unknown, unknown>): Policy;
 }
 
 /** The policies that a bundle carries. */
@@ -55,11 +57,11 @@ const byFrequency =
 
 function sampled(scope: Scope, score?: PolicyTraits['score']): PolicyTraits {
   const create = (entries: Entries): Policy => new SampledPolicy(entries, score?.(entries));
-  return { scope, countsFrequency: score === byFrequency, bytes: 0, score, create };
+  return { scope, countsFrequency: score === byFrequency, hasMarks: false, bytes: 0, score, create };
 }
 
-function custom(bytes: number, create: PolicyTraits['create']): PolicyTraits {
-  return { scope: 'all', countsFrequency: false, bytes, score: undefined, create };
+function custom(bytes: number, hasMarks: boolean, create: PolicyTraits['create']): PolicyTraits {
+  return { scope: 'all', countsFrequency: false, hasMarks, bytes, score: undefined, create };
 }
 
 /** The policies that take little code, and so are in every bundle. */
@@ -68,7 +70,7 @@ export const SIMPLE_TRAITS: Record<Exclude<EvictionPolicy, 'allkeys-adaptive'>, 
   'allkeys-lru': /* @__PURE__ */ sampled('all'),
   'allkeys-lfu': /* @__PURE__ */ sampled('all', byFrequency),
   'allkeys-random': /* @__PURE__ */ sampled('all', atRandom),
-  'allkeys-fifo': /* @__PURE__ */ custom(13, () => new FifoPolicy()),
+  'allkeys-fifo': /* @__PURE__ */ custom(13, false, () => new FifoPolicy()),
   'volatile-lru': /* @__PURE__ */ sampled('expiring'),
   'volatile-lfu': /* @__PURE__ */ sampled('expiring', byFrequency),
   'volatile-random': /* @__PURE__ */ sampled('expiring', atRandom),
@@ -80,6 +82,7 @@ export const TRAITS: Record<EvictionPolicy, PolicyTraits> = {
   ...SIMPLE_TRAITS,
   'allkeys-adaptive': /* @__PURE__ */ custom(
     20,
+    true,
     (entries, index) => new AdaptivePolicy(entries, index),
   ),
 };

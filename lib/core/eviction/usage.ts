@@ -16,8 +16,10 @@ const HIGHEST_FREQUENCY = 255;
  * raises it with a chance that falls as it grows, and idle time lowers it again.
  */
 export class Usage implements Columns {
-  /** The logical time of each entry's last access. */
+  /** The logical time of each entry's last access, and beside it a mark, if the policy has those. */
   stamps = new Int32Array(0);
+  /** 1 if there are marks, or else 0. They are here because a hit changes both. */
+  private spread = 0;
   declare private readonly settings: Settings;
   /** The clock's time at each entry's last access. Only LFU and idle times need it. */
   private accessTimes: Float64Array | undefined;
@@ -30,7 +32,13 @@ export class Usage implements Columns {
   /** Keeps the columns that the settings need, and drops the others. */
   reconfigure(): void {
     const { traits, tracksIdleTime, clock } = this.settings;
-    const { length } = this.stamps;
+    const { stamps, spread } = this;
+    const length = stamps.length >> spread;
+    this.spread = +traits.hasMarks;
+    if (this.spread !== spread) {
+      this.stamps = new Int32Array(length << this.spread);
+      for (let slot = 0; slot < length; slot++) this.stamps[slot << this.spread] = stamps[slot << spread];
+    }
     const lfu = traits.countsFrequency;
     this.frequencies = lfu
       ? (this.frequencies ?? new Uint8Array(length).fill(INITIAL_FREQUENCY))
@@ -44,7 +52,7 @@ export class Usage implements Columns {
   /** Records an access: to a new entry, if `isFirst`. @inline */
   touch(slot: number, isFirst?: boolean): void {
     const { settings } = this;
-    this.stamps[slot] = settings.tick = (settings.tick + 1) & TICK_MASK;
+    this.stamps[slot << this.spread] = settings.tick = (settings.tick + 1) & TICK_MASK;
     if (this.accessTimes !== undefined) this.touchInRealTime(slot, isFirst);
   }
 
@@ -66,20 +74,7 @@ export class Usage implements Columns {
 
   /** The number of accesses, to any entry, since this one's last. @inline */
   age(slot: number): number {
-    return (this.settings.tick - this.stamps[slot]) & TICK_MASK;
-  }
-
-  /**
-   * The first `size` slots, least recently used first. Ages within 1% may be out of order, which
-   * lets a counting sort do it without a long pause.
-   */
-  roughlyOldestFirst(size: number): Int32Array {
-    const ends = new Int32Array(binOf(TICK_MASK) + 1);
-    const slots = new Int32Array(size);
-    for (let slot = 0; slot < size; slot++) ends[binOf(this.age(slot))]++;
-    for (let bin = ends.length - 1; bin > 0; bin--) ends[bin - 1] += ends[bin];
-    for (let slot = size - 1; slot >= 0; slot--) slots[--ends[binOf(this.age(slot))]] = slot;
-    return slots;
+    return (this.settings.tick - this.stamps[slot << this.spread]) & TICK_MASK;
   }
 
   /** The milliseconds since the entry's last access. Needs LFU or `tracksIdleTime`. */
@@ -96,13 +91,13 @@ export class Usage implements Columns {
   }
 
   move(from: number, to: number): void {
-    this.stamps[to] = this.stamps[from];
+    this.stamps[to << this.spread] = this.stamps[from << this.spread];
     if (this.accessTimes) this.accessTimes[to] = this.accessTimes[from];
     if (this.frequencies) this.frequencies[to] = this.frequencies[from];
   }
 
   resize(capacity: number): void {
-    this.stamps = resized(this.stamps, capacity);
+    this.stamps = resized(this.stamps, capacity << this.spread);
     this.accessTimes &&= resized(this.accessTimes, capacity);
     this.frequencies &&= resized(this.frequencies, capacity);
   }
@@ -118,10 +113,4 @@ export class Usage implements Columns {
     }
     this.accessTimes![slot] = now;
   }
-}
-
-/** Ages fall in bins, 128 to an octave. */
-function binOf(age: number): number {
-  const coarseness = Math.max(0, 24 - Math.clz32(age));
-  return (coarseness << 7) + (age >> coarseness);
 }

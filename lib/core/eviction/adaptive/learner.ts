@@ -1,11 +1,11 @@
-import { type Columns, resized } from '../../columns.js';
+import type { Columns } from '../../columns.js';
 import type { KeyIndex } from '../../key-index.js';
 import type { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
 import { Fingerprints } from './fingerprints.js';
 import { Ghosts } from './ghosts.js';
 import { HitDensity } from './hit-density.js';
-import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, LOADED, NO_MARK, UNASKED, WRITTEN } from './marks.js';
+import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, LOADED, markOf, NO_MARK, UNASKED, WRITTEN } from './marks.js';
 import { ShadowLru } from './shadow-lru.js';
 
 // The next class for each class, as octal digits from the right. The keys of a loop that is too long
@@ -24,15 +24,19 @@ const BATCH = 64;
 /** How many misses may be waiting for their loads. */
 const MOST_ASKED = 1024;
 /** How many entries, and how many ghosts, a lesson looks at. */
-const CENSUS = 4096;
+const CENSUS = 1024;
 /** Lessons slow down to one in this many epochs, over which a quarter of the evidence fades. */
 const LESSON_INTERVAL = 1024;
+
+/** The number of values of `binOf`. */
+const BINS = 24 << 7;
 
 /**
  * Follows each key's uses, through its eviction and back. From them it learns which entries are
  * worth least, and whether acting on that has been doing better than LRU.
  */
 export class Learner implements Columns {
+  /** The array that holds the marks; see `markOf`. */
   declare marks: Int32Array;
   declare readonly lru: ShadowLru;
   readonly density = new HitDensity();
@@ -46,7 +50,7 @@ export class Learner implements Columns {
   /** The slots of the last two epochs' newcomers, which the hand would not reach for a lap. */
   declare private readonly newcomers: Int32Array;
   private nextNewcomer = 0;
-  declare private readonly index: KeyIndex<unknown>;
+  declare private readonly index: KeyIndex<unknown, unknown>;
   declare private readonly usage: Usage;
   declare private readonly ghosts: Ghosts;
   /** The slots that have been hit since the logical time `countedAt`. */
@@ -61,7 +65,7 @@ export class Learner implements Columns {
   declare private readonly asked: Int32Array;
 
   /** Starts from the order in which the candidates were last used. */
-  constructor(index: KeyIndex<unknown>, candidates: SlotSet, usage: Usage) {
+  constructor(index: KeyIndex<unknown, unknown>, candidates: SlotSet, usage: Usage) {
     const { size } = candidates;
     this.index = index;
     this.usage = usage;
@@ -70,11 +74,8 @@ export class Learner implements Columns {
     this.newcomers = new Int32Array(2 * this.lru.epochLength);
     this.ghosts = new Ghosts(index);
     this.asked = new Int32Array(Math.min(MOST_ASKED, 4 << (31 - Math.clz32(size))));
-    this.marks = new Int32Array(index.capacity).fill(NO_MARK);
-    const slots = usage.roughlyOldestFirst(index.size);
-    for (let at = 0; at < slots.length; at++) {
-      if (candidates.has(slots[at])) this.marks[slots[at]] = this.enter(LOADED);
-    }
+    this.marks = usage.stamps;
+    this.markByAge(candidates);
   }
 
   /** A slot that was filled about two epochs ago. It may be empty by now. @inline */
@@ -99,10 +100,10 @@ export class Learner implements Columns {
     let gains = 0;
     for (let at = 0; at < uncountedLength; at++) {
       const slot = uncounted[at];
-      const mark = marks[slot];
+      const mark = marks[markOf(slot)];
       if (mark < 0) continue;
       gains += lru.wouldMiss(this.ageOf(mark));
-      marks[slot] = this.reuse(mark) | (mark & WRITTEN);
+      marks[markOf(slot)] = this.reuse(mark) | (mark & WRITTEN);
     }
     this.credit += gains;
     this.balance += gains;
@@ -118,7 +119,7 @@ export class Learner implements Columns {
   /** The entry in `slot` has been given a new value. */
   rewrite(slot: number): void {
     this.countHits();
-    this.marks[slot] |= WRITTEN;
+    this.marks[markOf(slot)] |= WRITTEN;
   }
 
   /**
@@ -136,45 +137,45 @@ export class Learner implements Columns {
     this.missed = ~this.missed;
   }
 
-  /** The entry in `slot` has become a candidate. @inline */
-  add(slot: number): void {
+  /** The entry in `slot` has become a candidate. `known` is its hash, if that is at hand. @inline */
+  add(slot: number, known: number): void {
     const { newcomers } = this;
     newcomers[this.nextNewcomer] = slot;
     this.nextNewcomer = (this.nextNewcomer + 1) & (newcomers.length - 1);
-    const hash = this.hashAt(slot);
+    const hash = known || this.hashOfKey(slot);
     if (this.missed !== hash) return this.addUnexpected(slot, hash);
     this.missed = 0;
     const ghost = this.ghosts.take(hash);
-    this.marks[slot] = ghost < 0 ? this.enter(LOADED) : this.missGhost(ghost);
+    this.marks[markOf(slot)] = ghost < 0 ? this.enter(LOADED) : this.missGhost(ghost);
   }
 
   /** The candidate in `slot` is about to be evicted. @inline */
   evict(slot: number): void {
-    const mark = this.marks[slot];
-    this.marks[slot] = NO_MARK;
-    this.haunt(this.hashAt(slot), mark);
+    const mark = this.marks[markOf(slot)];
+    this.marks[markOf(slot)] = NO_MARK;
+    this.haunt(this.index.chains.hashAt(slot) || this.hashOfKey(slot), mark);
   }
 
   /** The candidate in `slot` is being deleted or pinned, or has expired. */
   delete(slot: number): void {
-    const mark = this.marks[slot];
-    this.marks[slot] = NO_MARK;
+    const mark = this.marks[markOf(slot)];
+    this.marks[markOf(slot)] = NO_MARK;
     this.density.lose(mark, this.ageOf(mark), 1);
     this.lru.leave(this.ageOf(mark));
   }
 
   /** A hash by which to know any value again for a while. */
   fingerprint(value: unknown): number {
-    return this.fingerprints.of(value, 6 * this.lru.capacity);
+    return this.fingerprints.of(value, 8 * this.lru.capacity);
   }
 
   move(from: number, to: number): void {
-    this.marks[to] = this.marks[from];
-    this.marks[from] = NO_MARK;
+    this.marks[markOf(to)] = this.marks[markOf(from)];
+    this.marks[markOf(from)] = NO_MARK;
   }
 
-  resize(capacity: number): void {
-    this.marks = resized(this.marks, capacity, NO_MARK);
+  resize(): void {
+    this.marks = this.usage.stamps;
     this.newcomers.fill(0);
   }
 
@@ -190,10 +191,33 @@ export class Learner implements Columns {
     };
     const step = Math.floor(index.size / CENSUS) | 1;
     for (let slot = 0; slot < index.size; slot += step) {
-      if (marks[slot] >= 0) count(marks[slot], step);
+      if (marks[markOf(slot)] >= 0) count(marks[markOf(slot)], step);
     }
     this.ghosts.sample(CENSUS, count);
     density.learn(waiting, lru.capacity, lru.capacity / lru.epochLength, kept);
+  }
+
+  /**
+   * Marks the candidates as if they had entered in the order of their last use. Ages within 1% may be
+   * out of order, which lets a counting sort do it without a long pause.
+   * @flatten
+   */
+  private markByAge(candidates: SlotSet): void {
+    const { marks, usage, lru } = this;
+    const { size } = this.index;
+    const isAll = candidates.size === size;
+    const ends = new Int32Array(BINS);
+    for (let slot = 0; slot < size; slot++) {
+      const bin = isAll || candidates.has(slot) ? binOf(usage.age(slot)) : NO_MARK;
+      marks[markOf(slot)] = bin;
+      if (bin >= 0) ends[bin]++;
+    }
+    for (let bin = BINS - 1; bin > 0; bin--) ends[bin - 1] += ends[bin];
+    const shift = 31 - Math.clz32(lru.epochLength);
+    for (let slot = size - 1; slot >= 0; slot--) {
+      const bin = marks[markOf(slot)];
+      if (bin >= 0) marks[markOf(slot)] = ((--ends[bin] >> shift) << EPOCH_SHIFT) | LOADED;
+    }
   }
 
   /** Adds an entry that the latest miss did not ask for. */
@@ -205,13 +229,13 @@ export class Learner implements Columns {
     if (wasAsked) asked[at] = 0;
     const ghost = this.ghosts.take(hash);
     if (ghost < 0) {
-      marks[slot] = this.enter(wasAsked ? LOADED : UNASKED | WRITTEN);
+      marks[markOf(slot)] = this.enter(wasAsked ? LOADED : UNASKED | WRITTEN);
     } else if (wasAsked) {
       // The miss has already counted as the reuse.
       this.lru.use(this.ageOf(ghost));
-      marks[slot] = (this.lru.epoch << EPOCH_SHIFT) | (ghost & CLASS_MASK);
+      marks[markOf(slot)] = (this.lru.epoch << EPOCH_SHIFT) | (ghost & CLASS_MASK);
     } else {
-      marks[slot] = this.reuse(ghost) | WRITTEN;
+      marks[markOf(slot)] = this.reuse(ghost) | WRITTEN;
     }
   }
 
@@ -274,10 +298,15 @@ export class Learner implements Columns {
     if (mark >= 0) this.density.lose(mark, this.ageOf(mark), this.hauntings);
   }
 
-  /** @inline */
-  private hashAt(slot: number): number {
+  private hashOfKey(slot: number): number {
     return this.index.hashAt(slot) || this.fingerprint(this.index.keyAt(slot));
   }
+}
+
+/** Ages fall in bins, 128 to an octave. @inline */
+function binOf(age: number): number {
+  const coarseness = Math.max(0, 24 - Math.clz32(age));
+  return (coarseness << 7) + (age >> coarseness);
 }
 
 /** An account after one more miss, within its limits. @inline */

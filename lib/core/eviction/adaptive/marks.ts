@@ -20,3 +20,8 @@ export const MARK_BITS = 18;
 export const MARK_MASK = 0x3_ffff;
 /** The mark of a slot that holds no candidate. */
 export const NO_MARK = -1;
+
+/** The place of a slot's mark, which is beside its stamp. @inline */
+export function markOf(slot: number): number {
+  return (slot << 1) | 1;
+}

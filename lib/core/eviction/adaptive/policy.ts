@@ -5,7 +5,7 @@ import { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
 import { SAFE } from './hit-density.js';
 import { Learner } from './learner.js';
-import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, WRITTEN } from './marks.js';
+import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, markOf, WRITTEN } from './marks.js';
 
 /** So few candidates are all compared, which makes LRU exact. */
 const FEW = 16;
@@ -30,7 +30,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   declare private readonly entries: Entries;
   declare private readonly settings: Settings;
   declare private readonly usage: Usage;
-  declare private readonly index: KeyIndex<unknown>;
+  declare private readonly index: KeyIndex<unknown, unknown>;
   /** A cache that has never had to evict pays nothing for learning. */
   private learner: Learner | undefined;
   /** The lowest rank among the hand's latest samples, and the evictions since it took them. */
@@ -43,7 +43,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   /** Whether much of the cache shares the oldest epoch, as it does after a long run of hits. */
   private isCrowded = false;
 
-  constructor(entries: Entries, index: KeyIndex<unknown>) {
+  constructor(entries: Entries, index: KeyIndex<unknown, unknown>) {
     super();
     this.entries = entries;
     this.settings = entries.settings;
@@ -54,7 +54,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   admit(slot: number): void {
     this.learner?.countHits();
     this.add(slot);
-    this.learner?.add(slot);
+    this.learner?.add(slot, 0);
   }
 
   dismiss(slot: number, evicted: boolean): void {
@@ -89,7 +89,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
 
   override resize(capacity: number): void {
     super.resize(capacity);
-    this.learner?.resize(capacity);
+    this.learner?.resize();
   }
 
   /** Follows the number of candidates, and starts afresh if that no longer suits the epochs. */
@@ -112,7 +112,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     const { epoch, horizon } = lru;
     const { ranks, cellsByAge } = learner.density;
     const newcomer = learner.newcomer();
-    const newcomerRank = rankOf(marks[newcomer], epoch, horizon, ranks, cellsByAge);
+    const newcomerRank = rankOf(marks[markOf(newcomer)], epoch, horizon, ranks, cellsByAge);
     if (newcomerRank < this.lowestSeen && ++this.shortcuts < SWEEP_INTERVAL) return newcomer;
     this.shortcuts = 0;
     let count = this.settings.samples ?? 8;
@@ -123,7 +123,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     do {
       const slot = next < 0 ? this.next() : next++;
       // No processor can predict which sample wins, so this keeps the lowest without a branch.
-      const lead = (rankOf(marks[slot], epoch, horizon, ranks, cellsByAge) - lowest) | 0;
+      const lead = (rankOf(marks[markOf(slot)], epoch, horizon, ranks, cellsByAge) - lowest) | 0;
       lowest = (lowest + (lead & (lead >> 31))) | 0;
       best ^= (best ^ slot) & (lead >> 31);
     } while (--count > 0);
@@ -148,7 +148,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     }
     for (let count = this.isCrowded ? 0 : LONGEST_SEARCH; count > 0; count--) {
       const slot = this.next();
-      const mark = marks[slot];
+      const mark = marks[markOf(slot)];
       if (learner.ageOf(mark) >= ((mark & WRITTEN) === 0 ? this.old : this.veryOld)) return slot;
     }
     return this.oldestOfSpread(SPREAD, this.index.size, usage);

@@ -26,9 +26,14 @@ export class ShadowLru {
   private held = 0;
   private readonly counts = new Int32Array(RING_MASK + 1);
 
+  /** It starts full, as if each key had just entered. */
   constructor(capacity: number) {
     this.capacity = capacity;
     this.epochLength = 1 << Math.max(0, 25 - Math.clz32(capacity - 1));
+    for (let left = capacity; left > 0; left -= this.misses) {
+      if (left < capacity) this.startEpoch();
+      this.counts[this.epoch] = this.misses = Math.min(left, this.epochLength);
+    }
   }
 
   /** Whether the next miss starts a new epoch. */
