@@ -7,6 +7,7 @@ import { fromCommonJs, toCommonJs } from './commonjs.js';
 import { editStatements } from './edit.js';
 import { ENTRIES, ROOT } from './entries.js';
 import { inlineTaggedCalls } from './inline.js';
+import { shortenPrivateNames } from './private-names.js';
 import { makeShakable } from './shakable.js';
 import { lowerStaticBlocks } from './static-blocks.js';
 
@@ -44,7 +45,7 @@ export async function buildCode(dist, peers) {
     checks: { pluginTimings: false },
     platform: 'neutral',
     resolve: { mainFields: ['main'] },
-    plugins: [fromCommonJs, inlineTaggedCalls()],
+    plugins: [fromCommonJs, shortenPrivateNames, inlineTaggedCalls()],
     transform: { target: 'es2022' },
     optimization: { inlineConst: { mode: 'all' } },
   });

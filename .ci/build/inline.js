@@ -214,7 +214,7 @@ function nameOf(node) {
 }
 
 /** The nodes within a node, in order, without the names of properties. */
-function childrenOf(node) {
+export function childrenOf(node) {
   return Object.entries(node)
     .filter(([key]) => node.computed || (key !== 'property' && key !== 'key'))
     .flatMap(([, value]) => value)

@@ -11,7 +11,7 @@ import {
   parseMemorySize,
   Settings,
 } from '../core/settings.js';
-import { compactCopy } from '../encoding/compact-text.js';
+import { compactCopy, compactKey } from '../encoding/compact-text.js';
 import { HeapGuard } from './heap-guard.js';
 import {
   type CacheOptions,
@@ -500,7 +500,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     else if (slot >= 0) this.#overwrite(slot, compactCopy(value), bytes);
     else
       slot = keyspace.insert(
-        this.#scale.copiesKeys ? compactCopy(key) : key,
+        this.#scale.copiesKeys ? compactKey(key) : key,
         compactCopy(value),
         victim,
         bytes,

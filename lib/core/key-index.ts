@@ -254,7 +254,8 @@ export class KeyIndex<K, V = never> {
     this.items = resizedArray(this.items, capacity << this.spread);
     const old = this.chains;
     const chains = new Chains(capacity, old.spread);
-    if (chains.bucketCount !== old.bucketCount || this.size > 8 * MOST_AT_ONCE) return this.moveTo(chains);
+    if (chains.bucketCount !== old.bucketCount || this.size > 8 * MOST_AT_ONCE)
+      return this.moveTo(chains);
     (this.chains = chains).copy(old, this.size);
   }
 
@@ -269,7 +270,7 @@ export class KeyIndex<K, V = never> {
   private moveSlots(count: number): void {
     const { oldChains, chains } = this;
     const end = max(0, this.unmoved - count);
-    for (let slot = this.unmoved; slot-- > end; ) oldChains!.handOver(slot, chains);
+    for (let slot = this.unmoved; slot-- > end;) oldChains!.handOver(slot, chains);
     this.unmoved = end;
     if (end === 0) this.oldChains = undefined;
   }

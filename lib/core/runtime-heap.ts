@@ -24,7 +24,8 @@ interface WithMemory {
 export function readHeap(): HeapReading | undefined {
   try {
     const v8 = heapModule();
-    const { memory } = performance as WithMemory;
+    // Node takes a millisecond to make its `performance`.
+    const memory = v8 ? undefined : (performance as WithMemory).memory;
     const limit = v8?.getHeapStatistics().heap_size_limit ?? memory?.jsHeapSizeLimit;
     if (!limit) return undefined;
     let all = memory?.usedJSHeapSize ?? 0;

@@ -6,6 +6,7 @@ import { BEYOND_LATIN1, detach, SHORTEST_SLICE } from './heap.js';
 
 /** V8 hashes a longer string by its length alone. */
 const LONGEST_HASHED = 16_383;
+const SHORT_KEY = 40;
 const MOST_REMEMBERED_LENGTHS = 1024;
 
 const NodeBuffer = /* @__PURE__ */ (() => builtin('buffer')?.Buffer)();
@@ -16,6 +17,18 @@ let scratch: Latin1Buffer | undefined;
 export function compactCopy<Item>(item: Item): Item {
   if (typeof item !== 'string' || item.length < SHORTEST_SLICE) return item;
   return (narrowCopy(item) ?? detach(item)) as Item;
+}
+
+/**
+ * The same, but quicker for a short key, which may keep two bytes to a character. That is little
+ * beside the rest of its entry.
+ */
+export function compactKey<Key>(key: Key): Key {
+  if (typeof key !== 'string' || key.length > SHORT_KEY) return compactCopy(key);
+  if (key.length < SHORTEST_SLICE) return key;
+  const joined = key[0] + key.slice(1);
+  // Reading a character makes the engine copy the pieces into one, and let go of them.
+  return joined.charCodeAt(1) >= 0 ? (joined as Key) : key;
 }
 
 /**

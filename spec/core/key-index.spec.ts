@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { KeyIndex } from '../../lib/core/key-index.js';
 import { KeyFolder } from '../../lib/core/key-folder.js';
+import { createRandom } from '../../lib/core/random.js';
 import { UnhashedKeys } from '../../lib/core/unhashed-keys.js';
 
 const objects = [{}, {}, [], () => {}, Symbol('a')];
@@ -94,6 +95,50 @@ describe('KeyIndex', () => {
     index.reserve(1000);
     for (let key = 1; key < 1000; key++) index.push(key);
     expect([index.capacity, index.find(-1), index.find(999)]).toEqual([1000, 0, 999]);
+  });
+
+  it('finds every key while a large table is being left for another', () => {
+    const random = createRandom(1);
+    const keyOf = (id: number) => [id, `k${id}`, id + 0.5][id % 3];
+    const keys = Array.from({ length: 40_000 }, (_, id) => keyOf(id));
+    const index = indexOf(keys);
+    const wrong: unknown[] = [];
+    for (let step = 0, fresh = keys.length; step < 3000; step++) {
+      // A move takes forty misses, so some begin before the last has ended.
+      if (step % 70 === 0 || step % 90 === 0) index.addSpareCells();
+      if (step % 400 === 10) index.reserve(index.capacity + 5000);
+      const slot = Math.floor(random() * keys.length);
+      const key = keys[slot];
+      if (step % 4 === 0) {
+        index.replace(slot, (keys[slot] = keyOf(fresh++)));
+      } else if (step % 4 === 1) {
+        index.remove(slot);
+        keys[slot] = keys.at(-1)!;
+        keys.pop();
+      } else if (step % 4 === 2) {
+        keys.push(keyOf(fresh++));
+        index.push(keys.at(-1)!);
+      }
+      if (index.find(key) !== (step % 4 < 2 ? -1 : slot)) wrong.push(key);
+    }
+    expect([...wrong, ...keys.filter((key, slot) => index.find(key) !== slot)]).toEqual([]);
+  });
+
+  it('keeps the hashes of the objects that it holds, and drops those of others', () => {
+    const [held, left] = [{}, {}];
+    const index = indexOf<unknown>([held, left]);
+    const hashes = [index.hashAt(0), index.hashAt(1)];
+    for (let count = 0; count < 1000; count++) index.replace(1, count % 2 ? {} : Symbol());
+    index.replace(1, left);
+    expect([index.find(held), index.hashAt(0)]).toEqual([0, hashes[0]]);
+    expect(index.hashAt(1)).not.toBe(hashes[1]);
+  });
+
+  it('leaves objects to a Map once there are too many for a weak one', () => {
+    const keys = Array.from({ length: 1_100_000 }, () => ({}));
+    const index = indexOf(keys);
+    expect(keys.findIndex((key, slot) => index.find(key) !== slot)).toBe(-1);
+    expect(index.hashAt(0)).toBe(0);
   });
 
   it('gives storage back as keys leave', () => {

@@ -57,7 +57,14 @@ const byFrequency =
 
 function sampled(scope: Scope, score?: PolicyTraits['score']): PolicyTraits {
   const create = (entries: Entries): Policy => new SampledPolicy(entries, score?.(entries));
-  return { scope, countsFrequency: score === byFrequency, hasMarks: false, bytes: 0, score, create };
+  return {
+    scope,
+    countsFrequency: score === byFrequency,
+    hasMarks: false,
+    bytes: 0,
+    score,
+    create,
+  };
 }
 
 function custom(bytes: number, hasMarks: boolean, create: PolicyTraits['create']): PolicyTraits {

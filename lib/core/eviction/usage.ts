@@ -37,7 +37,8 @@ export class Usage implements Columns {
     this.spread = +traits.hasMarks;
     if (this.spread !== spread) {
       this.stamps = new Int32Array(length << this.spread);
-      for (let slot = 0; slot < length; slot++) this.stamps[slot << this.spread] = stamps[slot << spread];
+      for (let slot = 0; slot < length; slot++)
+        this.stamps[slot << this.spread] = stamps[slot << spread];
     }
     const lfu = traits.countsFrequency;
     this.frequencies = lfu

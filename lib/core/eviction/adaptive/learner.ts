@@ -5,7 +5,16 @@ import type { Usage } from '../usage.js';
 import { Fingerprints } from './fingerprints.js';
 import { Ghosts } from './ghosts.js';
 import { HitDensity } from './hit-density.js';
-import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, LOADED, markOf, NO_MARK, UNASKED, WRITTEN } from './marks.js';
+import {
+  CLASS_MASK,
+  EPOCH_MASK,
+  EPOCH_SHIFT,
+  LOADED,
+  markOf,
+  NO_MARK,
+  UNASKED,
+  WRITTEN,
+} from './marks.js';
 import { ShadowLru } from './shadow-lru.js';
 
 // The next class for each class, as octal digits from the right. The keys of a loop that is too long
@@ -27,7 +36,8 @@ const MOST_ASKED = 1024;
 const CENSUS = 1024;
 /** Lessons slow down to one in this many epochs, over which a quarter of the evidence fades. */
 const LESSON_INTERVAL = 1024;
-
+/** About how many entries stand for all, when they are first put in order. */
+const SORTED = 16_384;
 /** The number of values of `binOf`. */
 const BINS = 24 << 7;
 
@@ -198,25 +208,22 @@ export class Learner implements Columns {
   }
 
   /**
-   * Marks the candidates as if they had entered in the order of their last use. Ages within 1% may be
-   * out of order, which lets a counting sort do it without a long pause.
-   * @flatten
+   * Marks the candidates as if they had entered in the order of their last use. It is a counting sort
+   * whose counts come from a sample, so that it takes one pass and no long pause.
    */
   private markByAge(candidates: SlotSet): void {
     const { marks, usage, lru } = this;
     const { size } = this.index;
-    const isAll = candidates.size === size;
     const ends = new Int32Array(BINS);
-    for (let slot = 0; slot < size; slot++) {
-      const bin = isAll || candidates.has(slot) ? binOf(usage.age(slot)) : NO_MARK;
-      marks[markOf(slot)] = bin;
-      if (bin >= 0) ends[bin]++;
+    const step = Math.floor(candidates.size / SORTED) | 1;
+    for (let slot = 0; slot < size; slot += step) {
+      if (candidates.has(slot)) ends[binOf(usage.age(slot))] += step;
     }
     for (let bin = BINS - 1; bin > 0; bin--) ends[bin - 1] += ends[bin];
-    const shift = 31 - Math.clz32(lru.epochLength);
     for (let slot = size - 1; slot >= 0; slot--) {
-      const bin = marks[markOf(slot)];
-      if (bin >= 0) marks[markOf(slot)] = ((--ends[bin] >> shift) << EPOCH_SHIFT) | LOADED;
+      marks[markOf(slot)] = candidates.has(slot)
+        ? (lru.seat(--ends[binOf(usage.age(slot))]) << EPOCH_SHIFT) | LOADED
+        : NO_MARK;
     }
   }
 
@@ -303,7 +310,7 @@ export class Learner implements Columns {
   }
 }
 
-/** Ages fall in bins, 128 to an octave. @inline */
+/** Ages fall in bins, 128 to an octave. */
 function binOf(age: number): number {
   const coarseness = Math.max(0, 24 - Math.clz32(age));
   return (coarseness << 7) + (age >> coarseness);
