@@ -22,7 +22,7 @@ export type SortedSetChange =
  * order, from 0.
  *
  * A tiny set that has only been added to is packed, since a database may hold very many. One that
- * is edited, or grows, becomes a sorted list for speed. Once it outgrows that, it is indexed.
+ * is edited, grows or is often read becomes a sorted list for speed. Past that, it is indexed.
  */
 export class SortedSet {
   declare trail?: Trail<SortedSetChange>;
@@ -182,6 +182,11 @@ export class SortedSet {
   /** Whether the set is small enough for positions to be ranks. A scan must then take it whole. */
   get isCompact(): boolean {
     return !(this.#rows instanceof IndexedScores) || this.encoding === 'listpack';
+  }
+
+  /** Gives up the packed form for speed, and says whether the set had it. */
+  unpack(): boolean {
+    return this.#rows !== this.#editable();
   }
 
   #reportRemoval(trail: Trail<SortedSetChange>, start: number, end: number): void {

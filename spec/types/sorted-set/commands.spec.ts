@@ -314,3 +314,23 @@ describe('keyspace events', () => {
     expect(takeEvents()).toEqual(events);
   });
 });
+
+describe('a tiny set that is often read', () => {
+  const readOften = (options = {}) => {
+    const database = new Database(options);
+    database.zadd('z', numbered(5));
+    const before = database.stats().memory;
+    for (let read = 0; read < 200; read++) {
+      expect(database.zrange('z', 0, -1, { withScores: true })).toEqual(numbered(5));
+    }
+    return database.stats().memory - before;
+  };
+
+  it('is unpacked, and weighed again', () => {
+    expect(readOften()).toBeGreaterThan(0);
+  });
+
+  it('stays as it is under a memory bound', () => {
+    expect(readOften({ maxMemory: '1mb' })).toBe(0);
+  });
+});

@@ -16,6 +16,7 @@ import { randomPosition } from '../../shared/positions.js';
 import { sample } from '../../shared/sampling.js';
 import { Scan, scanRules, type ScanOptions } from '../../shared/scan.js';
 import { SortedSet } from '../sorted-set.js';
+import { readSortedSet } from './reading.js';
 import {
   addMembers,
   allows,
@@ -118,13 +119,13 @@ export class SortedSetCommands<M extends Mode> extends Commands<M> {
   /** A member's score. */
   zscore(key: Key, member: Value): number | null {
     const name = toText(member);
-    return this.store.read(key, SortedSet)?.score(name) ?? null;
+    return readSortedSet(this.store, key)?.score(name) ?? null;
   }
 
   /** The score of each member. */
   zmscore(key: Key, ...members: Many<Value>): (number | null)[] {
     const names = toTexts(members, 'zmscore');
-    const set = this.store.read(key, SortedSet);
+    const set = readSortedSet(this.store, key);
     return names.map((name) => set?.score(name) ?? null);
   }
 
@@ -158,7 +159,7 @@ export class SortedSetCommands<M extends Mode> extends Commands<M> {
     checkOptions(options, randomRules);
     const wanted = count === undefined ? undefined : toInteger(count);
     const { store } = this;
-    const set = store.read(key, SortedSet);
+    const set = readSortedSet(store, key);
     const convert = resultMaker(this.returnsBytes, options.withScores);
     if (wanted === undefined) {
       return set ? set.at(randomPosition(set.size, store.random), convert) : null;
@@ -186,7 +187,7 @@ export class SortedSetCommands<M extends Mode> extends Commands<M> {
   ): { cursor: number; members: StringOf<M>[] };
   zscan(key: Key, cursor: number, options: ZscanOptions = {}): object {
     const scan = new Scan(cursor, options, zscanRules);
-    const set = this.store.read(key, SortedSet);
+    const set = readSortedSet(this.store, key);
     const members: ScoredMember<StringOf<M>>[] = [];
     if (!set) return { cursor: 0, members };
     const collect = (member: string, score: number): void => {
@@ -242,7 +243,7 @@ function rankOf<WithScore extends boolean>(
   options: ZrankOptions<WithScore> | undefined,
 ): RankOf<WithScore> | null {
   if (options !== undefined) checkOptions<ZrankOptions>(options, rankRules);
-  const set = store.read(key, SortedSet);
+  const set = readSortedSet(store, key);
   const fromLowest = set?.rank(member) ?? -1;
   if (!set || fromLowest < 0) return null;
   const rank = reversed ? set.size - 1 - fromLowest : fromLowest;

@@ -15,6 +15,7 @@ import {
   type Range,
   type ScoreBound,
 } from './bounds.js';
+import { readSortedSet } from './reading.js';
 import {
   type MemberOf,
   resultMaker,
@@ -136,7 +137,7 @@ function readRange<T>(
   convert: Convert<T>,
 ): T[] {
   const range = toRange(start, stop, options);
-  const set = store.read(key, SortedSet);
+  const set = readSortedSet(store, key);
   if (!set) return [];
   const [first, end] = range(set);
   const members = set.range(first, end, convert);
@@ -144,7 +145,7 @@ function readRange<T>(
 }
 
 function countRange(store: Store, key: Key, range: Range): number {
-  const set = store.read(key, SortedSet);
+  const set = readSortedSet(store, key);
   const [start, end] = set ? range(set) : [0, 0];
   return end - start;
 }
