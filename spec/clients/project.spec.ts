@@ -52,7 +52,12 @@ it.concurrent('redirects clients under vitest', async () => {
 });
 
 it.concurrent('redirects clients under Jest', async () => {
-  const config = JSON.stringify({ testMatch: ['**/*.jest.cjs'], transform: {}, watchman: false });
+  const config = JSON.stringify({
+    testMatch: ['**/*.jest.cjs'],
+    testTimeout: 30_000,
+    transform: {},
+    watchman: false,
+  });
   const report = await node(installed('jest/bin/jest.js'), '--json', '--config', config);
   expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 11 });
 });

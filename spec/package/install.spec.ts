@@ -143,6 +143,8 @@ describe("a user's project", () => {
 
   beforeAll(() => {
     cpSync(join(import.meta.dirname, 'journeys'), project, { recursive: true });
+    const recipe = join(import.meta.dirname, '../../examples/recipes/durable-object.ts');
+    cpSync(recipe, join(project, 'worker/quota.mts'));
     run(project, 'npm', 'install', '--silent', tarball);
   }, 300_000);
 
