@@ -75,7 +75,8 @@ describe('KEYLOFT_ADDRESSES', () => {
     await expect(client.on('error', (error) => errors.push(error)).ping()).rejects.toThrow(
       'closed',
     );
-    expect(errors).toMatchObject([{ code: 'ECONNREFUSED' }]);
+    const message = `connect ECONNREFUSED ${host}:${unlisted.port}`;
+    expect(errors).toMatchObject([{ message, code: 'ECONNREFUSED', syscall: 'connect' }]);
     expect(() => standInAt(`${host}:${unlisted.port}`)).toThrow('one of KEYLOFT_ADDRESSES');
   });
 });

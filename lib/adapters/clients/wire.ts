@@ -1,4 +1,5 @@
 import { Socket } from 'node:net';
+import { formatAddress } from '../../stand-in/address.js';
 import type { Address, Link, LinkListener } from '../../stand-in/index.js';
 import { Courier, onNextTurn, type Recipient } from './courier.js';
 import type { Destination, Route } from './route.js';
@@ -21,6 +22,16 @@ export function connectingSocket(): Socket {
       done(error);
       onNextTurn(() => socket.emit('close', error !== null));
     },
+  });
+}
+
+/** A refused connection as Node reports it, since applications read the message too. */
+function refusal(address: Address, cause: unknown): Error {
+  const { host, port, path } = address;
+  return Object.assign(new Error(`connect ECONNREFUSED ${formatAddress(address)}`, { cause }), {
+    code: 'ECONNREFUSED',
+    syscall: 'connect',
+    ...(path ? { address: path } : { address: host, port }),
   });
 }
 
@@ -60,7 +71,9 @@ export class Wire implements LinkListener, Recipient {
       couriers.set(destination, this.#courier);
       link = server.connect(this);
     } catch (error) {
-      socket.destroy(error as Error);
+      socket.destroy(
+        Object(error).code === 'ECONNREFUSED' ? refusal(address, error) : (error as Error),
+      );
       return;
     }
     const destroy = socket.destroy.bind(socket);
