@@ -4,6 +4,7 @@ import { huge, release } from './endurance/size.js';
 import { clockJumps, wrapAround } from './endurance/time.js';
 import { glob } from './fuzz/glob.js';
 import { journalFrames, journalRecords } from './fuzz/journal.js';
+import { jsonPath, jsonPattern, jsonText } from './fuzz/json.js';
 import { cjson, cmsgpack, luaPatterns, luaSource, struct } from './fuzz/lua.js';
 import { dump, functionDump, rdb } from './fuzz/rdb.js';
 import { resp, respPrefix } from './fuzz/resp.js';
@@ -29,6 +30,9 @@ export const parts: Record<string, Part> = {
   'fuzz/saved-cache': savedCache,
   'fuzz/bloom': bloom,
   'fuzz/hyperloglog': hyperLogLog,
+  'fuzz/json-text': jsonText,
+  'fuzz/json-path': jsonPath,
+  'fuzz/json-regex': jsonPattern,
   'fuzz/lua-source': luaSource,
   'fuzz/lua-patterns': luaPatterns,
   'fuzz/lua-cjson': cjson,
