@@ -6,6 +6,7 @@ import { liveBytes, nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';
 
 const BATCH = 200;
+const EFFORT = { time: 1000, warmupTime: 500 };
 
 function accountOf(id: number) {
   const orders = Array.from({ length: 52 }, (_, n) => ({
@@ -83,9 +84,13 @@ const run = await isolated(async ({ contestant, count }: Job) => {
   const figures: Record<string, number> = { 'bytes a document': (liveBytes() - before) / count };
   let at = 0;
   for (const [name, { [contestant]: operate }] of Object.entries(operations)) {
-    figures[name] = await nanosPerOperation(BATCH, () => {
-      for (let n = 0; n < BATCH; n++) operate(db, keys[(at = (at + 7919) % count)]);
-    });
+    figures[name] = await nanosPerOperation(
+      BATCH,
+      () => {
+        for (let n = 0; n < BATCH; n++) operate(db, keys[(at = (at + 7919) % count)]);
+      },
+      EFFORT,
+    );
   }
   return figures;
 });

@@ -9,6 +9,7 @@ import {
   POINTER_BYTES,
   stringBytes,
 } from '../../encoding/heap.js';
+import { MOST_SHARED, sharedNames, shareNames } from './names.js';
 
 /** A value in a document. Every string in it is well formed. */
 export type JsonNode = null | boolean | string | JsonNumber | JsonContainer;
@@ -30,24 +31,36 @@ export class WholeFloat {
   constructor(readonly value: number) {}
 }
 
-/** Up to this many members, a search of the names is as quick as a `Map`. */
-const MOST_SEARCHED = 16;
-
 /** An object. Its members are in dense rows, in the order that Redis would give them. */
 export class JsonObject {
   #rows: Map<string, number> | undefined;
 
   /** It takes over the arrays. No name may be there twice. */
   constructor(
-    readonly names: string[] = [],
+    /** A short list may be shared with other objects, so it is replaced and never changed. */
+    public names: string[] = [],
     readonly values: JsonNode[] = [],
   ) {}
+
+  /** An object that takes over `values`. A name that is there twice has the later value. */
+  static of(names: readonly string[], values: JsonNode[]): JsonObject {
+    const shared = sharedNames(names);
+    if (shared) return new JsonObject(shared, values);
+    if (new Set(names).size < names.length) {
+      const object = new JsonObject();
+      names.forEach((name, row) => object.set(name, values[row]));
+      return object;
+    }
+    const own = names.slice();
+    shareNames(own);
+    return new JsonObject(own, values);
+  }
 
   /** The row of `name`, or -1. */
   rowOf(name: string): number {
     const { names } = this;
     if (this.#rows === undefined) {
-      if (names.length <= MOST_SEARCHED) {
+      if (names.length <= MOST_SHARED) {
         for (let row = 0; row < names.length; row++) if (names[row] === name) return row;
         return -1;
       }
@@ -67,17 +80,19 @@ export class JsonObject {
     const row = this.rowOf(name);
     if (row >= 0) return void (this.values[row] = value);
     this.#rows?.set(name, this.names.length);
-    this.names.push(name);
+    if (this.names.length > MOST_SHARED) this.names.push(name);
+    else this.names = this.names.concat(name);
     this.values.push(value);
   }
 
   /** Removes a member that exists. As in Redis, the last one takes its place. */
   delete(name: string): void {
     const row = this.rowOf(name);
+    if (this.names.length <= MOST_SHARED) this.names = this.names.slice();
     const lastName = this.names.pop()!;
     const lastValue = this.values.pop()!;
     this.#rows?.delete(name);
-    if (this.names.length <= MOST_SEARCHED) this.#rows = undefined;
+    if (this.names.length <= MOST_SHARED) this.#rows = undefined;
     if (row === this.names.length) return;
     this.names[row] = lastName;
     this.values[row] = lastValue;
@@ -87,7 +102,7 @@ export class JsonObject {
   /** Its cost without its names and values. A large one is charged for a `Map` that it may yet make. */
   get ownBytes(): number {
     const { length } = this.names;
-    const rowBytes = 2 * POINTER_BYTES + (length > MOST_SEARCHED ? MAP_ENTRY_BYTES : 0);
+    const rowBytes = 2 * POINTER_BYTES + (length > MOST_SHARED ? MAP_ENTRY_BYTES : 0);
     return OBJECT_BYTES + 3 * POINTER_BYTES + 2 * ARRAY_BYTES + length * rowBytes;
   }
 }
@@ -145,7 +160,8 @@ export function areEqual(a: JsonNode, b: JsonNode | undefined): boolean {
 export function cloneNode(node: JsonNode): JsonNode {
   if (Array.isArray(node)) return node.map(cloneNode);
   if (!(node instanceof JsonObject)) return node;
-  return new JsonObject(node.names.slice(), node.values.map(cloneNode));
+  const names = node.names.length > MOST_SHARED ? node.names.slice() : node.names;
+  return new JsonObject(names, node.values.map(cloneNode));
 }
 
 /** How many containers deep `node` goes. */
@@ -155,7 +171,7 @@ export function heightOf(node: JsonNode): number {
   return 1 + children.reduce((most: number, child) => Math.max(most, heightOf(child)), 0);
 }
 
-/** An estimate of the heap that `node` holds. */
+/** An estimate of the heap that `node` holds, were none of its names shared. */
 export function weighNode(node: JsonNode): number {
   if (typeof node === 'string') return stringBytes(node);
   if (typeof node === 'number') return node === (node | 0) ? 0 : BOXED_NUMBER_BYTES;

@@ -75,15 +75,16 @@ class Parser {
   }
 
   #object(depthLeft: number): JsonObject {
-    const object = new JsonObject();
-    if (this.#accept(0x7d)) return object;
+    if (this.#accept(0x7d)) return new JsonObject();
+    const names: string[] = [];
+    const values: JsonNode[] = [];
     do {
       if (this.#peek() !== QUOTE) this.#fail('key must be a string', 'an object');
-      const name = this.#string();
+      names.push(this.#string());
       if (!this.#accept(0x3a)) this.#fail('expected `:`', 'an object');
-      object.set(name, this.#value(depthLeft));
+      values.push(this.#value(depthLeft));
     } while (this.#continues(0x7d, 'expected `,` or `}`', 'an object'));
-    return new JsonObject(object.names.slice(), object.values.slice());
+    return JsonObject.of(names, values.slice());
   }
 
   /** Takes a comma, or else the `closer` of a container. */

@@ -85,7 +85,7 @@ function copyContainer(value: object, route: (string | number)[], compacts: bool
     children[at] = copyIn((value as Record<string, unknown>)[key], route, compacts);
   }
   if (children.length > 0) route.pop();
-  return names ? new JsonObject(names, children) : children;
+  return names ? JsonObject.of(names, children) : children;
 }
 
 function namesOf(object: object, route: (string | number)[]): string[] {

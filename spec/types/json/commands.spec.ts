@@ -26,6 +26,13 @@ describe('values', () => {
     expect(db.jsonGet('k')).toEqual({ a: { list: [1] }, b: [{ n: 2 }], c: [{ n: 1 }] });
   });
 
+  it('with the same names change apart', () => {
+    const db = holding([{ a: 1, b: 2 }, { a: 3, b: 4 }, { a: 5, b: 6 }]);
+    db.jsonSet('k', '$[0].c', 0);
+    db.jsonDel('k', '$[1].a');
+    expect(db.jsonObjkeys('k', '$[*]')).toEqual([['a', 'b', 'c'], ['b'], ['a', 'b']]);
+  });
+
   it('treat __proto__ as an ordinary name', () => {
     const db = holding(JSON.parse('{"__proto__":{"a":1}}'));
     db.jsonMerge('k', '$', JSON.parse('{"__proto__":{"b":2}}'));
