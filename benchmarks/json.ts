@@ -1,5 +1,5 @@
 // A JSON key against JSON.parse and JSON.stringify through a string key, on documents of 10 kB.
-// `npm run bench -- json 100` runs one size. The larger one takes about 3 GB of memory.
+// `npm run bench -- json 100` runs one size. The larger one takes over 2 GB of memory.
 import { Database } from 'keyloft';
 import { isolated } from './support/isolate.js';
 import { liveBytes, nanosPerOperation } from './support/measure.js';

@@ -24,7 +24,16 @@ const SIZES = [
     name: 'defineDatabase, strings, hashes',
     from: 'keyloft/database',
     ceiling: 28,
-    without: ['List', 'SortedSet', 'Stream', 'Reader', 'PubSub', 'Waiters', 'AdaptivePolicy'],
+    without: [
+      'List',
+      'SortedSet',
+      'Stream',
+      'Reader',
+      'PubSub',
+      'Waiters',
+      'AdaptivePolicy',
+      'JsonDocument',
+    ],
   },
 ];
 

@@ -23,7 +23,9 @@ const PATHS = [
 const PATH_TOKENS = String.raw`$ @ . .. * [ ] ( ) ? , : ' " \ a -1 0 == =~ <= && ||`.split(' ');
 
 const PATTERN = String.raw`(?i)^(?<name>a|\w{1,3}?)*[^b-d\s]\b(?-i:\.|é)+$`;
-const PATTERN_TOKENS = String.raw`( ) (?: (?s) [ ] [^ - | * + ? {2} {9,} \ \d \x41 ^ $ .`.split(' ');
+const PATTERN_TOKENS = String.raw`( ) (?: (?s) [ ] [^ - | * + ? {2} {9,} \ \d \x41 ^ $ .`.split(
+  ' ',
+);
 
 /** The parsers' errors are worded as Redis's, and so have no common code. */
 function parserRefusal(error: unknown): 'refused' {

@@ -27,10 +27,7 @@ const writes: Record<
     },
   ],
   'a Bloom filter': [50_000, (db, id) => db.bfAdd('k', id)],
-  'a JSON document': [
-    32_000,
-    (db, id) => db.jsonMerge('k', '$', { [`member:${id}`]: [id] }),
-  ],
+  'a JSON document': [32_000, (db, id) => db.jsonMerge('k', '$', { [`member:${id}`]: [id] })],
 };
 
 const jobs: Record<string, readonly [number, Job]> = {};

@@ -27,7 +27,11 @@ describe('values', () => {
   });
 
   it('with the same names change apart', () => {
-    const db = holding([{ a: 1, b: 2 }, { a: 3, b: 4 }, { a: 5, b: 6 }]);
+    const db = holding([
+      { a: 1, b: 2 },
+      { a: 3, b: 4 },
+      { a: 5, b: 6 },
+    ]);
     db.jsonSet('k', '$[0].c', 0);
     db.jsonDel('k', '$[1].a');
     expect(db.jsonObjkeys('k', '$[*]')).toEqual([['a', 'b', 'c'], ['b'], ['a', 'b']]);
@@ -43,7 +47,10 @@ describe('values', () => {
   });
 
   it('may have no prototype, or come from another realm', () => {
-    const db = holding([Object.assign(Object.create(null), { a: 1 }), runInNewContext('({b:[2]})')]);
+    const db = holding([
+      Object.assign(Object.create(null), { a: 1 }),
+      runInNewContext('({b:[2]})'),
+    ]);
     expect(db.jsonGet('k')).toEqual([{ a: 1 }, { b: [2] }]);
   });
 
@@ -99,7 +106,10 @@ describe('results', () => {
     const db = holding({ on: true, tags: ['a'], name: 'é', inner: { on: 1 } });
     expect([db.jsonToggle('k', '$..on'), db.jsonToggle('k', '.on')]).toEqual([[false, null], true]);
     expect([db.jsonStrappend('k', '$.name', '!'), db.jsonStrlen('k', 'name')]).toEqual([[3], 3]);
-    expect([db.jsonArrinsert('k', '.tags', -1, ['b']), db.jsonArrpop('k', '$.tags')]).toEqual([2, ['a']]);
+    expect([db.jsonArrinsert('k', '.tags', -1, ['b']), db.jsonArrpop('k', '$.tags')]).toEqual([
+      2,
+      ['a'],
+    ]);
     expect(db.jsonMget(['k', 'missing'], '$.tags[0]')).toEqual([['b'], null]);
     expect(() => db.jsonGet('k', '.nothing')).toThrow("Path '$.nothing' does not exist");
   });
@@ -115,7 +125,14 @@ describe('results', () => {
     ['index out of bounds', (db) => db.jsonArrinsert('k', '$.*', 1, [0])],
     ['result is not a number', (db) => db.jsonNummultby('k', '$..*', 1e10)],
     ['result is not a number', (db) => db.jsonNummultby('k', '$.a[0,0]', 1e200)],
-    ['must be created at the root', (db) => db.jsonMset([['k', '$.a', 1], ['new', '$.a', 1]])],
+    [
+      'must be created at the root',
+      (db) =>
+        db.jsonMset([
+          ['k', '$.a', 1],
+          ['new', '$.a', 1],
+        ]),
+    ],
   ])('are all or nothing: %s', (message, write) => {
     const value = { a: [1], b: [], c: [1e300] };
     const db = holding(value);

@@ -65,7 +65,20 @@ describe('a regular expression', () => {
   const { pattern } = fc.letrec<{ pattern: string }>((tie) => ({
     pattern: fc.oneof(
       { maxDepth: 4 },
-      fc.constantFrom('a', 'b', '.', '[ab]', '[^a]', '[0-9-]', '^', '$', '\\d', '\\W', '\\b', '\\.'),
+      fc.constantFrom(
+        'a',
+        'b',
+        '.',
+        '[ab]',
+        '[^a]',
+        '[0-9-]',
+        '^',
+        '$',
+        '\\d',
+        '\\W',
+        '\\b',
+        '\\.',
+      ),
       fc.tuple(tie('pattern'), tie('pattern')).map((parts) => parts.join('')),
       fc.tuple(tie('pattern'), tie('pattern')).map((parts) => `(?:${parts.join('|')})`),
       fc
@@ -73,7 +86,10 @@ describe('a regular expression', () => {
         .map(([part, times]) => `(${part})${times}`),
     ),
   }));
-  const text = fc.string({ unit: fc.constantFrom('a', 'b', 'A', '1', '-', '.', '\n'), maxLength: 6 });
+  const text = fc.string({
+    unit: fc.constantFrom('a', 'b', 'A', '1', '-', '.', '\n'),
+    maxLength: 6,
+  });
 
   it('agrees with a RegExp', () => {
     const flags = fc.constantFrom('', 'i', 'm', 's');

@@ -33,7 +33,11 @@ const write = fc
   .map(([kind, at, given, n, other]) =>
     [
       (db: Database) => db.jsonSet('k', at, given),
-      (db: Database) => db.jsonMset([['k', at, given], ['k', other, n]]),
+      (db: Database) =>
+        db.jsonMset([
+          ['k', at, given],
+          ['k', other, n],
+        ]),
       (db: Database) => db.jsonMerge('k', at, given),
       (db: Database) => db.jsonDel('k', at),
       (db: Database) => db.jsonClear('k', at),

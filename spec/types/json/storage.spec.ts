@@ -26,7 +26,8 @@ describe('RDB', () => {
   });
 
   it('is read in the form of RedisJSON 1', () => {
-    const elements = '0201 0210 05c001 0208 0281ffffffffffffffff 0204 04 0000000000000040 0202 050178';
+    const elements =
+      '0201 0210 05c001 0208 0281ffffffffffffffff 0204 04 0000000000000040 0202 050178';
     const file = fileOf('00', `0220 0201 024080 050161 024040 0205 ${elements}`);
     expect(StandIn.fromSnapshot(file).call('JSON.GET', 'k')).toBe('{"a":[null,true,-1,2.0,"x"]}');
   });
