@@ -4,6 +4,7 @@ export { KeyloftError } from '../core/error.js';
 export type { CommandSet } from '../engine/family.js';
 export { bitmaps } from '../types/bitmap/index.js';
 export { bloomFilters } from '../types/bloom/index.js';
+export { conditionals } from '../types/conditional/index.js';
 export { geo } from '../types/geo/index.js';
 export { hashes } from '../types/hash/index.js';
 export { hyperLogLogs } from '../types/hyperloglog/index.js';

@@ -1,6 +1,7 @@
 import type { CommandSet, Mode } from '../engine/family.js';
 import { type Bitmaps, bitmaps } from './bitmap/index.js';
 import { type BloomFilters, bloomFilters } from './bloom/index.js';
+import { type Conditionals, conditionals } from './conditional/index.js';
 import { type Geo, geo } from './geo/index.js';
 import { type Hashes, hashes } from './hash/index.js';
 import { type HyperLogLogs, hyperLogLogs } from './hyperloglog/index.js';
@@ -15,6 +16,7 @@ import { type Strings, strings } from './string/index.js';
 /** The methods that each folder adds to a database in mode `M`. */
 export interface TypeMethods<M extends Mode> {
   strings: Strings<M>;
+  conditionals: Conditionals<M>;
   bitmaps: Bitmaps<M>;
   hyperLogLogs: HyperLogLogs<M>;
   hashes: Hashes<M>;
@@ -31,6 +33,7 @@ export const TYPE_COMMANDS: {
   [Name in TypeFolder]: CommandSet<Name, keyof TypeMethods<Mode>[Name]>;
 } = {
   strings,
+  conditionals,
   bitmaps,
   hyperLogLogs,
   hashes,

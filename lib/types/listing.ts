@@ -7,6 +7,7 @@
  */
 interface Listing {
   strings: 'string';
+  conditionals: never;
   bitmaps: never;
   hyperLogLogs: never;
   hashes: 'hash';

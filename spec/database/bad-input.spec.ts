@@ -43,8 +43,8 @@ const oddity = fc.constantFrom<unknown[]>(...scalars, ...texts, ...objects, ...a
 const optionName = fc.constantFrom('count', 'limit', 'nx', 'px', 'get', 'signal', 'timeout');
 const argument = fc.oneof(key, oddity, oddity, fc.dictionary(optionName, oddity, { maxKeys: 1 }));
 
-// Only the stand-in calls `waitForEntries`, with arguments that it has checked.
-it.each(commands.filter((name) => name !== 'constructor' && name !== 'waitForEntries'))(
+// These two are internal, and are called only with arguments that have been checked.
+it.each(commands.filter((name) => !['constructor', 'waitForEntries', 'compareValue'].includes(name)))(
   '%s either takes odd arguments, or says what is wrong and changes nothing',
   (name) => {
     const original = populated().snapshot().join();

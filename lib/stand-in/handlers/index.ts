@@ -4,6 +4,7 @@ import type { CommandGroup } from '../../protocol/descriptor.js';
 import { DEFAULT_SERVER, Version, type ServerName } from '../../protocol/versions.js';
 import { bitmapHandlers } from '../../types/bitmap/handlers.js';
 import { bloomHandlers } from '../../types/bloom/handlers.js';
+import { conditionalHandlers } from '../../types/conditional/handlers.js';
 import { geoHandlers } from '../../types/geo/handlers.js';
 import { hashHandlers } from '../../types/hash/handlers.js';
 import { hyperLogLogHandlers } from '../../types/hyperloglog/handlers.js';
@@ -33,6 +34,7 @@ import { transactionHandlers } from './transaction.js';
 
 const TYPE_HANDLERS: Record<TypeFolder, CommandGroup<ExactDatabase>> = {
   strings: stringHandlers,
+  conditionals: conditionalHandlers,
   bitmaps: bitmapHandlers,
   hashes: hashHandlers,
   lists: listHandlers,

@@ -35,9 +35,8 @@ import {
 } from './access.js';
 import {
   conditionRules,
-  digestOf,
   hasCondition,
-  meets,
+  meetsCondition,
   type ValueCondition,
 } from './conditions.js';
 import { StringBuffer } from './string-buffer.js';
@@ -54,29 +53,15 @@ export interface SetOptions extends LifetimeOptions, ValueCondition {
   get?: boolean;
 }
 
-/** The options of `msetex`. Without a lifetime or `keepTtl`, the keys lose any deadlines. */
-export interface MsetexOptions extends LifetimeOptions {
-  /** Only if none of the keys exists. */
-  nx?: boolean;
-  /** Only if all of them exist. */
-  xx?: boolean;
-  /** Keeps the keys' deadlines. */
-  keepTtl?: boolean;
-}
-
 /** The options of `getex`. */
 export interface GetexOptions extends LifetimeOptions {
   /** Takes away the key's deadline. */
   persist?: boolean;
 }
 
-const msetexRules: Rules<MsetexOptions> = /* @__PURE__ */ Object.assign(
-  { nx: flag, xx: flag, keepTtl: flag },
-  lifetimeRules,
-);
 const setRules: Rules<SetOptions> = /* @__PURE__ */ Object.assign(
-  { get: flag },
-  msetexRules,
+  { nx: flag, xx: flag, keepTtl: flag, get: flag },
+  lifetimeRules,
   conditionRules,
 );
 const getexRules: Rules<GetexOptions> = /* @__PURE__ */ Object.assign(
@@ -95,7 +80,6 @@ export class StringCommands<M extends Mode> extends Commands<M> {
     'set',
     'mset',
     'msetnx',
-    'msetex',
     'append',
     'setrange',
     'incr',
@@ -161,52 +145,6 @@ export class StringCommands<M extends Mode> extends Commands<M> {
     const free = pairs.every((key, i) => i % 2 === 1 || this.store.editAny(key) === undefined);
     if (free) writeAll(this.store, pairs);
     return free;
-  }
-
-  /** Sets several keys with one lifetime, all or none, and tells which. */
-  msetex<Given>(entries: EntriesLike<Given>, options: MsetexOptions = {}): boolean {
-    const { store } = this;
-    const pairs = toPairs(entries, 'msetex').map((text) => checked(store, text));
-    checkOptions(options, msetexRules);
-    const { nx, xx, keepTtl } = options;
-    if (nx && xx) fail(SYNTAX);
-    const deadline = deadlineFrom(store, options, keepTtl, 'msetex');
-    const fits = (key: string): boolean => (store.editAny(key) === undefined ? !xx : !nx);
-    if ((nx || xx) && !pairs.every((key, i) => i % 2 === 1 || fits(key))) return false;
-    for (let i = 0; i < pairs.length; i += 2)
-      write(store, pairs[i], pairs[i + 1], deadline, keepTtl);
-    return true;
-  }
-
-  /** The XXH3 hash of the value, as 16 hexadecimal digits, or `null` if `key` is missing. */
-  digest(key: Key): string | null {
-    const value = readString(this.store, key);
-    return value === undefined ? null : digestOf(value);
-  }
-
-  /** Deletes `key` if it meets `condition`, and says whether it did. With none, any type will do. */
-  delex(key: Key, condition: ValueCondition = {}): boolean {
-    const { store } = this;
-    checkOptions(condition, conditionRules);
-    const isConditional = hasCondition(condition);
-    const value = store.editAny(key);
-    if (value === undefined) return false;
-    if (isConditional) {
-      if (typeof value !== 'string' && !(value instanceof StringBuffer)) {
-        fail('ERR Key should be of string type if conditions are specified');
-      }
-      if (!meets(value, condition)) return false;
-    } else if (Object.keys(condition).length > 0) {
-      // To release a lock with a token that is `undefined` must not delete someone else's.
-      fail(SYNTAX);
-    }
-    return store.delete(key);
-  }
-
-  /** Deletes `key` if it holds `value`, and says whether it did. This is Valkey's form of `delex`. */
-  delifeq(key: Key, value: Value): boolean {
-    const condition = { ifEq: toText(value) };
-    return meets(editString(this.store, key), condition) && this.store.delete(key);
   }
 
   /** The length of the value, or 0 if `key` is missing. */
@@ -326,12 +264,13 @@ function setWithOptions<M extends Mode>(
   const deadline = deadlineFrom(store, options, keepTtl, 'set');
   const old = get ? commands.get(key) : null;
   let isAllowed = nx ? store.editAny(key) === undefined : !xx || store.peek(key) !== undefined;
-  if (compares) isAllowed = meets(editString(store, key), options);
-  if (isAllowed) write(store, key, value, deadline, keepTtl);
+  if (compares) isAllowed = meetsCondition(commands, key, options);
+  if (isAllowed) writeString(store, key, value, deadline, keepTtl);
   return get ? old : isAllowed;
 }
 
-function write(
+/** Sets a string, with a deadline, or the one that it has, or none. */
+export function writeString(
   store: Store,
   key: Key,
   value: string | StringBuffer,
@@ -360,7 +299,8 @@ function convert(store: Store, value: Value): string | StringBuffer {
   return new StringBuffer(new Uint8Array(value));
 }
 
-function checked(store: Store, text: string): string {
+/** Returns `text`, unless it is too long for a string. */
+export function checked(store: Store, text: string): string {
   if (text.length > LONG_TEXT && 3 * text.length > store.engine.tuning.protoMaxBulkLen) {
     checkStringLength(store, byteLength(text));
   }

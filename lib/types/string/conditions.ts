@@ -1,13 +1,11 @@
-// Compare-and-set and compare-and-delete.
-
 import type { Rules } from '../../core/options.js';
-import { byteLength, toBytes } from '../../encoding/bytes.js';
-import { xxh3 } from '../../encoding/xxh3.js';
-import { toText, type Value, valueRule } from '../../engine/arguments.js';
+import { type Key, type Value, valueRule } from '../../engine/arguments.js';
 import { fail, SYNTAX } from '../../engine/errors.js';
-import type { StringBuffer } from './string-buffer.js';
 
-/** A condition on the string that a key holds. Give one at most. A missing key equals nothing. */
+/**
+ * A condition on the string that a key holds. Give one at most. A missing key equals nothing. A
+ * database from `defineDatabase` needs `conditionals` for it.
+ */
 export interface ValueCondition {
   /** Only if it is this value. */
   ifEq?: Value;
@@ -36,26 +34,9 @@ export function hasCondition(
   return (given.length === 1 && !rival) || fail(SYNTAX);
 }
 
-/** Whether `value` meets the one condition that there is. */
-export function meets(
-  value: string | StringBuffer | undefined,
-  { ifEq, ifNe, ifDeq, ifDne }: ValueCondition,
-): boolean {
-  const wantsMatch = (ifEq ?? ifDeq) !== undefined;
-  if (value === undefined) return !wantsMatch;
-  const operand = toText((ifEq ?? ifNe ?? ifDeq ?? ifDne)!);
-  if ((ifEq ?? ifNe) !== undefined) return equals(value, operand) === wantsMatch;
-  if (byteLength(operand) !== 16) fail('ERR must be exactly 16 hexadecimal characters');
-  return (digestOf(value) === operand.toLowerCase()) === wantsMatch;
-}
-
-/** What DIGEST says of a string. */
-export function digestOf(value: string | StringBuffer): string {
-  return xxh3(typeof value === 'string' ? toBytes(value) : value.view());
-}
-
-function equals(value: string | StringBuffer, text: string): boolean {
-  return typeof value === 'string'
-    ? value === text
-    : value.size === byteLength(text) && value.toString() === text;
+/** Asks `conditionals`, which a database may lack so that its bundle has no XXH3. */
+export function meetsCondition(db: object, key: Key, condition: ValueCondition): boolean {
+  const comparer = db as { compareValue?(key: Key, condition: ValueCondition): boolean };
+  if (comparer.compareValue) return comparer.compareValue(key, condition);
+  throw new TypeError('A condition on a value needs conditionals to be given to defineDatabase');
 }

@@ -6,18 +6,18 @@ import {
   indexPair,
   int64,
   integer,
-  integerIn,
+ 
   keyword,
   optionOf,
 } from '../../protocol/arguments.js';
-import { AMPLIFIES, LINEAR, REWORKED, REWORKS, SKIMMED, type Cost } from '../../protocol/costs.js';
+import { AMPLIFIES, LINEAR, REWORKED, SKIMMED, type Cost } from '../../protocol/costs.js';
 import { command, group, refused, type Exact, type Handler } from '../../protocol/descriptor.js';
 import {
   CREATES,
-  DELETES,
+ 
   INSERTS,
   INSPECTS,
-  KeySpec,
+ 
   OVERWRITES,
   READS,
   READS_AND_UPDATES,
@@ -38,11 +38,10 @@ type Option = keyof SetOptions | keyof GetexOptions;
 
 const LIFETIMES: readonly Option[] = ['ex', 'px', 'exAt', 'pxAt'];
 const SET_FLAGS = byKeyword('nx', 'xx', 'get', 'keepTtl');
-const MSETEX_FLAGS = byKeyword('nx', 'xx', 'keepTtl');
 const GETEX_FLAGS = byKeyword('persist');
 
 /** Each condition on a value, with the servers whose SET takes it. */
-const CONDITIONS = new Map<string, [keyof ValueCondition, Since]>([
+export const CONDITIONS = new Map<string, [keyof ValueCondition, Since]>([
   ['IFEQ', ['ifEq', since('redis@8.4', 'valkey@8.1')]],
   ['IFNE', ['ifNe', REDIS_8_4]],
   ['IFDEQ', ['ifDeq', REDIS_8_4]],
@@ -56,7 +55,8 @@ const SET_KEY = READS_AND_UPDATES.atMost((args) =>
 );
 
 const ADDS_DECIMALS: Cost = { estimate: ([size]) => 20 + size / SKIMMED };
-const MAY_HASH: Cost = {
+/** A condition on a digest hashes the value. */
+export const MAY_HASH: Cost = {
   estimate: ([size], args) =>
     (optionOf(args, 'IFDEQ') ?? optionOf(args, 'IFDNE')) ? size / REWORKED : 0,
 };
@@ -101,38 +101,6 @@ export const stringHandlers = group<Db>('string', ['string'], {
   msetnx: command(-3, 'write', CREATES.from(1, -1, 2), LINEAR, (db, args) =>
     db.msetnx(keyPairs(args, 'msetnx')),
   ),
-  msetex: command(
-    -4,
-    'write',
-    OVERWRITES.countedAt(1, 2),
-    LINEAR,
-    route('multi_shard', 'all_succeeded'),
-    since('redis@8.4', 'valkey@9.1'),
-    (db, args) => {
-      const rest = new Arguments(args);
-      const count = integerIn(rest.next(), 1, 2 ** 31 - 1, 'ERR invalid numkeys value');
-      return db.msetex(fieldPairs(rest.take(2 * count), 0), parseOptions(rest, MSETEX_FLAGS));
-    },
-  ),
-
-  digest: command(2, 'readonly fast', READS, REWORKS, REDIS_8_4, (db, [key]) => db.digest(key)),
-  delex: command(-2, 'write fast', DELETES, MAY_HASH, REDIS_8_4, (db, args) => {
-    const [key, word, operand] = args;
-    if (args.length === 1) return db.delex(key);
-    if (args.length !== 3) fail(wrongArity('delex'));
-    const [name] =
-      CONDITIONS.get(keyword(word)) ??
-      fail('ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE');
-    return db.delex(key, { [name]: operand });
-  }),
-  delifeq: command(
-    3,
-    'write fast',
-    new KeySpec(['RM', 'delete']),
-    since('valkey@9.0'),
-    (db, [key, value]) => db.delifeq(key, value),
-  ),
-
   strlen: command(2, 'readonly fast', INSPECTS, (db, [key]) => db.strlen(key)),
   append: command(3, 'write fast', INSERTS, (db, [key, value]) => db.append(key, value)),
   getrange: command(4, 'readonly', READS, LINEAR, getrange),
@@ -168,7 +136,8 @@ export const stringHandlers = group<Db>('string', ['string'], {
   stralgo: refused(-2, 'readonly', until(REDIS_7_0)),
 });
 
-function byKeyword(...flags: Option[]): Map<string, Option> {
+/** `flags` and the lifetimes, by the words that give them. */
+export function byKeyword(...flags: Option[]): Map<string, Option> {
   return new Map([...flags, ...LIFETIMES].map((flag) => [flag.toUpperCase(), flag]));
 }
 
@@ -176,7 +145,7 @@ function byKeyword(...flags: Option[]): Map<string, Option> {
  * The options of SET, MSETEX or GETEX. An option may be repeated, but rivals may not be mixed. Only
  * SET, which gives its `version`, takes a condition on the value.
  */
-function parseOptions(
+export function parseOptions(
   rest: Arguments,
   flags: Map<string, Option>,
   version?: Version,
