@@ -44,31 +44,26 @@ const optionName = fc.constantFrom('count', 'limit', 'nx', 'px', 'get', 'signal'
 const argument = fc.oneof(key, oddity, oddity, fc.dictionary(optionName, oddity, { maxKeys: 1 }));
 
 // These two are internal, and are called only with arguments that have been checked.
-it.each(commands.filter((name) => !['constructor', 'waitForEntries', 'compareValue'].includes(name)))(
-  '%s either takes odd arguments, or says what is wrong and changes nothing',
-  (name) => {
-    const original = populated().snapshot().join();
-    let db = populated();
-    const property = fc.asyncProperty(
-      key,
-      fc.array(argument, { maxLength: 4 }),
-      async (...args) => {
-        try {
-          const result = (Reflect.get(db, name) as Call).apply(db, args.flat());
-          // A command that is still blocked after a turn has taken its arguments.
-          await Promise.race([result, Promise.resolve().then().then().then()]);
-          db = populated();
-        } catch (error) {
-          if (!(error instanceof KeyloftError)) {
-            expect(String(error)).toMatch(/^TypeError: (Unknown option|.* must be)/);
-          }
-          expect(db.snapshot().join()).toBe(original);
-        }
-      },
-    );
-    return fc.assert(property, { numRuns: 15 });
-  },
-);
+it.each(
+  commands.filter((name) => !['constructor', 'waitForEntries', 'compareValue'].includes(name)),
+)('%s either takes odd arguments, or says what is wrong and changes nothing', (name) => {
+  const original = populated().snapshot().join();
+  let db = populated();
+  const property = fc.asyncProperty(key, fc.array(argument, { maxLength: 4 }), async (...args) => {
+    try {
+      const result = (Reflect.get(db, name) as Call).apply(db, args.flat());
+      // A command that is still blocked after a turn has taken its arguments.
+      await Promise.race([result, Promise.resolve().then().then().then()]);
+      db = populated();
+    } catch (error) {
+      if (!(error instanceof KeyloftError)) {
+        expect(String(error)).toMatch(/^TypeError: (Unknown option|.* must be)/);
+      }
+      expect(db.snapshot().join()).toBe(original);
+    }
+  });
+  return fc.assert(property, { numRuns: 15 });
+});
 
 it.each<[string, (db: Database) => unknown]>([
   ['rpush', (db) => db.rpush('list', withHole('a'))],

@@ -43,7 +43,9 @@ it('has the adaptive policy only if it is given that', () => {
 it('compares values only if it is given the commands for that', () => {
   const plain = new (defineDatabase(strings))();
   expect(() => plain.set('k', 'v', { ifNe: 'w' })).toThrow(/needs conditionals/);
-  expect(new (defineDatabase(strings, entry.conditionals))().set('k', 'v', { ifNe: 'w' })).toBe(true);
+  expect(new (defineDatabase(strings, entry.conditionals))().set('k', 'v', { ifNe: 'w' })).toBe(
+    true,
+  );
 });
 
 it('gives views that have the same commands', () => {

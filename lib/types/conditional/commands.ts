@@ -7,7 +7,7 @@ import { Commands, type Mode, type Names } from '../../engine/family.js';
 import { deadlineFrom, type LifetimeOptions, lifetimeRules } from '../shared/lifetime.js';
 import { editString, readString } from '../string/access.js';
 import { checked, writeString } from '../string/commands.js';
-import { conditionRules, hasCondition, type ValueCondition } from '../string/conditions.js';
+import { conditionRules, type ValueCondition } from '../string/conditions.js';
 import { StringBuffer } from '../string/string-buffer.js';
 
 /** The options of `msetex`. Without a lifetime or `keepTtl`, the keys lose any deadlines. */
@@ -20,7 +20,10 @@ export interface MsetexOptions extends LifetimeOptions {
   keepTtl?: boolean;
 }
 
-const msetexRules: Rules<MsetexOptions> = /* @__PURE__ */ Object.assign({ nx: flag, xx: flag, keepTtl: flag }, lifetimeRules);
+const msetexRules: Rules<MsetexOptions> = /* @__PURE__ */ Object.assign(
+  { nx: flag, xx: flag, keepTtl: flag },
+  lifetimeRules,
+);
 
 /** Writing and deleting strings on a condition. */
 export class ConditionalCommands<M extends Mode> extends Commands<M> {
@@ -72,9 +75,16 @@ export class ConditionalCommands<M extends Mode> extends Commands<M> {
   }
 
   /** @internal Whether the string at `key` meets `condition`, for `set`. */
-  compareValue(key: Key, condition: ValueCondition): boolean {
-    return meets(editString(this.store, key), condition);
+  compareValue(key: Key, condition: ValueCondition, rival?: boolean): boolean {
+    return hasCondition(condition, rival) && meets(editString(this.store, key), condition);
   }
+}
+
+/** Whether there is a condition. It fails if there are two, or one beside a `rival` such as NX. */
+function hasCondition({ ifEq, ifNe, ifDeq, ifDne }: ValueCondition, rival?: boolean): boolean {
+  if ((ifEq ?? ifNe ?? ifDeq ?? ifDne) === undefined) return false;
+  const given = [ifEq, ifNe, ifDeq, ifDne].filter((operand) => operand !== undefined);
+  return (given.length === 1 && !rival) || fail(SYNTAX);
 }
 
 /** Whether `value` meets the one condition that there is. */

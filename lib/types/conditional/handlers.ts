@@ -42,5 +42,4 @@ export const conditionalHandlers = group<ConditionalCommands<Exact>>('string', [
     since('valkey@9.0'),
     (db, [key, value]) => db.delifeq(key, value),
   ),
-
 });

@@ -5,4 +5,5 @@ import { ConditionalCommands } from './commands.js';
 export type Conditionals<M extends Mode> = ConditionalCommands<M>;
 
 /** `delex`, `delifeq`, `digest` and `msetex`, and what `set` needs for `ifEq` and its kin. */
-export const conditionals: CommandSet<'conditionals', keyof Conditionals<Mode>> = /* @__PURE__ */ commandSet('conditionals', ConditionalCommands);
+export const conditionals: CommandSet<'conditionals', keyof Conditionals<Mode>> =
+  /* @__PURE__ */ commandSet('conditionals', ConditionalCommands);

@@ -33,12 +33,7 @@ import {
   readString,
   toBuffer,
 } from './access.js';
-import {
-  conditionRules,
-  hasCondition,
-  meetsCondition,
-  type ValueCondition,
-} from './conditions.js';
+import { type Comparer, conditionRules, type ValueCondition } from './conditions.js';
 import { StringBuffer } from './string-buffer.js';
 
 /** The options of `set`. Without a lifetime or `keepTtl`, the key loses any deadline. */
@@ -250,21 +245,22 @@ export function clampRange(start: number, end: number, length: number): [number,
 }
 
 function setWithOptions<M extends Mode>(
-  commands: StringCommands<M>,
+  commands: StringCommands<M> & Comparer,
   store: Store,
   key: Key,
   value: string | StringBuffer,
   options: SetOptions,
 ): StringOf<M> | null | boolean {
-  const isPlain = isLoneLifetime(options);
-  if (!isPlain) checkOptions(options, setRules);
+  if (!isLoneLifetime(options)) checkOptions(options, setRules);
   const { nx, xx, keepTtl, get } = options;
   if (nx && xx) fail(SYNTAX);
-  const compares = !isPlain && hasCondition(options, nx || xx);
   const deadline = deadlineFrom(store, options, keepTtl, 'set');
   const old = get ? commands.get(key) : null;
   let isAllowed = nx ? store.editAny(key) === undefined : !xx || store.peek(key) !== undefined;
-  if (compares) isAllowed = meetsCondition(commands, key, options);
+  if ((options.ifEq ?? options.ifNe ?? options.ifDeq ?? options.ifDne) !== undefined) {
+    isAllowed =
+      commands.compareValue?.(key, options, nx || xx) ?? fail('ERR this option needs conditionals');
+  }
   if (isAllowed) writeString(store, key, value, deadline, keepTtl);
   return get ? old : isAllowed;
 }

@@ -1,6 +1,5 @@
 import type { Rules } from '../../core/options.js';
 import { type Key, type Value, valueRule } from '../../engine/arguments.js';
-import { fail, SYNTAX } from '../../engine/errors.js';
 
 /**
  * A condition on the string that a key holds. Give one at most. A missing key equals nothing. A
@@ -24,19 +23,7 @@ export const conditionRules: Rules<ValueCondition> = {
   ifDne: valueRule,
 };
 
-/** Whether there is a condition. It fails if there are two, or one beside a `rival` such as NX. */
-export function hasCondition(
-  { ifEq, ifNe, ifDeq, ifDne }: ValueCondition,
-  rival?: boolean,
-): boolean {
-  if ((ifEq ?? ifNe ?? ifDeq ?? ifDne) === undefined) return false;
-  const given = [ifEq, ifNe, ifDeq, ifDne].filter((operand) => operand !== undefined);
-  return (given.length === 1 && !rival) || fail(SYNTAX);
-}
-
-/** Asks `conditionals`, which a database may lack so that its bundle has no XXH3. */
-export function meetsCondition(db: object, key: Key, condition: ValueCondition): boolean {
-  const comparer = db as { compareValue?(key: Key, condition: ValueCondition): boolean };
-  if (comparer.compareValue) return comparer.compareValue(key, condition);
-  throw new TypeError('A condition on a value needs conditionals to be given to defineDatabase');
+/** What `set` asks of `conditionals`, which a database may lack so that its bundle has no XXH3. */
+export interface Comparer {
+  compareValue?(key: Key, condition: ValueCondition, rival?: boolean): boolean;
 }

@@ -6,7 +6,6 @@ import {
   indexPair,
   int64,
   integer,
- 
   keyword,
   optionOf,
 } from '../../protocol/arguments.js';
@@ -14,10 +13,8 @@ import { AMPLIFIES, LINEAR, REWORKED, SKIMMED, type Cost } from '../../protocol/
 import { command, group, refused, type Exact, type Handler } from '../../protocol/descriptor.js';
 import {
   CREATES,
- 
   INSERTS,
   INSPECTS,
- 
   OVERWRITES,
   READS,
   READS_AND_UPDATES,
