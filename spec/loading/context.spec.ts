@@ -128,6 +128,16 @@ describe.each([
     expect(kept).toEqual(['ada', 'bob']);
   });
 
+  it("refreshes a wrap in its caller's context, where its function may look for a tenant", async () => {
+    const cache = await create({ ttl: 1, staleWhileRevalidate: 60_000 });
+    const loads: string[] = [];
+    const read = () => cache.wrap('k', () => (loads.push(here()), here()));
+    await as('ada', read);
+    await sleep(20);
+    expect(await as('bob', read)).toBe('ada');
+    await eventually(() => expect(loads).toEqual(['ada', 'bob']));
+  });
+
   it('reports a failed refresh at home', async () => {
     const told: string[] = [];
     const cache = await create({

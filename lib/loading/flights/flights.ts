@@ -127,8 +127,11 @@ export class Flights<K, V> {
     for (const key of keys) if (!this.#joinable(key, source)) opened.push(this.#open(key, source));
     if (opened.length === 0) return;
     for (const flight of opened) flight.refreshes = true;
-    // The read that set it off does not wait for it, so it is no work of that reader's.
-    this.#cache.home.run(() => this.#startRefresh(opened.filter(({ settled }) => !settled)));
+    const start = (): void => this.#startRefresh(opened.filter(({ settled }) => !settled));
+    // The read that set it off does not wait for it, so it is no work of that reader's. But the
+    // function given to `wrap` is the reader's own, and may need its tenant.
+    if (source) void Promise.resolve().then(start);
+    else this.#cache.home.run(start);
     this.#keepAlive(opened);
   }
 

@@ -61,7 +61,7 @@ export class TierBinding<K, V> implements Writes<K, V> {
     if (flights.length === 0) return;
     const cache = this.#cache;
     const purpose = waiter.purpose ?? (waiter.source || cache.flights.hasLoader ? 'read' : 'peek');
-    const caller = purpose === 'refresh' ? cache.home : new AsyncContext();
+    const caller = purpose === 'refresh' && !flights[0].source ? cache.home : new AsyncContext();
     const reader = purpose === 'read' ? caller : undefined;
     this.member.lookUp({
       purpose,
