@@ -12,6 +12,13 @@ import { redisTier } from 'keyloft/redis-tier';
 import { Keyv } from 'keyv';
 import { startRedis } from '../spec/support/redis-server.js';
 import { requestsFor } from './cache/workloads.js';
+import {
+  coldKey,
+  FIRST_REQUESTS,
+  inTicks,
+  printColdTable,
+  timeFirstCalls,
+} from './loading/cold.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';
@@ -70,9 +77,10 @@ interface Job {
   workload: keyof typeof workloads;
   together: number;
   port: number;
+  cold?: boolean;
 }
 
-const run = await isolated(async ({ contestant, workload, together, port }: Job) => {
+const run = await isolated(async ({ contestant, workload, together, port, cold }: Job) => {
   const admin = new Redis(port, host);
   await admin.flushall();
   let loads = 0;
@@ -84,6 +92,14 @@ const run = await isolated(async ({ contestant, workload, together, port }: Job)
     version: ++loads,
   });
   const read = contestants[contestant](load, port, /Redis|Zipf/.test(workload));
+  if (cold) {
+    const hits = workload === 'Memory hits';
+    const calls = inTicks(together, (n) => read(`user:${coldKey(n, hits)}`));
+    return {
+      nanos: await timeFirstCalls(FIRST_REQUESTS, { hits, loads: () => loads }, calls),
+      redisMicros: 0,
+    };
+  }
   const keys = workloads[workload]();
   const stored = [...new Set(keys)];
   for (let from = 0; from < stored.length; from += 250) {
@@ -104,7 +120,7 @@ const run = await isolated(async ({ contestant, workload, together, port }: Job)
   const nanos = await nanosPerOperation(READS, batch, { time: 600, warmupTime: 400 });
   const expected = keys ? stored.length : reads;
   if (loads !== expected) throw new Error(`${contestant} made ${loads} loads, not ${expected}`);
-  return { nanos, redisMicros: (((await redisSeconds()) - before) * 1e6) / reads };
+  return { nanos: [nanos], redisMicros: (((await redisSeconds()) - before) * 1e6) / reads };
 });
 
 const server = await startRedis();
@@ -120,7 +136,15 @@ const cells = (Object.keys(workloads) as Job['workload'][])
     })),
   );
 const hits = (['keyloft', 'keyloft, no tier'] as const).map(
-  (contestant) => run({ contestant, workload: 'Memory hits', together: 1, port }).nanos,
+  (contestant) => run({ contestant, workload: 'Memory hits', together: 1, port }).nanos[0],
+);
+printColdTable(
+  'Two levels',
+  FIRST_REQUESTS,
+  names,
+  [{ label: 'Memory hits' }, { label: 'Misses at both levels' }] as const,
+  (contestant, { label }) =>
+    run({ contestant, workload: label, together: 1, port, cold: true }).nanos,
 );
 await server.stop();
 
@@ -129,7 +153,7 @@ printTable(
   'Two levels, ns per read',
   ['Work', 'Readers', ...names, ...names.slice(1).map((name) => `Against ${name}`)],
   cells.map(({ labels, results }) => {
-    const [ours, ...peers] = results.map(({ nanos }) => nanos);
+    const [ours, ...peers] = results.map(({ nanos }) => nanos[0]);
     return [...labels, ours, ...peers, ...peers.map((peer) => times(peer / ours))];
   }),
 );

@@ -48,7 +48,7 @@ export function printColdTable<Name extends string, Cell extends { label: string
   title: string,
   counts: number[],
   names: readonly Name[],
-  cells: Cell[],
+  cells: readonly Cell[],
   run: (name: Name, cell: Cell) => number[],
 ): void {
   const only = new RegExp(process.argv[2] ?? '');
