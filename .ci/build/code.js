@@ -1,5 +1,5 @@
-// Bundles lib/ twice: ES modules for `import`, and CommonJS for `require` and Jest.
-import { readFileSync, writeFileSync } from 'node:fs';
+// Bundles lib/ as ES modules for `import`, and copies them as CommonJS for `require` and Jest.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rolldown } from 'rolldown';
 import { minify } from 'rolldown/utils';
@@ -31,6 +31,8 @@ const minified = {
         keepNames: { class: true, function: true },
       },
       mangle: { toplevel: true, keepNames: true },
+      // One other character makes V8 hold the whole file in two bytes for each.
+      codegen: { removeWhitespace: true, asciiOnly: true },
       sourcemap: true,
     }),
 };
@@ -50,28 +52,20 @@ export async function buildCode(dist, peers) {
     optimization: { inlineConst: { mode: 'all' } },
   });
   const groups = WHOLE_ENTRIES.map((name) => ({ name, test: (id) => id === input[name] }));
-  const shared = {
+  const { output } = await bundle.write({
+    dir: join(dist, 'esm'),
     chunkFileNames: 'chunks/[name].js',
     codeSplitting: { groups },
     comments: { annotation: true, jsdoc: false, legal: false },
     minify: false,
     sourcemap: true,
-  };
-  const [{ output }] = await Promise.all([
-    bundle.write({
-      ...shared,
-      dir: join(dist, 'esm'),
-      plugins: [minified, editStatements(lowerStaticBlocks, makeShakable)],
-    }),
-    // The sources are a third of the package, so only the maps of the ES modules carry them.
-    bundle.write({
-      ...shared,
-      dir: join(dist, 'cjs'),
-      plugins: [minified, editStatements(lowerStaticBlocks, makeShakable, toCommonJs)],
-      sourcemapExcludeSources: true,
-    }),
-  ]);
+    plugins: [minified, editStatements(lowerStaticBlocks, makeShakable)],
+  });
   await bundle.close();
+  mkdirSync(join(dist, 'cjs/chunks'), { recursive: true });
+  for (const chunk of output.filter(({ type }) => type === 'chunk')) {
+    writeFileSync(join(dist, 'cjs', chunk.fileName), toCommonJs(chunk));
+  }
   const manifest = { type: 'commonjs', sideEffects: ['./register.js'] };
   writeFileSync(join(dist, 'cjs/package.json'), `${JSON.stringify(manifest)}\n`);
   writeFileSync(join(dist, 'LICENSES.txt'), licencesOf(output));

@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import MagicString from 'magic-string';
+import { parseSync } from 'rolldown/utils';
 
 const PROLOGUE = '"use strict"; Object.defineProperty(exports, "__esModule", { value: true });';
 
@@ -8,10 +10,9 @@ export const fromCommonJs = {
   transform: {
     filter: { id: /node_modules[\\/](denque|http-cache-semantics|luaparse)[\\/]/ },
     handler(code) {
-      const text = new MagicString(code)
-        .prepend('export default (function () { const exports = {}, module = { exports };')
-        .append('\nreturn module.exports; })();');
-      return { code: text.toString(), map: text.generateMap({ hires: 'boundary' }) };
+      const body = `const exports = {}, module = { exports }; ${code}\nreturn module.exports;`;
+      // Their sources would add 150 kB to the maps, and nobody steps through them here.
+      return { code: `export default (function () { ${body} })();`, map: { mappings: '' } };
     },
   },
 };
@@ -19,15 +20,20 @@ export const fromCommonJs = {
 /**
  * Turns a chunk from an ES module into CommonJS. The bundler's own conversion reaches another chunk
  * through a getter at each use, which hot paths would feel. No export of lib/ ever changes, and the
- * chunks have no cycle, so here each import is read once.
+ * chunks have no cycle, so here each import is read once. No line moves, so both formats can share
+ * one source map.
  */
-export function toCommonJs(statement, text) {
-  if (statement.start === 0) text.prepend(PROLOGUE);
-  if (statement.type === 'ImportDeclaration') {
-    text.update(statement.start, statement.end, toRequire(statement));
-  } else if (statement.type === 'ExportNamedDeclaration') {
-    text.update(statement.start, statement.end, toExports(statement));
+export function toCommonJs({ fileName, code }) {
+  const text = new MagicString(code).prepend(PROLOGUE);
+  for (const statement of parseSync(fileName, code).program.body) {
+    if (statement.type === 'ImportDeclaration') {
+      text.update(statement.start, statement.end, toRequire(statement));
+    } else if (statement.type === 'ExportNamedDeclaration') {
+      text.update(statement.start, statement.end, toExports(statement));
+    }
   }
+  const map = posix.relative(posix.dirname(`cjs/${fileName}`), `esm/${fileName}.map`);
+  return text.replace(/(?<=^\/\/# sourceMappingURL=).+/m, map).toString();
 }
 
 function toRequire({ specifiers, source }) {

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, posix, relative, sep } from 'node:path';
+import { resolve, shakeDeclarations } from './declarations.js';
 import { ENTRIES, ROOT } from './entries.js';
 
 const RELATIVE_IMPORT = /(?<=(?:from |import\(?) ?['"])\.[^'"]+(?=\.js['"])/g;
@@ -19,26 +20,24 @@ export async function buildTypes(dist) {
   const [status] = await once(child, 'exit');
   if (status !== 0) throw new Error('tsc failed');
 
+  const lib = join(ROOT, 'lib');
+  const moduleOf = ({ source }) => relative(lib, source).replaceAll(sep, '/').replace(/\.ts$/, '');
+  const texts = shakeDeclarations(emitted, ENTRIES.map(moduleOf));
+  rmSync(emitted, { recursive: true });
+
   const reached = new Set();
   const copy = (module, to) => {
-    const text = readFileSync(join(emitted, `${module}.d.ts`), 'utf8').replace(
-      RELATIVE_IMPORT,
-      (path) => {
-        const imported = posix.join(posix.dirname(module), path);
-        reached.add(imported);
-        return `./${posix.relative(posix.dirname(to), `cjs/types/${imported}`)}`.replace(
-          './../',
-          '../',
-        );
-      },
-    );
+    const text = texts.get(module).replace(RELATIVE_IMPORT, (path) => {
+      const imported = resolve(module, path);
+      reached.add(imported);
+      const moved = posix.relative(posix.dirname(to), `cjs/types/${imported}`);
+      return moved.startsWith('.') ? moved : `./${moved}`;
+    });
     mkdirSync(dirname(join(dist, to)), { recursive: true });
     writeFileSync(join(dist, `${to}.d.ts`), text);
   };
-  for (const { name, source } of ENTRIES) {
-    const module = relative(join(ROOT, 'lib'), source).replaceAll(sep, '/').replace(/\.ts$/, '');
-    for (const format of ['esm', 'cjs']) copy(module, `${format}/${name}`);
+  for (const entry of ENTRIES) {
+    for (const format of ['esm', 'cjs']) copy(moduleOf(entry), `${format}/${entry.name}`);
   }
   for (const module of reached) copy(module, `cjs/types/${module}`);
-  rmSync(emitted, { recursive: true });
 }
