@@ -13,7 +13,7 @@ const ALLOWED: Record<string, string[]> = {
   core: ['encoding'],
   engine: ['encoding', 'core', 'types/listing.ts'],
   protocol: ['encoding', 'core', 'engine/errors.ts', 'engine/audience/waiters.ts'],
-  types: ['encoding', 'core', 'engine', 'persistence', 'protocol'],
+  types: ['encoding', 'core', 'engine', 'persistence', 'protocol', 'porter2'],
   cache: ['encoding', 'core'],
   loading: ['encoding', 'core', 'types/bloom/bloom-filter.ts', 'cache'],
   persistence: ['encoding', 'core', 'engine'],

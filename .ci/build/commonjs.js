@@ -8,7 +8,7 @@ const PROLOGUE = '"use strict"; Object.defineProperty(exports, "__esModule", { v
 export const fromCommonJs = {
   name: 'from-require',
   transform: {
-    filter: { id: /node_modules[\\/](denque|http-cache-semantics|luaparse)[\\/]/ },
+    filter: { id: /node_modules[\\/](denque|http-cache-semantics|luaparse|porter2)[\\/]/ },
     handler(code) {
       const body = `const exports = {}, module = { exports }; ${code}\nreturn module.exports;`;
       // Their sources would add 150 kB to the maps, and nobody steps through them here.

@@ -10,6 +10,7 @@ export { hashes } from '../types/hash/index.js';
 export { hyperLogLogs } from '../types/hyperloglog/index.js';
 export { json } from '../types/json/index.js';
 export { lists } from '../types/list/index.js';
+export { search } from '../types/search/index.js';
 export { sets } from '../types/set/index.js';
 export { sortedSets } from '../types/sorted-set/index.js';
 export { streams } from '../types/stream/index.js';

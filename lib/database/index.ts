@@ -5,7 +5,8 @@ export type { HashEntry, HscanOptions } from '../types/hash/commands.js';
 export type { LposOptions, PoppedElement, PoppedElements } from '../types/list/commands.js';
 export type { IntercardOptions, Page, PopOptions } from '../types/shared/counts.js';
 export type { Coordinates } from '../types/geo/geohash.js';
-export type { GeoQuery, GeoQueryOptions, GeoUnit } from '../types/geo/search.js';
+export type { GeoQuery, GeoQueryOptions } from '../types/geo/search.js';
+export type { GeoUnit } from '../types/geo/units.js';
 export type {
   GeoaddOptions,
   GeoDetails,
@@ -39,6 +40,35 @@ export type { JsonNumberOf } from '../types/json/commands/scalars.js';
 export type { JsonEntry, JsonSetOptions } from '../types/json/commands/writes.js';
 export type { JsonTypeName } from '../types/json/node.js';
 export type { JsonLike, JsonValue } from '../types/json/values.js';
+export type { FtReducer } from '../types/search/aggregation/reducers.js';
+export type {
+  FtCondition,
+  FtConditions,
+  FtRange,
+  FtVector,
+} from '../types/search/commands/conditions.js';
+export type { FtInfo } from '../types/search/commands/indexes.js';
+export type {
+  FtAggregateOptions,
+  FtDocument,
+  FtNearest,
+  FtQueryOptions,
+  FtSearchOptions,
+  FtSearchResult,
+} from '../types/search/commands/queries.js';
+export type { FtStep } from '../types/search/commands/steps.js';
+export type {
+  FtCreateOptions,
+  FtDefinition,
+  FtField,
+  FtFieldOptions,
+  FtNumberField,
+  FtSchema,
+  FtTagField,
+  FtTextField,
+  FtVectorField,
+} from '../types/search/indexing/schema.js';
+export type { FtValue } from '../types/search/query/cells.js';
 export type {
   EntryId,
   StreamEntry,

@@ -215,17 +215,21 @@ export class Store {
 
   /** Adds `attachment` in place of any of its type. Call it again when what it saves has changed. */
   attach(attachment: Attachment): void {
-    const { engine, keyspace } = this;
-    if (!this.attachments.includes(attachment)) {
-      const others = this.attachments.filter(({ type }) => type !== attachment.type);
-      this.attachments = [attachment, ...others];
-      this.audience.hasGathered = true;
-      for (let slot = 0; slot < keyspace.size; slot++) {
-        attachment.follow(keyspace.keyAt(slot), keyspace.valueAt(slot));
-      }
-    }
+    const { engine, attachments } = this;
+    const others = attachments.filter(({ type }) => type !== attachment.type);
+    this.attachments = attachment.isEmpty ? others : [attachment, ...others];
+    this.audience.hasGathered = true;
+    if (!attachments.includes(attachment)) this.showKeysTo(attachment);
     engine.wrote();
     for (const observer of engine.observers) observer.attached?.(this, attachment);
+  }
+
+  /** Has `follower` hear of every key. */
+  showKeysTo(follower: Pick<Attachment, 'follow'>): void {
+    const { keyspace } = this;
+    for (let slot = 0; slot < keyspace.size; slot++) {
+      follower.follow(keyspace.keyAt(slot), keyspace.valueAt(slot));
+    }
   }
 
   /** Removes every key that has expired, or whose every field has. */

@@ -1,11 +1,11 @@
 import { stringBytes } from '../encoding/heap.js';
-import type { TypeName } from '../types/listing.js';
+import type { AttachmentName, TypeName } from '../types/listing.js';
 import type { EventClass } from './audience/notifications.js';
 import type { EncodingLimits } from './encodings.js';
 import { fail, WRONG_TYPE } from './errors.js';
 import type { Trail } from './trail.js';
 
-export type { TypeName };
+export type { AttachmentName, TypeName };
 
 /** What the engine must be told of a type. All of its values share one such object. */
 export interface TypeTraits {
@@ -43,11 +43,16 @@ export interface Structure {
 }
 
 /**
- * A structure that belongs to a database rather than to a key, such as a set of indexes. A database
+ * Something that belongs to a database rather than to a key, such as a set of indexes. A database
  * has at most one of each type. It counts toward the memory bound, moves with the keys, and is saved
- * through its type's RDB codec, which need keep only what cannot be rebuilt from the keys.
+ * through an RDB codec, which need keep only what cannot be rebuilt from the keys.
  */
-export interface Attachment extends Structure {
+export interface Attachment {
+  readonly type: AttachmentName;
+  /** An estimate of its share of the heap. */
+  readonly bytes: number;
+  /** Whether it has nothing to keep. Attaching it then removes any of its type. */
+  readonly isEmpty: boolean;
   /**
    * Hears what `key` now holds, if anything: for each key when it is attached, and then after every
    * write, removal, expiry or eviction. It is called in mid-command, so it must run no command.
@@ -76,7 +81,7 @@ export function traitsOf(value: Stored): TypeTraits {
   return typeof value === 'string' ? TEXT_TRAITS : value.traits;
 }
 
-export function isAttachment(value: Stored): value is Attachment {
+export function isAttachment(value: Stored | Attachment): value is Attachment {
   return typeof value !== 'string' && 'follow' in value;
 }
 

@@ -10,6 +10,7 @@ import { jsonJournal } from './json/journal.js';
 import { jsonRdb } from './json/rdb.js';
 import { listJournal } from './list/journal.js';
 import { listRdb } from './list/rdb.js';
+import { searchRdb } from './search/rdb.js';
 import { setJournal } from './set/journal.js';
 import { setRdb } from './set/rdb.js';
 import { sortedSetJournal } from './sorted-set/journal.js';
@@ -19,16 +20,19 @@ import { streamRdb } from './stream/rdb.js';
 import { stringJournal } from './string/journal.js';
 import { stringRdb } from './string/rdb.js';
 
-export const RDB_VALUES = /* @__PURE__ */ new RdbValues({
-  string: stringRdb,
-  hash: hashRdb,
-  list: listRdb,
-  set: setRdb,
-  zset: sortedSetRdb,
-  stream: streamRdb,
-  'MBbloom--': bloomRdb,
-  'ReJSON-RL': jsonRdb,
-});
+export const RDB_VALUES = /* @__PURE__ */ new RdbValues(
+  {
+    string: stringRdb,
+    hash: hashRdb,
+    list: listRdb,
+    set: setRdb,
+    zset: sortedSetRdb,
+    stream: streamRdb,
+    'MBbloom--': bloomRdb,
+    'ReJSON-RL': jsonRdb,
+  },
+  { search: searchRdb },
+);
 
 export const JOURNAL_FORMAT: JournalFormat = {
   values: RDB_VALUES,

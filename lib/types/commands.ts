@@ -8,6 +8,7 @@ import { type HyperLogLogs, hyperLogLogs } from './hyperloglog/index.js';
 import { type Json, json } from './json/index.js';
 import { type Lists, lists } from './list/index.js';
 import type { TypeFolder } from './listing.js';
+import { type Search, search } from './search/index.js';
 import { type Sets, sets } from './set/index.js';
 import { type SortedSets, sortedSets } from './sorted-set/index.js';
 import { type Streams, streams } from './stream/index.js';
@@ -27,6 +28,7 @@ export interface TypeMethods<M extends Mode> {
   streams: Streams<M>;
   bloomFilters: BloomFilters<M>;
   json: Json<M>;
+  search: Search<M>;
 }
 
 export const TYPE_COMMANDS: {
@@ -44,4 +46,5 @@ export const TYPE_COMMANDS: {
   streams,
   bloomFilters,
   json,
+  search,
 };

@@ -18,6 +18,7 @@ interface Listing {
   streams: 'stream';
   bloomFilters: 'MBbloom--';
   json: 'ReJSON-RL';
+  search: never;
 }
 
 /** The name under which a folder exports its commands. */
@@ -25,3 +26,6 @@ export type TypeFolder = keyof Listing;
 
 /** A key's type, as TYPE reports it. `MBbloom--` is a Bloom filter, and `ReJSON-RL` JSON. */
 export type TypeName = Listing[TypeFolder];
+
+/** The folders that keep something for a whole database, rather than under a key. */
+export type AttachmentName = Extract<TypeFolder, 'search'>;

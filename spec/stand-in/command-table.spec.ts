@@ -39,7 +39,7 @@ describe('the command table', () => {
   });
 
   it('has the arities, flags, key positions and categories of Redis 8.0', () => {
-    for (const command of all.filter(({ group }) => group !== 'bloom' && group !== 'json')) {
+    for (const command of all.filter(({ group }) => !['bloom', 'json', 'search'].includes(group))) {
       const { categories, firstKey, lastKey, keyStep, flags, ...rest } = real.find(
         ({ name }) => name === command.name,
       )!;

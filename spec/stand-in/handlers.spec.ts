@@ -15,7 +15,7 @@ const WAY_IN = /\b(?:Store|Keyspace|storeOf)\b|(?<!options)\.(?:stores?|keyspace
 
 /** What a type's handlers may run, besides one another: parsers, checks of arguments, and texts. */
 const MAY_RUN =
-  /^(?:core|encoding|protocol)\/|handlers|commands|\/(?:errors|counts|lifetime|stream-id|geo\/search|json\/(?:parse|stringify|path\/syntax))\.js$/;
+  /^(?:core|encoding|protocol)\/|handlers|commands|\/(?:errors|counts|lifetime|stream-id|geo\/(?:search|units)|search\/format|json\/(?:parse|stringify|path\/syntax))\.js$/;
 
 function codeOf(file: string): string {
   return readFileSync(join(lib, file), 'utf8').replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, '');

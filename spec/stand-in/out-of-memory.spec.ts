@@ -12,6 +12,8 @@ const UNRECORDED_WRITES = [
   ...['arrappend', 'arrinsert', 'merge', 'mset', 'set', 'strappend', 'toggle'].map(
     (name) => `json.${name}`,
   ),
+  'ft.alter',
+  'ft.create',
 ];
 
 const recorded = readRecording('commands');
@@ -30,6 +32,7 @@ function seed(db: Database): Database {
   db.xgroupCreate('stream', 'g', '0');
   db.bfAdd('filter', 'a');
   db.jsonSet('json', '$', [[], '', true]);
+  db.ftCreate('index', { a: 'tag' });
   return db;
 }
 
@@ -59,6 +62,8 @@ const GROWING_CALLS: { [Name in keyof Database]?: unknown[] } = {
   incr: ['text'],
   incrby: ['text', 1],
   incrbyfloat: ['text', 1],
+  ftAlter: ['index', { b: 'tag' }],
+  ftCreate: ['new', { a: 'tag' }],
   jsonArrappend: ['json', '$', [1]],
   jsonArrinsert: ['json', '$', 0, [1]],
   jsonMerge: ['json', '$', {}],

@@ -12,7 +12,7 @@ import { MemoryStore } from '../persistence/support.js';
 const { Index } = vi.hoisted(() => ({
   Index: class {
     readonly type = 'index' as never;
-    readonly traits = { eventClass: 'd', vanishesWhenEmpty: false } as const;
+    readonly isEmpty = false;
     readonly keys = new Set<string>();
     constructor(readonly prefix: string) {}
     get size() {
@@ -24,9 +24,6 @@ const { Index } = vi.hoisted(() => ({
     follow(key: string, value: unknown) {
       if (value === undefined) this.keys.delete(key);
       else if (key.startsWith(this.prefix)) this.keys.add(key);
-    }
-    clone() {
-      return this;
     }
   },
 }));
@@ -43,7 +40,7 @@ vi.mock('../../lib/types/codecs.js', async () => {
     write: (out: Writer, { prefix }: Index) => writeStringItem(out, prefix),
     read: (input: Reader) => new Index(new TextDecoder().decode(readStringItem(input))),
   };
-  const values = new RdbValues({ string: stringRdb, index } as never);
+  const values = new RdbValues({ string: stringRdb } as never, { index } as never);
   return { RDB_VALUES: values, JOURNAL_FORMAT: { values, codecs: { string: stringJournal } } };
 });
 

@@ -174,7 +174,7 @@ export class Recorder {
     this.dataBytes += this.log.total - before;
   }
 
-  #add(record: readonly Item[], value?: Stored): void {
+  #add(record: readonly Item[], value?: Stored | Attachment): void {
     const { values } = this.#format;
     this.log.add(record, value, values);
     this.draft?.add(record, value, values);

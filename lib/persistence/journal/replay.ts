@@ -3,13 +3,14 @@ import { KeyIndex } from '../../core/key-index.js';
 import type { Int64 } from '../../encoding/int64.js';
 import {
   type Attachment,
-  isAttachment,
+  type AttachmentName,
   isSpent,
   type Stored,
   type Structure,
   type TypeName,
 } from '../../engine/stored.js';
 import { corrupt } from '../errors.js';
+import { MODULE_AUX } from '../rdb/types.js';
 import type { Reader } from '../reader.js';
 import { codecOf, type JournalCodec, type JournalFormat, type Step } from './codec.js';
 import {
@@ -65,7 +66,7 @@ export class Replay {
   isComplete = false;
   /** The highest ID of a large value. */
   lastId = 0;
-  readonly attachments = new Map<TypeName, Attachment>();
+  readonly attachments = new Map<AttachmentName, Attachment>();
 
   #keys = new KeyIndex<string>();
   /** For each key: its value, the ID of its large value, or nothing if it has been deleted. */
@@ -137,8 +138,8 @@ export class Replay {
         // In a draft, the key itself may come later.
         return this.#put(record[1], this.#values[this.#keys.find(record[1])], record[2]);
       case ATTACH: {
-        const value = this.#format.values.read(input);
-        if (!isAttachment(value)) corrupt('a record is malformed');
+        const value = input.byte() === MODULE_AUX && this.#format.values.readAttachment(input);
+        if (!value) corrupt('a record is malformed');
         return void this.attachments.set(value.type, value);
       }
       case CLEAR:

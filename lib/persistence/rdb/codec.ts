@@ -15,8 +15,6 @@ export interface Manner {
 export interface RdbCodec<Value> {
   /** The record types that it reads. For a module's type, the IDs, with their versions. */
   readonly reads: readonly (number | bigint)[];
-  /** Whether its module also saves state of its own, apart from any key, which is passed over. */
-  readonly hasForeignState?: boolean;
   /** The record type or module ID for `value`. Throws if this version has none that holds it. */
   recordTypeOf(value: Value, version: RdbVersion): number | bigint;
   /** Writes `value` as the `type` that `recordTypeOf` chose. */

@@ -127,7 +127,7 @@ export function readFile(values: RdbValues, bytes: Uint8Array, sink: FileSink): 
     else if (type === Type.TABLE_SIZES) visit = sink.database(index, readTableSizes(input));
     else if (type === Type.FUNCTION) sink.library(input.text());
     else if (type === Type.MODULE_AUX) {
-      const attachment = values.readAttachment(input, manner);
+      const attachment = values.readAttachment(input);
       if (attachment) sink.attach(index, attachment);
     } else skipHint(input, type);
   }

@@ -1,7 +1,7 @@
 import { defaultRules, type EncodingRules } from '../../engine/encodings.js';
 import {
   type Attachment,
-  isAttachment,
+  type AttachmentName,
   isSpent,
   type Stored,
   type StructureNamed,
@@ -34,10 +34,13 @@ export type RdbCodecs = {
 /** Writes and reads a value of any type, through that type's codec. */
 export class RdbValues {
   readonly #codecs: Readonly<Record<TypeName, RdbCodec<Stored>>>;
+  readonly #attachments: Readonly<Record<AttachmentName, RdbCodec<Attachment>>>;
   #readers: Map<number | bigint, RdbCodec<Stored>> | undefined;
 
-  constructor(codecs: RdbCodecs) {
+  /** The codecs of `attachments` are apart, so that no payload can put one under a key. */
+  constructor(codecs: RdbCodecs, attachments: Record<AttachmentName, RdbCodec<Attachment>>) {
     this.#codecs = codecs;
+    this.#attachments = attachments;
   }
 
   /** Writes the record type of `value`, then `key` if it is given, then `value`. */
@@ -74,13 +77,21 @@ export class RdbValues {
     manner: Manner,
     passOver: (what: string) => void = unsupported,
   ): Stored | undefined {
-    if (type === MODULE) return this.#readModule(input, readModuleId(input), manner, passOver);
-    return (this.#readerOf(type) ?? refuseType(type)).read(input, type, manner);
+    if (type !== MODULE)
+      return (this.#readerOf(type) ?? refuseType(type)).read(input, type, manner);
+    const id = readModuleId(input);
+    const value = readModule(input, id, manner, this.#readerOf(id));
+    if (value === undefined) passOver(describeModule(id));
+    return value;
   }
 
   /** Writes the record for an attachment, whose type must be a module's. */
-  writeAttachment(out: Writer, attachment: Attachment, version: RdbVersion): void {
-    const codec = this.#codecs[attachment.type];
+  writeAttachment(
+    out: Writer,
+    attachment: Attachment,
+    version: RdbVersion = DEFAULT_VERSION,
+  ): void {
+    const codec = this.#attachments[attachment.type];
     const id = BigInt(codec.recordTypeOf(attachment, version));
     writeAuxiliaryHead(out, id);
     codec.write(out, attachment, id);
@@ -88,33 +99,15 @@ export class RdbValues {
   }
 
   /** Reads such a record, after its opcode. That of an unknown module is passed over. */
-  readAttachment(input: Reader, manner: Manner): Attachment | undefined {
+  readAttachment(input: Reader): Attachment | undefined {
     const id = readAuxiliaryHead(input);
-    if (this.#readerOf(id)?.hasForeignState) {
-      skipItems(input);
-      return undefined;
-    }
-    const value = this.#readModule(input, id, manner, () => {});
-    return value === undefined || isAttachment(value) ? value : malformed();
+    const codec = Object.values(this.#attachments).find(({ reads }) => reads.includes(id));
+    return readModule(input, id, { rules: defaultRules, isExact: true }, codec);
   }
 
   #readAlone(input: Reader, version: number, manner: Manner): Stored {
     const value = this.readBody(input, readType(input, version), manner)!;
     return isSpent(value) ? malformed() : value;
-  }
-
-  #readModule(
-    input: Reader,
-    id: bigint,
-    manner: Manner,
-    passOver: (what: string) => void,
-  ): Stored | undefined {
-    const value = this.#readerOf(id)?.read(input, id, manner);
-    if (value === undefined) {
-      skipItems(input);
-      passOver(describeModule(id));
-    } else endItems(input);
-    return value;
   }
 
   #readerOf(type: number | bigint): RdbCodec<Stored> | undefined {
@@ -123,4 +116,17 @@ export class RdbValues {
     );
     return this.#readers.get(type);
   }
+}
+
+/** Reads a module's items with `codec`, or passes over them if there is none. */
+function readModule<Value>(
+  input: Reader,
+  id: bigint,
+  manner: Manner,
+  codec?: RdbCodec<Value>,
+): Value | undefined {
+  const value = codec?.read(input, id, manner);
+  if (value === undefined) skipItems(input);
+  else endItems(input);
+  return value;
 }

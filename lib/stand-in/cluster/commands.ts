@@ -50,6 +50,9 @@ function overrides(): Record<string, Override> {
       return asUsual();
     },
 
+    // An index would hold the keys of only one node, where Redis's spans them all.
+    'ft.create': () => fail("ERR 'ft.create' is not supported by a keyloft cluster"),
+
     sort: sortInOneSlot(true),
     sort_ro: sortInOneSlot(false),
 

@@ -12,6 +12,7 @@ import { jsonHandlers } from '../../types/json/handlers.js';
 import { keyHandlers } from '../../types/key/handlers/index.js';
 import { listHandlers } from '../../types/list/handlers.js';
 import type { TypeFolder } from '../../types/listing.js';
+import { searchHandlers } from '../../types/search/handlers/index.js';
 import { setHandlers } from '../../types/set/handlers.js';
 import { sortedSetHandlers } from '../../types/sorted-set/handlers/index.js';
 import { streamHandlers } from '../../types/stream/handlers/index.js';
@@ -45,6 +46,7 @@ const TYPE_HANDLERS: Record<TypeFolder, CommandGroup<ExactDatabase>> = {
   streams: streamHandlers,
   bloomFilters: bloomHandlers,
   json: jsonHandlers,
+  search: searchHandlers,
 };
 
 /** Changes the commands of a lone server into those of another kind, such as a cluster's node. */

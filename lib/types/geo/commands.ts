@@ -24,13 +24,12 @@ import {
   checkPlace,
   type GeoQuery,
   type GeoQueryOptions,
-  type GeoUnit,
-  metresIn,
   queryRules,
   search,
   storeSearch,
   UNKNOWN_MEMBER,
 } from './search.js';
+import { type GeoUnit, metresIn } from './units.js';
 
 /** A member and where it is. */
 export interface GeoMember extends Coordinates {

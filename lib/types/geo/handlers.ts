@@ -30,11 +30,10 @@ import {
   checkPlace,
   checkRadius,
   FEW_CORNERS,
-  metresIn,
   type GeoQuery,
   type GeoQueryOptions,
-  type GeoUnit,
 } from './search.js';
+import { type GeoUnit, metresIn } from './units.js';
 
 type Db = GeoCommands<Exact> & SortedSetCommands<Exact> & KeyCommands<Exact>;
 

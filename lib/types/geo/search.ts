@@ -19,9 +19,7 @@ import {
 import { SortedSet } from '../sorted-set/sorted-set.js';
 import { box, circle, cover, mayHold, polygon, type Area } from './geo-area.js';
 import { type Coordinates, decodePlace, isOnMap } from './geohash.js';
-
-/** Metres, kilometres, feet or miles. */
-export type GeoUnit = 'm' | 'km' | 'ft' | 'mi';
+import { type GeoUnit, metresIn } from './units.js';
 
 /** Every part of a search. `GeoQuery` says which go together. */
 export interface GeoQueryOptions {
@@ -78,17 +76,9 @@ export const queryRules: Rules<GeoQueryOptions> = {
   any: flag,
 };
 
-const METRES = { m: 1, km: 1000, ft: 0.3048, mi: 1609.34 };
-
 /** Finding a cell costs about as much as testing this many members. */
 const MEMBERS_PER_LOOKUP = 16;
 const MOST_CELLS = 16;
-
-/** The metres in a unit. */
-export function metresIn(unit: string): number {
-  if (typeof unit === 'string' && Object.hasOwn(METRES, unit)) return METRES[unit as GeoUnit];
-  return fail('ERR unsupported unit provided. please use M, KM, FT, MI');
-}
 
 /** Returns `place`, unless it is off the map. */
 export function checkPlace(place: Coordinates): Coordinates {

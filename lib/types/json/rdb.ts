@@ -30,7 +30,6 @@ const MEMBER = 0x80;
 
 export const jsonRdb: RdbCodec<JsonDocument> = {
   reads: [AS_TEXT, AS_TREE],
-  hasForeignState: true,
   recordTypeOf: () => AS_TEXT,
   write: (out, { root }) => writeStringItem(out, stringify(root)),
   read: (input, id) =>

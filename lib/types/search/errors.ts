@@ -1,0 +1,14 @@
+import { fail } from '../../engine/errors.js';
+
+/** How deep a query, an object of conditions or an expression may nest. */
+export const DEEPEST = 128;
+
+/** Refuses something that Redis has. To ignore it could change a result. */
+export function unsupported(what: string): never {
+  fail(`ERR keyloft's search does not support ${what}`);
+}
+
+/** Refuses `what` if `depth` is past the limit. */
+export function checkDepth(depth: number, what: string): void {
+  if (depth > DEEPEST) fail(`ERR the ${what} nests more than ${DEEPEST} deep`);
+}

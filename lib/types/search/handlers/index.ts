@@ -1,0 +1,104 @@
+import { fail, wrongArity } from '../../../engine/errors.js';
+import { Arguments } from '../../../protocol/arguments.js';
+import { type Cost, LINEAR } from '../../../protocol/costs.js';
+import { command, type Exact, group, refused } from '../../../protocol/descriptor.js';
+import { NO_KEYS } from '../../../protocol/keys.js';
+import { OK, set } from '../../../protocol/reply.js';
+import { since } from '../../../protocol/versions.js';
+import { unsupported } from '../errors.js';
+import type { Search } from '../index.js';
+import { ftAggregate } from './aggregate.js';
+import { readCreateOptions, readSchema } from './create.js';
+import { infoReply } from './info.js';
+import { ftSearch } from './search.js';
+
+/** It may visit every key, once for each part of its query. */
+const VISITS_KEYS: Cost = {
+  estimate: (_, args, keys) => keys * (1 + (args.length >> 3) + ((args[1]?.length ?? 0) >> 5)),
+};
+
+const VAMANA = since('redis@8.2');
+
+export const searchHandlers = group<Search<Exact>>(
+  'search',
+  ['search'],
+  {
+    'ft.create': command(-5, 'write', NO_KEYS, VISITS_KEYS, (db, all, { index, version }) => {
+      if (index !== 0) fail('Cannot create index on db != 0');
+      const args = new Arguments(all, 1);
+      const options = readCreateOptions(args);
+      db.ftCreate(all[0], readSchema(args, version.has(VAMANA)), options);
+      return OK;
+    }),
+
+    'ft.alter': command(-5, 'write', NO_KEYS, VISITS_KEYS, (db, all, { version }) => {
+      const args = new Arguments(all, 1);
+      if (args.accept('SKIPINITIALSCAN')) unsupported('SKIPINITIALSCAN in FT.ALTER');
+      if (!args.accept('SCHEMA')) fail('ALTER must be followed by SCHEMA');
+      if (!args.accept('ADD')) fail('Unknown action passed to ALTER SCHEMA');
+      db.ftAlter(all[0], readSchema(args, version.has(VAMANA)));
+      return OK;
+    }),
+
+    'ft.dropindex': command(-2, 'write', NO_KEYS, VISITS_KEYS, (db, all) => {
+      if (all.length > 2) fail(wrongArity('ft.dropindex'));
+      const args = new Arguments(all, 1);
+      const deleteDocuments = args.accept('DD');
+      if (args.remaining > 0) fail('Unknown argument');
+      db.ftDropindex(all[0], { deleteDocuments });
+      return OK;
+    }),
+
+    'ft._list': command(1, 'readonly', NO_KEYS, LINEAR, (db) => set(db.ftList())),
+    'ft.info': command(2, 'readonly', NO_KEYS, VISITS_KEYS, (db, [index], { protocol }) =>
+      infoReply(db.ftInfo(index), protocol),
+    ),
+    'ft.tagvals': command(3, 'readonly', NO_KEYS, LINEAR, (db, [index, field]) =>
+      set(db.ftTagvals(index, field)),
+    ),
+
+    'ft.aliasadd': command(
+      3,
+      'write',
+      NO_KEYS,
+      LINEAR,
+      (db, [alias, index]) => (db.ftAliasadd(alias, index), OK),
+    ),
+    'ft.aliasupdate': command(
+      3,
+      'write',
+      NO_KEYS,
+      LINEAR,
+      (db, [alias, index]) => (db.ftAliasupdate(alias, index), OK),
+    ),
+    'ft.aliasdel': command(
+      2,
+      'write',
+      NO_KEYS,
+      LINEAR,
+      (db, [alias]) => (db.ftAliasdel(alias), OK),
+    ),
+
+    'ft.search': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, ftSearch),
+    'ft.aggregate': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, ftAggregate),
+
+    'ft.config': refused(-2, ''),
+    'ft.cursor': refused(-2, ''),
+    'ft.dictadd': refused(-3, 'write'),
+    'ft.dictdel': refused(-3, 'write'),
+    'ft.dictdump': refused(2, 'readonly'),
+    'ft.drop': refused(-2, 'write'),
+    'ft.explain': refused(-3, 'readonly'),
+    'ft.explaincli': refused(-3, 'readonly'),
+    'ft.hybrid': refused(-2, 'readonly', since('redis@8.4')),
+    'ft.profile': refused(-5, 'readonly'),
+    'ft.spellcheck': refused(-3, 'readonly'),
+    'ft.sugadd': refused(-4, 'write'),
+    'ft.sugdel': refused(3, 'write'),
+    'ft.sugget': refused(-3, 'readonly'),
+    'ft.suglen': refused(2, 'readonly'),
+    'ft.syndump': refused(2, 'readonly'),
+    'ft.synupdate': refused(-4, 'write'),
+  },
+  since('redis@8.0'),
+);

@@ -1,0 +1,54 @@
+import { fail } from '../../../engine/errors.js';
+import type { Document } from '../indexing/document.js';
+import { compareCells, sortKeyOf } from './cells.js';
+import type { Matches } from './plan.js';
+import { firstOf, score } from './ranking.js';
+
+/** Which of the matches a search returns. */
+export interface Paging {
+  /** A field or a named distance. Without it, the highest scores come first. */
+  sortBy?: string;
+  isDescending?: boolean;
+  offset: number;
+  limit: number;
+}
+
+/** One page of `matches`, each with its score set. Ties go to the document that changed first. */
+export function pageOf(matches: Matches, paging: Paging): Document[] {
+  const { index, documents, sought } = matches;
+  const { sortBy, isDescending = false, offset, limit } = paging;
+  const end = limit && offset + limit;
+  if (sortBy === undefined && sought.length > 0 && end > 0) {
+    score(index, documents, sought);
+    return firstOf(documents, end, byScore).slice(offset);
+  }
+  const first =
+    sortBy === undefined
+      ? firstOf(documents, end, byId)
+      : sorted(matches, sortBy, isDescending, end);
+  const page = first.slice(offset);
+  score(index, page, sought);
+  return page;
+}
+
+function sorted(matches: Matches, name: string, isDescending: boolean, count: number): Document[] {
+  const keyOf =
+    matches.distances.get(name) ??
+    sortKeyOf(matches.index, name) ??
+    fail(`Property \`${name}\` not loaded nor in schema`);
+  const keyed = matches.documents.map((document) => ({ document, key: keyOf(document) }));
+  const direction = isDescending ? -1 : 1;
+  return firstOf(
+    keyed,
+    count,
+    (a, b) => compareCells(a.key, b.key, isDescending) || direction * byId(a.document, b.document),
+  ).map(({ document }) => document);
+}
+
+export function byId(a: Document, b: Document): number {
+  return a.id - b.id;
+}
+
+function byScore(a: Document, b: Document): number {
+  return b.score - a.score || a.id - b.id;
+}
