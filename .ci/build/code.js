@@ -18,6 +18,8 @@ import { lowerStaticBlocks } from './static-blocks.js';
  */
 const WHOLE_ENTRIES = ['cache', 'index'];
 
+const DOC_COMMENT = /^ *\/\*\*(?:(?!\*\/)[^])*\*\/$/gm;
+
 /** Less text parses faster. Classes and functions keep their names, for stack traces. */
 const minified = {
   name: 'minified',
@@ -35,6 +37,18 @@ const minified = {
       codegen: { removeWhitespace: true, asciiOnly: true },
       sourcemap: true,
     }),
+};
+
+/** Doc comments are a sixth of the sources in the maps, and the declarations have those for users. */
+const leanMaps = {
+  name: 'lean-maps',
+  generateBundle(_, files) {
+    const blank = (source) => source.replace(DOC_COMMENT, (comment) => comment.replace(/.+/g, ''));
+    for (const file of Object.values(files).filter(({ fileName }) => fileName.endsWith('.map'))) {
+      const map = JSON.parse(file.source);
+      file.source = JSON.stringify({ ...map, sourcesContent: map.sourcesContent.map(blank) });
+    }
+  },
 };
 
 /** Writes dist/esm and dist/cjs. Only `peers` and Node's own modules are left to be imported. */
@@ -59,7 +73,7 @@ export async function buildCode(dist, peers) {
     comments: { annotation: true, jsdoc: false, legal: false },
     minify: false,
     sourcemap: true,
-    plugins: [minified, editStatements(lowerStaticBlocks, makeShakable)],
+    plugins: [minified, editStatements(lowerStaticBlocks, makeShakable), leanMaps],
   });
   await bundle.close();
   mkdirSync(join(dist, 'cjs/chunks'), { recursive: true });

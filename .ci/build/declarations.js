@@ -38,7 +38,8 @@ export function resolve(importer, path) {
 }
 
 function readModule(path) {
-  const code = readFileSync(path, 'utf8');
+  // A subclass must learn that such a name is taken, but has no business with what it holds.
+  const code = readFileSync(path, 'utf8').replace(/(?<=^ +protected readonly \w+: ).+;$/gm, 'unknown;');
   const { body } = parseSync(path, code).program;
   const parts = body.flatMap((statement) => partsOf(statement).map((it) => ({ ...it, statement })));
   return { code, body, parts };
@@ -60,10 +61,16 @@ function partsOf(statement) {
   }
   const declaration = statement.declaration ?? statement;
   const uses = [];
-  // A property that shares its name with a declaration keeps it too, which does no harm.
+  const keys = new Set();
+  const skipKey = ({ key, computed }) => computed || keys.add(key);
   new Visitor({
-    Identifier: ({ name }) => uses.push([name]),
-    TSImportType: ({ source }) => uses.push([EVERYTHING, source.value]),
+    MethodDefinition: skipKey,
+    PropertyDefinition: skipKey,
+    TSMethodSignature: skipKey,
+    TSPropertySignature: skipKey,
+    // Any other name, such as a parameter's, may keep a declaration in vain, which does no harm.
+    Identifier: (node) => keys.has(node) || uses.push([node.name]),
+    TSImportType: ({ source, qualifier }) => uses.push([qualifier?.name ?? EVERYTHING, source.value]),
   }).visit({ type: 'Program', body: [statement] });
   return (declaration.declarations ?? [declaration]).map(({ id }) => ({
     local: id.name,

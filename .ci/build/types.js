@@ -30,7 +30,7 @@ export async function buildTypes(dist) {
     const text = texts.get(module).replace(RELATIVE_IMPORT, (path) => {
       const imported = resolve(module, path);
       reached.add(imported);
-      const moved = posix.relative(posix.dirname(to), `cjs/types/${imported}`);
+      const moved = posix.relative(posix.dirname(to), placeOf(imported));
       return moved.startsWith('.') ? moved : `./${moved}`;
     });
     mkdirSync(dirname(join(dist, to)), { recursive: true });
@@ -39,5 +39,10 @@ export async function buildTypes(dist) {
   for (const entry of ENTRIES) {
     for (const format of ['esm', 'cjs']) copy(moduleOf(entry), `${format}/${entry.name}`);
   }
-  for (const module of reached) copy(module, `cjs/types/${module}`);
+  for (const module of reached) copy(module, placeOf(module));
+}
+
+/** They share one folder, since each folder takes as much of a disk as a file does. */
+function placeOf(module) {
+  return `cjs/types/${module.replaceAll('/', '.')}`;
 }

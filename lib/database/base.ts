@@ -21,10 +21,13 @@ const modeRules: Rules<Mode> = {
   strings: /* @__PURE__ */ oneOf(['text', 'bytes']),
 };
 
-/** Mode `M`, with the choices that `Changes` makes. */
+/**
+ * Mode `M`, with the choices that `Changes` makes. The `& {}` has the compiler spell out the result,
+ * which a user's own declarations can then name.
+ */
 export type Changed<M extends Mode, Changes extends Mode> = {
   [Name in keyof Mode]-?: Changes[Name] extends string ? Changes[Name] : M[Name];
-};
+} & {};
 
 /* oxlint-disable typescript/no-unsafe-declaration-merging -- each subclass adds `basics`. */
 export interface BaseDatabase<M extends Mode = DefaultMode>
@@ -32,7 +35,7 @@ export interface BaseDatabase<M extends Mode = DefaultMode>
 
 /** What every database has: the commands on keys of any type, transactions, and its settings. */
 export abstract class BaseDatabase<M extends Mode = DefaultMode> extends Commands<M> {
-  /** Creates an empty database, or a view of a store. */
+  /** @internal Creates an empty database, or a view of a store. */
   constructor(policies: PolicyTable, source?: DatabaseOptions | Store, mode: Mode = {}) {
     super(source instanceof Store ? source : new Engine(policies, source).store(0), mode);
   }

@@ -7,6 +7,7 @@ import { BaseDatabase, basics, type Changed } from './base.js';
 import type { CommandSetName, MethodsOf } from './define.js';
 import {
   adaptiveEviction,
+  diffing,
   fromSnapshot,
   pubSub,
   snapshots,
@@ -21,6 +22,7 @@ const EVERY_SET: CommandSet[] = /* @__PURE__ */ Object.values({
   pubSub,
   watching,
   sorting,
+  diffing,
   snapshots,
   adaptiveEviction,
 } satisfies { [Name in CommandSetName]: CommandSet<Name> } & { basics: CommandSet });

@@ -21,5 +21,5 @@ export {
   type DatabaseWith,
   defineDatabase,
 } from './define.js';
-export { adaptiveEviction, pubSub, snapshots, sorting, watching } from './features.js';
+export { adaptiveEviction, diffing, pubSub, snapshots, sorting, watching } from './features.js';
 export * from './index.js';

@@ -1,4 +1,4 @@
-// What belongs to no one type, and a database may lack.
+// What a database may lack, besides a whole type.
 
 import { TRAITS } from '../core/eviction/policies.js';
 import { checkOptions, flag, nonNegativeNumber } from '../core/options.js';
@@ -7,6 +7,7 @@ import { type CommandSet, commandSet, type Mode } from '../engine/family.js';
 import { type DatabaseOptions, databaseRules } from '../engine/options.js';
 import { DumpCommands } from '../types/key/dump-commands.js';
 import { SortCommands } from '../types/key/sort-commands.js';
+import { LcsCommands } from '../types/string/lcs-commands.js';
 import { type BaseDatabase, storeOf } from './base.js';
 import { PubSubCommands } from './commands/pub-sub.js';
 import { SnapshotCommands } from './commands/snapshot.js';
@@ -18,6 +19,7 @@ export interface FeatureMethods<M extends Mode> {
   pubSub: PubSubCommands<M>;
   watching: TransactionWatchCommands<M>;
   sorting: SortCommands<M>;
+  diffing: LcsCommands<M>;
   snapshots: DumpCommands<M> & SnapshotCommands<M>;
   adaptiveEviction: object;
 }
@@ -33,6 +35,9 @@ export const watching: CommandSet<'watching'> = /* @__PURE__ */ commandSet(
 
 /** The `sort` command. */
 export const sorting: CommandSet<'sorting'> = /* @__PURE__ */ commandSet('sorting', SortCommands);
+
+/** The `lcs` command, which finds what two strings have in common. */
+export const diffing: CommandSet<'diffing'> = /* @__PURE__ */ commandSet('diffing', LcsCommands);
 
 /** `snapshot`, `dump`, `restore` and the static `fromSnapshot`. They work on values of every type. */
 export const snapshots: CommandSet<'snapshots'> = {

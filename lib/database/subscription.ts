@@ -38,7 +38,7 @@ export const subscribeRules: Rules<SubscribeOptions> = {
 export class Subscription extends Inspectable {
   #leave: (() => void) | undefined;
 
-  /** Subscriptions come from `subscribe`, `psubscribe` and `ssubscribe`. */
+  /** @internal Subscriptions come from `subscribe`, `psubscribe` and `ssubscribe`. */
   constructor(
     engine: Store['engine'],
     kind: TopicKind,
@@ -102,7 +102,7 @@ export class MessageStream<Text = string>
   #failure: KeyloftError | undefined;
   #dropped = 0;
 
-  /** Streams come from `subscribe`, `psubscribe` and `ssubscribe`. */
+  /** @internal Streams come from `subscribe`, `psubscribe` and `ssubscribe`. */
   constructor(
     engine: Store['engine'],
     kind: TopicKind,

@@ -39,6 +39,7 @@ export abstract class Commands<M extends Mode = DefaultMode> extends Inspectable
   protected readonly returnsBytes: boolean;
   protected readonly returnsBigints: boolean;
 
+  /** @internal */
   protected constructor(store: Store, mode: Mode) {
     super();
     this.store = store;

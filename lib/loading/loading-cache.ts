@@ -236,7 +236,7 @@ export class LoadingCache<
     this.close();
   }
 
-  /** For this package's own use. */
+  /** @internal */
   get [INTERNALS](): LocalCache<K, V> {
     return this.#local;
   }

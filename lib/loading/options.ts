@@ -104,13 +104,14 @@ export interface ReadOptions {
 /** Options for one `wrap`. Its `ttl` and `tags` are for the value that it loads, if it loads one. */
 export interface WrapOptions extends ReadOptions, WriteOptions {}
 
-const { sliding: _sliding, maxAge: _maxAge, ...inheritedRules } = cacheRules;
+// A function, because no bundler drops a pattern at the top level.
+const inherited = ({ sliding: _sliding, maxAge: _maxAge, ...rest }: typeof cacheRules) => rest;
 
 /** A span of time, or 0 for none. */
 const grace = /* @__PURE__ */ numberRule('a number of milliseconds, 0 or more', (ms) => ms >= 0);
 
 export const loadingRules: Rules<LoadingCacheSettings<never, never>> = {
-  ...inheritedRules,
+  ...inherited(cacheRules),
   load: callback,
   loadMany: callback,
   batch: flag,

@@ -25,6 +25,16 @@ const PROGRAM = `
 `;
 const IMPORTS = `import * as keyloft from 'keyloft'; import { StandIn } from 'keyloft/stand-in';`;
 const REQUIRES = `const keyloft = require('keyloft'), { StandIn } = require('keyloft/stand-in');`;
+const LIBRARY = `
+  import { Database, defineDatabase, hashes, strings } from 'keyloft/database';
+  export const Sessions = defineDatabase(strings, hashes);
+  export const exact = new Sessions().with({ integers: 'bigint' });
+  export const binary = new Database().with({ strings: 'bytes' });
+  export const count: bigint = exact.hincrby('key', 'field', 1);
+  // @ts-expect-error
+  exact.lpush('key', 'element');
+`;
+const TSC = join(root, 'node_modules/typescript/bin/tsc');
 
 beforeAll(() => void run(root, 'npm', 'pack', '--silent', '--pack-destination', scratch), 300_000);
 afterAll(() => rmSync(scratch, { recursive: true }), 60_000);
@@ -96,12 +106,11 @@ describe.each([
 
   it('type-checks in a project without the types of Node or of any client', () => {
     const files = [write('main.mts', IMPORTS + PROGRAM), write('main.cts', IMPORTS + PROGRAM)];
-    const tsc = join(root, 'node_modules/typescript/bin/tsc');
     expect(
       run(
         project,
         'node',
-        tsc,
+        TSC,
         '--strict',
         '--noEmit',
         '--module',
@@ -111,6 +120,14 @@ describe.each([
         ...files,
       ),
     ).toBe('');
+  });
+
+  it("has documented types that a library's own declarations can name", () => {
+    const file = write('library.mts', LIBRARY);
+    const flags = '--strict --module node16 --target es2022 --declaration --emitDeclarationOnly';
+    expect(run(project, 'node', TSC, ...flags.split(' '), file)).toBe('');
+    const types = join(project, 'node_modules/keyloft/dist/cjs/types');
+    expect(readFileSync(join(types, 'types.hash.commands.d.ts'), 'utf8')).toMatch(/\*\/\s+hget\(/);
   });
 
   it('maps a stack trace back to the source', () => {

@@ -44,8 +44,8 @@ function bundle(contents: string, minify: boolean) {
 }
 
 function classesIn(contents: string) {
-  return [...bundle(contents, false).matchAll(/(\w+): class\b|\bclass (\w+)/g)].map(
-    ([, key, own]) => key ?? own.replace(/\d+$/, ''),
+  return [...bundle(contents, false).matchAll(/(\w+)(?::| =) class(?= extends| \{)|\bclass (\w+)/g)].map(
+    ([, key, own]) => (key ?? own).replace(/\d+$/, ''),
   );
 }
 
@@ -59,5 +59,7 @@ it.each(SIZES)('$name of $from is within $ceiling kB', ({ name, from, ceiling, w
 });
 
 it('leaves nothing of the light entry but what is imported', () => {
-  expect(classesIn(`export { KeyloftError } from 'keyloft/cache'`)).toEqual(['KeyloftError']);
+  const contents = `export { KeyloftError } from 'keyloft/cache'`;
+  expect(classesIn(contents)).toEqual(['KeyloftError']);
+  expect(bundle(contents, true).length).toBeLessThan(300);
 });

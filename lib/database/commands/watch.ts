@@ -15,7 +15,7 @@ export class Watch<Db> extends Inspectable {
   readonly #keys = new KeyWatch();
   #ended = false;
 
-  /** Watches come from `Database.watch`. */
+  /** @internal Watches come from `Database.watch`. */
   constructor(db: Db, store: Store, keys: readonly string[]) {
     super();
     this.#db = db;

@@ -1,13 +1,11 @@
 import { type CommandSet, commandSet, type Mode } from '../../engine/family.js';
 import { StringCommands } from './commands.js';
-import { LcsCommands } from './lcs-commands.js';
 
 /** The methods that `strings` adds. */
-export interface Strings<M extends Mode> extends StringCommands<M>, LcsCommands<M> {}
+export interface Strings<M extends Mode> extends StringCommands<M> {}
 
 /** The commands on strings and counters, such as `get`, `set` and `incr`. */
 export const strings: CommandSet<'strings', keyof Strings<Mode>> = /* @__PURE__ */ commandSet(
   'strings',
   StringCommands,
-  LcsCommands,
 );
