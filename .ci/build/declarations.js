@@ -39,7 +39,10 @@ export function resolve(importer, path) {
 
 function readModule(path) {
   // A subclass must learn that such a name is taken, but has no business with what it holds.
-  const code = readFileSync(path, 'utf8').replace(/(?<=^ +protected readonly \w+: ).+;$/gm, 'unknown;');
+  const code = readFileSync(path, 'utf8').replace(
+    /(?<=^ +protected readonly \w+: ).+;$/gm,
+    'unknown;',
+  );
   const { body } = parseSync(path, code).program;
   const parts = body.flatMap((statement) => partsOf(statement).map((it) => ({ ...it, statement })));
   return { code, body, parts };
@@ -70,7 +73,8 @@ function partsOf(statement) {
     TSPropertySignature: skipKey,
     // Any other name, such as a parameter's, may keep a declaration in vain, which does no harm.
     Identifier: (node) => keys.has(node) || uses.push([node.name]),
-    TSImportType: ({ source, qualifier }) => uses.push([qualifier?.name ?? EVERYTHING, source.value]),
+    TSImportType: ({ source, qualifier }) =>
+      uses.push([qualifier?.name ?? EVERYTHING, source.value]),
   }).visit({ type: 'Program', body: [statement] });
   return (declaration.declarations ?? [declaration]).map(({ id }) => ({
     local: id.name,

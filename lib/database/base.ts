@@ -22,12 +22,14 @@ const modeRules: Rules<Mode> = {
 };
 
 /**
- * Mode `M`, with the choices that `Changes` makes. The `& {}` has the compiler spell out the result,
+ * Mode `M`, with the choices that `Changes` makes. The condition has the compiler spell out the result,
  * which a user's own declarations can then name.
  */
-export type Changed<M extends Mode, Changes extends Mode> = {
-  [Name in keyof Mode]-?: Changes[Name] extends string ? Changes[Name] : M[Name];
-} & {};
+export type Changed<M extends Mode, Changes extends Mode> = M extends unknown
+  ? {
+      [Name in keyof Mode]-?: Changes[Name] extends string ? Changes[Name] : M[Name];
+    }
+  : never;
 
 /* oxlint-disable typescript/no-unsafe-declaration-merging -- each subclass adds `basics`. */
 export interface BaseDatabase<M extends Mode = DefaultMode>

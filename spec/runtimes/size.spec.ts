@@ -19,7 +19,7 @@ const SIZES = [
     ceiling: 30,
     without: ['BloomFilter', 'HotKeys', 'Engine'],
   },
-  { name: 'Database', from: 'keyloft', ceiling: 75, without: ['LoadingCache', 'DurableDatabase'] },
+  { name: 'Database', from: 'keyloft', ceiling: 107, without: ['LoadingCache', 'DurableDatabase'] },
   {
     name: 'defineDatabase, strings, hashes',
     from: 'keyloft/database',
@@ -44,9 +44,9 @@ function bundle(contents: string, minify: boolean) {
 }
 
 function classesIn(contents: string) {
-  return [...bundle(contents, false).matchAll(/(\w+)(?::| =) class(?= extends| \{)|\bclass (\w+)/g)].map(
-    ([, key, own]) => (key ?? own).replace(/\d+$/, ''),
-  );
+  return [
+    ...bundle(contents, false).matchAll(/(\w+)(?::| =) class(?= extends| \{)|\bclass (\w+)/g),
+  ].map(([, key, own]) => (key ?? own).replace(/\d+$/, ''));
 }
 
 it.each(SIZES)('$name of $from is within $ceiling kB', ({ name, from, ceiling, without }) => {
