@@ -105,13 +105,16 @@ export interface ReadOptions {
 export interface WrapOptions extends ReadOptions, WriteOptions {}
 
 // A function, because no bundler drops a pattern at the top level.
-const inherited = ({ sliding: _sliding, maxAge: _maxAge, ...rest }: typeof cacheRules) => rest;
+function inheritedRules(): Omit<typeof cacheRules, 'sliding' | 'maxAge'> {
+  const { sliding: _sliding, maxAge: _maxAge, ...rest } = cacheRules;
+  return rest;
+}
 
 /** A span of time, or 0 for none. */
 const grace = /* @__PURE__ */ numberRule('a number of milliseconds, 0 or more', (ms) => ms >= 0);
 
 export const loadingRules: Rules<LoadingCacheSettings<never, never>> = {
-  ...inherited(cacheRules),
+  ...inheritedRules(),
   load: callback,
   loadMany: callback,
   batch: flag,
