@@ -9,6 +9,7 @@ import { cjson, cmsgpack, luaPatterns, luaSource, struct } from './fuzz/lua.js';
 import { dump, functionDump, rdb } from './fuzz/rdb.js';
 import { resp, respPrefix } from './fuzz/resp.js';
 import { savedCache } from './fuzz/saved-cache.js';
+import { searchExpression, searchQuery } from './fuzz/search.js';
 import { bloom, hyperLogLog } from './fuzz/sketches.js';
 import { caches } from './linear/caches.js';
 import { collisions } from './linear/collisions.js';
@@ -39,6 +40,8 @@ export const parts: Record<string, Part> = {
   'fuzz/lua-cmsgpack': cmsgpack,
   'fuzz/lua-struct': struct,
   'fuzz/glob': glob,
+  'fuzz/search-query': searchQuery,
+  'fuzz/search-expression': searchExpression,
   'linear/caches': caches,
   'linear/collisions': collisions,
   'linear/commands': commands,
