@@ -28,7 +28,8 @@ const contestants = {
     const db = new Database();
     db.ftCreate('articles', { title: 'text', body: 'text' });
     for (const { id, title, body } of articles) db.hset(id, { title, body });
-    return (text, isPrefix) => db.ftSearch('articles', { $text: isPrefix ? { prefix: text } : text }).total;
+    return (text, isPrefix) =>
+      db.ftSearch('articles', { $text: isPrefix ? { prefix: text } : text }).total;
   },
   MiniSearch(articles: Article[]): Find {
     const fields = ['title', 'body'];
@@ -50,7 +51,9 @@ function vocabulary(): string[] {
   const pick = (letters: string): string => letters[Math.floor(random() * letters.length)];
   const words = new Set<string>();
   while (words.size < VOCABULARY) {
-    const word = Array.from({ length: 7 }, (_, at) => pick(at % 2 ? 'aeiou' : 'bcdfghklmnprtvz')).join('');
+    const word = Array.from({ length: 7 }, (_, at) =>
+      pick(at % 2 ? 'aeiou' : 'bcdfghklmnprtvz'),
+    ).join('');
     if (stem(word) === word) words.add(word);
   }
   return [...words];
@@ -69,7 +72,9 @@ async function measureText(contestant: keyof typeof contestants, size: number) {
   const articles = corpus(size, words);
   const start = performance.now();
   const find = contestants[contestant](articles);
-  const micros: Record<string, number> = { 'index a document, cold': (1000 * (performance.now() - start)) / size };
+  const micros: Record<string, number> = {
+    'index a document, cold': (1000 * (performance.now() - start)) / size,
+  };
   if (size <= 1000) {
     const build = () => contestants[contestant](articles);
     micros['index a document, warm'] = (await nanosPerOperation(size, build, EFFORT)) / 1000;
@@ -116,8 +121,9 @@ async function measureFields(size: number) {
   return { micros, matches: {} as Record<string, number> };
 }
 
-const run = await isolated(({ contestant, size }: { contestant?: keyof typeof contestants; size: number }) =>
-  contestant ? measureText(contestant, size) : measureFields(size),
+const run = await isolated(
+  ({ contestant, size }: { contestant?: keyof typeof contestants; size: number }) =>
+    contestant ? measureText(contestant, size) : measureFields(size),
 );
 
 printTable(
@@ -127,9 +133,17 @@ printTable(
     const names = ['keyloft', 'MiniSearch', 'Orama'] as const;
     const [ours, ...peers] = names.map((contestant) => run({ contestant, size }));
     return Object.entries(ours.micros).map(([name, own]) => {
-      if (ours.matches[name] !== peers[0].matches[name]) throw new Error(`MiniSearch differs on ${name}`);
+      if (ours.matches[name] !== peers[0].matches[name])
+        throw new Error(`MiniSearch differs on ${name}`);
       const theirs = peers.map(({ micros }) => micros[name]);
-      return [size, name, ours.matches[name] ?? '', own, ...theirs, times(Math.min(...theirs) / own)];
+      return [
+        size,
+        name,
+        ours.matches[name] ?? '',
+        own,
+        ...theirs,
+        times(Math.min(...theirs) / own),
+      ];
     });
   }),
 );

@@ -16,7 +16,7 @@ import {
 } from './features.js';
 import type { SnapshotOptions } from './snapshot.js';
 
-const EVERY_SET: CommandSet[] = /* @__PURE__ */ Object.values({
+export const EVERY_SET: CommandSet[] = /* @__PURE__ */ Object.values({
   basics,
   ...TYPE_COMMANDS,
   pubSub,
@@ -54,7 +54,7 @@ export class Database<M extends Mode = DefaultMode> extends BaseDatabase<M> {
    * Throws if the file is damaged, or holds anything that would be left out.
    */
   static fromSnapshot(snapshot: Uint8Array, options?: SnapshotOptions): Database {
-    return fromSnapshot<Database>(Database, snapshot, options);
+    return fromSnapshot<Database>(Database, EVERY_SET, snapshot, options);
   }
 
   /** A view of the same data that returns exact integers, or bytes, or both. */

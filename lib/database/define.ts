@@ -69,6 +69,6 @@ export function defineDatabase(...sets: CommandSet[]): object {
     }
   }
   addCommands(Database, [basics, ...new Set(sets)]);
-  for (const set of sets) Object.assign(Database, set.statics?.(Database));
+  for (const set of sets) Object.assign(Database, set.statics?.(Database, sets));
   return Database;
 }

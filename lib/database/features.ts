@@ -12,7 +12,7 @@ import { type BaseDatabase, storeOf } from './base.js';
 import { PubSubCommands } from './commands/pub-sub.js';
 import { SnapshotCommands } from './commands/snapshot.js';
 import { TransactionWatchCommands } from './commands/watch.js';
-import { loaderFor, readSnapshot, type SnapshotOptions } from './snapshot.js';
+import { loaderFor, readSnapshot, revived, type SnapshotOptions } from './snapshot.js';
 
 /** The methods that each feature adds to a database in mode `M`. */
 export interface FeatureMethods<M extends Mode> {
@@ -43,8 +43,8 @@ export const diffing: CommandSet<'diffing'> = /* @__PURE__ */ commandSet('diffin
 export const snapshots: CommandSet<'snapshots'> = {
   name: 'snapshots',
   families: [DumpCommands, SnapshotCommands],
-  statics: (Class: new () => BaseDatabase) => ({
-    fromSnapshot: fromSnapshot.bind(undefined, Class),
+  statics: (Class: new () => BaseDatabase, sets) => ({
+    fromSnapshot: fromSnapshot.bind(undefined, Class, sets),
   }),
 };
 
@@ -55,9 +55,10 @@ export const adaptiveEviction: CommandSet<'adaptiveEviction'> = {
   policies: TRAITS,
 };
 
-/** A new instance of `Class` that holds one database of an RDB file. */
+/** A new instance of `Class`, which has `sets`, that holds one database of an RDB file. */
 export function fromSnapshot<Db extends BaseDatabase>(
   Class: new (options: DatabaseOptions) => Db,
+  sets: readonly CommandSet[],
   snapshot: Uint8Array,
   options: SnapshotOptions = {},
 ): Db {
@@ -78,7 +79,9 @@ export function fromSnapshot<Db extends BaseDatabase>(
       database: (index, size) =>
         index === database ? loaderFor(store, size) : leaveOut(`keys in database ${index}`),
       attach: (index, attachment) =>
-        index === database ? store.attach(attachment) : leaveOut(`data in database ${index}`)(),
+        index === database
+          ? store.attach(revived(attachment, sets))
+          : leaveOut(`data in database ${index}`)(),
       encodings: store.encodings,
       ignoreModules,
       library: leaveOut('function libraries'),

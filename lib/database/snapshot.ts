@@ -3,8 +3,10 @@
 import { check, type Rule } from '../core/options.js';
 import type { Int64 } from '../encoding/int64.js';
 import { isBytes } from '../engine/arguments.js';
+import type { CommandSet } from '../engine/family.js';
 import type { DatabaseOptions } from '../engine/options.js';
 import type { Store } from '../engine/store.js';
+import type { Attachment } from '../engine/stored.js';
 import { corrupt } from '../persistence/errors.js';
 import {
   type FileSink,
@@ -72,6 +74,16 @@ export function loaderFor(store: Store, expected: number): KeyLoader {
     // This sets the reminder for a hash's deadlines.
     if (typeof value !== 'string') store.changed(key);
   };
+}
+
+/** An attachment that has been read, put to work by its set. With no such set, it is only kept. */
+export function revived(attachment: Attachment, sets: readonly CommandSet[]): Attachment {
+  const { type, saved } = attachment;
+  try {
+    return sets.find(({ name }) => name === type)?.revive!(saved) ?? attachment;
+  } catch {
+    corrupt(`the data of ${type} is malformed`);
+  }
 }
 
 /** The exact deadline of the key in `slot`. Unlike `deadlineOf`, it seldom needs a lookup. */

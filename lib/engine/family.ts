@@ -3,6 +3,7 @@ import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { fromBytes, toBytes } from '../encoding/bytes.js';
 import { fail } from './errors.js';
 import type { Store } from './store.js';
+import type { Attachment } from './stored.js';
 
 /** How a view of a `Database` returns values. */
 export interface Mode {
@@ -108,7 +109,9 @@ export interface CommandSet<Name extends string = string, Method extends Propert
   /** @internal */
   readonly families: readonly Family[];
   /** @internal The static methods that it gives to `Class`. */
-  statics?(Class: unknown): object;
+  statics?(Class: unknown, sets: readonly CommandSet[]): object;
+  /** @internal Makes the attachment that has its name again, from what that saved. */
+  revive?(saved: string): Attachment;
   /** @internal The eviction policies that it brings. */
   readonly policies?: PolicyTable;
   /** @internal Never set. It lets the compiler check that the families have the methods promised. */

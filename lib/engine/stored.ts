@@ -45,12 +45,14 @@ export interface Structure {
 /**
  * Something that belongs to a database rather than to a key, such as a set of indexes. A database
  * has at most one of each type. It counts toward the memory bound, moves with the keys, and is saved
- * through an RDB codec, which need keep only what cannot be rebuilt from the keys.
+ * in snapshots and journals.
  */
 export interface Attachment {
   readonly type: AttachmentName;
   /** An estimate of its share of the heap. */
   readonly bytes: number;
+  /** All that cannot be rebuilt from the keys. The command set named `type` revives it from this. */
+  readonly saved: string;
   /** Whether it has nothing to keep. Attaching it then removes any of its type. */
   readonly isEmpty: boolean;
   /**

@@ -1,5 +1,6 @@
 import { DATABASE_COUNT } from '../engine/engine.js';
-import { loaderFor, readSnapshot, writeSnapshot } from '../database/snapshot.js';
+import { EVERY_SET } from '../database/database.js';
+import { loaderFor, readSnapshot, revived, writeSnapshot } from '../database/snapshot.js';
 import type { Store } from '../engine/store.js';
 import { unsupported } from '../persistence/errors.js';
 import type { RdbOptions } from '../persistence/rdb/versions.js';
@@ -51,7 +52,7 @@ export class Snapshots {
     engine.atomically(() =>
       readSnapshot(snapshot, {
         database: (index, size) => loaderFor(storeAt(index), size),
-        attach: (index, attachment) => storeAt(index).attach(attachment),
+        attach: (index, attachment) => storeAt(index).attach(revived(attachment, EVERY_SET)),
         library: (source) => this.#server.state(Libraries).load(source, false),
         encodings: engine.encodings,
         ignoreModules,

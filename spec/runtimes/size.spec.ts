@@ -33,6 +33,7 @@ const SIZES = [
       'Waiters',
       'AdaptivePolicy',
       'JsonDocument',
+      'SearchIndex',
     ],
   },
 ];
@@ -56,6 +57,13 @@ it.each(SIZES)('$name of $from is within $ceiling kB', ({ name, from, ceiling, w
   expect(classesIn(`export * from '${from}'`)).toEqual(expect.arrayContaining(without));
   expect(classesIn(contents).filter((kept) => without.includes(kept))).toEqual([]);
   expect(kB).toBeLessThanOrEqual(ceiling);
+});
+
+it('leaves search out of a database that only has snapshots', () => {
+  const withSets = (sets: string) =>
+    classesIn(`export { defineDatabase, ${sets} } from 'keyloft/database'`);
+  expect(withSets('search')).toContain('SearchIndex');
+  expect(withSets('snapshots')).not.toContain('SearchIndex');
 });
 
 it('leaves nothing of the light entry but what is imported', () => {

@@ -13,6 +13,7 @@ const { Index } = vi.hoisted(() => ({
   Index: class {
     readonly type = 'index' as never;
     readonly isEmpty = false;
+    readonly saved = '';
     readonly keys = new Set<string>();
     constructor(readonly prefix: string) {}
     get size() {

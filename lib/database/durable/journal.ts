@@ -5,7 +5,8 @@ import { Recorder } from '../../persistence/journal/recorder.js';
 import type { Replay } from '../../persistence/journal/replay.js';
 import type { JournalStore } from '../../persistence/journal/storage.js';
 import { JOURNAL_FORMAT } from '../../types/codecs.js';
-import { loaderFor } from '../snapshot.js';
+import { EVERY_SET } from '../database.js';
+import { loaderFor, revived } from '../snapshot.js';
 import { Changes, entriesOf } from './changes.js';
 import { Compaction, copyNow } from './compaction.js';
 import { DataSize } from './data-size.js';
@@ -67,7 +68,7 @@ export class Journal {
         if (id !== undefined && typeof value !== 'string') this.#recorder.track(value, id);
         load(key, value, deadline);
       });
-      for (const attachment of replay.attachments.values()) store.attach(attachment);
+      for (const each of replay.attachments.values()) store.attach(revived(each, EVERY_SET));
       this.#data = new DataSize(store, log.size);
       engine.observe(this.#changes);
       this.isRecording = true;

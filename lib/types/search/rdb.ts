@@ -1,48 +1,21 @@
-// Only definitions and aliases are saved, as JSON. The indexes are built again from the keys.
+// Only what a catalog saves is stored, and it is read back as mere text. The `search` set builds the
+// indexes from that, so a bundle that has snapshots and no search carries none of their code.
 
 import { fromBytes } from '../../encoding/bytes.js';
-import { corrupt } from '../../persistence/errors.js';
+import { stringBytes } from '../../encoding/heap.js';
+import type { Attachment } from '../../engine/stored.js';
 import type { RdbCodec } from '../../persistence/rdb/codec.js';
 import { readStringItem, writeStringItem } from '../../persistence/rdb/module.js';
-import { toText } from '../../engine/arguments.js';
-import { Catalog } from './indexing/catalog.js';
-import { define, type FtDefinition } from './indexing/schema.js';
-import { SearchIndex } from './indexing/search-index.js';
 
 /** A module type of our own: `keyloftFT`, version 1. */
 const MODULE_ID = 0x91eca5a1fb454c01n;
 
-interface Saved {
-  indexes: FtDefinition[];
-  aliases: [alias: string, index: string][];
-}
-
-export const searchRdb: RdbCodec<Catalog> = {
+export const searchRdb: RdbCodec<Attachment> = {
   reads: [MODULE_ID],
   recordTypeOf: () => MODULE_ID,
-  write(out, { indexes, aliases }) {
-    const definitions = Array.from(indexes.values(), ({ definition }) => definition);
-    const saved: Saved = { indexes: definitions, aliases: [...aliases] };
-    writeStringItem(out, JSON.stringify(saved));
-  },
+  write: (out, { saved }) => writeStringItem(out, saved),
   read(input) {
-    const text = fromBytes(readStringItem(input));
-    try {
-      return restore(JSON.parse(text));
-    } catch {
-      corrupt('the definition of an index is malformed');
-    }
+    const saved = fromBytes(readStringItem(input));
+    return { type: 'search', saved, bytes: stringBytes(saved), isEmpty: false, follow() {} };
   },
 };
-
-/** It checks everything again, since the file may have come from anywhere. */
-function restore({ indexes, aliases }: Saved): Catalog {
-  const catalog = new Catalog();
-  for (const { name, fields, prefixes, ...options } of indexes) {
-    const schema = fields.map(({ name, ...field }) => [name, field] as const);
-    const definition = define(toText(name), schema, { ...options, prefix: prefixes });
-    catalog.indexes.set(definition.name, new SearchIndex(definition));
-  }
-  for (const [alias, index] of aliases) catalog.aliases.set(toText(alias), toText(index));
-  return catalog;
-}

@@ -11,26 +11,66 @@ const CLAUSES = [
   ['cat', 'cats dog', '"cat dog"', 'the', 'ca*', '*og', '%cot%', '@text:cat', '@text:(cat|dog)'],
   ['@tag:{a | b c}', '@tag:{b\\ *}', '@n:[(2 +inf]', '@n:[-inf 5.5]', '@at:[1 1 300 km]'],
 ].flat();
-const LATER_CLAUSES = ['@n>=$n', '@tag:{$tag}', 'ismissing(@n)', "w'c?t'", '@v:[VECTOR_RANGE 9 $v]'];
+const LATER_CLAUSES = [
+  '@n>=$n',
+  '@tag:{$tag}',
+  'ismissing(@n)',
+  "w'c?t'",
+  '@v:[VECTOR_RANGE 9 $v]',
+];
 const QUERY_TOKENS = [
   '( ) { } [ ] | - ~ * % " \' \\ : ; $ @ => == . inf 1e9 KNN AS'.split(' '),
   [' ', '=>[KNN 3 @v $v]', '=>{$weight:2}', '$yield_distance_as', ...CLAUSES, ...LATER_CLAUSES],
 ].flat();
 
 const FUNCTIONS =
-  'abs log upper strlen contains substr split format to_number day year dayofyear timefmt geodistance case exists'.split(' ');
-const OPERANDS = ['@n', '@text', '@at', '2', '-0.5', 'inf', '1e300', '8e12', '"%s"', "'%Y'", 'NULL', 'split(@tag)'];
+  'abs log upper strlen contains substr split format to_number day year dayofyear timefmt geodistance case exists'.split(
+    ' ',
+  );
+const OPERANDS = [
+  '@n',
+  '@text',
+  '@at',
+  '2',
+  '-0.5',
+  'inf',
+  '1e300',
+  '8e12',
+  '"%s"',
+  "'%Y'",
+  'NULL',
+  'split(@tag)',
+];
 const OPERATORS = '+ - * / % ^ == != < >= && ||'.split(' ');
-const EXPRESSION_TOKENS = [...'( ) , ! " \' \\ @ $ .'.split(' '), ...FUNCTIONS, ...OPERANDS, ...OPERATORS];
+const EXPRESSION_TOKENS = [
+  ...'( ) , ! " \' \\ @ $ .'.split(' '),
+  ...FUNCTIONS,
+  ...OPERANDS,
+  ...OPERATORS,
+];
 
 const redis = lazily(() => {
   const standIn = new StandIn();
-  const schema = 'text TEXT tag TAG n NUMERIC INDEXMISSING at GEO v VECTOR FLAT 6 TYPE INT8 DIM 1 DISTANCE_METRIC L2';
+  const schema =
+    'text TEXT tag TAG n NUMERIC INDEXMISSING at GEO v VECTOR FLAT 6 TYPE INT8 DIM 1 DISTANCE_METRIC L2';
   standIn.call('FT.CREATE', 'i', 'SCHEMA', ...schema.split(' '));
   for (let n = 0; n < KEYS; n++) {
     const text = ['cat dog', 'the cats', 'dog', ''][n % 4];
     const tag = ['a', 'b c,a', 'b'][n % 3];
-    standIn.call('HSET', n, 'text', text, 'tag', tag, 'n', n, 'at', `${n},1`, 'v', Uint8Array.of(n));
+    standIn.call(
+      'HSET',
+      n,
+      'text',
+      text,
+      'tag',
+      tag,
+      'n',
+      n,
+      'at',
+      `${n},1`,
+      'v',
+      Uint8Array.of(n),
+    );
   }
   return standIn;
 });
@@ -91,9 +131,13 @@ export const searchExpression = fuzzer(
   (expression) => {
     const run = (...steps: (string | Uint8Array)[]) =>
       redis().call('FT.AGGREGATE', 'i', '*', 'LOAD', '*', ...steps) as [number];
-    const verdict = verdictOn(() => run('APPLY', toBytes(expression), 'AS', 'x', 'SORTBY', '1', '@x', 'GROUPBY', '1', '@x'));
+    const verdict = verdictOn(() =>
+      run('APPLY', toBytes(expression), 'AS', 'x', 'SORTBY', '1', '@x', 'GROUPBY', '1', '@x'),
+    );
     if (verdict === 'refused') return verdict;
-    const [[kept], [dropped]] = [expression, `!(${expression})`].map((text) => run('FILTER', toBytes(text)));
+    const [[kept], [dropped]] = [expression, `!(${expression})`].map((text) =>
+      run('FILTER', toBytes(text)),
+    );
     assert.equal(kept + dropped, KEYS, 'A negation is no complement');
     return verdict;
   },

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { defineDatabase, hashes, search } from '../../../lib/database/entry.js';
+import { defineDatabase, hashes, search, snapshots } from '../../../lib/database/entry.js';
 import { Database, DurableDatabase, type FtConditions, ManualClock } from '../../../lib/index.js';
+import { StandIn } from '../../../lib/stand-in/index.js';
 import { MemoryStore } from '../../persistence/support.js';
 import { liveBytes } from '../../support/heap.js';
 
@@ -270,6 +271,30 @@ describe('an index', () => {
       ['kept'],
       ['k'],
     ]);
+  });
+
+  it('is built from a snapshot by a database that has search, and kept by one that has not', () => {
+    const passedOn = defineDatabase(snapshots).fromSnapshot(shops().snapshot()).snapshot();
+    const db = defineDatabase(snapshots, search).fromSnapshot(passedOn);
+    expect(db.ftSearch('shops', { tags: 'sport' }).total).toBe(2);
+    expect(StandIn.fromSnapshot(passedOn).call('FT.SEARCH', 'shops', '*', 'LIMIT', 0, 0)).toEqual([
+      4,
+    ]);
+  });
+
+  it('is read from its first stored form, unless that is damaged', () => {
+    const load = (saved: string) => {
+      const length = `80${saved.length.toString(16).padStart(8, '0')}`;
+      const head = Buffer.from(`f78191eca5a1fb454c01020205${length}`, 'hex');
+      const end = Buffer.from('00ff0000000000000000', 'hex');
+      return Database.fromSnapshot(
+        Buffer.concat([Buffer.from('REDIS0012'), head, Buffer.from(saved), end]),
+      );
+    };
+    const saved =
+      '{"indexes":[{"name":"i","on":"json","prefixes":["p:"],"score":1,"fields":[{"type":"tag","name":"a","path":"$.b"}]}],"aliases":[["x","i"]]}';
+    expect(load(saved).ftInfo('x')).toMatchObject({ prefixes: ['p:'], fields: [{ path: '$.b' }] });
+    expect(() => load(saved.replace('tag', 'gat'))).toThrow('the data of search is malformed');
   });
 
   it('works in a database that has only hashes and search', () => {

@@ -1,7 +1,7 @@
 // The expressions of APPLY and FILTER, compiled to closures.
 
 import { fail } from '../../../engine/errors.js';
-import { checkDepth } from '../errors.js';
+import { checkDepth, checkLength } from '../errors.js';
 import { unescaped } from '../format.js';
 import { type Cell, compareValues, type FtValue, numberIn } from '../query/cells.js';
 import { builtinNamed } from './functions.js';
@@ -34,6 +34,7 @@ const LEVELS = [
 ];
 
 export function compileExpression(text: string, names: Names): Expression {
+  checkLength(text, 'expression');
   return new ExpressionParser(text, names).whole();
 }
 

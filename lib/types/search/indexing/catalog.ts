@@ -1,5 +1,13 @@
+import { toText } from '../../../engine/arguments.js';
 import type { Attachment, Stored } from '../../../engine/stored.js';
-import type { SearchIndex } from './search-index.js';
+import { define, type FtDefinition } from './schema.js';
+import { SearchIndex } from './search-index.js';
+
+/** What is saved, as JSON. The indexes themselves are built again from the keys. */
+interface Saved {
+  indexes: FtDefinition[];
+  aliases: [alias: string, index: string][];
+}
 
 /** The indexes of one database. */
 export class Catalog implements Attachment {
@@ -8,6 +16,24 @@ export class Catalog implements Attachment {
   readonly indexes = new Map<string, SearchIndex>();
   /** The name of the index that each alias stands for. */
   readonly aliases = new Map<string, string>();
+
+  /** The catalog that saved `text`. It checks everything again, since a file may come from anywhere. */
+  static from(text: string): Catalog {
+    const { indexes, aliases } = JSON.parse(text) as Saved;
+    const catalog = new Catalog();
+    for (const { name, fields, prefixes, ...options } of indexes) {
+      const schema = fields.map(({ name, ...field }) => [name, field] as const);
+      const definition = define(toText(name), schema, { ...options, prefix: prefixes });
+      catalog.indexes.set(definition.name, new SearchIndex(definition));
+    }
+    for (const [alias, index] of aliases) catalog.aliases.set(toText(alias), toText(index));
+    return catalog;
+  }
+
+  get saved(): string {
+    const indexes = Array.from(this.indexes.values(), ({ definition }) => definition);
+    return JSON.stringify({ indexes, aliases: [...this.aliases] } satisfies Saved);
+  }
 
   get isEmpty(): boolean {
     return this.indexes.size === 0;

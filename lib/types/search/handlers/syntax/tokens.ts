@@ -3,6 +3,7 @@
 import { byteLength } from '../../../../encoding/bytes.js';
 import { parseDouble } from '../../../../encoding/float.js';
 import { fail } from '../../../../engine/errors.js';
+import { checkLength } from '../../errors.js';
 import { unescaped } from '../../format.js';
 
 export type Dialect = 1 | 2;
@@ -25,9 +26,6 @@ const NAMES = String.raw`@(?<field>${LETTER}+)|(?<before>\*)?(?:(?<word>${NUMBER
 const SYMBOLS = String.raw`=>|[-~|(){}[\]:;%*"]`;
 const STRINGS = String.raw`w'(?<wildcard>(?:[^'\\]|\\.)*)'|"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>(?:[^'\\]|\\.)+)'`;
 
-/** It bounds the time and memory of parsing. */
-const LONGEST_QUERY = 1 << 20;
-
 let patterns: Record<Dialect, RegExp> | undefined;
 
 /** Reads the tokens of one query from left to right, and words its errors. */
@@ -42,8 +40,7 @@ export class Tokens {
     readonly dialect: Dialect,
     parameters: ReadonlyMap<string, string>,
   ) {
-    if (query.length > LONGEST_QUERY)
-      fail(`ERR the query is longer than ${LONGEST_QUERY} characters`);
+    checkLength(query, 'query');
     this.#query = query;
     this.#parameters = parameters;
     patterns ??= {
