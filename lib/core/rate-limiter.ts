@@ -45,7 +45,7 @@ interface Log {
  * two generations, each at least a window long, and one left unused for a whole generation goes
  * with it. So memory follows the keys in recent use, and there is no timer.
  */
-export class RateLimiter<Key = void> {
+export class SlidingWindow<Key = void> {
   readonly #limit: number;
   readonly #window: number;
   readonly #clock: Clock;

@@ -1,7 +1,7 @@
 import { type Clock, systemClock } from '../core/clock.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { check, checkOptions, duration, positiveInteger } from '../core/options.js';
-import { type Rate, type RateDecision, RateLimiter as Windows } from '../core/rate-limiter.js';
+import { type Rate, type RateDecision, SlidingWindow } from '../core/rate-limiter.js';
 import { keyspaceRules } from '../core/settings.js';
 import { quotaKey, type Value } from '../core/text.js';
 
@@ -17,7 +17,7 @@ export interface RateLimiterOptions extends Rate {
  */
 export class RateLimiter extends Inspectable {
   readonly #rate: Rate;
-  readonly #windows: Windows<string>;
+  readonly #windows: SlidingWindow<string>;
 
   constructor(options: RateLimiterOptions) {
     super();
@@ -25,7 +25,7 @@ export class RateLimiter extends Inspectable {
     check('limit', options.limit, positiveInteger);
     check('window', options.window, duration);
     this.#rate = { limit: options.limit, window: options.window };
-    this.#windows = new Windows(options, options.clock ?? systemClock);
+    this.#windows = new SlidingWindow(options, options.clock ?? systemClock);
   }
 
   /** Takes `cost` units of the quota of `key` if they all fit. A refusal takes nothing. */

@@ -106,7 +106,8 @@ export interface CommandGroup<Db, Who = Caller> {
  * Describes a command. The `arity` counts its name, and is negative for "at least".
  *
  * Two flags are worked out. `movablekeys` follows from `keys`. `denyoom` comes from the typed method
- * of the same name, so only a command that has no such method, such as SETEX, states it.
+ * of the same name, so a command states it only if it has no such method, as with SETEX, or if that
+ * needs memory only at times, as with SORT.
  */
 export function command<Text extends string, Db, Who>(
   arity: number,

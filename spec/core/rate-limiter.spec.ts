@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { ManualClock } from '../../lib/core/manual-clock.js';
-import { RateLimiter, rate } from '../../lib/core/rate-limiter.js';
+import { SlidingWindow, rate } from '../../lib/core/rate-limiter.js';
 
-describe('RateLimiter', () => {
+describe('SlidingWindow', () => {
   it('agrees with a log of every grant', () => {
     const step = fc.record({
       wait: fc.nat(12),
@@ -18,7 +18,7 @@ describe('RateLimiter', () => {
     fc.assert(
       fc.property(rates, fc.array(step, { size: 'medium' }), ({ limit, window }, steps) => {
         const clock = new ManualClock();
-        const limiter = new RateLimiter<number>({ limit, window }, clock);
+        const limiter = new SlidingWindow<number>({ limit, window }, clock);
         const grants: { key: number; time: number; cost: number }[] = [];
         for (const { wait, key, cost, dryRun } of steps) {
           clock.advance(wait);
@@ -43,7 +43,7 @@ describe('RateLimiter', () => {
 
   it('neither refills nor stalls when the clock is set back', () => {
     const clock = new ManualClock(1e6);
-    const limiter = new RateLimiter({ limit: 1, window: 100 }, clock);
+    const limiter = new SlidingWindow({ limit: 1, window: 100 }, clock);
     limiter.take();
     clock.set(0);
     expect(limiter.take()).toEqual({ allowed: false, remaining: 0, retryAfter: 100 });
@@ -52,7 +52,7 @@ describe('RateLimiter', () => {
   });
 
   it('resets one key', () => {
-    const limiter = new RateLimiter<string>({ limit: 1, window: 100 }, new ManualClock());
+    const limiter = new SlidingWindow<string>({ limit: 1, window: 100 }, new ManualClock());
     limiter.take('a');
     limiter.take('b');
     limiter.reset('a');
@@ -61,7 +61,7 @@ describe('RateLimiter', () => {
 
   it('lets go of idle keys', async () => {
     const clock = new ManualClock();
-    const limiter = new RateLimiter<object>({ limit: 1, window: 100 }, clock);
+    const limiter = new SlidingWindow<object>({ limit: 1, window: 100 }, clock);
     const idle = new WeakRef({});
     limiter.take(idle.deref()!);
     for (let turn = 0; turn < 2; turn++) {

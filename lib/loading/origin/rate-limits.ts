@@ -1,5 +1,5 @@
 import { check } from '../../core/options.js';
-import { type Rate, RateLimiter, rate as rateRule } from '../../core/rate-limiter.js';
+import { type Rate, SlidingWindow, rate as rateRule } from '../../core/rate-limiter.js';
 import { OverloadError } from '../errors.js';
 import type { LimitedCall, OriginLimit } from './limit.js';
 
@@ -8,7 +8,7 @@ export function rateLimit(rate: Rate): OriginLimit {
   check('rate', rate, rateRule);
   return {
     attach(origin) {
-      const limiter = new RateLimiter(rate, origin.clock);
+      const limiter = new SlidingWindow(rate, origin.clock);
       return {
         delay: () => limiter.take(undefined, 1, true).retryAfter,
         starting: () => limiter.take(),
@@ -22,7 +22,7 @@ export function keyRateLimit(rate: Rate): OriginLimit {
   check('rate', rate, rateRule);
   return {
     attach(origin) {
-      const limiter = new RateLimiter<unknown>(rate, origin.clock);
+      const limiter = new SlidingWindow<unknown>(rate, origin.clock);
       const limitKeys = ({ flights }: LimitedCall, dryRun: boolean): void => {
         for (const flight of flights) {
           const wait = !flight.settled && limiter.take(flight.key, 1, dryRun).retryAfter;

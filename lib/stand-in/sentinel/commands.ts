@@ -11,7 +11,7 @@ import type { Revision } from '../handlers/index.js';
 import { info } from '../info.js';
 import type { ServerGroup, Session } from '../session.js';
 import type { SentinelPeer } from './sentinel-peer.js';
-import type { Watch } from './watch.js';
+import type { WatchedSet } from './watch.js';
 
 /** What a sentinel has of a server's commands. */
 const KEPT =
@@ -39,7 +39,7 @@ export const asSentinel: Revision = (groups) => {
 function sentinelCommand(): ServerGroup {
   /** A subcommand whose argument is the primary's name. */
   const about = (
-    answer: (watch: Watch, speaker: Peer) => Reply,
+    answer: (watch: WatchedSet, speaker: Peer) => Reply,
   ): ServerGroup['descriptors'][string] =>
     command(3, 'admin', NO_KEYS, LINEAR, (_: unknown, [name], session: Session) => {
       const speaker = peerOf(session);
@@ -99,7 +99,7 @@ function peerOf(session: Session): SentinelPeer {
   return session.server.member as SentinelPeer;
 }
 
-function describePrimary({ primary, name, epoch, replicas, sentinels, quorum }: Watch): Reply {
+function describePrimary({ primary, name, epoch, replicas, sentinels, quorum }: WatchedSet): Reply {
   return describe(primary, name, 'master', {
     'role-reported': 'master',
     'config-epoch': `${epoch}`,
@@ -111,7 +111,7 @@ function describePrimary({ primary, name, epoch, replicas, sentinels, quorum }: 
   });
 }
 
-function describeReplica({ primary }: Watch, replica: Peer): Reply {
+function describeReplica({ primary }: WatchedSet, replica: Peer): Reply {
   return describe(replica, formatAddress(replica.address), 'slave', {
     'role-reported': 'slave',
     'master-link-down-time': '0',

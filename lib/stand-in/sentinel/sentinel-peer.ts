@@ -5,16 +5,16 @@ import type { Revision } from '../handlers/index.js';
 import type { Scheduler } from '../server/scheduler.js';
 import { createEngine } from '../server/server.js';
 import type { StandInOptions } from '../stand-in.js';
-import type { Watch } from './watch.js';
+import type { WatchedSet } from './watch.js';
 
 /** One sentinel. */
 export class SentinelPeer extends Peer {
   readonly mode = 'sentinel';
   readonly role = 'sentinel';
-  readonly watch: Watch;
+  readonly watch: WatchedSet;
 
   constructor(
-    watch: Watch,
+    watch: WatchedSet,
     address: Address,
     options: StandInOptions,
     scheduler: Scheduler,

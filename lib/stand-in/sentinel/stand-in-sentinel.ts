@@ -9,7 +9,7 @@ import type { StandInNode } from '../deployment/node.js';
 import { Scheduler } from '../server/scheduler.js';
 import { asSentinel } from './commands.js';
 import { SentinelPeer } from './sentinel-peer.js';
-import { Watch, WatchedPeer } from './watch.js';
+import { WatchedSet, WatchedPeer } from './watch.js';
 
 const FIRST_SERVER_PORT = 6379;
 const FIRST_SENTINEL_PORT = 26_379;
@@ -26,7 +26,7 @@ export interface StandInSentinelOptions extends DeploymentOptions {
 
 /** A primary, its replicas and their sentinels in memory, for tests. `nodes` lists them in that order. */
 export class StandInSentinel extends Deployment {
-  readonly #watch: Watch;
+  readonly #watch: WatchedSet;
 
   /** Creates an empty primary. By default it has one replica. */
   constructor(options: StandInSentinelOptions = {}) {
@@ -50,7 +50,7 @@ export class StandInSentinel extends Deployment {
       ...Array.from({ length: 1 + replicas }, (_, index) => FIRST_SERVER_PORT + index),
       ...Array.from({ length: sentinels }, (_, index) => FIRST_SENTINEL_PORT + index),
     ];
-    const watch = new Watch(name, nodeOptions);
+    const watch = new WatchedSet(name, nodeOptions);
     const scheduler = new Scheduler(watch.engine.settings.onError);
     const sentinelOptions = { ...nodeOptions, password: sentinelPassword };
     const peers = chooseAddresses(addresses, ports).map((address, index) =>

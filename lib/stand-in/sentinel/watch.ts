@@ -6,7 +6,7 @@ import type { Scheduler } from '../server/scheduler.js';
 import type { StandInOptions } from '../stand-in.js';
 
 /** A primary and its replicas, with the sentinels that watch them and announce what happens. */
-export class Watch extends ReplicaSet {
+export class WatchedSet extends ReplicaSet {
   readonly name: string;
   readonly sentinels: Peer[] = [];
   /** How many failovers there have been. */
@@ -60,7 +60,7 @@ export class Watch extends ReplicaSet {
 export class WatchedPeer extends DataPeer {
   readonly mode = 'standalone';
 
-  constructor(watch: Watch, address: Address, scheduler: Scheduler) {
+  constructor(watch: WatchedSet, address: Address, scheduler: Scheduler) {
     super(watch, address, scheduler, withReplication);
   }
 }

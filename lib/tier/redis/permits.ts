@@ -1,4 +1,4 @@
-import { type Rate, type RateDecision, RateLimiter } from '../../core/rate-limiter.js';
+import { type Rate, type RateDecision, SlidingWindow } from '../../core/rate-limiter.js';
 import { OverloadError } from '../../loading/errors.js';
 import type { Miss } from '../../loading/tier.js';
 import { toId } from '../ids.js';
@@ -44,7 +44,7 @@ export function permits(parts: Parts): (misses: readonly Miss[]) => Promise<void
 
 /** A limit that Redis keeps. While Redis is down or full, this process keeps it for itself. */
 function quota({ host, config, driver, link, remote }: Parts, rate: Rate): Quota {
-  const alone = new RateLimiter<string>(rate, host.clock);
+  const alone = new SlidingWindow<string>(rate, host.clock);
   return (id, dryRun = false) => {
     const key = `${keyIn(config.name, shardOf(id, CLUSTER_SHARDS))}:rate:${id}`;
     const takeAlone = (): RateDecision => alone.take(id, 1, dryRun);

@@ -73,7 +73,7 @@ export type Blocking<Options, Result> = Options extends { block: number }
       : Result;
 
 /** Who is reading for a group. */
-export interface Reader {
+export interface GroupReader {
   readonly group: string;
   readonly consumer: string;
 }
@@ -129,7 +129,7 @@ export class StreamReadCommands<M extends Mode> extends Commands<M> {
     keys: readonly string[],
     ids: readonly string[],
     options: XreadgroupOptions,
-    reader: Reader | undefined,
+    reader: GroupReader | undefined,
     shape: (found: Found[]) => Result,
   ): Wait<Result> {
     return waitForEntries(this.store, keys, ids, options, reader, shape);
@@ -145,7 +145,7 @@ function waitForEntries<Result>(
   keys: readonly string[],
   ids: readonly string[],
   { count = 0, noAck = false, claim }: XreadgroupOptions,
-  reader: Reader | undefined,
+  reader: GroupReader | undefined,
   shape: (found: Found[]) => Result,
 ): Wait<Result> {
   const most = toInteger(count) > 0 ? Number(count) : Infinity;

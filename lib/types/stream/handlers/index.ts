@@ -40,7 +40,12 @@ import {
 } from '../commands/entries.js';
 import type { StreamGroupCommands } from '../commands/group.js';
 import type { StreamInfoCommands } from '../commands/info.js';
-import type { Found, Reader, StreamReadCommands, XreadgroupOptions } from '../commands/read.js';
+import type {
+  Found,
+  GroupReader,
+  StreamReadCommands,
+  XreadgroupOptions,
+} from '../commands/read.js';
 import type { ReferenceOptions, StreamDeleteCommands } from '../commands/references.js';
 import { formatId } from '../stream-id.js';
 import { entryReply, idText } from './entries.js';
@@ -213,7 +218,7 @@ function read(
 ): Reply | undefined {
   const rest = new Arguments(args);
   const options: XreadgroupOptions = {};
-  let reader: Reader | undefined;
+  let reader: GroupReader | undefined;
   const forGroups = (option: string): void => {
     if (name === 'xreadgroup') return;
     fail(`ERR The ${option} option is only supported by XREADGROUP. You called XREAD instead.`);
