@@ -13,7 +13,7 @@ export class SlotSet implements Columns {
   private words = new Int32Array(0);
   private occupied = new Int32Array(0);
   /** The slot that the hand passed last. */
-  private hand = 0;
+  protected hand = 0;
   /** Where the latest spread began. Taking turns makes each slot a sample equally often. */
   private spreadStart = 0;
 
@@ -41,17 +41,6 @@ export class SlotSet implements Columns {
     const hand = this.hand;
     const ahead = (this.words[hand >> 5] << hand) << 1;
     return (this.hand = ahead === 0 ? this.firstOfNextWord() : hand + 1 + clz32(ahead));
-  }
-
-  /**
-   * For a set of all the slots below `end`: moves the hand past `count` slots and returns the first
-   * of them, or returns -1 if they would not be in one run.
-   */
-  skip(count: number, end: number): number {
-    const first = this.hand + 1;
-    if (first + count > end) return -1;
-    this.hand += count;
-    return first;
   }
 
   /** Moves the hand past `count` slots, and returns the least recently used of them. */

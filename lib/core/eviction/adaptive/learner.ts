@@ -36,8 +36,10 @@ const MOST_ASKED = 1024;
 const CENSUS = 1024;
 /** Lessons slow down to one in this many epochs, over which a quarter of the evidence fades. */
 const LESSON_INTERVAL = 1024;
+/** Where epochs are short, they slow down to one in this many misses, to take little of the time. */
+const MISSES_PER_LESSON = 4096;
 /** About how many entries stand for all, when they are first put in order. */
-const SORTED = 16_384;
+const SORTED = 8192;
 /** The number of values of `binOf`. */
 const BINS = 24 << 7;
 
@@ -50,8 +52,8 @@ export class Learner implements Columns {
   declare marks: Int32Array;
   declare readonly lru: ShadowLru;
   readonly density = new HitDensity();
-  /** Hits that LRU would have missed, less misses that it would have hit. */
-  credit = 0;
+  /** Hits that LRU would have missed, less misses that it would have hit. V8 takes -0 for a float. */
+  credit = -0;
   /** The same over a longer time, and without the openings. */
   private balance = 0;
   /** When `learn` is next due, in `lru.elapsed`. */
@@ -194,7 +196,8 @@ export class Learner implements Columns {
     const { lru, index, marks, density } = this;
     const kept = 0.75 ** ((lru.elapsed - this.taughtAt) / LESSON_INTERVAL);
     this.taughtAt = lru.elapsed;
-    this.lessonAt = lru.elapsed + Math.min(Math.max(32, lru.elapsed >>> 2), LESSON_INTERVAL);
+    const longest = Math.max(LESSON_INTERVAL, MISSES_PER_LESSON / lru.epochLength);
+    this.lessonAt = lru.elapsed + Math.min(Math.max(32, lru.elapsed >>> 2), longest);
     const waiting = new Float64Array(density.hits.length);
     const count = (mark: number, weight: number): void => {
       waiting[density.cellOf(mark, this.ageOf(mark))] += weight;
@@ -214,16 +217,20 @@ export class Learner implements Columns {
   private markByAge(candidates: SlotSet): void {
     const { marks, usage, lru } = this;
     const { size } = this.index;
-    const ends = new Int32Array(BINS);
+    const older = new Int32Array(BINS + 1);
     const step = Math.floor(candidates.size / SORTED) | 1;
     for (let slot = 0; slot < size; slot += step) {
-      if (candidates.has(slot)) ends[binOf(usage.age(slot))] += step;
+      if (candidates.has(slot)) older[binOf(usage.age(slot))] += step;
     }
-    for (let bin = BINS - 1; bin > 0; bin--) ends[bin - 1] += ends[bin];
+    for (let bin = BINS; bin > 0; bin--) older[bin - 1] += older[bin];
+    const shift = 31 - Math.clz32(lru.epochLength);
     for (let slot = size - 1; slot >= 0; slot--) {
-      marks[markOf(slot)] = candidates.has(slot)
-        ? (lru.seat(--ends[binOf(usage.age(slot))]) << EPOCH_SHIFT) | LOADED
-        : NO_MARK;
+      let mark = NO_MARK;
+      if (candidates.has(slot)) {
+        const epoch = Math.max(0, --older[binOf(usage.age(slot))] >> shift);
+        mark = (Math.min(epoch, lru.epoch) << EPOCH_SHIFT) | LOADED;
+      }
+      marks[markOf(slot)] = mark;
     }
   }
 
@@ -301,7 +308,7 @@ export class Learner implements Columns {
   /** Looking at the ghost that is lost means a wait for memory, so one stands for several. */
   private countDisplaced(hash: number): void {
     const mark = this.ghosts.occupantOf(hash);
-    this.hauntings = Math.min(this.lru.epochLength, 32);
+    this.hauntings = Math.min(4 * this.lru.epochLength, 32);
     if (mark >= 0) this.density.lose(mark, this.ageOf(mark), this.hauntings);
   }
 

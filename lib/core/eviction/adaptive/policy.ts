@@ -15,6 +15,8 @@ const SPREAD = 48;
 const LONGEST_SEARCH = 96;
 /** What each departure from LRU costs in credit, so that credit which is not renewed runs out. */
 const RENT = 1 / 256;
+/** A run of samples is at most this many times as long as it would be with no pins. */
+const SPARSEST = 16;
 /** The hand takes its samples at least once in this many evictions. */
 const SWEEP_INTERVAL = 6;
 
@@ -115,18 +117,22 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     const newcomerRank = rankOf(marks[markOf(newcomer)], epoch, horizon, ranks, cellsByAge);
     if (newcomerRank < this.lowestSeen && ++this.shortcuts < SWEEP_INTERVAL) return newcomer;
     this.shortcuts = 0;
+    // The samples are a run of slots, which is longer if some hold no candidate.
+    const end = this.index.size;
     let count = this.settings.samples ?? 8;
-    // Without pins, the next samples are simply the next slots.
-    let next = this.size === this.index.size ? this.skip(count, this.size) : -1;
+    if (end !== this.size) count *= Math.min((end / this.size) | 0, SPARSEST);
+    let slot = this.next();
     let best = -1;
     let lowest = SAFE - EPOCH_MASK;
-    do {
-      const slot = next < 0 ? this.next() : next++;
+    for (;;) {
       // No processor can predict which sample wins, so this keeps the lowest without a branch.
       const lead = (rankOf(marks[markOf(slot)], epoch, horizon, ranks, cellsByAge) - lowest) | 0;
       lowest = (lowest + (lead & (lead >> 31))) | 0;
       best ^= (best ^ slot) & (lead >> 31);
-    } while (--count > 0);
+      if (--count === 0) break;
+      slot = (slot + 1) & ((slot + 1 - end) >> 31);
+    }
+    this.hand = slot;
     this.lowestSeen = lowest;
     return newcomerRank < lowest ? newcomer : best;
   }

@@ -26,20 +26,14 @@ export class ShadowLru {
   private held = 0;
   private readonly counts = new Int32Array(RING_MASK + 1);
 
-  /** It starts full, and each of those keys must be given a `seat`. */
+  /** It starts full, as if each key had just entered. */
   constructor(capacity: number) {
     this.capacity = capacity;
     this.epochLength = 1 << Math.max(0, 25 - Math.clz32(capacity - 1));
     this.epoch = this.elapsed = this.horizon = Math.floor((capacity - 1) / this.epochLength);
     this.held = this.epoch * this.epochLength;
-    this.misses = capacity - this.held;
-  }
-
-  /** Takes in one of its first keys, which comes after about `older` others. Returns its epoch. */
-  seat(older: number): number {
-    const epoch = Math.min(Math.max(0, older) >> (31 - Math.clz32(this.epochLength)), this.epoch);
-    this.counts[epoch]++;
-    return epoch;
+    this.counts.fill(this.epochLength, 0, this.epoch);
+    this.counts[this.epoch] = this.misses = capacity - this.held;
   }
 
   /** Whether the next miss starts a new epoch. */
