@@ -5,6 +5,7 @@ import {
   BOXED_NUMBER_BYTES,
   OBJECT_BYTES,
   POINTER_BYTES,
+  SHORTEST_SLICE,
   stringBytes,
   TYPED_ARRAY_BYTES,
 } from '../encoding/heap.js';
@@ -33,6 +34,7 @@ const LONGEST_PREALLOCATED = 2 ** 25;
 const SAMPLE = 1024;
 /** An array of more numbers than this is taken to have no fields. */
 const FEW = 8;
+const SHORT_TEXT = 64;
 
 const types = /* @__PURE__ */ (() => builtin('util')?.types)();
 
@@ -91,8 +93,10 @@ export class Walk {
       this.reached.set(item, this.#times === 1 || this.reached.has(item) ? 1 : this.#times);
       return;
     }
-    if (typeof item === 'string' && this.#isExact && !compactInPlace(item) && holder) {
-      replaceText(holder, name, item);
+    if (typeof item === 'string' && this.#isExact && item.length >= SHORTEST_SLICE) {
+      // A copy is the quicker, but a long text that many values share should stay shared.
+      const isSwapped = item.length <= SHORT_TEXT && replaceText(holder, name, item);
+      if (!isSwapped && !compactInPlace(item)) replaceText(holder, name, item);
     }
     this.bytes += primitiveSize(item) * this.#times;
   }
@@ -212,14 +216,15 @@ export class Walk {
   }
 }
 
-/** Swaps a string for a compact copy, where no setter or proxy could notice. */
-function replaceText(holder: object, name: unknown, text: string): void {
-  if (types?.isProxy(holder) !== false) return;
-  if (holder instanceof Map && holder.get(name) === text) {
+/** Swaps a string for a compact copy, where no setter or proxy could notice. Says whether it did. */
+function replaceText(holder: object | undefined, name: unknown, text: string): boolean {
+  if (holder === undefined || types?.isProxy(holder) !== false) return false;
+  if (holder instanceof Map && Map.prototype.get.call(holder, name) === text) {
     Map.prototype.set.call(holder, name, compactCopy(text));
-  } else if (Object.getOwnPropertyDescriptor(holder, name as PropertyKey)?.writable) {
-    Reflect.set(holder, name as PropertyKey, compactCopy(text));
+    return true;
   }
+  const field = Object.getOwnPropertyDescriptor(holder, name as PropertyKey);
+  return field?.value === text && Reflect.set(holder, name as PropertyKey, compactCopy(text));
 }
 
 function isSparse(array: unknown[]): boolean {
