@@ -9,7 +9,7 @@ import { printTable, times } from './support/report.js';
 
 interface Case {
   keys?: Workload['keys'];
-  value?: {};
+  value?: () => {};
   ours?: CacheSettings<Key, {}>;
   peer?: Partial<LRUCache.Options<Key, {}, unknown>>;
   /** Whether other caches run first, so that the code has seen every policy and kind of key. */
@@ -22,6 +22,14 @@ const ttl = 3_600_000;
 const ignore = (): void => {};
 const POLICIES = ['allkeys-lru', 'allkeys-lfu', 'allkeys-fifo', 'allkeys-random'] as const;
 const ROOMY = 1e12;
+const RECORD = { id: 7, name: 'Ada Lovelace', email: 'ada@example.org', roles: ['admin', 'author'] };
+const PAGE = 'x'.repeat(10_000);
+const PAGE_BYTES = Buffer.from(PAGE);
+const WEIGHED_TEXT: Case = {
+  ours: { maxMemory: ROOMY },
+  peer: { maxSize: ROOMY, sizeCalculation: (value) => (value as string).length },
+  most: 10_000,
+};
 
 const CASES: Record<string, Case> = {
   UUIDs: {},
@@ -40,15 +48,14 @@ const CASES: Record<string, Case> = {
     peer: { maxSize: ROOMY, sizeCalculation: () => 100 },
   },
   'maxMemory, a record estimated or measured as JSON': {
-    value: { id: 7, name: 'Ada Lovelace', email: 'ada@example.org', roles: ['admin', 'author'] },
+    value: () => RECORD,
     ours: { maxMemory: ROOMY },
     peer: { maxSize: ROOMY, sizeCalculation: (value) => JSON.stringify(value).length },
   },
-  'maxMemory, 10 kB strings': {
-    value: 'x'.repeat(10_000),
-    ours: { maxMemory: ROOMY },
-    peer: { maxSize: ROOMY, sizeCalculation: (value) => (value as string).length },
-    most: 10_000,
+  'maxMemory, 10 kB strings': { ...WEIGHED_TEXT, value: () => PAGE },
+  'maxMemory, 10 kB strings that are each decoded from bytes': {
+    ...WEIGHED_TEXT,
+    value: () => PAGE_BYTES.toString(),
   },
   ...Object.fromEntries(POLICIES.map((policy) => [policy, { ours: { policy } }])),
   'Beside caches of every other kind': { crowded: true },
@@ -75,7 +82,7 @@ function runEveryCase(job: Job): void {
     const keys = Array.from({ length: 300 }, (_, id) => keyFor(id, other.keys ?? 'integer'));
     for (let turn = 0; turn < 10_000; turn++) {
       const key = keys[(turn * turn) % 293];
-      if (cache.get(key) === undefined) cache.set(key, other.value ?? turn);
+      if (cache.get(key) === undefined) cache.set(key, other.value?.() ?? turn);
     }
   }
 }

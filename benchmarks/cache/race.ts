@@ -13,11 +13,11 @@ export function race(job: Race): Promise<number> {
   return timeGetOrInsert(contestants[job.contestant](job.capacity), job);
 }
 
-/** The nanoseconds for one get-or-insert, once the cache is full. Values are integers by default. */
+/** The nanoseconds for one get-or-insert, once the cache is full. `valueFor` makes each value. */
 export async function timeGetOrInsert(
   cache: Contestant,
   job: Workload,
-  value?: {},
+  valueFor = (request: number): {} => request,
 ): Promise<number> {
   const requests = requestsFor(job);
   const built = job.keys === 'built';
@@ -25,7 +25,7 @@ export async function timeGetOrInsert(
   const batch = (): void => {
     for (let at = start, end = start + BATCH; at < end; at++) {
       const key = built ? `user:${requests[at] as number}` : requests[at];
-      if (cache.get(key) === undefined) cache.set(key, value ?? at);
+      if (cache.get(key) === undefined) cache.set(key, valueFor(at));
     }
     start = (start + BATCH) % requests.length;
   };

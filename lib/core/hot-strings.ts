@@ -35,15 +35,11 @@ export class HotStrings {
     this.settings = settings;
   }
 
-  /** The slot of `key`, or -1. @inline */
+  /** The slot of `key`, or -1. */
   find(key: string): number {
     const { slots } = this;
-    if (slots !== undefined)
-      return (IS_JAVASCRIPT_CORE ? slots.get(key) : slots[key]) ?? this.learn(slots, key);
-    const slot = this.index.find(key);
-    this.credit = (this.credit + 1) & ~(slot >> 31);
-    if (this.credit === FULL_CREDIT) this.start();
-    return slot;
+    if (slots === undefined) return this.search(key);
+    return (IS_JAVASCRIPT_CORE ? slots.get(key) : slots[key]) ?? this.search(key);
   }
 
   /** Must be called before a key leaves `slot`. @inline */
@@ -55,21 +51,27 @@ export class HotStrings {
     else delete this.slots[key];
   }
 
-  private start(): void {
-    this.creditedAt = this.settings.tick;
-    if (this.index.size > MOST_KEYS) this.credit = 0;
-    else this.slots = (IS_JAVASCRIPT_CORE ? new Map() : Object.create(null)) as Table;
-  }
-
-  /** Finds a key that is not in the table. */
-  private learn(slots: Table, key: string): number {
-    const slot = this.index.find(key);
-    const { tick } = this.settings;
-    this.credit = Math.min(this.credit + Math.abs(tick - this.creditedAt), FULL_CREDIT);
-    this.creditedAt = tick;
-    if (slot < 0 || key.length > LONGEST_ENGINE_KEY) this.credit -= MISS_COST;
-    else if (IS_JAVASCRIPT_CORE) slots.set(key, slot);
-    else slots[key] = slot;
+  /**
+   * Finds a key in the index. Flattened, this is too long for V8 to inline, which leaves a cache's
+   * `get` short enough to be inlined into its caller.
+   * @flatten
+   */
+  private search(key: string): number {
+    const slot = this.index.probe(key);
+    const { slots } = this;
+    if (slots === undefined) {
+      this.credit = (this.credit + 1) & ~(slot >> 31);
+      if (this.credit < FULL_CREDIT) return slot;
+      this.creditedAt = this.settings.tick;
+      this.slots = (IS_JAVASCRIPT_CORE ? new Map() : Object.create(null)) as Table;
+    } else {
+      const { tick } = this.settings;
+      this.credit = Math.min(this.credit + Math.abs(tick - this.creditedAt), FULL_CREDIT);
+      this.creditedAt = tick;
+      if (slot < 0 || key.length > LONGEST_ENGINE_KEY) this.credit -= MISS_COST;
+      else if (IS_JAVASCRIPT_CORE) slots.set(key, slot);
+      else slots[key] = slot;
+    }
     if (this.credit < 0 || this.index.size > MOST_KEYS) {
       this.credit = 0;
       this.slots = undefined;

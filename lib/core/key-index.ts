@@ -92,6 +92,11 @@ export class KeyIndex<K, V = never> {
 
   /** The slot of `key`, or -1. @flatten */
   find(key: K): number {
+    return this.probe(key);
+  }
+
+  /** `find`, for a caller that is to have its own copy. @inline */
+  probe(key: K): number {
     const hash = this.hash(key);
     const { chains } = this;
     const link = chains.first(hash);

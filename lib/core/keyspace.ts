@@ -121,7 +121,7 @@ export class Keyspace<K, V> {
     return { size: this.size, maxEntries, maxMemory, policy, evictions: this.evictions };
   }
 
-  /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. @flatten */
+  /** The slot of `key`, or -1. An expired entry is removed. This does not count as an access. */
   find(key: K, now?: number): number {
     const slot = typeof key === 'string' ? this.hotStrings.find(key) : this.index.find(key);
     return this.deadlines === undefined || slot < 0 ? slot : this.unlessExpired(slot, now);
