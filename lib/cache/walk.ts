@@ -94,8 +94,10 @@ export class Walk {
       return;
     }
     if (typeof item === 'string' && this.#isExact && item.length >= SHORTEST_SLICE) {
-      // A copy is the quicker, but a long text that many values share should stay shared.
-      const isSwapped = item.length <= SHORT_TEXT && replaceText(holder, name, item);
+      // A copy is the quicker. But a long text that many values share should stay shared, and
+      // anything but a record may hold its texts in a second place that can't be seen.
+      const isInRecord = holder && Object.getPrototypeOf(holder) === Object.prototype;
+      const isSwapped = isInRecord && item.length <= SHORT_TEXT && replaceText(holder, name, item);
       if (!isSwapped && !compactInPlace(item)) replaceText(holder, name, item);
     }
     this.bytes += primitiveSize(item) * this.#times;
