@@ -22,7 +22,12 @@ const ttl = 3_600_000;
 const ignore = (): void => {};
 const POLICIES = ['allkeys-lru', 'allkeys-lfu', 'allkeys-fifo', 'allkeys-random'] as const;
 const ROOMY = 1e12;
-const RECORD = { id: 7, name: 'Ada Lovelace', email: 'ada@example.org', roles: ['admin', 'author'] };
+const RECORD = {
+  id: 7,
+  name: 'Ada Lovelace',
+  email: 'ada@example.org',
+  roles: ['admin', 'author'],
+};
 const PAGE = 'x'.repeat(10_000);
 const PAGE_BYTES = Buffer.from(PAGE);
 const WEIGHED_TEXT: Case = {

@@ -1,4 +1,4 @@
-import { LONGEST_ENGINE_KEY } from '../core/key-folder.js';
+import { LONGEST_ENGINE_KEY } from '../core/keys/key-folder.js';
 import { type SmallMap, withRoom } from '../core/small-map.js';
 
 /** The engine hashes a string by its value if it is an index, and by its length if it is huge. */

@@ -1,4 +1,4 @@
-import { hasIdentity } from '../core/identities.js';
+import { hasIdentity } from '../core/keys/identities.js';
 import { TYPED_ARRAY_BYTES } from '../encoding/heap.js';
 import { Shapes } from './shapes.js';
 import type { Share } from './shares.js';

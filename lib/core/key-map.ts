@@ -1,4 +1,4 @@
-import { KeyIndex } from './key-index.js';
+import { KeyIndex } from './keys/key-index.js';
 
 /** Keys come in waves, and the storage should not shrink and regrow with each. */
 const KEPT_CAPACITY = 1024;

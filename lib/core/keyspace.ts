@@ -1,13 +1,13 @@
 import type { Columns } from './columns.js';
-import { Deadlines } from './deadlines.js';
+import { Deadlines } from './expiry/deadlines.js';
 import type { Learner } from './eviction/adaptive/learner.js';
 import { overheadOf, type Scope } from './eviction/policies.js';
 import type { Policy } from './eviction/policy.js';
 import { SlotSet } from './eviction/slot-set.js';
 import { Usage } from './eviction/usage.js';
-import { ExpiryTimer } from './expiry-timer.js';
-import { HotStrings } from './hot-strings.js';
-import { KeyIndex } from './key-index.js';
+import { ExpiryTimer } from './expiry/expiry-timer.js';
+import { HotStrings } from './keys/hot-strings.js';
+import { KeyIndex } from './keys/key-index.js';
 import type { EvictionPolicy, Settings } from './settings.js';
 import { ENTRY_BYTES, Weights } from './weights.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { HotStrings } from '../../lib/core/hot-strings.js';
-import { KeyIndex } from '../../lib/core/key-index.js';
+import { HotStrings } from '../../lib/core/keys/hot-strings.js';
+import { KeyIndex } from '../../lib/core/keys/key-index.js';
 import { Settings } from '../../lib/core/settings.js';
 
 function warmed(...keys: string[]) {

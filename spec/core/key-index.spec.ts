@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { KeyIndex } from '../../lib/core/key-index.js';
-import { KeyFolder } from '../../lib/core/key-folder.js';
+import { KeyIndex } from '../../lib/core/keys/key-index.js';
+import { KeyFolder } from '../../lib/core/keys/key-folder.js';
 import { createRandom } from '../../lib/core/random.js';
-import { UnhashedKeys } from '../../lib/core/unhashed-keys.js';
+import { UnhashedKeys } from '../../lib/core/keys/unhashed-keys.js';
 
 const objects = [{}, {}, [], () => {}, Symbol('a')];
 const anyKey = fc.oneof(

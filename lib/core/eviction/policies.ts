@@ -1,4 +1,4 @@
-import type { KeyIndex } from '../key-index.js';
+import type { KeyIndex } from '../keys/key-index.js';
 import { AdaptivePolicy } from './adaptive/policy.js';
 import { FifoPolicy } from './fifo.js';
 import type { Entries, Policy, Score } from './policy.js';

@@ -1,4 +1,4 @@
-import { KeyIndex } from '../../core/key-index.js';
+import { KeyIndex } from '../../core/keys/key-index.js';
 import type { KeyObserver } from '../../engine/engine.js';
 import type { Store } from '../../engine/store.js';
 import { positionsOf } from '../../persistence/journal/codec.js';

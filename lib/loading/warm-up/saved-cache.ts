@@ -1,7 +1,7 @@
 // The saved form of a cache, version 1. It holds nothing of its own that JSON would change, so
 // "never" is `null`. Its fields are described for users in docs/stored-formats.md.
 import { KeyloftError } from '../../core/error.js';
-import { KeyIndex } from '../../core/key-index.js';
+import { KeyIndex } from '../../core/keys/key-index.js';
 import { finiteNumber, flag, numberRule, object, type Rule } from '../../core/options.js';
 import { writeRules } from '../options.js';
 

@@ -1,5 +1,5 @@
 import { KeyloftError } from '../../core/error.js';
-import { KeyIndex } from '../../core/key-index.js';
+import { KeyIndex } from '../../core/keys/key-index.js';
 import type { Int64 } from '../../encoding/int64.js';
 import {
   type Attachment,

@@ -1,4 +1,4 @@
-import { KeyIndex } from '../../core/key-index.js';
+import { KeyIndex } from '../../core/keys/key-index.js';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
 import type { Boundary } from './score-boundary.js';
 import { ScoreTree } from './score-tree.js';

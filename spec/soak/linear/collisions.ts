@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { Cache, Database, LoadingCache, memoize, RateLimiter } from 'keyloft';
 import { StandIn } from 'keyloft/stand-in';
-import { KeyIndex } from '../../../lib/core/key-index.js';
+import { KeyIndex } from '../../../lib/core/keys/key-index.js';
 import { times } from '../support/dice.js';
 import { type Job, linear } from './growth.js';
 

@@ -1,5 +1,5 @@
-import { hasIdentity, Identities, MOST_IDS } from '../../identities.js';
-import { foldText } from '../../key-folder.js';
+import { hasIdentity, Identities, MOST_IDS } from '../../keys/identities.js';
+import { foldText } from '../../keys/key-folder.js';
 
 /** An odd number whose multiples spread evenly. */
 const STRIDE = 0x278d_de6d;

@@ -1,4 +1,4 @@
-import type { KeyIndex } from '../../key-index.js';
+import type { KeyIndex } from '../../keys/key-index.js';
 import { MARK_BITS, MARK_MASK } from './marks.js';
 
 /**

@@ -1,5 +1,5 @@
 import type { Columns } from '../../columns.js';
-import type { KeyIndex } from '../../key-index.js';
+import type { KeyIndex } from '../../keys/key-index.js';
 import type { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
 import { Fingerprints } from './fingerprints.js';

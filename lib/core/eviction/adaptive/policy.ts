@@ -1,4 +1,4 @@
-import type { KeyIndex } from '../../key-index.js';
+import type { KeyIndex } from '../../keys/key-index.js';
 import type { Settings } from '../../settings.js';
 import type { Entries, Policy } from '../policy.js';
 import { SlotSet } from '../slot-set.js';

@@ -1,5 +1,5 @@
-import { LONGEST_ENGINE_KEY } from '../../../core/key-folder.js';
-import { KeyIndex } from '../../../core/key-index.js';
+import { LONGEST_ENGINE_KEY } from '../../../core/keys/key-folder.js';
+import { KeyIndex } from '../../../core/keys/key-index.js';
 import { OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../../encoding/heap.js';
 import { OrderedIndex, pushedArrayBytes } from './ordered-index.js';
 

@@ -1,4 +1,4 @@
-import { KeyIndex } from '../../../core/key-index.js';
+import { KeyIndex } from '../../../core/keys/key-index.js';
 import { check, checkOptions, flag, oneOf, type Rules } from '../../../core/options.js';
 import { compareBytes } from '../../../encoding/order.js';
 import { arrayRule, type Key, toTextList } from '../../../engine/arguments.js';

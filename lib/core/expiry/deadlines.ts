@@ -1,4 +1,4 @@
-import { type Columns, resized } from './columns.js';
+import { type Columns, resized } from '../columns.js';
 
 /** Slots are grouped in blocks of 32. */
 const BLOCK_BITS = 5;

@@ -1,7 +1,7 @@
-import type { HomeContext } from './async-context.js';
-import type { Clock } from './clock.js';
-import { usedHeap } from './runtime-heap.js';
-import type { Settings } from './settings.js';
+import type { HomeContext } from '../async-context.js';
+import type { Clock } from '../clock.js';
+import { usedHeap } from '../runtime-heap.js';
+import type { Settings } from '../settings.js';
 
 /** The cycle runs at most this often, unless it has a backlog. */
 const CYCLE_INTERVAL = 100;

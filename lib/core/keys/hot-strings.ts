@@ -1,6 +1,6 @@
 import { LONGEST_ENGINE_KEY } from './key-folder.js';
 import type { KeyIndex } from './key-index.js';
-import type { Settings } from './settings.js';
+import type { Settings } from '../settings.js';
 
 /** Beyond this many keys a lookup waits on memory, and hashing is no longer what it costs. */
 const MOST_KEYS = 8192;

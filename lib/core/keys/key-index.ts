@@ -1,6 +1,11 @@
-import { MAP_BYTES, MAP_ENTRY_BYTES, POINTER_BYTES, TYPED_ARRAY_BYTES } from '../encoding/heap.js';
+import {
+  MAP_BYTES,
+  MAP_ENTRY_BYTES,
+  POINTER_BYTES,
+  TYPED_ARRAY_BYTES,
+} from '../../encoding/heap.js';
 import { Chains } from './chains.js';
-import { resizedArray } from './columns.js';
+import { resizedArray } from '../columns.js';
 import { hasIdentity, Identities, MOST_IDS } from './identities.js';
 import { KeyFolder } from './key-folder.js';
 import { UnhashedKeys } from './unhashed-keys.js';
