@@ -17,6 +17,11 @@ export interface Target {
 
 const host = '127.0.0.1';
 
+// On a busy machine the clients' own timeouts can fail a cache's first subscription. It would try
+// again after a cooldown, but on a manual clock that never passes.
+const connectTimeout = 60_000;
+const patient = { commandOptions: { timeout: 60_000 } };
+
 function pair(server: string, ioredis: () => Redis | Cluster, nodeRedis: () => object): Target[] {
   const connectIoredis = async () => {
     const client = adoptIoredis(ioredis() as Redis) as Redis | Cluster;
@@ -41,8 +46,9 @@ function pair(server: string, ioredis: () => Redis | Cluster, nodeRedis: () => o
 export function standInTargets(standIn = new StandIn()): Target[] {
   return pair(
     'the stand-in',
-    () => createIoredis(standIn, { retryStrategy: () => 5 }),
-    () => createNodeRedis(standIn, { socket: { reconnectStrategy: 5 } }),
+    () => createIoredis(standIn, { connectTimeout, retryStrategy: () => 5 }),
+    () =>
+      createNodeRedis(standIn, { ...patient, socket: { connectTimeout, reconnectStrategy: 5 } }),
   );
 }
 
@@ -53,13 +59,22 @@ export const targets: Target[] = ports
   ? [
       ...pair(
         'a server',
-        () => new Redis(ports.single, host),
-        () => createClient({ socket: { host, port: ports.single } }),
+        () => new Redis(ports.single, host, { connectTimeout }),
+        () => createClient({ ...patient, socket: { host, port: ports.single, connectTimeout } }),
       ),
       ...pair(
         'a cluster',
-        () => new Cluster([{ host, port: ports.cluster[0] }]),
-        () => createCluster({ rootNodes: [{ socket: { host, port: ports.cluster[0] } }] }),
+        () =>
+          new Cluster([{ host, port: ports.cluster[0] }], {
+            slotsRefreshTimeout: connectTimeout,
+            redisOptions: { connectTimeout },
+          }),
+        () =>
+          createCluster({
+            ...patient,
+            rootNodes: [{ socket: { host, port: ports.cluster[0] } }],
+            defaults: { socket: { connectTimeout } },
+          }),
       ),
     ]
   : standInTargets();
