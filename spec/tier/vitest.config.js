@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     include: ['spec/tier/*.spec.ts', 'spec/tier/*/*.test.ts'],
     // These bring a stand-in of their own or need no server, and would learn nothing here.
-    exclude: ['spec/tier/{checker,deadline,load,races,stand-in}.spec.ts'],
+    exclude: ['spec/tier/{acl,checker,deadline,load,races,stand-in}.spec.ts'],
     globalSetup: ['spec/tier/support/global-setup.ts'],
     // Some specs cut every subscription to the servers that they share.
     fileParallelism: false,
