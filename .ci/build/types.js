@@ -8,6 +8,9 @@ import { ENTRIES, ROOT } from './entries.js';
 
 const RELATIVE_IMPORT = /(?<=(?:from |import\(?) ?['"])\.[^'"]+(?=\.js['"])/g;
 
+/** A user's `lib` may lack the symbols for `using`. */
+const DISPOSABLE = '/// <reference lib="esnext.disposable" />\n';
+
 /**
  * Writes the declarations that the entries lead to. Both formats share one copy, in cjs/types. Only
  * each entry's own file is repeated, so that it finds a peer's types in the format of its user.
@@ -34,7 +37,10 @@ export async function buildTypes(dist) {
       return moved.startsWith('.') ? moved : `./${moved}`;
     });
     mkdirSync(dirname(join(dist, to)), { recursive: true });
-    writeFileSync(join(dist, `${to}.d.ts`), text);
+    writeFileSync(
+      join(dist, `${to}.d.ts`),
+      /Symbol\.(?:d|asyncD)ispose/.test(text) ? DISPOSABLE + text : text,
+    );
   };
   for (const entry of ENTRIES) {
     for (const format of ['esm', 'cjs']) copy(moduleOf(entry), `${format}/${entry.name}`);

@@ -1,4 +1,3 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 import { DeferredCalls } from '../core/deferred-calls.js';
 import { outOfMemory } from '../core/error.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';

@@ -1,4 +1,3 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 import type { CacheStats } from '../cache/cache.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import type { Bound } from '../cache/options.js';

@@ -1,4 +1,3 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 import type { Cache } from '../cache/cache.js';
 import type { Results } from '../cache/memoize-results.js';
 import type { MemoizeControls } from '../cache/memoize.js';

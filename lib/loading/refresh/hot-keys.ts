@@ -1,4 +1,3 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 import { Inspectable, SUMMARY } from '../../core/inspectable.js';
 import { INTERNALS } from '../../core/internals.js';
 import { checkOptions, duration, flag, positiveInteger, type Rules } from '../../core/options.js';
