@@ -5,7 +5,7 @@ import { command, refused, type CommandGroup, type Descriptor } from './descript
 import { NO_KEYS } from './keys.js';
 import type { Note } from './notes.js';
 import { status } from './reply.js';
-import type { Version } from './versions.js';
+import { REDIS_7_0, type Version } from './versions.js';
 
 /** A command's descriptor and those of its subcommands, by their full names. */
 interface Entry<Db, Who> {
@@ -110,6 +110,7 @@ export class CommandTable<Db = never, Who = never> {
     for (const [full, descriptor] of subcommands.sort(([a], [b]) => (a < b ? -1 : 1))) {
       this.#add(built.subcommands, full, entry.group, descriptor);
     }
+    if (!this.version.has(REDIS_7_0)) poolCategories(built);
     return built;
   }
 
@@ -125,6 +126,13 @@ export class CommandTable<Db = never, Who = never> {
     to.set(word, added).set(word.toUpperCase(), added);
     return added;
   }
+}
+
+/** Redis 6.2 has categories only for whole commands, so all of CLIENT is as dangerous as CLIENT KILL. */
+function poolCategories(container: Command): void {
+  const family = [container, ...container.subcommands.values()];
+  const pooled = [...new Set(family.flatMap(({ categories }) => categories))];
+  for (const member of family) member.categories = pooled;
 }
 
 /** A descriptor as `version` has it, if it does. */

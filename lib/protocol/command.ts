@@ -24,7 +24,7 @@ export class Command<Db = never, Who = never> {
   readonly keySpecs: readonly KeySpec[];
   readonly tips: readonly string[];
   /** Its ACL categories, in no order. */
-  readonly categories: readonly string[];
+  categories: readonly string[];
   readonly cost: Cost;
   /** It has none if it is refused, or is only a container. */
   readonly handler: Handler<Db, Who> | undefined;

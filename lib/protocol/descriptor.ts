@@ -29,6 +29,8 @@ export interface Caller {
   readonly commandAsTyped: string;
   /** Whether the user may have this call read keys that it does not name. */
   mayReadAnyKey(command: string, args: readonly string[]): boolean;
+  /** Whether the user may read every key that starts with `prefix`. */
+  mayReadPrefix(prefix: string): boolean;
   /** Reads the number of a database, which must exist. */
   databaseIndex(text: string): number;
   /**

@@ -1,7 +1,7 @@
 // What only some commands have to say. Each note is an argument of `command`, before the handler.
 
 import type { Cost } from './costs.js';
-import { REDIS_7_2, type Since, type Version } from './versions.js';
+import { REDIS_7_0, REDIS_7_2, type Since, type Version } from './versions.js';
 
 /** One fact about a command. */
 export interface Note extends Cost, Partial<Since> {
@@ -60,6 +60,9 @@ export function until(change: Since): Pick<Note, 'dropped'> {
 
 /** Scripts could not call a command that blocks, even though it would not have blocked there. */
 export const ONCE_UNSCRIPTABLE = before(REDIS_7_2, { flag: 'noscript' });
+
+/** Redis 6.2 counted it among the commands on the keyspace, and not those on the connection. */
+export const ONCE_IN_KEYSPACE = before(REDIS_7_0, inCategories('keyspace'));
 
 /** It must succeed on every node. */
 export const ON_ALL_NODES = route('all_nodes', 'all_succeeded');

@@ -35,6 +35,7 @@ export function dispatch(
     return execute(session, command, name, args);
   }
   if (!session.transaction.doomed) session.transaction.queue.push({ command, name, args });
+  if (command.name === 'select') session.transaction.index = Number(args[0]);
   return QUEUED;
 }
 

@@ -5,6 +5,7 @@ import type { Command } from '../protocol/command.js';
 import type { Caller, CommandGroup, Handler } from '../protocol/descriptor.js';
 import { isPush, NULL_ARRAY, type Protocol, type Reply } from '../protocol/reply.js';
 import { REDIS_7_0, type Version } from '../protocol/versions.js';
+import { checkOnWaking } from './acl/checks.js';
 import type { User } from './acl/user.js';
 import type { Client, Outlet, Tracker } from './server/client.js';
 import type { ExactDatabase, Server } from './server/server.js';
@@ -22,6 +23,8 @@ export interface Transaction {
   readonly queue: { command: ServerCommand; name: string; args: string[] }[];
   /** Whether a command was refused, so that EXEC will be too. */
   doomed: boolean;
+  /** The database that a queued SELECT will choose. */
+  index?: number;
 }
 
 /** A blocked command. */
@@ -58,6 +61,8 @@ export class Session implements Caller, Client {
   authenticated: boolean;
   /** One with no outlet has none until it logs in, and may do anything. */
   user: User | undefined;
+  /** The name that it gave, if it was let in as the default user because any name would do. */
+  claimedName: string | undefined;
   name = '';
   libraryName = '';
   libraryVersion = '';
@@ -139,8 +144,12 @@ export class Session implements Caller, Client {
     if (user === undefined || user.isUnrestricted || !this.version.has(REDIS_7_0)) return true;
     const command = this.server.commands.find(name)!;
     return user.selectors.some(
-      (each) => each.readsAllKeys && !each.denial(command, args, this.index),
+      (each) => each.readsPrefix('') && !each.denial(command, args, this.index),
     );
+  }
+
+  mayReadPrefix(prefix: string): boolean {
+    return this.origin.user?.selectors.some((each) => each.readsPrefix(prefix)) ?? true;
   }
 
   /** Closes the connections that pass `test`, and counts them. Its own gets its reply first. */
@@ -182,7 +191,7 @@ export class Session implements Caller, Client {
     if (reply !== null) return reply;
     if (!this.canBlock) return otherwise;
     const withdraw = waitersOf(this.server.engine.store(this.index)).add(
-      wait,
+      { ...wait, attempt: () => (checkOnWaking(this), wait.attempt()) },
       timeout,
       (result) => this.unblock(result ?? NULL_ARRAY),
       (error) => this.unblock(this.server.toErrorReply(error)),
@@ -243,6 +252,7 @@ export class Session implements Caller, Client {
     this.select(0);
     this.protocol = 2;
     this.user = this.outlet && server.users.default;
+    this.claimedName = undefined;
     this.authenticated = this.user?.isOpen ?? true;
     this.name = '';
     this.noTouch = this.noEvict = this.readsReplica = this.isAsking = false;

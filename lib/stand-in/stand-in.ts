@@ -19,6 +19,7 @@ import type { SnapshotOptions } from '../database/snapshot.js';
 import type { RdbOptions } from '../persistence/rdb/versions.js';
 import { toValue, type Reply, type ReplyValue } from '../protocol/reply.js';
 import { SERVER_NAMES, type ServerName } from '../protocol/versions.js';
+import { applyUsers } from './acl/checks.js';
 import type { AccessOptions } from './acl/users.js';
 import { Connection, type Link, type LinkListener } from './connection.js';
 import {
@@ -166,7 +167,7 @@ export class StandIn extends Inspectable {
     return this.#server.state(Snapshots).saved;
   }
 
-  /** Every database and function library as an RDB file. By default, Redis 7.4 and later load it. */
+  /** Every database and function library as an RDB file. By default it has the version that its `server` writes. */
   snapshot(options?: RdbOptions): Uint8Array {
     return this.#server.scheduler.exclusively(() => this.#server.state(Snapshots).take(options));
   }
@@ -304,6 +305,7 @@ export class StandIn extends Inspectable {
     this.#server.scheduler.exclusively(() => {
       this.#session.reset();
       this.#server.reset();
+      applyUsers(this.#session);
     });
   }
 

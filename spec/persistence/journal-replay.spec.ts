@@ -42,6 +42,7 @@ function run(db: Database<Mode>, argv: Argv): void {
     version: commands.version,
     databaseIndex: Number,
     mayReadAnyKey: () => true,
+    mayReadPrefix: () => true,
     block: (wait: Wait<unknown>) => wait.attempt(),
   };
   const exact = db.with({ integers: 'bigint', strings: 'text' });

@@ -2,6 +2,7 @@
 
 import { fail } from '../../engine/errors.js';
 import type { Command } from '../../protocol/command.js';
+import { REDIS_7_2 } from '../../protocol/versions.js';
 import type { Session } from '../session.js';
 import { AccessLog } from './log.js';
 import type { Denial } from './selector.js';
@@ -20,6 +21,7 @@ export function logIn(session: Session, username: string, password: string): voi
     fail('WRONGPASS invalid username-password pair or user is disabled.');
   }
   session.user = user;
+  session.claimedName = users.acceptsAnyone ? username : undefined;
   session.authenticated = true;
 }
 
@@ -32,7 +34,35 @@ export function findDenial(
   const { user } = session.origin;
   return user === undefined || user.isUnrestricted
     ? undefined
-    : user.denial(command, args, session.index);
+    : user.denial(command, args, session.transaction?.index ?? session.index);
+}
+
+/** Fails if the user has lost the right to make the call in which `session` is blocked. */
+export function checkOnWaking(session: Session): void {
+  const call = session.blockage?.call;
+  const denial = call && findDenial(session, call.command, call.args);
+  // Earlier servers finish the call without looking at it again.
+  if (denial && session.version.has(REDIS_7_2)) fail(`NOPERM ${report(session, denial, 'toplevel')}`);
+}
+
+/**
+ * Holds the open connections to the users as they now are. One that was let in under any name is
+ * that user, while there is one. A subscriber that has lost a channel is disconnected.
+ */
+export function applyUsers(session: Session): void {
+  const { clients, users } = session.server;
+  for (const client of clients.values()) {
+    if (client.claimedName !== undefined) client.user = users.find(client.claimedName) ?? users.default;
+  }
+  session.disconnect(hasLostChannel);
+}
+
+function hasLostChannel({ subscriptions, user }: Session): boolean {
+  return (['channel', 'pattern', 'shard'] as const).some((kind) =>
+    subscriptions
+      .topics(kind)
+      .some((topic) => !user!.selectors.some((each) => each.allowsChannel(topic, kind === 'pattern'))),
+  );
 }
 
 /** Logs a denial, and returns the words for it. They do not give away a key or a channel. */

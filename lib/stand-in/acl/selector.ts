@@ -76,9 +76,14 @@ export class Selector {
     );
   }
 
-  /** Whether it may read whichever keys a pattern of SORT leads to. */
-  get readsAllKeys(): boolean {
-    return this.allKeys || this.keys.some(({ text, access }) => text === '*' && access & READ);
+  /** Whether it may read every key that starts with `prefix`, as SORT and a search index do. */
+  readsPrefix(prefix: string): boolean {
+    return (
+      this.allKeys ||
+      this.keys.some(
+        ({ text, access, matches }) => access & READ && text.endsWith('*') && matches(prefix),
+      )
+    );
   }
 
   clone(): Selector {

@@ -15,6 +15,7 @@ export interface AccessOptions {
   /**
    * Lets any name and password log in as the default user, for as long as the server has no
    * password and no other user. Code with production's credentials can then connect unchanged.
+   * If the user that a connection named is set up later, the connection is held to its rules.
    */
   acceptAnyCredentials?: boolean;
 }
@@ -67,17 +68,16 @@ export class Users {
   }
 
   /** Creates a user or changes one, or fails and does neither. */
-  set(name: string, rules: readonly string[]): User {
+  set(name: string, rules: readonly string[]): void {
     if (hasSpace(name)) fail("ERR Usernames can't contain spaces or null characters");
     const { allChannels } = this;
     const known = this.find(name);
     const user = known ?? new User(name, allChannels);
     user.apply(rules, { commands: this.#server.commands, allChannels });
-    if (known) return user;
+    if (known) return;
     const added = Object.assign(this.#retired.get(name) ?? user, user);
     this.#retired.delete(name);
     this.#others.set(name, added);
-    return added;
   }
 
   /** Removes users, and returns those that there were. */
@@ -88,9 +88,9 @@ export class Users {
     return found;
   }
 
-  /** Goes back to the users that the server began with. No connection is left restricted by others. */
+  /** Goes back to the users that the server began with. The others' connections keep their rules. */
   reset(): void {
-    for (const user of this.list()) Object.assign(user, User.unrestricted(user.name));
+    Object.assign(this.default, User.unrestricted(DEFAULT));
     for (const [name, user] of this.#others) this.#retired.set(name, user);
     this.#others.clear();
     this.#setUp();

@@ -7,11 +7,11 @@ import { ON_ALL_NODES } from '../../protocol/notes.js';
 import { OK, record, set, type Reply } from '../../protocol/reply.js';
 import { REDIS_7_0, REDIS_7_2, since, type Version } from '../../protocol/versions.js';
 import { categoriesOf } from '../acl/categories.js';
-import { explain } from '../acl/checks.js';
+import { applyUsers, explain } from '../acl/checks.js';
 import { AccessLog } from '../acl/log.js';
 import { DATABASE_RULES, type Selector } from '../acl/selector.js';
 import type { User } from '../acl/user.js';
-import type { ServerGroup, ServerHandler, Session } from '../session.js';
+import type { ServerGroup, ServerHandler } from '../session.js';
 import { ADMIN, DIRECT } from './flags.js';
 
 const MOST_PASSWORD_BITS = 4096;
@@ -25,8 +25,8 @@ const needsFile: ServerHandler = () =>
 
 export const aclHandlers: ServerGroup = group('server', [], {
   'acl|setuser': command(-3, ADMIN, NO_KEYS, ON_ALL_NODES, (_, [name, ...rules], session) => {
-    const user = session.server.users.set(name, rules);
-    session.disconnect((client) => client.user === user && hasLostChannel(client, user));
+    session.server.users.set(name, rules);
+    applyUsers(session);
     return OK;
   }),
 
@@ -114,14 +114,6 @@ export const aclHandlers: ServerGroup = group('server', [], {
   'acl|load': command(2, ADMIN, NO_KEYS, needsFile),
   'acl|save': command(2, ADMIN, NO_KEYS, ON_ALL_NODES, needsFile),
 });
-
-function hasLostChannel({ subscriptions }: Session, { selectors }: User): boolean {
-  return (['channel', 'pattern', 'shard'] as const).some((kind) =>
-    subscriptions
-      .topics(kind)
-      .some((topic) => !selectors.some((each) => each.allowsChannel(topic, kind === 'pattern'))),
-  );
-}
 
 function flagsOf(user: User, version: Version): string[] {
   const flags = [user.isEnabled ? 'on' : 'off', ...(user.noPassword ? ['nopass'] : [])];

@@ -3,7 +3,7 @@ import { fail, SYNTAX, wrongArity } from '../../engine/errors.js';
 import { Arguments, int32, integer } from '../../protocol/arguments.js';
 import { command, group } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
-import { ON_ALL_SHARDS } from '../../protocol/notes.js';
+import { ON_ALL_SHARDS, ONCE_IN_KEYSPACE } from '../../protocol/notes.js';
 import { OK, record, status, type Reply } from '../../protocol/reply.js';
 import { logIn } from '../acl/checks.js';
 import type { ServerGroup, Session } from '../session.js';
@@ -46,7 +46,7 @@ export const connectionHandlers: ServerGroup = group('connection', ['connection'
     return status('RESET');
   }),
 
-  select: command(2, 'loading stale fast', NO_KEYS, (_, [index], session) => {
+  select: command(2, 'loading stale fast', NO_KEYS, ONCE_IN_KEYSPACE, (_, [index], session) => {
     session.select(int32(index));
     return OK;
   }),

@@ -20,7 +20,7 @@ export interface StandInSentinelOptions extends DeploymentOptions {
   name?: string;
   /** How many sentinels there are, from 1 to 10. The default is 3. */
   sentinels?: number;
-  /** What connections to a sentinel must give. `password` is for the primary and its replicas. */
+  /** What connections to a sentinel must give. `password` and `users` are for the primary and its replicas. */
   sentinelPassword?: string;
 }
 
@@ -52,7 +52,7 @@ export class StandInSentinel extends Deployment {
     ];
     const watch = new WatchedSet(name, nodeOptions);
     const scheduler = new Scheduler(watch.engine.settings.onError);
-    const sentinelOptions = { ...nodeOptions, password: sentinelPassword };
+    const sentinelOptions = { ...nodeOptions, password: sentinelPassword, users: {} };
     const peers = chooseAddresses(addresses, ports).map((address, index) =>
       index <= replicas
         ? new WatchedPeer(watch, address, scheduler)

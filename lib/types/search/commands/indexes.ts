@@ -61,6 +61,11 @@ export class IndexCommands<M extends Mode> extends Commands<M> {
     return [...catalogOf(this.store).indexes.keys()];
   }
 
+  /** @internal The prefixes of the keys that an index covers, or none if there is no such index. */
+  prefixesOf(index: string): readonly string[] {
+    return catalogOf(this.store).find(index)?.definition.prefixes ?? [];
+  }
+
   /** An index's definition and size. */
   ftInfo(index: string): FtInfo {
     const found = upToDate(this.store, indexOf(this.store, index));

@@ -1,7 +1,7 @@
 import { fail, wrongArity } from '../../../engine/errors.js';
 import { Arguments } from '../../../protocol/arguments.js';
 import { type Cost, LINEAR } from '../../../protocol/costs.js';
-import { command, type Exact, group, refused } from '../../../protocol/descriptor.js';
+import { command, type Exact, group, type Handler, refused } from '../../../protocol/descriptor.js';
 import { NO_KEYS } from '../../../protocol/keys.js';
 import { OK, set } from '../../../protocol/reply.js';
 import { since } from '../../../protocol/versions.js';
@@ -31,30 +31,28 @@ export const searchHandlers = group<Search<Exact>>(
       return OK;
     }),
 
-    'ft.alter': command(-5, 'write', NO_KEYS, VISITS_KEYS, (db, all, { version }) => {
+    'ft.alter': command(-5, 'write', NO_KEYS, VISITS_KEYS, onIndex((db, all, { version }) => {
       const args = new Arguments(all, 1);
       if (args.accept('SKIPINITIALSCAN')) unsupported('SKIPINITIALSCAN in FT.ALTER');
       if (!args.accept('SCHEMA')) fail('ALTER must be followed by SCHEMA');
       if (!args.accept('ADD')) fail('Unknown action passed to ALTER SCHEMA');
       db.ftAlter(all[0], readSchema(args, version.has(VAMANA)));
       return OK;
-    }),
+    })),
 
-    'ft.dropindex': command(-2, 'write', NO_KEYS, VISITS_KEYS, (db, all) => {
+    'ft.dropindex': command(-2, 'write', NO_KEYS, VISITS_KEYS, onIndex((db, all) => {
       if (all.length > 2) fail(wrongArity('ft.dropindex'));
       const args = new Arguments(all, 1);
       const deleteDocuments = args.accept('DD');
       if (args.remaining > 0) fail('Unknown argument');
       db.ftDropindex(all[0], { deleteDocuments });
       return OK;
-    }),
+    })),
 
     'ft._list': command(1, 'readonly', NO_KEYS, LINEAR, (db) => set(db.ftList())),
-    'ft.info': command(2, 'readonly', NO_KEYS, VISITS_KEYS, (db, [index], { protocol }) =>
-      infoReply(db.ftInfo(index), protocol),
+    'ft.info': command(2, 'readonly', NO_KEYS, VISITS_KEYS, onIndex((db, [index], { protocol }) => infoReply(db.ftInfo(index), protocol)),
     ),
-    'ft.tagvals': command(3, 'readonly', NO_KEYS, LINEAR, (db, [index, field]) =>
-      set(db.ftTagvals(index, field)),
+    'ft.tagvals': command(3, 'readonly', NO_KEYS, LINEAR, onIndex((db, [index, field]) => set(db.ftTagvals(index, field))),
     ),
 
     'ft.aliasadd': command(
@@ -62,14 +60,14 @@ export const searchHandlers = group<Search<Exact>>(
       'write',
       NO_KEYS,
       LINEAR,
-      (db, [alias, index]) => (db.ftAliasadd(alias, index), OK),
+      onIndex((db, [alias, index]) => (db.ftAliasadd(alias, index), OK), 1),
     ),
     'ft.aliasupdate': command(
       3,
       'write',
       NO_KEYS,
       LINEAR,
-      (db, [alias, index]) => (db.ftAliasupdate(alias, index), OK),
+      onIndex((db, [alias, index]) => (db.ftAliasupdate(alias, index), OK), 1),
     ),
     'ft.aliasdel': command(
       2,
@@ -79,8 +77,8 @@ export const searchHandlers = group<Search<Exact>>(
       (db, [alias]) => (db.ftAliasdel(alias), OK),
     ),
 
-    'ft.search': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, ftSearch),
-    'ft.aggregate': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, ftAggregate),
+    'ft.search': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, onIndex(ftSearch)),
+    'ft.aggregate': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, onIndex(ftAggregate)),
 
     'ft.config': refused(-2, ''),
     'ft.cursor': refused(-2, ''),
@@ -102,3 +100,11 @@ export const searchHandlers = group<Search<Exact>>(
   },
   since('redis@8.0'),
 );
+
+/** Keeps a command from a user who may not read all the keys of the index that is argument `at`. */
+function onIndex(handler: Handler<Search<Exact>>, at = 0): Handler<Search<Exact>> {
+  return (db, args, caller) =>
+    db.prefixesOf(args[at]).every((prefix) => caller.mayReadPrefix(prefix))
+      ? handler(db, args, caller)
+      : fail('NOPERM User does not have the required permissions to query the index');
+}
