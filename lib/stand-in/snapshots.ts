@@ -3,7 +3,8 @@ import { EVERY_SET } from '../database/database.js';
 import { loaderFor, readSnapshot, revived, writeSnapshot } from '../database/snapshot.js';
 import type { Store } from '../engine/store.js';
 import { unsupported } from '../persistence/errors.js';
-import type { RdbOptions } from '../persistence/rdb/versions.js';
+import { type RdbOptions, versionIn } from '../persistence/rdb/versions.js';
+import { RDB_VERSIONS } from '../types/key/handlers/dump.js';
 import { Libraries } from './scripting/libraries.js';
 import type { Server } from './server/server.js';
 import type { Session } from './session.js';
@@ -23,13 +24,14 @@ export class Snapshots {
 
   /** Every database and function library. */
   take(options?: RdbOptions): Uint8Array {
-    const { engine } = this.#server;
+    const { engine, version } = this.#server;
+    const rdbVersion = versionIn(options, RDB_VERSIONS[version.name]);
     const stores = [...engine.stores].sort((a, b) => a.index - b.index);
     return engine.atomically(() =>
       writeSnapshot(
         stores.map((store) => [store.index, store]),
         this.#server.state(Libraries).sources(),
-        options,
+        { rdbVersion },
       ),
     );
   }

@@ -138,8 +138,34 @@ describe('writing', () => {
     expect(load(file).smembers('k')).toEqual(['a']);
   });
 
+  it('version 9 uses only records that Redis 6.2 has', () => {
+    const db = load(fixture('redis-6.2.rdb'));
+    const file = db.snapshot({ rdbVersion: 9 });
+    expect(Buffer.from(file).toString('latin1', 0, 9)).toBe('REDIS0009');
+    expect(contents(load(file))).toEqual(contents(db));
+    const types = db.keys('*').map((key) => db.dump(key, { rdbVersion: 9 })![0]);
+    expect(new Set(types)).toEqual(new Set([0, 1, 2, 4, 5, 11, 15]));
+  });
+
+  it("version 80 has Valkey's record for the deadlines of fields", () => {
+    const db = new Database({ clock });
+    db.hset('k', { lasting: 1 });
+    db.hsetex('k', { due: 2 }, { px: 500 });
+    const file = db.snapshot({ rdbVersion: 80 });
+    expect(Buffer.from(file).toString('latin1', 0, 9)).toBe('VALKEY080');
+    expect(load(file).hpttl('k', ['lasting', 'due'])).toEqual([-1, 500]);
+    expect(db.dump('k', { rdbVersion: 80 })![0]).toBe(22);
+  });
+
+  it('refuses to drop functions', () => {
+    const library = "#!lua name=l\nredis.register_function('f', function() end)";
+    expect(() => seeded([['FUNCTION', 'LOAD', library]]).snapshot({ rdbVersion: 9 })).toThrow(
+      /^UNSUPPORTED.*functions.*version 9/,
+    );
+  });
+
   it('checks the version', () => {
-    expect(() => new Database().snapshot({ rdbVersion: 9 as never })).toThrow('10, 11 or 12');
+    expect(() => new Database().snapshot({ rdbVersion: 8 as never })).toThrow('9, 10, 11, 12 or 80');
   });
 });
 
@@ -150,7 +176,7 @@ describe.runIf(process.env.REDIS_SERVER)('a real Redis', () => {
     expect(contents(load(file))).toEqual(contents(load(saved)));
   });
 
-  it.each([10, 11] as const)('loads version %i', async (rdbVersion) => {
+  it.each([9, 10, 11] as const)('loads version %i', async (rdbVersion) => {
     const db = load(fixture('redis-7.0.rdb'));
     const saved = await withRedis(db.snapshot({ rdbVersion }), (_, save) => save());
     expect(contents(load(saved))).toEqual(contents(db));

@@ -62,6 +62,38 @@ describe('a server', () => {
   });
 });
 
+describe('the dumps of a server', () => {
+  it.each([
+    ['redis@6.2', 'REDIS0009', [9]],
+    ['redis@7.0', 'REDIS0010', [9, 10]],
+    ['redis@7.2', 'REDIS0011', [9, 10, 11]],
+    ['redis@8.0', 'REDIS0012', [9, 10, 11, 12]],
+    ['valkey@8.1', 'REDIS0011', [9, 10, 11]],
+    ['valkey@9.1', 'VALKEY080', [9, 10, 11, 80]],
+  ] as const)('%s writes %s, and restores the versions %j', (server, header, versions) => {
+    const { redis } = connect(server);
+    redis.db.rpush('k', ['a']);
+    redis.call('SAVE');
+    for (const file of [redis.saved!, redis.snapshot()]) {
+      expect(Buffer.from(file).toString('latin1', 0, 9)).toBe(header);
+    }
+    const dumped = `return redis.call('DUMP', 'k'):byte(-10)`;
+    expect(redis.call('EVAL', dumped, 0)).toBe(versions.at(-1));
+    for (const rdbVersion of [9, 10, 11, 12, 80] as const) {
+      const restore = () => redis.call('RESTORE', 'k', 0, redis.db.dump('k', { rdbVersion })!, 'REPLACE');
+      if (versions.some((each) => each === rdbVersion)) expect(restore()).toBe('OK');
+      else expect(restore).toThrow('DUMP payload version or checksum are wrong');
+    }
+  });
+
+  it('include those of its functions', () => {
+    const payload = connect('redis@8.0').redis.call('FUNCTION', 'DUMP') as string;
+    const { redis } = connect('redis@7.2');
+    expect(() => redis.call('FUNCTION', 'RESTORE', payload)).toThrow('payload version');
+    expect(redis.call('FUNCTION', 'RESTORE', redis.call('FUNCTION', 'DUMP') as string)).toBe('OK');
+  });
+});
+
 describe('Redis 8.4', () => {
   const GROUPS =
     'XADD s 1 f v; XADD s 2 f v; XADD s 3 f v; XGROUP CREATE s g 0; XGROUP CREATE s h 0;' +

@@ -12,7 +12,9 @@ import { Writer } from '../writer.js';
 import * as Type from './types.js';
 import type { RdbValues } from './values.js';
 import {
+  cannotHold,
   FIRST_WITH_CHECKSUM,
+  FIRST_WITH_LISTPACKS,
   NEWEST_VERSION,
   type RdbVersion,
   VALKEY_VERSION,
@@ -67,7 +69,8 @@ export function writeFile(
   version: RdbVersion,
 ): Uint8Array {
   const out = new Writer();
-  out.raw(`REDIS00${version}`);
+  out.raw(version === VALKEY_VERSION ? 'VALKEY080' : `REDIS${String(version).padStart(4, '0')}`);
+  if (version < FIRST_WITH_LISTPACKS && libraries.length > 0) cannotHold('functions', version);
   writeLibraries(out, libraries);
   for (const database of databases) {
     if (database.size + database.attachments.length === 0) continue;

@@ -70,7 +70,12 @@ export function readType(input: Reader, version: number): number {
   return version === VALKEY_VERSION && !isShared ? VALKEY + byte : byte;
 }
 
+/** The byte that starts a record of this type. */
+export function byteOf(type: number): number {
+  return type % VALKEY;
+}
+
 /** Refuses a record by name. */
 export function refuseType(type: number): never {
-  unsupported(`RDB record type ${type % VALKEY} (${OTHERS[type] ?? 'unknown'})`);
+  unsupported(`RDB record type ${byteOf(type)} (${OTHERS[type] ?? 'unknown'})`);
 }

@@ -21,7 +21,7 @@ import {
   skipItems,
   writeAuxiliaryHead,
 } from './module.js';
-import { MODULE, readType, refuseType } from './types.js';
+import { byteOf, MODULE, readType, refuseType } from './types.js';
 import { DEFAULT_VERSION, type RdbVersion } from './versions.js';
 
 /** A codec for every type. */
@@ -47,7 +47,7 @@ export class RdbValues {
   write(out: Writer, value: Stored, version: RdbVersion = DEFAULT_VERSION, key?: string): void {
     const codec = this.#codecs[typeOf(value)];
     const type = codec.recordTypeOf(value, version);
-    out.byte(typeof type === 'number' ? type : MODULE);
+    out.byte(typeof type === 'number' ? byteOf(type) : MODULE);
     if (key !== undefined) out.string(key);
     if (typeof type === 'number') return codec.write(out, value, type);
     out.length(type);

@@ -1,9 +1,9 @@
 import type { EncodingRules } from '../../engine/encodings.js';
-import { fail } from '../../engine/errors.js';
 import { malformed } from '../../persistence/errors.js';
 import { type Manner, type RdbCodec, whole } from '../../persistence/rdb/codec.js';
 import { readListpack, writeListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
+import { cannotHold, FIRST_WITH_LISTPACKS, VALKEY_VERSION } from '../../persistence/rdb/versions.js';
 import { readZiplist, readZipmap } from '../../persistence/rdb/ziplist.js';
 import type { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
@@ -23,11 +23,11 @@ export const hashRdb: RdbCodec<Hash> = {
   ],
   recordTypeOf({ nextDeadline, encoding }, version) {
     if (nextDeadline < Infinity) {
-      if (version >= 12) return Type.HASH_WITH_DEADLINES;
-      fail(`UNSUPPORTED cannot write a hash whose fields have deadlines in RDB version ${version}`);
+      if (version < 12) cannotHold('a hash whose fields have deadlines', version);
+      return version === VALKEY_VERSION ? Type.VALKEY_HASH_WITH_DEADLINES : Type.HASH_WITH_DEADLINES;
     }
-    if (encoding === 'listpackex' && version >= 12) return Type.HASH_LISTPACK_WITH_DEADLINES;
-    return encoding === 'hashtable' ? Type.HASH : Type.HASH_LISTPACK;
+    if (encoding === 'listpackex' && version === 12) return Type.HASH_LISTPACK_WITH_DEADLINES;
+    return encoding === 'hashtable' || version < FIRST_WITH_LISTPACKS ? Type.HASH : Type.HASH_LISTPACK;
   },
   write: writeHash,
   read: readHash,
@@ -37,7 +37,7 @@ function writeHash(out: Writer, hash: Hash, type: number | bigint): void {
   const fields = hash.members();
   const values = hash.values();
   const earliest = hash.nextDeadline;
-  if (earliest < Infinity) {
+  if (type === Type.HASH_WITH_DEADLINES) {
     out.integer(earliest, 8);
   } else if (type === Type.HASH_LISTPACK_WITH_DEADLINES) {
     // It keeps a place for each field's deadline, though none is left. Redis writes those as 0.
@@ -51,12 +51,12 @@ function writeHash(out: Writer, hash: Hash, type: number | bigint): void {
   }
   out.length(fields.length);
   fields.forEach((field, i) => {
-    if (earliest < Infinity) {
-      const deadline = hash.deadlineOf(field);
-      out.length(deadline < Infinity ? deadline - earliest + 1 : 0);
-    }
+    const deadline = type === Type.HASH ? Infinity : hash.deadlineOf(field);
+    const isDue = deadline < Infinity;
+    if (type === Type.HASH_WITH_DEADLINES) out.length(isDue ? deadline - earliest + 1 : 0);
     out.string(field);
     out.string(values[i]);
+    if (type === Type.VALKEY_HASH_WITH_DEADLINES) out.integer(isDue ? deadline : -1, 8);
   });
 }
 

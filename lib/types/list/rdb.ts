@@ -2,6 +2,7 @@ import { malformed } from '../../persistence/errors.js';
 import type { RdbCodec } from '../../persistence/rdb/codec.js';
 import { ListpackWriter, readListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
+import { FIRST_WITH_LISTPACKS } from '../../persistence/rdb/versions.js';
 import { readZiplist } from '../../persistence/rdb/ziplist.js';
 import type { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
@@ -17,12 +18,17 @@ const PACKED_NODE = 2;
 
 export const listRdb: RdbCodec<List> = {
   reads: [Type.LIST, Type.LIST_ZIPLIST, Type.LIST_ZIPLISTS, Type.LIST_QUICKLIST],
-  recordTypeOf: () => Type.LIST_QUICKLIST,
+  recordTypeOf: (_, version) => (version < FIRST_WITH_LISTPACKS ? Type.LIST : Type.LIST_QUICKLIST),
   write: writeList,
   read: readList,
 };
 
-function writeList(out: Writer, list: List): void {
+function writeList(out: Writer, list: List, type: number | bigint): void {
+  if (type === Type.LIST) {
+    out.length(list.size);
+    for (let i = 0; i < list.size; i++) out.string(list.at(i));
+    return;
+  }
   const nodes = out.inner();
   let count = 0;
   for (let i = 0; i < list.size; count++) {

@@ -3,6 +3,7 @@ import { malformed } from '../../persistence/errors.js';
 import { type Manner, type RdbCodec, whole } from '../../persistence/rdb/codec.js';
 import { readListpack, writeListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
+import { FIRST_WITH_LISTPACKS } from '../../persistence/rdb/versions.js';
 import { readZiplist } from '../../persistence/rdb/ziplist.js';
 import type { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
@@ -11,15 +12,15 @@ import { SortedSet } from './sorted-set.js';
 
 export const sortedSetRdb: RdbCodec<SortedSet> = {
   reads: [Type.ZSET_TEXT_SCORES, Type.ZSET, Type.ZSET_ZIPLIST, Type.ZSET_LISTPACK],
-  recordTypeOf: ({ encoding }) => (encoding === 'listpack' ? Type.ZSET_LISTPACK : Type.ZSET),
+  recordTypeOf: ({ encoding }, version) => (encoding === 'listpack' && version >= FIRST_WITH_LISTPACKS ? Type.ZSET_LISTPACK : Type.ZSET),
   write: writeSortedSet,
   read: readSortedSet,
 };
 
-function writeSortedSet(out: Writer, set: SortedSet): void {
+function writeSortedSet(out: Writer, set: SortedSet, type: number | bigint): void {
   const scores: number[] = [];
   const members = set.range(0, set.size, (member, score) => (scores.push(score), member));
-  if (set.encoding === 'listpack') return writeListpack(out, members, scores.map(formatDouble));
+  if (type === Type.ZSET_LISTPACK) return writeListpack(out, members, scores.map(formatDouble));
   out.length(set.size);
   // Highest first, as in Redis, whose skip list then loads without searching.
   for (let i = set.size; i-- > 0;) {

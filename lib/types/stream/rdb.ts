@@ -39,7 +39,7 @@ export function limitsFor(startsNode: boolean): NodeLimits {
 
 export const streamRdb: RdbCodec<Stream> = {
   reads: [Type.STREAM_1, Type.STREAM_2, Type.STREAM_3, Type.STREAM_4, Type.STREAM_5],
-  recordTypeOf: (_, version) => (version >= 11 ? Type.STREAM_3 : Type.STREAM_2),
+  recordTypeOf: (_, version) => (version >= 11 ? Type.STREAM_3 : version === 10 ? Type.STREAM_2 : Type.STREAM_1),
   write: writeStream,
   read: readStream,
 };
@@ -49,12 +49,15 @@ function writeStream(out: Writer, stream: Stream, type: number | bigint): void {
     ids.flatMap(partsOf).forEach((part) => out.length(part));
   writeEach(out, stream.nodes.range(MIN_ID, MAX_ID, Infinity), (node) => writeNode(out, node));
   out.length(stream.size);
-  writeCounters(stream.lastId, stream.firstId, stream.maxDeletedId);
-  out.length(stream.entriesAdded);
+  writeCounters(stream.lastId);
+  if (type >= Type.STREAM_2) {
+    writeCounters(stream.firstId, stream.maxDeletedId);
+    out.length(stream.entriesAdded);
+  }
   writeEach(out, stream.groups?.list() ?? [], (group) => {
     out.string(group.name);
     writeCounters(group.lastId);
-    out.length(group.entriesRead ?? -1);
+    if (type >= Type.STREAM_2) out.length(group.entriesRead ?? -1);
     writeEach(out, group.pending.range(MIN_ID, MAX_ID, Infinity), (entry) => {
       writeId(out, entry);
       out.integer(entry.deliveredAt, 8);
