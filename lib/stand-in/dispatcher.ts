@@ -5,7 +5,7 @@ import { keyword } from '../protocol/arguments.js';
 import type { Command } from '../protocol/command.js';
 import { status, type Reply } from '../protocol/reply.js';
 import type { Request } from '../protocol/resp/parser.js';
-import { findDenial, report } from './acl/checks.js';
+import { checkOnWaking, findDenial, report } from './acl/checks.js';
 import { defaultLimits } from './config/limits.js';
 import type { ServerCommand, Session } from './session.js';
 
@@ -135,7 +135,7 @@ export function execute(
     server.slowLog.consider(session, command, name, args, Math.round(elapsed * 1000));
   }
   if (session.blockage === undefined) server.stats.countCall(command, reply);
-  else session.blockage.call = { command, args };
+  else Object.assign(session.blockage, { call: { command, args }, checkRights: checkOnWaking });
   if (origin.tracker) server.tracking.after(origin, command, args);
   if (monitors.active && !showFirst) monitors.show(session, command, name, args);
   return reply;

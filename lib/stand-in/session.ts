@@ -5,7 +5,6 @@ import type { Command } from '../protocol/command.js';
 import type { Caller, CommandGroup, Handler } from '../protocol/descriptor.js';
 import { isPush, NULL_ARRAY, type Protocol, type Reply } from '../protocol/reply.js';
 import { REDIS_7_0, type Version } from '../protocol/versions.js';
-import { checkOnWaking } from './acl/checks.js';
 import type { User } from './acl/user.js';
 import type { Client, Outlet, Tracker } from './server/client.js';
 import type { ExactDatabase, Server } from './server/server.js';
@@ -37,6 +36,8 @@ export interface Blockage {
   withdraw(): boolean | void;
   /** What was called. The dispatcher notes it, to be counted when it ends. */
   call?: { readonly command: Command; readonly args: readonly string[] };
+  /** Fails if the user may no longer make that call. */
+  checkRights?: (session: Session) => void;
 }
 
 /**
@@ -191,7 +192,7 @@ export class Session implements Caller, Client {
     if (reply !== null) return reply;
     if (!this.canBlock) return otherwise;
     const withdraw = waitersOf(this.server.engine.store(this.index)).add(
-      { ...wait, attempt: () => (checkOnWaking(this), wait.attempt()) },
+      { ...wait, attempt: () => (this.blockage?.checkRights?.(this), wait.attempt()) },
       timeout,
       (result) => this.unblock(result ?? NULL_ARRAY),
       (error) => this.unblock(this.server.toErrorReply(error)),

@@ -66,3 +66,9 @@ it('refuses what it cannot do', () => {
   expect(() => set.failOver()).toThrow('NOGOODSLAVE');
   expect(() => set.failOver(set.primary)).toThrow('one of the replicas');
 });
+
+it("keeps the servers' users from the sentinels", () => {
+  const set = new StandInSentinel({ users: { default: 'off', app: 'on >secret ~* +@all' } });
+  expect(new WireClient(set.primary).send('PING')).toMatch('NOAUTH');
+  expect(new WireClient(set.sentinels[0]).send('PING')).toBe('+PONG');
+});

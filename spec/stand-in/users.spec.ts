@@ -93,7 +93,7 @@ describe('a user', () => {
 
   it('has all of a command or none of it by a category of Redis 6.2', () => {
     const mayRun = (server: ServerName, rules: string, line: string) =>
-      !logIn({ server, users: { app: `${users.app} ${rules}` } })
+      !logIn({ server, users: { app: `on >secret +@all ${rules}` } })
         .client.send(...line.split(' '))!
         .includes('NOPERM');
     for (const [rules, line] of [

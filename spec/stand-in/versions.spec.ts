@@ -1,5 +1,6 @@
 // What the recorded transcripts do not show: Redis 8.2, the passing of time, and exact errors.
 
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { ManualClock } from '../../lib/index.js';
 import { SERVER_NAMES } from '../../lib/protocol/versions.js';
@@ -49,6 +50,7 @@ describe('a server', () => {
     ['DIGEST k', 'redis@8.4'],
     ['MSETEX 1 k v', 'redis@8.4 valkey@9.1'],
     ['DELIFEQ k v', 'valkey@9.1'],
+    ['GEORADIUS k 0 0 1 KM', SERVER_NAMES.slice(1).join(' ')],
   ])('runs %s, by itself, in a transaction or in a script, only if it is %s', (line, servers) => {
     for (const text of [
       line,
@@ -155,6 +157,33 @@ describe('Redis 8.4', () => {
     expect(run('XREADGROUP GROUP g e CLAIM 0 COUNT 1 STREAMS s >')).toBe(
       '*[*[$s *[*[$1-0 *[$f $v] :0 :2]]]]',
     );
+  });
+
+  it('claims in order of idleness as entries are acknowledged, deleted and claimed by others', () => {
+    const { redis, clock } = connect();
+    const { db } = redis;
+    const random = fc.sample(fc.tuple(fc.nat(5), fc.nat(40), fc.nat(20)), { numRuns: 600, seed: 1 });
+    db.xgroupCreate('s', 'g', '0', { mkStream: true });
+    for (const [action, at, time] of random) {
+      const pending = db.xpending('s', 'g', { start: '-', end: '+', count: 1000 });
+      const id = pending[at]?.id ?? '0-1';
+      if (action === 0) db.xack('s', 'g', [id]);
+      else if (action === 1) db.xdel('s', [id]);
+      else if (action === 2) redis.call('XCLAIM', 's', 'g', 'other', 0, id, 'IDLE', time);
+      else if (action === 3) {
+        const due = pending
+          .filter((entry) => entry.idle >= time && db.xrange('s', entry.id, entry.id).length > 0)
+          .sort((a, b) => b.idle - a.idle);
+        const read = db.xreadgroup('g', 'c', { s: '>' }, { claim: time, count: 3 });
+        expect(read?.[0].entries.map((entry) => entry.id) ?? []).toEqual(
+          due.slice(0, 3).map((entry) => entry.id),
+        );
+      } else {
+        db.xadd('s', '*', { at });
+        db.xreadgroup('g', 'c', { s: '>' });
+        clock.advance(time % 3);
+      }
+    }
   });
 
   it('wakes a blocked read when an entry that another took has been idle long enough', () => {

@@ -18,7 +18,7 @@ import {
 } from '../../protocol/descriptor.js';
 import { OVERWRITES, READS, UPDATES, type KeyFinder, type KeySpec } from '../../protocol/keys.js';
 import { double, NULL_ARRAY, type Reply } from '../../protocol/reply.js';
-import { since, type Version } from '../../protocol/versions.js';
+import { REDIS_7_0, since, type Version } from '../../protocol/versions.js';
 import type { KeyCommands } from '../key/commands.js';
 import type { SortedSetCommands } from '../sorted-set/commands/members.js';
 import type { GeoaddOptions, GeoCommands, GeoDetails, GeoMember } from './commands.js';
@@ -75,9 +75,9 @@ export const geoHandlers = group<Db>('geo', ['geo'], {
   ),
   geohash: command(-2, 'readonly', READS, LINEAR, (db, args) => db.geohash(args[0], args.slice(1))),
 
-  geodist: command(-4, 'readonly', READS, LINEAR, (db, [key, from, to, unit = 'm', extra]) => {
+  geodist: command(-4, 'readonly', READS, LINEAR, (db, [key, from, to, unit = 'm', extra], { version }) => {
     if (extra !== undefined) fail(SYNTAX);
-    return db.geodist(key, from, to, toUnit(unit))?.toFixed(4) ?? null;
+    return db.geodist(key, from, to, toUnit(unit, version))?.toFixed(4) ?? null;
   }),
 
   geosearch: command(-7, 'readonly', READS, SEARCHES, (db, args, caller) =>
@@ -138,10 +138,10 @@ function searchQuery(stores: boolean): QueryReader {
       } else if (query.fromMember === undefined && args.accept('FROMLONLAT', 2)) {
         query.fromLonLat = readPlace(args);
       } else if (query.byBox === undefined && args.accept('BYRADIUS', 2)) {
-        readRadius(query, args);
+        readRadius(query, args, version);
       } else if (query.byRadius === undefined && args.accept('BYBOX', 3)) {
         query.byBox = checkBox(floatOrNaN(args.next()), floatOrNaN(args.next()));
-        query.unit = toUnit(args.next());
+        query.unit = toUnit(args.next(), version);
       } else if (version.has(POLYGONS) && args.accept('BYPOLYGON', 1)) {
         const count = integer(args.next(), 'ERR invalid number of vertices');
         if (count < 3 || 2 * count > args.remaining) fail(FEW_CORNERS);
@@ -169,13 +169,13 @@ function radiusHandler(centre: Centre, canStore: boolean): Handler<Db> {
 }
 
 function radiusQuery(centre: Centre, canStore: boolean): QueryReader {
-  return (db, key, args) => {
+  return (db, key, args, version) => {
     const query: Query =
       centre === 'place'
         ? { fromLonLat: readPlace(args) }
         : { fromMember: readMember(db, key, args) };
     if (centre === 'place' || db.peek(key)) {
-      readRadius(query, args);
+      readRadius(query, args, version);
     } else {
       // With no key to find the member in, Redis never looks at the radius.
       args.take(2);
@@ -218,13 +218,14 @@ function readPlace(args: Arguments): Coordinates {
   return checkPlace({ longitude: floatOrNaN(args.next()), latitude: floatOrNaN(args.next()) });
 }
 
-function readRadius(query: Query, args: Arguments): void {
+function readRadius(query: Query, args: Arguments, version: Version): void {
   query.byRadius = checkRadius(floatOrNaN(args.next()));
-  query.unit = toUnit(args.next());
+  query.unit = toUnit(args.next(), version);
 }
 
-function toUnit(text: string): GeoUnit {
-  const unit = isAscii(text) ? upToNul(text).toLowerCase() : text;
+/** Redis 6.2 takes a unit only in lower case. */
+function toUnit(text: string, version: Version): GeoUnit {
+  const unit = isAscii(text) && version.has(REDIS_7_0) ? upToNul(text).toLowerCase() : text;
   metresIn(unit);
   return unit as GeoUnit;
 }

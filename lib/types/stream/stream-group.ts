@@ -10,6 +10,7 @@ import {
 import type { Int64 } from '../../encoding/int64.js';
 import { compareBytes } from '../../encoding/order.js';
 import type { Trail } from '../../engine/trail.js';
+import { DeliveryOrder } from './delivery-order.js';
 import { addCount } from './stream-counter.js';
 import { IdList } from './stream-id-list.js';
 import { type IdPart, MAX_ID, MIN_ID, precedes, type StreamId } from './stream-id.js';
@@ -144,6 +145,8 @@ export class ConsumerGroup {
   readonly #owner: ConsumerGroups;
   #lastId: StreamId;
   #entriesRead: Int64 | null;
+  /** It is kept only once the group has been asked for its idlest entries. */
+  #byDelivery: DeliveryOrder<Pending> | undefined;
 
   constructor(owner: ConsumerGroups, name: string, lastId: StreamId, entriesRead: Int64 | null) {
     this.#owner = owner;
@@ -235,6 +238,12 @@ export class ConsumerGroup {
     return entries;
   }
 
+  /** The `count` idlest pending entries that were delivered by `time` and are still in the stream. */
+  idlest(time: number, count: number): Pending[] {
+    this.#byDelivery ??= new DeliveryOrder(this.pending.range(MIN_ID, MAX_ID, Infinity));
+    return this.#byDelivery.upTo(time, count, (entry) => this.stream.has(entry));
+  }
+
   /** Makes `id` pending for `consumer`, taking it from any other. */
   assign(id: StreamId, consumer: Consumer, deliveredAt: number, deliveries: Int64): void {
     this.stream.trail?.add([
@@ -251,6 +260,7 @@ export class ConsumerGroup {
       entry = { ms: id.ms, seq: id.seq, consumer, deliveredAt, deliveries };
       this.pending.add(entry);
       consumer.pending.add(entry);
+      this.#byDelivery?.add(entry);
       this.#owner.bytes += PENDING_BYTES;
       return;
     }
@@ -259,8 +269,10 @@ export class ConsumerGroup {
       entry.consumer = consumer;
       consumer.pending.add(entry);
     }
+    this.#byDelivery?.delete(entry);
     entry.deliveredAt = deliveredAt;
     entry.deliveries = deliveries;
+    this.#byDelivery?.add(entry);
   }
 
   /** Removes `id` from the pending entries, and says whether it was one. */
@@ -269,6 +281,7 @@ export class ConsumerGroup {
     if (!entry) return false;
     this.stream.trail?.add(['ack', this.name, id.ms, id.seq]);
     entry.consumer.pending.delete(id);
+    this.#byDelivery?.delete(entry);
     this.#owner.bytes -= PENDING_BYTES;
     return true;
   }

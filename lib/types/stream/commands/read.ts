@@ -14,7 +14,7 @@ import { fail } from '../../../engine/errors.js';
 import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
 import { addCount } from '../stream-counter.js';
-import type { Consumer, ConsumerGroup, Pending } from '../stream-group.js';
+import type { Consumer, ConsumerGroup } from '../stream-group.js';
 import { MAX_ID, MIN_ID, nextId, sameId, type StreamId } from '../stream-id.js';
 import type { StoredEntry } from '../stream-node.js';
 import { Stream } from '../stream.js';
@@ -208,7 +208,7 @@ function waitForEntries<Result>(
   if (minIdle === undefined) return wait;
   const ripensIn = (key: string): number => {
     const group = (store.peek(key) as Stream).groups!.get(reader.group)!;
-    const oldest = claimable(group, Infinity, 1)[0];
+    const oldest = group.idlest(Infinity, 1)[0];
     return oldest ? oldest.deliveredAt + minIdle - store.now() : Infinity;
   };
   return { ...wait, line: `claim ${reader.group}`, ripensIn };
@@ -301,7 +301,7 @@ function claimAndDeliver(
   noAck: boolean,
 ): [StoredEntry[], Redelivery[]] {
   const now = consumer.seenAt;
-  const claimed = claimable(group, minIdle > 0 ? now - minIdle : Infinity, count);
+  const claimed = group.idlest(minIdle > 0 ? now - minIdle : Infinity, count);
   const redeliveries = claimed.map(({ deliveredAt, deliveries }) => ({
     idle: idleTime(deliveredAt, now),
     deliveries: Number(deliveries),
@@ -313,14 +313,6 @@ function claimAndDeliver(
     [...claimed.map((id) => group.stream.get(id)!), ...fresh],
     [...redeliveries, ...fresh.map(() => ({ idle: 0, deliveries: 0 }))],
   ];
-}
-
-/** The `count` oldest pending entries that were delivered by `time` and are still in the stream. */
-function claimable({ pending, stream }: ConsumerGroup, time: number, count: number): Pending[] {
-  return pending
-    .range(MIN_ID, MAX_ID, Infinity, (entry) => entry.deliveredAt <= time && stream.has(entry))
-    .sort((a, b) => a.deliveredAt - b.deliveredAt)
-    .slice(0, count);
 }
 
 function deliverNew(
