@@ -16,6 +16,19 @@ const RELEASES = {
 /** A server that a stand-in can be. */
 export type ServerName = keyof typeof RELEASES;
 
+/** The version of the RDB format that each server writes. */
+const RDB_VERSIONS = {
+  'redis@6.2': 9,
+  'redis@7.0': 10,
+  'redis@7.2': 11,
+  'redis@7.4': 12,
+  'redis@8.0': 12,
+  'redis@8.2': 12,
+  'redis@8.4': 12,
+  'valkey@8.1': 11,
+  'valkey@9.1': 80,
+} as const satisfies Record<ServerName, number>;
+
 export const SERVER_NAMES = Object.keys(RELEASES) as ServerName[];
 
 export const DEFAULT_SERVER: ServerName = 'redis@8.0';
@@ -57,14 +70,20 @@ export class Version {
   readonly release: string;
   /** The release of Redis that it is, or that it claims to be compatible with. */
   readonly redisRelease: string;
+  readonly rdbVersion: (typeof RDB_VERSIONS)[ServerName];
   readonly #rank: number;
 
   constructor(readonly name: ServerName) {
     this.product = name.split('@')[0] as Product;
     this.release = RELEASES[name];
     this.redisRelease = this.product === 'redis' ? this.release : FORKED_FROM;
+    this.rdbVersion = RDB_VERSIONS[name];
     this.#rank = rankOf(this.release);
   }
+
+  /** Whether it loads a version of the RDB format: its own, or an older one that Valkey inherited. */
+  readonly loadsRdb = (version: number): boolean =>
+    version === this.rdbVersion || version <= Math.min(this.rdbVersion, RDB_VERSIONS['redis@7.2']);
 
   /** Whether it has a command or an option. Every server has one that does not say. */
   has({ since: firsts }: Partial<Since>): boolean {

@@ -4,7 +4,6 @@ import { loaderFor, readSnapshot, revived, writeSnapshot } from '../database/sna
 import type { Store } from '../engine/store.js';
 import { unsupported } from '../persistence/errors.js';
 import { type RdbOptions, versionIn } from '../persistence/rdb/versions.js';
-import { RDB_VERSIONS } from '../types/key/handlers/dump.js';
 import { Libraries } from './scripting/libraries.js';
 import type { Server } from './server/server.js';
 import type { Session } from './session.js';
@@ -25,7 +24,7 @@ export class Snapshots {
   /** Every database and function library. */
   take(options?: RdbOptions): Uint8Array {
     const { engine, version } = this.#server;
-    const rdbVersion = versionIn(options, RDB_VERSIONS[version.name]);
+    const rdbVersion = versionIn(options, version.rdbVersion);
     const stores = [...engine.stores].sort((a, b) => a.index - b.index);
     return engine.atomically(() =>
       writeSnapshot(

@@ -165,7 +165,9 @@ describe('writing', () => {
   });
 
   it('checks the version', () => {
-    expect(() => new Database().snapshot({ rdbVersion: 8 as never })).toThrow('9, 10, 11, 12 or 80');
+    expect(() => new Database().snapshot({ rdbVersion: 8 as never })).toThrow(
+      '9, 10, 11, 12 or 80',
+    );
   });
 });
 

@@ -101,7 +101,10 @@ describe('a user', () => {
       ['-@admin', 'ACL WHOAMI'],
       ['-@all +@connection', 'SELECT 1'],
     ]) {
-      expect([mayRun('redis@6.2', rules, line), mayRun('redis@7.0', rules, line)]).toEqual([false, true]);
+      expect([mayRun('redis@6.2', rules, line), mayRun('redis@7.0', rules, line)]).toEqual([
+        false,
+        true,
+      ]);
     }
     expect(mayRun('redis@6.2', '-@dangerous +client|setname', 'CLIENT SETNAME app')).toBe(true);
   });

@@ -82,7 +82,8 @@ describe('the dumps of a server', () => {
     const dumped = `return redis.call('DUMP', 'k'):byte(-10)`;
     expect(redis.call('EVAL', dumped, 0)).toBe(versions.at(-1));
     for (const rdbVersion of [9, 10, 11, 12, 80] as const) {
-      const restore = () => redis.call('RESTORE', 'k', 0, redis.db.dump('k', { rdbVersion })!, 'REPLACE');
+      const restore = () =>
+        redis.call('RESTORE', 'k', 0, redis.db.dump('k', { rdbVersion })!, 'REPLACE');
       if (versions.some((each) => each === rdbVersion)) expect(restore()).toBe('OK');
       else expect(restore).toThrow('DUMP payload version or checksum are wrong');
     }
@@ -162,7 +163,10 @@ describe('Redis 8.4', () => {
   it('claims in order of idleness as entries are acknowledged, deleted and claimed by others', () => {
     const { redis, clock } = connect();
     const { db } = redis;
-    const random = fc.sample(fc.tuple(fc.nat(5), fc.nat(40), fc.nat(20)), { numRuns: 600, seed: 1 });
+    const random = fc.sample(fc.tuple(fc.nat(5), fc.nat(40), fc.nat(20)), {
+      numRuns: 600,
+      seed: 1,
+    });
     db.xgroupCreate('s', 'g', '0', { mkStream: true });
     for (const [action, at, time] of random) {
       const pending = db.xpending('s', 'g', { start: '-', end: '+', count: 1000 });

@@ -19,22 +19,15 @@ export function writePayload(
   return out.seal();
 }
 
-/** The version of the format that `payload` claims. */
-export function versionOf(payload: Uint8Array): number {
-  const at = payload.length - TRAILER_BYTES;
-  return at < 0 ? Infinity : payload[at] | (payload[at + 1] << 8);
-}
-
-/** What `read` makes of the records in `payload`. Errors are in Redis's words. */
+/** What `read` makes of the records in `payload`, if the reader `loads` its version. Errors are in Redis's words. */
 export function readPayload<Result>(
   payload: Uint8Array,
   read: (input: Reader, version: number) => Result,
+  loads = (version: number): boolean => version <= NEWEST_VERSION || version === VALKEY_VERSION,
 ): Result {
-  const version = versionOf(payload);
-  if (
-    (version > NEWEST_VERSION && version !== VALKEY_VERSION) ||
-    BigInt(new Reader(payload.subarray(-8)).integer(8)) !== crc64(payload.subarray(0, -8))
-  ) {
+  const trailer = new Reader(payload.subarray(-TRAILER_BYTES));
+  const version = payload.length < TRAILER_BYTES ? Infinity : Number(trailer.integer(2)) & 0xffff;
+  if (!loads(version) || BigInt(trailer.integer(8)) !== crc64(payload.subarray(0, -8))) {
     throw new KeyloftError('ERR DUMP payload version or checksum are wrong');
   }
   try {

@@ -28,7 +28,10 @@ const rdbRules: Rules<RdbOptions> = {
 };
 
 /** The version that `options` ask for, once they are checked. */
-export function versionIn(options: RdbOptions = {}, otherwise: RdbVersion = DEFAULT_VERSION): RdbVersion {
+export function versionIn(
+  options: RdbOptions = {},
+  otherwise: RdbVersion = DEFAULT_VERSION,
+): RdbVersion {
   checkOptions(options, rdbRules);
   return options.rdbVersion ?? otherwise;
 }

@@ -42,7 +42,8 @@ export function checkOnWaking(session: Session): void {
   const call = session.blockage?.call;
   const denial = call && findDenial(session, call.command, call.args);
   // Earlier servers finish the call without looking at it again.
-  if (denial && session.version.has(REDIS_7_2)) fail(`NOPERM ${report(session, denial, 'toplevel')}`);
+  if (denial && session.version.has(REDIS_7_2))
+    fail(`NOPERM ${report(session, denial, 'toplevel')}`);
 }
 
 /**
@@ -52,7 +53,8 @@ export function checkOnWaking(session: Session): void {
 export function applyUsers(session: Session): void {
   const { clients, users } = session.server;
   for (const client of clients.values()) {
-    if (client.claimedName !== undefined) client.user = users.find(client.claimedName) ?? users.default;
+    if (client.claimedName !== undefined)
+      client.user = users.find(client.claimedName) ?? users.default;
   }
   session.disconnect(hasLostChannel);
 }
@@ -61,7 +63,9 @@ function hasLostChannel({ subscriptions, user }: Session): boolean {
   return (['channel', 'pattern', 'shard'] as const).some((kind) =>
     subscriptions
       .topics(kind)
-      .some((topic) => !user!.selectors.some((each) => each.allowsChannel(topic, kind === 'pattern'))),
+      .some(
+        (topic) => !user!.selectors.some((each) => each.allowsChannel(topic, kind === 'pattern')),
+      ),
   );
 }
 

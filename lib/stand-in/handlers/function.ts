@@ -1,3 +1,4 @@
+import { toBytes } from '../../encoding/bytes.js';
 import { compileGlob } from '../../encoding/glob.js';
 import { fail } from '../../engine/errors.js';
 import { writeLibraries } from '../../persistence/rdb/file.js';
@@ -10,7 +11,6 @@ import { ON_ALL_SHARDS, ORDER_VARIES, route, VARIES } from '../../protocol/notes
 import { OK, record, set, status, type Reply } from '../../protocol/reply.js';
 import { REDIS_7_0 } from '../../protocol/versions.js';
 import { splitArguments } from '../scripting/interpreter.js';
-import { payloadFor, RDB_VERSIONS } from '../../types/key/handlers/dump.js';
 import { Libraries, type Library } from '../scripting/libraries.js';
 import type { ServerGroup, ServerHandler } from '../session.js';
 import { RUNS_SCRIPT } from './flags.js';
@@ -93,7 +93,10 @@ export const functionHandlers: ServerGroup = group(
       },
     ),
     'function|dump': command(2, 'noscript', NO_KEYS, (_, _args, { server }) =>
-      writePayload((out) => writeLibraries(out, server.state(Libraries).sources()), RDB_VERSIONS[server.version.name]),
+      writePayload(
+        (out) => writeLibraries(out, server.state(Libraries).sources()),
+        server.version.rdbVersion,
+      ),
     ),
 
     'function|restore': command(
@@ -105,12 +108,16 @@ export const functionHandlers: ServerGroup = group(
         if (extra.length > 0) tooManyFor('FUNCTION', session);
         const policy = oneOf(given, ['APPEND', 'REPLACE', 'FLUSH'], BAD_POLICY);
         const sources: string[] = [];
-        readPayload(payloadFor(session.version, payload), (input) => {
-          while (input.remaining > 0) {
-            if (input.byte() !== FUNCTION) fail('ERR given type is not a function');
-            sources.push(input.text());
-          }
-        });
+        readPayload(
+          toBytes(payload),
+          (input) => {
+            while (input.remaining > 0) {
+              if (input.byte() !== FUNCTION) fail('ERR given type is not a function');
+              sources.push(input.text());
+            }
+          },
+          session.version.loadsRdb,
+        );
         session.server.state(Libraries).restore(sources, policy);
         return OK;
       },

@@ -10,18 +10,33 @@ import {
 import { LINEAR } from '../../protocol/costs.js';
 import { command, group, refused } from '../../protocol/descriptor.js';
 import { NO_KEYS } from '../../protocol/keys.js';
-import { before, inCategories, ONCE_IN_KEYSPACE, ONCE_UNSCRIPTABLE, route } from '../../protocol/notes.js';
+import {
+  before,
+  inCategories,
+  ONCE_IN_KEYSPACE,
+  ONCE_UNSCRIPTABLE,
+  route,
+} from '../../protocol/notes.js';
 import { REDIS_7_2, since } from '../../protocol/versions.js';
 import type { ServerGroup } from '../session.js';
 
 const LEAST = route('all_shards', 'agg_min');
 
 export const waitHandlers: ServerGroup = group('generic', ['connection'], {
-  wait: command(3, 'blocking', NO_KEYS, LINEAR, LEAST, ONCE_UNSCRIPTABLE, ONCE_IN_KEYSPACE, (_, args, session) => {
-    const replicas = integer(args[0]);
-    const timeout = timeoutInMilliseconds(args[1], session.now);
-    return replicas > 0 ? session.stall(timeout, 0) : 0;
-  }),
+  wait: command(
+    3,
+    'blocking',
+    NO_KEYS,
+    LINEAR,
+    LEAST,
+    ONCE_UNSCRIPTABLE,
+    ONCE_IN_KEYSPACE,
+    (_, args, session) => {
+      const replicas = integer(args[0]);
+      const timeout = timeoutInMilliseconds(args[1], session.now);
+      return replicas > 0 ? session.stall(timeout, 0) : 0;
+    },
+  ),
 
   waitaof: command(
     4,

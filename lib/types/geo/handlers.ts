@@ -75,10 +75,16 @@ export const geoHandlers = group<Db>('geo', ['geo'], {
   ),
   geohash: command(-2, 'readonly', READS, LINEAR, (db, args) => db.geohash(args[0], args.slice(1))),
 
-  geodist: command(-4, 'readonly', READS, LINEAR, (db, [key, from, to, unit = 'm', extra], { version }) => {
-    if (extra !== undefined) fail(SYNTAX);
-    return db.geodist(key, from, to, toUnit(unit, version))?.toFixed(4) ?? null;
-  }),
+  geodist: command(
+    -4,
+    'readonly',
+    READS,
+    LINEAR,
+    (db, [key, from, to, unit = 'm', extra], { version }) => {
+      if (extra !== undefined) fail(SYNTAX);
+      return db.geodist(key, from, to, toUnit(unit, version))?.toFixed(4) ?? null;
+    },
+  ),
 
   geosearch: command(-7, 'readonly', READS, SEARCHES, (db, args, caller) =>
     searchReply(db, args[0], parseQuery(db, args, 0, caller, searchQuery(false))),

@@ -3,7 +3,11 @@ import { malformed } from '../../persistence/errors.js';
 import { type Manner, type RdbCodec, whole } from '../../persistence/rdb/codec.js';
 import { readListpack, writeListpack } from '../../persistence/rdb/listpack.js';
 import * as Type from '../../persistence/rdb/types.js';
-import { cannotHold, FIRST_WITH_LISTPACKS, VALKEY_VERSION } from '../../persistence/rdb/versions.js';
+import {
+  cannotHold,
+  FIRST_WITH_LISTPACKS,
+  VALKEY_VERSION,
+} from '../../persistence/rdb/versions.js';
 import { readZiplist, readZipmap } from '../../persistence/rdb/ziplist.js';
 import type { Reader } from '../../persistence/reader.js';
 import type { Writer } from '../../persistence/writer.js';
@@ -24,10 +28,14 @@ export const hashRdb: RdbCodec<Hash> = {
   recordTypeOf({ nextDeadline, encoding }, version) {
     if (nextDeadline < Infinity) {
       if (version < 12) cannotHold('a hash whose fields have deadlines', version);
-      return version === VALKEY_VERSION ? Type.VALKEY_HASH_WITH_DEADLINES : Type.HASH_WITH_DEADLINES;
+      return version === VALKEY_VERSION
+        ? Type.VALKEY_HASH_WITH_DEADLINES
+        : Type.HASH_WITH_DEADLINES;
     }
     if (encoding === 'listpackex' && version === 12) return Type.HASH_LISTPACK_WITH_DEADLINES;
-    return encoding === 'hashtable' || version < FIRST_WITH_LISTPACKS ? Type.HASH : Type.HASH_LISTPACK;
+    return encoding === 'hashtable' || version < FIRST_WITH_LISTPACKS
+      ? Type.HASH
+      : Type.HASH_LISTPACK;
   },
   write: writeHash,
   read: readHash,

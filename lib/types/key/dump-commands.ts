@@ -1,4 +1,4 @@
-import { checkOptions, flag, type Rules } from '../../core/options.js';
+import { callback, checkOptions, flag, type Rules } from '../../core/options.js';
 import { toBytes } from '../../encoding/bytes.js';
 import { addInt64, INT64_MAX } from '../../encoding/int64.js';
 import {
@@ -25,6 +25,8 @@ export interface RestoreOptions {
   idleTime?: number;
   /** The key's access counter, from 0 to 255, under an LFU policy. */
   freq?: number;
+  /** @internal Which versions of the format to take, if not all that can be read. */
+  loads?: (version: number) => boolean;
 }
 
 export const BAD_IDLE_TIME = 'ERR Invalid IDLETIME value, must be >= 0';
@@ -36,6 +38,7 @@ const restoreRules: Rules<RestoreOptions> = {
   absTtl: flag,
   idleTime: numericRule,
   freq: numericRule,
+  loads: callback,
 };
 
 /** Single values as bytes, in Redis's RDB format. */
@@ -66,8 +69,10 @@ export class DumpCommands<M extends Mode> extends Commands<M> {
     const span = toExactInteger(ttl);
     if (span < 0) fail('ERR Invalid TTL value, must be >= 0');
     const bytes = isBytes(payload) ? payload : toBytes(toText(payload));
-    const value = readPayload(bytes, (input, version) =>
-      RDB_VALUES.load(input, store.encodings, version),
+    const value = readPayload(
+      bytes,
+      (input, version) => RDB_VALUES.load(input, store.encodings, version),
+      options.loads,
     );
 
     const now = store.now();

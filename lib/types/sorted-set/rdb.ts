@@ -12,7 +12,8 @@ import { SortedSet } from './sorted-set.js';
 
 export const sortedSetRdb: RdbCodec<SortedSet> = {
   reads: [Type.ZSET_TEXT_SCORES, Type.ZSET, Type.ZSET_ZIPLIST, Type.ZSET_LISTPACK],
-  recordTypeOf: ({ encoding }, version) => (encoding === 'listpack' && version >= FIRST_WITH_LISTPACKS ? Type.ZSET_LISTPACK : Type.ZSET),
+  recordTypeOf: ({ encoding }, version) =>
+    encoding === 'listpack' && version >= FIRST_WITH_LISTPACKS ? Type.ZSET_LISTPACK : Type.ZSET,
   write: writeSortedSet,
   read: readSortedSet,
 };

@@ -29,7 +29,9 @@ export class DeliveryOrder<Entry extends Delivered> {
   /** Up to `count` entries that were delivered by `time`, leaving out those that fail `test`. */
   upTo(time: number, count: number, test: (entry: Entry) => boolean): Entry[] {
     return this.#places
-      .range({ ms: -Infinity, seq: 0 }, { ms: time, seq: Infinity }, count, ({ entry }) => test(entry))
+      .range({ ms: -Infinity, seq: 0 }, { ms: time, seq: Infinity }, count, ({ entry }) =>
+        test(entry),
+      )
       .map(({ entry }) => entry);
   }
 }

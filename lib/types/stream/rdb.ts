@@ -39,7 +39,8 @@ export function limitsFor(startsNode: boolean): NodeLimits {
 
 export const streamRdb: RdbCodec<Stream> = {
   reads: [Type.STREAM_1, Type.STREAM_2, Type.STREAM_3, Type.STREAM_4, Type.STREAM_5],
-  recordTypeOf: (_, version) => (version >= 11 ? Type.STREAM_3 : version === 10 ? Type.STREAM_2 : Type.STREAM_1),
+  recordTypeOf: (_, version) =>
+    version >= 11 ? Type.STREAM_3 : version === 10 ? Type.STREAM_2 : Type.STREAM_1,
   write: writeStream,
   read: readStream,
 };

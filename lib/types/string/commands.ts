@@ -259,7 +259,8 @@ function setWithOptions<M extends Mode>(
   let isAllowed = nx ? store.editAny(key) === undefined : !xx || store.peek(key) !== undefined;
   if ((options.ifEq ?? options.ifNe ?? options.ifDeq ?? options.ifDne) !== undefined) {
     isAllowed =
-      commands.compareValue?.(key, options, nx || xx) ?? fail('ERR this option needs conditionals in defineDatabase');
+      commands.compareValue?.(key, options, nx || xx) ??
+      fail('ERR this option needs conditionals in defineDatabase');
   }
   if (isAllowed) writeString(store, key, value, deadline, keepTtl);
   return get ? old : isAllowed;

@@ -31,28 +31,50 @@ export const searchHandlers = group<Search<Exact>>(
       return OK;
     }),
 
-    'ft.alter': command(-5, 'write', NO_KEYS, VISITS_KEYS, onIndex((db, all, { version }) => {
-      const args = new Arguments(all, 1);
-      if (args.accept('SKIPINITIALSCAN')) unsupported('SKIPINITIALSCAN in FT.ALTER');
-      if (!args.accept('SCHEMA')) fail('ALTER must be followed by SCHEMA');
-      if (!args.accept('ADD')) fail('Unknown action passed to ALTER SCHEMA');
-      db.ftAlter(all[0], readSchema(args, version.has(VAMANA)));
-      return OK;
-    })),
+    'ft.alter': command(
+      -5,
+      'write',
+      NO_KEYS,
+      VISITS_KEYS,
+      onIndex((db, all, { version }) => {
+        const args = new Arguments(all, 1);
+        if (args.accept('SKIPINITIALSCAN')) unsupported('SKIPINITIALSCAN in FT.ALTER');
+        if (!args.accept('SCHEMA')) fail('ALTER must be followed by SCHEMA');
+        if (!args.accept('ADD')) fail('Unknown action passed to ALTER SCHEMA');
+        db.ftAlter(all[0], readSchema(args, version.has(VAMANA)));
+        return OK;
+      }),
+    ),
 
-    'ft.dropindex': command(-2, 'write', NO_KEYS, VISITS_KEYS, onIndex((db, all) => {
-      if (all.length > 2) fail(wrongArity('ft.dropindex'));
-      const args = new Arguments(all, 1);
-      const deleteDocuments = args.accept('DD');
-      if (args.remaining > 0) fail('Unknown argument');
-      db.ftDropindex(all[0], { deleteDocuments });
-      return OK;
-    })),
+    'ft.dropindex': command(
+      -2,
+      'write',
+      NO_KEYS,
+      VISITS_KEYS,
+      onIndex((db, all) => {
+        if (all.length > 2) fail(wrongArity('ft.dropindex'));
+        const args = new Arguments(all, 1);
+        const deleteDocuments = args.accept('DD');
+        if (args.remaining > 0) fail('Unknown argument');
+        db.ftDropindex(all[0], { deleteDocuments });
+        return OK;
+      }),
+    ),
 
     'ft._list': command(1, 'readonly', NO_KEYS, LINEAR, (db) => set(db.ftList())),
-    'ft.info': command(2, 'readonly', NO_KEYS, VISITS_KEYS, onIndex((db, [index], { protocol }) => infoReply(db.ftInfo(index), protocol)),
+    'ft.info': command(
+      2,
+      'readonly',
+      NO_KEYS,
+      VISITS_KEYS,
+      onIndex((db, [index], { protocol }) => infoReply(db.ftInfo(index), protocol)),
     ),
-    'ft.tagvals': command(3, 'readonly', NO_KEYS, LINEAR, onIndex((db, [index, field]) => set(db.ftTagvals(index, field))),
+    'ft.tagvals': command(
+      3,
+      'readonly',
+      NO_KEYS,
+      LINEAR,
+      onIndex((db, [index, field]) => set(db.ftTagvals(index, field))),
     ),
 
     'ft.aliasadd': command(
