@@ -56,9 +56,10 @@ export class Machine implements Meter {
   // The call that a function ending in `TAIL_CALL` wants made.
   #tailCode: Code | undefined;
   #tailFrame: Frame | undefined;
-  // The steps left and the bytes used. Between runs, neither can run out.
-  #steps = Infinity;
-  #bytes = -Infinity;
+  // The steps left and the bytes used. Between runs, neither can run out. They are not `#private`, so
+  // that the build can inline the charges into other classes.
+  private steps = Infinity;
+  private bytes = -Infinity;
   readonly #addresses = new WeakMap<object, number>();
   #lastAddress = 0x10000;
 
@@ -71,13 +72,13 @@ export class Machine implements Meter {
 
   /** The bytes that this run has allocated. */
   get allocated(): number {
-    return this.#bytes;
+    return this.bytes;
   }
 
   /** Does `work` on fresh budgets. Running out of one is a failure like any other. */
   run<Result>(work: () => Result): Result | Failure {
-    this.#depth = this.#bytes = 0;
-    this.#steps = this.limits.steps;
+    this.#depth = this.bytes = 0;
+    this.steps = this.limits.steps;
     try {
       return this.protect(work);
     } catch (error) {
@@ -88,8 +89,8 @@ export class Machine implements Meter {
       return new Failure(message, this.#innermostSite());
     } finally {
       this.#tailCode = this.#tailFrame = undefined;
-      this.#steps = Infinity;
-      this.#bytes = -Infinity;
+      this.steps = Infinity;
+      this.bytes = -Infinity;
     }
   }
 
@@ -110,28 +111,28 @@ export class Machine implements Meter {
     }
   }
 
-  /** Charges for work. */
+  /** Charges for work. @inline */
   spend(steps: number): void {
-    if ((this.#steps -= steps) < 0) throw this.#exceeded('steps', 'steps');
+    if ((this.steps -= steps) < 0) this.exceed('steps', 'steps');
   }
 
-  /** Charges for passing over `bytes` bytes at the engine's speed. */
+  /** Charges for passing over `bytes` bytes at the engine's speed. @inline @flatten */
   scan(bytes: number): void {
     this.spend(bytes >>> 5);
   }
 
-  /** Charges for memory. Call it before allocating, wherever the size is not already bounded. */
+  /** Charges for memory. Call it before allocating, wherever the size is not already bounded. @inline */
   allocate(bytes: number): void {
-    if ((this.#bytes += bytes) > this.limits.bytes) throw this.#exceeded('bytes', 'bytes');
+    if ((this.bytes += bytes) > this.limits.bytes) this.exceed('bytes', 'bytes');
   }
 
-  /** Charges for a string that has been made, and returns it. */
+  /** Charges for a string that has been made, and returns it. @inline @flatten */
   string(text: string): string {
     this.allocate(STRING_BYTES + text.length);
     return text;
   }
 
-  /** Makes a table that takes over `list`, with room for `keyCount` other keys. */
+  /** Makes a table that takes over `list`, with room for `keyCount` other keys. @inline @flatten */
   table(list: Value[] = [], keyCount = 0): LuaTable {
     this.allocate(TABLE_BYTES + ELEMENT_BYTES * list.length);
     return new LuaTable(this, list, keyCount);
@@ -139,9 +140,16 @@ export class Machine implements Meter {
 
   /** Makes the table that assigning `values` one by one would, and may take them over. */
   sequence(values: Value[]): LuaTable {
-    if (!values.includes(undefined)) {
-      return this.table(padded(values, values.length && 1 << ceilLog2(values.length)));
-    }
+    return values.includes(undefined) ? this.#withHoles(values) : this.list(values);
+  }
+
+  /** {@link sequence} for `values` of which none is nil. @inline @flatten */
+  list(values: Value[]): LuaTable {
+    if (values.length > 2) padded(values, 1 << ceilLog2(values.length));
+    return this.table(values);
+  }
+
+  #withHoles(values: Value[]): LuaTable {
     const table = this.table();
     values.forEach((value, offset) => table.set(offset + 1, value));
     return table;
@@ -217,7 +225,7 @@ export class Machine implements Meter {
     return this.call(handler, [callee, ...args], site);
   }
 
-  /** Calls a library function. */
+  /** Calls a library function. @flatten */
   callNative(callee: Native, args: Value[], site: Site | undefined): Results {
     this.#push(site);
     this.spend(2 + args.length);
@@ -226,7 +234,7 @@ export class Machine implements Meter {
     return results;
   }
 
-  /** Runs `code` in `frame`, and any tail calls that replace it. */
+  /** Runs `code` in `frame`, and any tail calls that replace it. @flatten */
   enter(code: Code, frame: Frame, site: Site | undefined): Results {
     this.#push(site);
     for (;;) {
@@ -249,8 +257,9 @@ export class Machine implements Meter {
     return TAIL_CALL;
   }
 
+  /** @inline */
   #push(site: Site | undefined): void {
-    if (this.#depth >= this.limits.depth) throw this.#exceeded('depth', 'nested calls');
+    if (this.#depth >= this.limits.depth) this.exceed('depth', 'nested calls');
     this.#callers[this.#depth++] = site;
   }
 
@@ -260,8 +269,8 @@ export class Machine implements Meter {
     return this.caller(level);
   }
 
-  #exceeded(limit: keyof Limits, unit: string): BudgetError {
-    return new BudgetError(
+  private exceed(limit: keyof Limits, unit: string): never {
+    throw new BudgetError(
       `Script exceeded its budget of ${this.limits[limit]} ${unit} (scriptLimits.${limit})`,
     );
   }

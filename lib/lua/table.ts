@@ -67,19 +67,15 @@ export class LuaTable {
     }
   }
 
+  /** @flatten */
   get(key: Value): Value {
     if (this.isListed(key)) return this.list[key - 1];
     return this.nodes === NO_NODES ? undefined : this.valueOfNode(this.find(key, this.hash(key)));
   }
 
-  /** `get` for a constant key. */
+  /** `get` for a constant key. @flatten */
   getField(field: Field): Value {
-    const { nodes } = this;
-    const { node } = field;
-    if (node < nodes.length && hashIn(nodes, node) === field.hash && nodes[node] === field.name) {
-      return nodes[node + VALUE];
-    }
-    return this.findField(field);
+    return this.valueOfNode(this.nodeOf(field));
   }
 
   set(key: Value, value: Value, site?: Site): void {
@@ -98,9 +94,11 @@ export class LuaTable {
     }
   }
 
-  /** `set` for a constant key, even in a read-only table. */
-  setField({ name, hash }: Field, value: Value): void {
-    this.store(name, hash, value);
+  /** `set` for a constant key, even in a read-only table. @flatten */
+  setField(field: Field, value: Value): void {
+    const node = this.nodeOf(field);
+    if (node < 0) this.add(field.name, field.hash, value);
+    else this.nodes[node + VALUE] = value;
   }
 
   /** Gives keys 1 to n the `values`, as the end of a constructor does. */
@@ -156,6 +154,7 @@ export class LuaTable {
     return this.nodes === NO_NODES ? 0 : this.nodes.length / NODE;
   }
 
+  /** @inline */
   private isListed(key: Value): key is Index {
     return isIndex(key) && key <= this.list.length;
   }
@@ -197,7 +196,7 @@ export class LuaTable {
     return NODE * ((hash >>> 0) % (mask | 1));
   }
 
-  /** The offset of the node that has `key`, or -1. */
+  /** The offset of the node that has `key`, or -1. @flatten */
   private find(key: Value, hash: number): number {
     const { nodes } = this;
     let node: number | undefined = this.homeOf(key, hash);
@@ -209,12 +208,22 @@ export class LuaTable {
     return -1;
   }
 
-  private findField(field: Field): Value {
-    const node = this.find(field.name, field.hash);
-    if (node >= 0) field.node = node;
-    return this.valueOfNode(node);
+  /** `find` for a constant key. @inline */
+  private nodeOf(field: Field): number {
+    const { nodes } = this;
+    const { node } = field;
+    const isThere =
+      node < nodes.length && hashIn(nodes, node) === field.hash && nodes[node] === field.name;
+    return isThere ? node : this.findField(field);
   }
 
+  private findField(field: Field): number {
+    const node = this.find(field.name, field.hash);
+    if (node >= 0) field.node = node;
+    return node;
+  }
+
+  /** @inline */
   private valueOfNode(node: number): Value {
     return node < 0 ? undefined : this.nodes[node + VALUE];
   }
@@ -303,12 +312,12 @@ export class LuaTable {
   }
 }
 
-/** An empty node's is 0 and not `undefined`, so that the engine compares only integers. */
+/** An empty node's is 0 and not `undefined`, so that the engine compares only integers. @inline */
 function hashIn(nodes: Value[], node: number): number {
   return (nodes[node + HASH] as number) | 0;
 }
 
-/** Whether `key` could be in a list. */
+/** Whether `key` could be in a list. @inline */
 function isIndex(key: Value): key is Index {
   return typeof key === 'number' && (key | 0) === key && key > 0;
 }

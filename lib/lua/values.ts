@@ -71,14 +71,14 @@ export class Closure {
     this.upvalues = upvalues;
   }
 
-  /** A frame for one call, with every parameter nil. */
+  /** A frame for one call, with every parameter nil. @inline */
   createFrame(): Frame {
     const frame: Frame = new Array(this.code.frameSize);
     frame[UPVALUES_SLOT] = this.upvalues;
     return frame;
   }
 
-  /** A frame for a call with `args`, which it takes over. */
+  /** A frame for a call with `args`, which it takes over. @flatten */
   bind(args: Value[]): Frame {
     const { parameters, variadic } = this.code;
     const frame = this.createFrame();
@@ -99,7 +99,7 @@ export function cellAt(address: number, frame: Frame): Cell {
   return address > 0 ? (frame[address] as Cell) : (frame[UPVALUES_SLOT] as Cell[])[~address];
 }
 
-/** Whether a condition accepts `value`. */
+/** Whether a condition accepts `value`. @inline */
 export function isTruthy(value: Value): boolean {
   return value !== undefined && value !== false;
 }
@@ -109,7 +109,7 @@ export function isFunction(value: Value): value is LuaFunction {
   return typeof value === 'function' || value instanceof Closure;
 }
 
-/** The first of `results`, or nil. */
+/** The first of `results`, or nil. @inline */
 export function first(results: Results): Value {
   return Array.isArray(results) ? results[0] : results;
 }

@@ -184,6 +184,7 @@ function compileCall(context: Context, node: Call, use: Use): Execute {
   };
 }
 
+/** @flatten */
 function deliver(results: Results, use: Use): Results {
   if (use === Use.First) return first(results);
   if (use === Use.Discard) return undefined;

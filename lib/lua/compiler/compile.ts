@@ -44,7 +44,7 @@ export function compile(vm: Machine, source: string, name: string, reentrant: bo
 function releasing(statics: Operand[]): () => void {
   const variables = statics.filter(({ value }) => value === undefined);
   return () => {
-    for (const operand of variables) operand.value = undefined;
+    for (let i = 0; i < variables.length; i++) variables[i].value = undefined;
   };
 }
 

@@ -21,14 +21,14 @@ export class Operand {
     this.value = value;
   }
 
-  /** Its value. */
+  /** Its value. @inline */
   read(frame: Frame): Value {
     const { evaluate } = this;
     if (evaluate !== undefined) return evaluate(frame);
     return this.slot === 0 ? this.value : (frame[this.slot] as Value);
   }
 
-  /** Whether a condition accepts its value. */
+  /** Whether a condition accepts its value. @flatten */
   holds(frame: Frame): boolean {
     return isTruthy(this.read(frame));
   }

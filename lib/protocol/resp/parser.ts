@@ -18,6 +18,7 @@ export interface Request {
 /** What the parser asks of its connection before accepting a frame. */
 export interface FrameLimits {
   readonly authenticated: boolean;
+  /** It is a megabyte or more, as in Redis. */
   readonly maxBulkLength: number;
 }
 
@@ -38,18 +39,28 @@ const LONGEST_SHARED_INPUT = 512;
 /** What {@link RequestParser} reads in place of a count whose line has not all arrived. */
 const INCOMPLETE = -Infinity;
 
-/** The line before a request or an argument, as every client writes it. */
-const USUAL_HEADER = /([*$])(0|[1-9]\d{0,8})\r\n/y;
+/** One more digit after this could make a count that is no small integer. */
+const LARGEST_USUAL_PREFIX = 99_999_999;
+
+const enum Char {
+  LineFeed = 0x0a,
+  Return = 0x0d,
+  Dollar = 0x24,
+  Star = 0x2a,
+  Zero = 0x30,
+}
 
 /**
  * Turns a connection's input into requests, however it is cut into chunks.
  *
  * Input is held as a byte string, so the ASCII text that clients mostly write is never converted.
- * Each complete argument is consumed at once. When the next one is incomplete, the parser notes what
- * it awaits, and later chunks are only appended until that has come: no byte is scanned repeatedly.
+ * A request that is all there, and written as clients write them, is read in one go. Any other is
+ * read piece by piece, and each complete argument is consumed at once. When the next one is
+ * incomplete, the parser notes what it awaits, and later chunks are only appended until that has
+ * come: no byte is scanned repeatedly.
  *
  * Other text would be converted to bytes only to be converted back. So a chunk of it is read as it
- * is, for as long as it holds whole and usual frames, and only what is left then becomes bytes.
+ * is, for as long as it holds whole and usual requests, and only what is left then becomes bytes.
  */
 export class RequestParser {
   readonly #limits: FrameLimits;
@@ -80,17 +91,17 @@ export class RequestParser {
 
   /** Adds input. A string stands for its UTF-8 bytes. Returns how many bytes it has. */
   push(chunk: string | Uint8Array): number {
-    if (this.buffered + chunk.length > MOST_BUFFERED) throw new ProtocolError('too big request');
+    const { buffered } = this;
+    if (buffered + chunk.length > MOST_BUFFERED) throw new ProtocolError('too big request');
     const text = typeof chunk === 'string' ? chunk : toByteString(chunk);
     const ascii = isAscii(text);
-    const isFirst = this.buffered === 0;
     const needsConversion = !ascii && text === chunk;
-    this.#allAscii = ascii && (this.#allAscii || isFirst);
-    if (needsConversion && isFirst && this.#missingArguments === 0) {
+    this.#allAscii = ascii && (this.#allAscii || buffered === 0);
+    if (buffered === 0 && this.#missingArguments === 0) {
       this.#text = text;
       this.#at = 0;
-      this.#unconverted = true;
-      return byteLength(text);
+      this.#unconverted = needsConversion;
+      return needsConversion ? byteLength(text) : text.length;
     }
     const bytes = needsConversion ? toByteString(text) : text;
     this.#queued += bytes;
@@ -101,9 +112,11 @@ export class RequestParser {
   /** The next complete request, if there is one. Throws a {@link ProtocolError} on a bad frame. */
   next(): Request | undefined {
     while (this.#at < this.#text.length || this.#load()) {
-      if (this.#unconverted) this.#readUnconverted();
-      else if (this.#missingArguments > 0) this.#readArguments();
-      else if (this.#text.charCodeAt(this.#at) === 0x2a) this.#readArgumentCount();
+      const usual = this.#missingArguments === 0 ? this.#readUsual() : undefined;
+      if (usual !== undefined) return usual;
+      if (this.#unconverted) this.#convert();
+      if (this.#missingArguments > 0) this.#readArguments();
+      else if (this.#text.charCodeAt(this.#at) === Char.Star) this.#readArgumentCount();
       else this.#readInline();
 
       if (this.#missingArguments === 0 && this.#name !== undefined) {
@@ -141,22 +154,51 @@ export class RequestParser {
     this.#await(LONGEST_LINE + 1, terminator);
   }
 
-  /** Reads a count of arguments, or one argument, or else gives up and converts the text. */
-  #readUnconverted(): void {
+  /** Reads a whole request, or else nothing. It is one loop, since calls are slow in cold code. */
+  #readUsual(): Request | undefined {
     const text = this.#text;
-    const expected = this.#missingArguments > 0 ? '$' : '*';
-    USUAL_HEADER.lastIndex = this.#at;
-    const header = USUAL_HEADER.exec(text);
-    if (header?.[1] === expected) {
-      const count = Number(header[2]);
-      this.#at = USUAL_HEADER.lastIndex;
-      if (expected === '*') return this.#expectArguments(count);
-      this.#expectBulk(count);
-      const end = offsetAfterBytes(text, this.#at, count);
-      if (end >= 0 && text.startsWith('\r\n', end)) {
-        return this.#takeArgument(text.slice(this.#at, end), end, text.length);
+    const unconverted = this.#unconverted;
+    const isText = unconverted || this.#allAscii;
+    const args: string[] = [];
+    let name: string | undefined;
+    let at = this.#at;
+    let missing = 0;
+    do {
+      if (text.charCodeAt(at) !== (missing === 0 ? Char.Star : Char.Dollar)) return undefined;
+      let count = text.charCodeAt(++at) - Char.Zero;
+      if (!(count >= 0 && count <= 9)) return undefined;
+      for (let code; (code = text.charCodeAt(++at)) !== Char.Return; ) {
+        const digit = code - Char.Zero;
+        if (!(digit >= 0 && digit <= 9 && count > 0 && count <= LARGEST_USUAL_PREFIX)) return;
+        count = 10 * count + digit;
       }
-    }
+      // Redis skips the byte after a return unseen, but a character may be several bytes.
+      if (unconverted && text.charCodeAt(at + 1) !== Char.LineFeed) return undefined;
+      at += 2;
+      if (at > text.length) return undefined;
+      if (missing === 0) {
+        if (count === 0) return undefined;
+        if (count > MOST_ARGUMENTS_BEFORE_AUTH) this.#checkArgumentCount(count);
+        missing = count;
+        continue;
+      }
+      if (count > LONGEST_BULK_BEFORE_AUTH) this.#checkBulkLength(count);
+      const end = unconverted ? offsetAfterBytes(text, at, count) : at + count;
+      if (unconverted ? end < 0 || !text.startsWith('\r\n', end) : end + 2 > text.length) return;
+      let word = text.slice(at, end);
+      if (!isText) word = fromByteString(word);
+      if (text.length - (end - at) > LONGEST_SHARED_INPUT) word = detach(word);
+      if (name === undefined) name = word;
+      else args.push(word);
+      at = end + 2;
+      missing--;
+    } while (missing > 0);
+    this.#at = at;
+    return { name: name!, args };
+  }
+
+  #convert(): void {
+    const text = this.#text;
     this.#text = toByteString(text.slice(this.#at));
     this.#at = 0;
     this.#unconverted = false;
@@ -174,15 +216,16 @@ export class RequestParser {
 
   #readArgumentCount(): void {
     const count = this.#readCount('mbulk count string');
-    if (count !== INCOMPLETE) this.#expectArguments(count);
+    if (count === INCOMPLETE) return;
+    this.#checkArgumentCount(count);
+    this.#missingArguments = Math.max(count, 0);
   }
 
-  #expectArguments(count: number): void {
+  #checkArgumentCount(count: number): void {
     if (!(count <= MOST_ARGUMENTS)) throw new ProtocolError('invalid multibulk length');
     if (count > MOST_ARGUMENTS_BEFORE_AUTH && !this.#limits.authenticated) {
       throw new ProtocolError('unauthenticated multibulk length');
     }
-    this.#missingArguments = Math.max(count, 0);
   }
 
   #readArguments(): void {
@@ -193,52 +236,40 @@ export class RequestParser {
       if (end + 2 > text.length) return this.#await(this.#bulkLength + 2);
 
       const bytes = text.slice(this.#at, end);
-      this.#takeArgument(this.#allAscii ? bytes : fromByteString(bytes), end, text.length);
-    } while (this.#missingArguments > 0);
-  }
-
-  #takeArgument(word: string, end: number, inputLength: number): void {
-    if (inputLength - (end - this.#at) > LONGEST_SHARED_INPUT) word = detach(word);
-    if (this.#name === undefined) this.#name = word;
-    else this.#args.push(word);
-    this.#at = end + 2;
-    this.#bulkLength = -1;
-    this.#missingArguments--;
+      let word = this.#allAscii ? bytes : fromByteString(bytes);
+      if (text.length - bytes.length > LONGEST_SHARED_INPUT) word = detach(word);
+      if (this.#name === undefined) this.#name = word;
+      else this.#args.push(word);
+      this.#at = end + 2;
+      this.#bulkLength = -1;
+    } while (--this.#missingArguments > 0);
   }
 
   #readBulkLength(): boolean {
     const start = this.#at;
     const length = this.#readCount('bulk count string');
     if (length === INCOMPLETE) return false;
-    if (this.#text.charCodeAt(start) !== 0x24) {
+    if (this.#text.charCodeAt(start) !== Char.Dollar) {
       throw new ProtocolError(`expected '$', got '${fromByteString(this.#text[start])}'`);
     }
-    this.#expectBulk(length);
+    this.#checkBulkLength(length);
+    this.#bulkLength = length;
     return true;
   }
 
-  #expectBulk(length: number): void {
+  #checkBulkLength(length: number): void {
     if (!(length >= 0 && length <= this.#limits.maxBulkLength)) {
       throw new ProtocolError('invalid bulk length');
     }
     if (length > LONGEST_BULK_BEFORE_AUTH && !this.#limits.authenticated) {
       throw new ProtocolError('unauthenticated bulk length');
     }
-    this.#bulkLength = length;
   }
 
   /** Consumes a line of a type byte and an integer. Returns NaN if that is not what it holds. */
   #readCount(what: string): number {
     const text = this.#text;
     const first = this.#at + 1;
-    // Nearly every count has one digit.
-    if (first + 3 < text.length && text.charCodeAt(this.#at) !== 0x0d) {
-      const digit = text.charCodeAt(first) - 0x30;
-      if (digit >= 0 && digit <= 9 && text.charCodeAt(first + 1) === 0x0d) {
-        this.#at = first + 3;
-        return digit;
-      }
-    }
     const end = text.indexOf('\r', this.#at);
     if (end < 0 || end - this.#at > LONGEST_LINE) this.#awaitLine('\r', what);
     else if (end + 2 > text.length) this.#await(end + 2 - this.#at);

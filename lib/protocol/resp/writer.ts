@@ -45,7 +45,7 @@ export class ReplyWriter {
 
   /** Returns what was written since the last call. */
   take(): Uint8Array {
-    const bytes = new Uint8Array(this.#buffer, this.#start, this.length);
+    const bytes = new Uint8Array(this.#buffer, this.#start, this.#end - this.#start);
     if (this.#slab.length > SLAB_BYTES) {
       this.#slab = NO_BYTES;
       this.#buffer = NO_BYTES.buffer;
@@ -55,11 +55,11 @@ export class ReplyWriter {
     return bytes;
   }
 
-  /** Appends one reply. */
+  /** Appends one reply. @flatten */
   write(reply: Reply, protocol: Protocol): void {
     if (typeof reply === 'string') this.#text(Type.Bulk, reply);
     else if (typeof reply === 'number') this.#number(Type.Integer, reply);
-    else if (typeof reply === 'boolean') this.#number(Type.Integer, Number(reply));
+    else if (typeof reply === 'boolean') this.#number(Type.Integer, reply ? 1 : 0);
     else if (typeof reply === 'bigint') this.#line(Type.Integer, String(reply));
     else if (reply === null) this.#null(Type.Bulk, protocol);
     else if (isArray(reply)) this.#aggregate(Type.Array, reply.length, reply, protocol);
@@ -99,6 +99,7 @@ export class ReplyWriter {
     }
   }
 
+  /** @flatten */
   #aggregate(type: Type, count: number, elements: readonly Reply[], protocol: Protocol): void {
     this.#number(type, count);
     for (let i = 0; i < elements.length; i++) {
@@ -114,6 +115,7 @@ export class ReplyWriter {
     else this.#line(Type.Null, '');
   }
 
+  /** @inline */
   #text(type: Type, text: string): void {
     if (text.length <= SHORT && this.#copyIfAscii(type, text)) return;
     if (text.length > LONG && type === Type.Bulk) return this.#bytes(toBytes(text));
@@ -123,7 +125,7 @@ export class ReplyWriter {
     this.#endLine(writeBytes(text, this.#slab, this.#end));
   }
 
-  /** Writes a string whose length has two digits at most, unless it turns out not to be ASCII. */
+  /** Writes a string whose length has two digits at most, unless it turns out not to be ASCII. @flatten */
   #copyIfAscii(type: Type, text: string): boolean {
     const { length } = text;
     this.#reserve(length);
@@ -147,13 +149,19 @@ export class ReplyWriter {
     this.#endLine(this.#end + bytes.length);
   }
 
+  /** @flatten */
   #number(type: Type, value: number): void {
     if (value < 0 || value > 0x7fff_ffff) return this.#line(type, String(BigInt(value)));
     this.#reserve(0);
-    this.#header(type, value);
+    if (value > 9) return this.#header(type, value);
+    const slab = this.#slab;
+    const at = this.#end;
+    slab[at] = type;
+    slab[at + 1] = 0x30 + value;
+    this.#endLine(at + 2);
   }
 
-  /** Writes a type and a 31-bit count into room that is already reserved. */
+  /** Writes a type and a 31-bit count into room that is already reserved. @flatten */
   #header(type: Type, count: number): void {
     const slab = this.#slab;
     let last = this.#end;
@@ -165,18 +173,21 @@ export class ReplyWriter {
     this.#endLine(last + 1);
   }
 
+  /** @flatten */
   #line(type: Type, text: string): void {
     this.#reserve(3 * text.length);
     this.#slab[this.#end] = type;
     this.#endLine(writeBytes(text, this.#slab, this.#end + 1));
   }
 
+  /** @inline */
   #endLine(at: number): void {
     this.#slab[at] = 0x0d;
     this.#slab[at + 1] = 0x0a;
     this.#end = at + 2;
   }
 
+  /** @inline */
   #reserve(payload: number): void {
     if (this.#end + payload + FRAMING_BYTES > this.#slab.length) this.#renewSlab(payload);
   }

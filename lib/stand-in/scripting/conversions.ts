@@ -45,14 +45,14 @@ export function errorReply(message: string, cause: Value): KeyloftError {
 
 /** What `redis.call` returns for `reply`. */
 export function toLua(strings: Transcoder, reply: Reply, protocol: Protocol): Value {
-  const { vm } = strings;
   if (typeof reply === 'string') return strings.toLua(reply);
   if (typeof reply !== 'object') return Number(reply);
   if (reply === null) return protocol === 2 ? false : undefined;
+  const { vm } = strings;
   if (isArray(reply)) {
     const list: Value[] = [];
     vm.spend(2 * reply.length);
-    for (const element of reply) list.push(toLua(strings, element, protocol));
+    for (let i = 0; i < reply.length; i++) list.push(toLua(strings, reply[i], protocol));
     return vm.sequence(list);
   }
   if ('kind' in reply) return shapeToLua(strings, reply, protocol);
@@ -109,7 +109,11 @@ export function toReply(strings: Transcoder, value: Value, protocol: Protocol, d
     return Math.abs(value) < 2 ** 53 ? Math.trunc(value) + 0 : narrow(castToInt64(value));
   }
   if (typeof value === 'boolean') return protocol === 3 ? boolean(value) : value ? 1 : null;
-  if (!(value instanceof LuaTable)) return null;
+  return value instanceof LuaTable ? tableToReply(strings, value, protocol, depth) : null;
+}
+
+function tableToReply(strings: Transcoder, value: LuaTable, protocol: Protocol, depth: number): Reply {
+  const { vm } = strings;
   if (depth === DEEPEST_REPLY) return new KeyloftError('ERR reached lua stack limit');
 
   const convert = (member: Value): Reply => toReply(strings, member, protocol, depth + 1);

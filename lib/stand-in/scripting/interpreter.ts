@@ -29,7 +29,10 @@ export interface Program {
 }
 
 /** What a caller passes to a program. */
-export type Inputs = [keys: string[], others: string[]];
+export interface Inputs {
+  readonly keys: string[];
+  readonly others: string[];
+}
 
 /** A Lua state with Redis's libraries. As in Redis, scripts share one and functions another. */
 export class Interpreter {
@@ -66,11 +69,11 @@ export class Interpreter {
     }
   }
 
-  /** The table for the keys or the other arguments of the next run, which it takes over. */
+  /** The table for the keys or the other arguments of the next run, which it takes over. @flatten */
   tableOf(inputs: string[]): LuaTable {
     const values: Value[] = inputs;
     for (let i = 0; i < inputs.length; i++) values[i] = this.#strings.toLua(inputs[i]);
-    return this.vm.sequence(values);
+    return this.vm.list(values);
   }
 
   /** Runs `program` for `session`, whose command has already frozen time. */
@@ -89,7 +92,7 @@ export class Interpreter {
     }
 
     const inner = session.openScript();
-    this.#invocation = new Invocation(vm, strings, inner, readOnlyCommand || noWrites);
+    this.#invocation = new Invocation(strings, inner, readOnlyCommand || noWrites);
     try {
       const outcome = vm.run(() =>
         toReply(strings, first(vm.call(program.main, args)), inner.protocol),
@@ -120,5 +123,5 @@ export function splitArguments(args: string[], keyCount: number): Inputs {
   if (keyCount > args.length - start)
     fail("ERR Number of keys can't be greater than number of args");
   if (keyCount < 0) fail("ERR Number of keys can't be negative");
-  return [args.slice(start, start + keyCount), args.slice(start + keyCount)];
+  return { keys: args.slice(start, start + keyCount), others: args.slice(start + keyCount) };
 }

@@ -37,18 +37,24 @@ const COMMAND_FRAMES = 1000;
 /** One run of a script, as the commands that it calls see it. */
 export class Invocation {
   /** The error table of the last command, if that failed. */
-  failure: LuaTable | undefined;
-  #writes = 0;
+  declare failure: LuaTable | undefined;
+  declare readonly strings: Transcoder;
+  /** The script's own session: SELECT and `redis.setresp` don't affect the caller's. */
+  declare readonly session: Session;
+  declare private readonly vm: Machine;
+  declare private readonly readOnly: boolean;
+  declare private writes: number;
 
-  constructor(
-    private readonly vm: Machine,
-    readonly strings: Transcoder,
-    /** The script's own session: SELECT and `redis.setresp` don't affect the caller's. */
-    readonly session: Session,
-    private readonly readOnly: boolean,
-  ) {}
+  constructor(strings: Transcoder, session: Session, readOnly: boolean) {
+    this.failure = undefined;
+    this.strings = strings;
+    this.session = session;
+    this.vm = strings.vm;
+    this.readOnly = readOnly;
+    this.writes = 0;
+  }
 
-  /** Runs a command, and returns its reply or its error as a Lua value. */
+  /** Runs a command, and returns its reply or its error as a Lua value. @flatten */
   call(values: Value[]): Value {
     const { vm, strings, session } = this;
     this.failure = undefined;
@@ -87,12 +93,12 @@ export class Invocation {
       : toLua(strings, reply, session.protocol);
   }
 
-  /** Charges for the arguments, and for the growth of keys that may take much more than those. */
+  /** Charges for the arguments, and for the growth of keys that may take much more than those. @flatten */
   #executeAndWeigh(command: ServerCommand, args: string[], name: string): Reply {
     const { vm, session } = this;
     const { amplifies } = command.cost;
-    for (const argument of args) vm.allocate(ARGUMENT_BYTES + argument.length);
-    if (!amplifies && ++this.#writes <= UNWEIGHED_WRITES)
+    for (let i = 0; i < args.length; i++) vm.allocate(ARGUMENT_BYTES + args[i].length);
+    if (!amplifies && ++this.writes <= UNWEIGHED_WRITES)
       return execute(session, command, name, args) ?? null;
     const keyCount = this.#keyCount;
     const before = amplifies ? sum(this.#sizesOfKeys(command, args)) : 0;

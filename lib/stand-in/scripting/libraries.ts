@@ -91,7 +91,7 @@ export class Libraries {
   /** Calls one of these libraries' functions with its keys and arguments. */
   run(session: Session, callee: LibraryFunction, inputs: Inputs, readOnly: boolean): Reply {
     const interpreter = this.#interpreter!;
-    const args = inputs.map((list) => interpreter.tableOf(list));
+    const args = [interpreter.tableOf(inputs.keys), interpreter.tableOf(inputs.others)];
     return interpreter.run(session, callee, args, readOnly);
   }
 

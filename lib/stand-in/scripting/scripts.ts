@@ -44,7 +44,7 @@ export class Scripts {
     return this.#byDigest.size;
   }
 
-  /** The script with this SHA-1 digest, in either case. */
+  /** The script with this SHA-1 digest, in either case. @flatten */
   find(digest: string, dialect: Dialect): Script | undefined {
     return seenBy(dialect, this.#byDigest.get(digest) ?? this.#byDigest.get(digest.toLowerCase()));
   }
@@ -74,12 +74,12 @@ export class Scripts {
   }
 
   /** Runs a script of this cache with KEYS and ARGV. */
-  run(session: Session, script: Script, [keys, argv]: Inputs, readOnly: boolean): Reply {
+  run(session: Session, script: Script, { keys, others }: Inputs, readOnly: boolean): Reply {
     script.ranAt = ++this.#runs;
     const interpreter = this.#open();
     const { vm } = interpreter;
     vm.globals.setField(KEYS, interpreter.tableOf(keys));
-    vm.globals.setField(ARGV, interpreter.tableOf(argv));
+    vm.globals.setField(ARGV, interpreter.tableOf(others));
     try {
       return interpreter.run(session, script, [], readOnly);
     } finally {
@@ -112,6 +112,7 @@ export class Scripts {
   }
 }
 
+/** @inline */
 function seenBy(dialect: Dialect, script: Script | undefined): Script | undefined {
   return script?.needsUpstash && dialect !== 'upstash' ? undefined : script;
 }

@@ -12,13 +12,16 @@ const SHORTEST_REMEMBERED = 32;
  * conversions are remembered, which makes the way back free.
  */
 export class Transcoder {
+  readonly vm: Machine;
   #texts: string[] = [];
   #byteStrings: string[] = [];
   #next = 0;
 
-  constructor(readonly vm: Machine) {}
+  constructor(vm: Machine) {
+    this.vm = vm;
+  }
 
-  /** The Lua string for the stand-in's `text`. */
+  /** The Lua string for the stand-in's `text`. @flatten */
   toLua(text: string): string {
     if (isAscii(text)) return this.vm.string(this.#looked(text));
     const known = this.#recall(text, this.#texts, this.#byteStrings);
@@ -28,7 +31,7 @@ export class Transcoder {
     return bytes;
   }
 
-  /** The stand-in's text for a Lua string. */
+  /** The stand-in's text for a Lua string. @flatten */
   fromLua(bytes: string): string {
     if (isAscii(bytes)) return this.#looked(bytes);
     this.vm.spend(bytes.length);
@@ -40,11 +43,13 @@ export class Transcoder {
 
   /** Lets go of what it has remembered. */
   clear(): void {
+    if (this.#next === 0) return;
     this.#texts = [];
     this.#byteStrings = [];
     this.#next = 0;
   }
 
+  /** @inline */
   #looked(ascii: string): string {
     this.vm.scan(ascii.length);
     return ascii;
