@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { StandIn, StandInCluster } from 'keyloft/stand-in';
 import { isolated } from './support/isolate.js';
-import { nanosPerOperation } from './support/measure.js';
+import { median, mediansOf, nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';
 
 const ROUNDS = 5;
@@ -63,19 +63,13 @@ function millisUntilReady(kind: Kind): number {
   return performance.now() - start;
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 const run = await isolated((job: Job) => {
   if ('workload' in job) return nanosPerCommand(job.kind, job.workload);
   if (job.isFirst) return millisUntilReady(job.kind);
   return median(Array.from({ length: 21 }, () => millisUntilReady(job.kind)));
 });
 
-/** The median for each job. They take turns, so that noise falls on all alike. */
-function medians(jobs: Job[]): number[] {
-  const rounds = Array.from({ length: ROUNDS }, () => jobs.map(run));
-  return jobs.map((_, i) => median(rounds.map((round) => round[i])));
-}
+const medians = (jobs: Job[]): number[] => mediansOf(jobs, run, ROUNDS);
 
 printTable(
   'A command over a connection (ns)',

@@ -6,6 +6,7 @@ import { createIoredis } from 'keyloft/ioredis';
 import { StandIn, type Link, type LinkListener } from 'keyloft/stand-in';
 import { createRequire } from 'node:module';
 import { startRedis } from '../spec/support/redis-server.js';
+import { LIMITER } from './clients/works.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
 import { printTable, times } from './support/report.js';
@@ -38,10 +39,6 @@ const contestants = {
   'ioredis-mock': (): Redis => new (require('ioredis-mock'))(),
 };
 type Contestant = keyof typeof contestants;
-
-const LIMITER = `local count = redis.call('incr', KEYS[1])
-  if count == 1 then redis.call('pexpire', KEYS[1], ARGV[1]) end
-  return count`;
 
 const programs: Record<string, string> = {
   'Arithmetic loop': 'local n = 0 for i = 1, 1e5 do n = (n + i * 3) % 1000 end return n',

@@ -29,3 +29,13 @@ export function liveBytes(): number {
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
 }
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+/** The median of `rounds` results for each job. They take turns, so that noise falls on all alike. */
+export function mediansOf<Job>(jobs: Job[], run: (job: Job) => number, rounds: number): number[] {
+  const results = Array.from({ length: rounds }, () => jobs.map((job) => run(job)));
+  return jobs.map((_, i) => median(results.map((round) => round[i])));
+}
