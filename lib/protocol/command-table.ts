@@ -21,7 +21,8 @@ interface Entry<Db, Who> {
  * `refused` is listed only in part, and the rest of its subcommands are refused in its name.
  */
 export class CommandTable<Db = never, Who = never> {
-  readonly #entries = new Map<string, Entry<Db, Who>>();
+  /** The groups that describe each command or its subcommands, for any version. */
+  readonly #groupsOf = new Map<string, CommandGroup<Db, Who>[]>();
   /** By name in lower and upper case. */
   readonly #built = new Map<string, Command<Db, Who>>();
   readonly #needsMemory: (method: string) => boolean;
@@ -44,14 +45,10 @@ export class CommandTable<Db = never, Who = never> {
     this.groups = own;
     for (const group of own) {
       for (const name in group.descriptors) {
-        const descriptor = asIn(version, group.descriptors[name]);
-        if (descriptor === undefined) continue;
-        const bar = name.indexOf('|');
-        const container = bar < 0 ? name : name.slice(0, bar);
-        const entry = this.#entries.get(container) ?? { group, descriptors: new Map() };
-        if (entry.descriptors.has(name)) throw new Error(`The command ${name} is described twice`);
-        entry.descriptors.set(name, descriptor);
-        this.#entries.set(container, entry);
+        const container = containerOf(name);
+        const known = this.#groupsOf.get(container);
+        if (known === undefined) this.#groupsOf.set(container, [group]);
+        else if (known.at(-1) !== group) known.push(group);
       }
     }
   }
@@ -61,9 +58,7 @@ export class CommandTable<Db = never, Who = never> {
     if (groups.length === 0) return this;
     const extended = new CommandTable<Db, Who>([], () => false, this.version);
     for (const group of groups) {
-      for (const [name, descriptor] of Object.entries(group.descriptors)) {
-        extended.#entries.set(name, { group, descriptors: new Map([[name, descriptor]]) });
-      }
+      for (const name of Object.keys(group.descriptors)) extended.#groupsOf.set(name, [group]);
     }
     extended.#base = this;
     extended.groups = [...this.groups, ...groups];
@@ -82,7 +77,7 @@ export class CommandTable<Db = never, Who = never> {
   /** Every command and subcommand, the refused ones too. */
   all(): Command<Db, Who>[] {
     return [...new Set(this.#names())]
-      .map((name) => this.find(name)!)
+      .flatMap((name) => this.find(name) ?? [])
       .flatMap((found) => [found, ...new Set(found.subcommands.values())]);
   }
 
@@ -92,13 +87,30 @@ export class CommandTable<Db = never, Who = never> {
   }
 
   #names(): string[] {
-    return [...(this.#base ? this.#base.#names() : []), ...this.#entries.keys()];
+    return [...(this.#base ? this.#base.#names() : []), ...this.#groupsOf.keys()];
+  }
+
+  #entryFor(container: string, groups: CommandGroup<Db, Who>[]): Entry<Db, Who> | undefined {
+    let entry: Entry<Db, Who> | undefined;
+    for (const group of groups) {
+      for (const name in group.descriptors) {
+        if (containerOf(name) !== container) continue;
+        const descriptor = asIn(this.version, group.descriptors[name]);
+        if (descriptor === undefined) continue;
+        entry ??= { group, descriptors: new Map() };
+        if (entry.descriptors.has(name)) throw new Error(`The command ${name} is described twice`);
+        entry.descriptors.set(name, descriptor);
+      }
+    }
+    return entry;
   }
 
   #build(typed: string): Command<Db, Who> | undefined {
-    const entry = lookUp(this.#entries, typed);
-    if (entry === undefined) return this.#base?.find(typed);
+    const groups = lookUp(this.#groupsOf, typed);
+    if (groups === undefined) return this.#base?.find(typed);
     const name = typed.toLowerCase();
+    const entry = this.#entryFor(name, groups);
+    if (entry === undefined) return undefined;
     const own = entry.descriptors.get(name);
     const group = own ? entry.group : { ...entry.group, categories: [] };
     const built = this.#add(this.#built, name, group, own ?? refused(-2, ''));
@@ -133,6 +145,11 @@ function poolCategories(container: Command): void {
   const family = [container, ...container.subcommands.values()];
   const pooled = [...new Set(family.flatMap(({ categories }) => categories))];
   for (const member of family) member.categories = pooled;
+}
+
+function containerOf(name: string): string {
+  const bar = name.indexOf('|');
+  return bar < 0 ? name : name.slice(0, bar);
 }
 
 /** A descriptor as `version` has it, if it does. */

@@ -120,5 +120,5 @@ function withImplied(categories: readonly string[], flags: readonly Flag[]): str
   const all = [...categories, flags.includes('fast') ? 'fast' : 'slow'];
   if (flags.includes('readonly') && !categories.includes('scripting')) all.push('read');
   if (flags.includes('admin')) all.push('admin', 'dangerous');
-  return all.concat(flags.filter((flag) => /^(?:write|pubsub|blocking)$/.test(flag)));
+  return all.concat(flags.filter((flag) => flag === 'write' || flag === 'pubsub' || flag === 'blocking'));
 }

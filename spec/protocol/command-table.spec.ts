@@ -25,10 +25,9 @@ describe('a table of commands', () => {
   });
 
   it('refuses a second description of a command', () => {
-    const toys = group('toy', [], { one: refused(1, '') });
-    expect(() => new CommandTable([toys, toys], () => false, new Version('redis@8.0'))).toThrow(
-      'one is described twice',
-    );
+    const toys = [1, 2].map((arity) => group('toy', [], { one: refused(arity, '') }));
+    const table = new CommandTable(toys, () => false, new Version('redis@8.0'));
+    expect(() => table.all()).toThrow('one is described twice');
   });
 
   it('works out flags, key positions and categories', () => {

@@ -67,7 +67,9 @@ export function strict(vm: Machine, fields: Fields): LuaTable {
 }
 
 function sealed(vm: Machine, fields: Fields): LuaTable {
-  const table = vm.record(fields);
+  const names = Object.keys(fields);
+  const table = vm.table([], names.length);
+  for (const name of names) table.set(name, fields[name]);
   table.readOnly = true;
   return table;
 }

@@ -18,16 +18,15 @@ export function overriding(
   overrides: Readonly<Record<string, Override>>,
 ): ServerGroup[] {
   return groups.map((group) => {
-    const names = Object.keys(overrides).filter((name) => name in group.descriptors);
-    if (names.length === 0) return group;
-    const descriptors = { ...group.descriptors };
-    for (const name of names) {
-      const usual = descriptors[name];
+    let descriptors: Record<string, ServerGroup['descriptors'][string]> | undefined;
+    for (const name in overrides) {
+      const usual = group.descriptors[name];
+      if (usual === undefined) continue;
       const handler: ServerHandler = (db, args, session) =>
         overrides[name](args, session, () => usual.handler!(db, args, session));
-      descriptors[name] = { ...usual, handler };
+      (descriptors ??= { ...group.descriptors })[name] = { ...usual, handler };
     }
-    return { ...group, descriptors };
+    return descriptors ? { ...group, descriptors } : group;
   });
 }
 

@@ -16,7 +16,7 @@ export type ScoreBound = number | string;
 export type LexBound = Key;
 
 /** Finds a range in a set: the ranks from `start` up to but excluding `end`. */
-export type Range = (set: SortedSet) => [start: number, end: number];
+export type Range = (set: SortedSet) => { start: number; end: number };
 
 const NOT_SCORE_BOUND = 'ERR min or max is not a float';
 
@@ -26,7 +26,7 @@ export function byRank(first: number, last: number, reversed = false): Range {
   last = toInteger(last);
   return ({ size }) => {
     const [start, end] = resolveRange(first, last, size);
-    return reversed ? [size - end, size - start] : [start, end];
+    return reversed ? { start: size - end, end: size - start } : { start, end };
   };
 }
 
@@ -43,25 +43,29 @@ export function byLex(min: LexBound, max: LexBound): Range {
 /** What is left of `range` after skipping `offset` members and keeping `count`, from either end. */
 export function limited(range: Range, offset: number, count: number, reversed = false): Range {
   return (set) => {
-    const [start, end] = range(set);
+    const { start, end } = range(set);
     // A negative offset finds nothing in a listpack, and counts from the far end of a skip list.
     const wanted = offset < 0 && set.encoding === 'skiplist' ? end - start + offset : offset;
     const skipped = wanted < 0 ? end - start : Math.min(wanted, end - start);
     const kept = Math.min(count < 0 ? Infinity : count, end - start - skipped);
     const first = reversed ? end - skipped - kept : start + skipped;
-    return [first, first + kept];
+    return { start: first, end: first + kept };
   };
 }
 
 function between(lower: Boundary, upper: Boundary): Range {
   return (set) => {
     const start = set.countBelow(lower);
-    return [start, Math.max(set.countBelow(upper), start)];
+    return { start, end: Math.max(set.countBelow(upper), start) };
   };
 }
 
 function scoreBoundary(bound: ScoreBound, isUpper: boolean): Boundary {
   if (typeof bound !== 'string') return boundary(toScore(bound, NOT_SCORE_BOUND), isUpper);
+  return textBoundary(bound, isUpper);
+}
+
+function textBoundary(bound: string, isUpper: boolean): Boundary {
   const isExclusive = bound[0] === '(';
   const score = parseBound(isExclusive ? bound.slice(1) : bound) ?? fail(NOT_SCORE_BOUND);
   return boundary(score, isUpper !== isExclusive);

@@ -139,21 +139,22 @@ function readRange<T>(
   const range = toRange(start, stop, options);
   const set = readSortedSet(store, key);
   if (!set) return [];
-  const [first, end] = range(set);
-  const members = set.range(first, end, convert);
+  const ranks = range(set);
+  const members = set.range(ranks.start, ranks.end, convert);
   return options.rev ? members.reverse() : members;
 }
 
 function countRange(store: Store, key: Key, range: Range): number {
   const set = readSortedSet(store, key);
-  const [start, end] = set ? range(set) : [0, 0];
+  if (!set) return 0;
+  const { start, end } = range(set);
   return end - start;
 }
 
 function removeRange(store: Store, key: Key, range: Range, event: string): number {
   const set = store.edit(key, SortedSet);
   if (!set) return 0;
-  const [start, end] = range(set);
+  const { start, end } = range(set);
   if (start < end) set.deleteRange(start, end);
   return store.changedElements(key, event, end - start);
 }
