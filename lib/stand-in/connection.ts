@@ -7,7 +7,7 @@ import {
   type FrameLimits,
   type Request,
 } from '../protocol/resp/parser.js';
-import { ReplyWriter } from '../protocol/resp/writer.js';
+import { ReplyWriter, type View } from '../protocol/resp/writer.js';
 import { dispatch, findRefusal, reject } from './dispatcher.js';
 import { mayWrite } from './may-write.js';
 import type { Outlet } from './server/client.js';
@@ -22,6 +22,8 @@ export interface LinkListener {
   onData(bytes: Uint8Array): void;
   /** Called once, after the last data, whichever side closed the connection. */
   onClose?(): void;
+  /** @internal Makes what `onData` is given, for a listener that would only make another view of it. */
+  readonly viewOfReplies?: View;
 }
 
 /** A byte-level connection to a stand-in. */
@@ -39,7 +41,7 @@ export class Connection implements Outlet, Task, FrameLimits {
   readonly #listener: LinkListener;
   readonly #session: Session;
   readonly #parser = new RequestParser(this);
-  readonly #writer = new ReplyWriter();
+  readonly #writer: ReplyWriter;
   #state: 'open' | 'ending' | 'closed' = 'open';
   /** A request that a pause or an injected delay keeps waiting, and all later input with it. */
   #held: { request: Request; fault: Fault | undefined } | undefined;
@@ -49,6 +51,7 @@ export class Connection implements Outlet, Task, FrameLimits {
   constructor(server: Server<Session>, listener: LinkListener, dialect: Dialect) {
     this.#server = server;
     this.#listener = listener;
+    this.#writer = new ReplyWriter(listener.viewOfReplies);
     this.#session = new Session(server, this);
     this.#session.dialect = dialect;
     if (server.clients.size < server.limits.maxClients) {
@@ -69,7 +72,7 @@ export class Connection implements Outlet, Task, FrameLimits {
     return this.#server.engine.tuning.protoMaxBulkLen;
   }
 
-  /** Takes input from the client. */
+  /** Takes input from the client. @flatten */
   receive(chunk: Uint8Array | string): void {
     if (this.#state !== 'open') return;
     try {
@@ -83,9 +86,10 @@ export class Connection implements Outlet, Task, FrameLimits {
   write(reply: Reply, protocol: Protocol): void {
     if (this.#state === 'closed') return;
     this.#writer.write(reply, protocol);
-    this.resume();
+    if (!this.scheduled) this.resume();
   }
 
+  /** @inline */
   resume(): void {
     this.#server.scheduler.schedule(this);
   }
@@ -99,7 +103,7 @@ export class Connection implements Outlet, Task, FrameLimits {
     this.resume();
   }
 
-  /** Takes a turn: serves the requests that have arrived, then hands over the output. */
+  /** Takes a turn: serves the requests that have arrived, then hands over the output. @flatten */
   run(): void {
     // This turn will hand over whatever it writes, so that needs no turn of its own.
     this.scheduled = true;
@@ -111,25 +115,27 @@ export class Connection implements Outlet, Task, FrameLimits {
       this.scheduled = false;
     }
 
-    this.#restartIdleTimer();
+    if (this.#cancelIdleTimer || this.#server.limits.idleTimeout > 0) this.#restartIdleTimer();
     const closing = this.#state === 'ending';
     if (closing) this.#state = 'closed';
-    this.#server.stats.outputBytes += this.#writer.length;
+    const { length } = this.#writer;
+    this.#server.stats.outputBytes += length;
     try {
-      if (this.#writer.length > 0) this.#listener.onData(this.#writer.take());
+      if (length > 0) this.#listener.onData(this.#writer.take());
     } finally {
       if (closing) this.#listener.onClose?.();
     }
   }
 
-  /** Returns whether it could serve a request. */
+  /** Returns whether it could serve a request. @inline */
   #serveNext(): boolean {
     if (this.#cancelDelay) return false;
-    const { faults, pause } = this.#server;
+    const server = this.#server;
+    const { faults, pause } = server;
     const held = this.#held;
     const request = held ? held.request : this.#parser.next();
     if (request === undefined) return false;
-    const command = this.#server.commands.find(request.name, request.args);
+    const command = server.commands.find(request.name, request.args);
     const fault = held ? held.fault : faults.meet(this.#session, command, request);
 
     if (fault?.delay && !held) this.#delay(fault.delay);

@@ -83,6 +83,7 @@ export class Session implements Caller, Client {
   lastCommand: Command | undefined;
   commandAsTyped = '';
   lastActiveAt: number;
+  #script: Session | undefined;
 
   constructor(server: Server<Session>, outlet?: Outlet) {
     this.server = server;
@@ -169,11 +170,14 @@ export class Session implements Caller, Client {
     this.index = index;
   }
 
-  /** A session for the commands of a script that this one runs. */
+  /** The session for the commands of a script that this one runs. Each script finds it as new. */
   openScript(): Session {
-    const script = new Session(this.server);
+    const script = (this.#script ??= new Session(this.server));
     script.origin = this;
-    script.select(this.index);
+    script.db = this.db;
+    script.index = this.index;
+    script.protocol = 2;
+    script.readsReplica = script.isAsking = false;
     return script;
   }
 

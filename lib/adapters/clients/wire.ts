@@ -105,6 +105,11 @@ export class Wire implements LinkListener, Recipient {
     if (socket.writableEnded) link.close();
   }
 
+  /** @flatten */
+  viewOfReplies(this: void, buffer: ArrayBuffer, start: number, length: number): Buffer {
+    return Buffer.from(buffer, start, length);
+  }
+
   onData(bytes: Uint8Array): void {
     this.#unread.push(bytes);
     this.#scheduleDelivery();
@@ -115,7 +120,7 @@ export class Wire implements LinkListener, Recipient {
     this.#scheduleDelivery();
   }
 
-  /** Emits what has arrived. The close, if there is one, follows in a round of its own. */
+  /** Emits what has arrived. The close, if there is one, follows in a round of its own. @flatten */
   deliver(): void {
     const socket = this.#socket;
     const unread = this.#unread;
@@ -123,15 +128,14 @@ export class Wire implements LinkListener, Recipient {
     if (socket.destroyed) return;
     if (unread.length === 0) return void socket.destroy();
 
-    const only = unread.length === 1 ? unread.pop() : undefined;
-    const data = only
-      ? Buffer.from(only.buffer, only.byteOffset, only.length)
-      : Buffer.concat(unread.splice(0));
+    const isWhole = unread.length === 1 && unread[0] instanceof Buffer;
+    const data = isWhole ? unread.pop() : Buffer.concat(unread.splice(0));
     if (this.#closed) this.#scheduleDelivery();
     this.#restartIdleTimer();
     socket.emit('data', data);
   }
 
+  /** @inline */
   #scheduleDelivery(): void {
     if (this.#closed) this.#courier.holdForTurn();
     if (this.#deliveryDue) return;
@@ -140,8 +144,9 @@ export class Wire implements LinkListener, Recipient {
     this.#courier.add(this, this.#isWriting && this.#writesOnOwnTurn);
   }
 
+  /** @inline */
   #restartIdleTimer(): void {
-    const { timeout } = this.#socket;
-    if (timeout) this.#socket.setTimeout(timeout);
+    const socket = this.#socket;
+    if (socket.timeout) socket.setTimeout(socket.timeout);
   }
 }

@@ -109,7 +109,7 @@ export class RequestParser {
     return bytes.length;
   }
 
-  /** The next complete request, if there is one. Throws a {@link ProtocolError} on a bad frame. */
+  /** The next complete request, if there is one. Throws a {@link ProtocolError} on a bad frame. @flatten */
   next(): Request | undefined {
     while (this.#at < this.#text.length || this.#load()) {
       const usual = this.#missingArguments === 0 ? this.#readUsual() : undefined;
@@ -129,6 +129,7 @@ export class RequestParser {
     return undefined;
   }
 
+  /** @inline */
   #load(): boolean {
     const ready = this.#queued.length >= this.#awaitedLength;
     this.#text = ready ? this.#queued : '';

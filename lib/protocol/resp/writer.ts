@@ -27,16 +27,26 @@ const enum Type {
   Push = 0x3e,
 }
 
+/** Makes a view of part of a slab. */
+export type View = (buffer: ArrayBuffer, start: number, length: number) => Uint8Array;
+
+const plainView: View = (buffer, start, length) => new Uint8Array(buffer, start, length);
+
 /**
  * Encodes replies. They are written one after another into a slab, and handed out as views of it,
  * so a small reply allocates no buffer. Bytes that were handed out are never written again.
  */
 export class ReplyWriter {
+  readonly #view: View;
   #slab = NO_BYTES;
   /** The slab's `buffer`, whose getter is slow. */
   #buffer = NO_BYTES.buffer;
   #start = 0;
   #end = 0;
+
+  constructor(view = plainView) {
+    this.#view = view;
+  }
 
   /** How many bytes {@link take} would return. */
   get length(): number {
@@ -45,7 +55,7 @@ export class ReplyWriter {
 
   /** Returns what was written since the last call. */
   take(): Uint8Array {
-    const bytes = new Uint8Array(this.#buffer, this.#start, this.#end - this.#start);
+    const bytes = this.#view(this.#buffer, this.#start, this.#end - this.#start);
     if (this.#slab.length > SLAB_BYTES) {
       this.#slab = NO_BYTES;
       this.#buffer = NO_BYTES.buffer;

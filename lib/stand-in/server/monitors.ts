@@ -7,6 +7,8 @@ import { redact } from './redact.js';
 
 /** The clients that have sent MONITOR. */
 export class Monitors {
+  /** Whether there are any. */
+  active = false;
   readonly #clients = new Set<Client>();
   readonly #engine: Engine;
 
@@ -14,19 +16,16 @@ export class Monitors {
     this.#engine = engine;
   }
 
-  /** Whether there are any. */
-  get active(): boolean {
-    return this.#clients.size > 0;
-  }
-
   add(client: Client): void {
     client.monitoring = true;
     this.#clients.add(client);
+    this.active = true;
   }
 
   remove(client: Client): void {
     client.monitoring = false;
     this.#clients.delete(client);
+    this.active = this.#clients.size > 0;
   }
 
   /** Shows a command to each of them, unless it is an administrator's. */

@@ -22,12 +22,12 @@ export class Scheduler {
     this.#onError = onError;
   }
 
-  /** Gives `task` a turn: now if none is under way, or else after those that are waiting. */
+  /** Gives `task` a turn: now if none is under way, or else after those that are waiting. @flatten */
   schedule(task: Task): void {
     if (task.scheduled) return;
+    if (this.hold()) return this.#giveTurns(task);
     task.scheduled = true;
     this.#queue.push(task);
-    if (this.hold()) this.release();
   }
 
   /** Runs `work` at once, and only afterwards the turns that it causes. */
@@ -40,15 +40,20 @@ export class Scheduler {
     }
   }
 
-  /** The first half of `exclusively`. If it returns `true`, the caller must `release`. */
+  /** The first half of `exclusively`. If it returns `true`, the caller must `release`. @inline */
   hold(): boolean {
     return !this.#busy && (this.#busy = true);
   }
 
   /** Gives the waiting tasks their turns. */
   release(): void {
+    this.#giveTurns(this.#queue.shift());
+  }
+
+  /** Begins with `task`, and goes on until none is waiting. */
+  #giveTurns(task: Task | undefined): void {
     try {
-      for (let task; (task = this.#queue.shift());) {
+      for (; task !== undefined; task = this.#queue.shift()) {
         task.scheduled = false;
         try {
           task.run();

@@ -33,12 +33,13 @@ export class ServerStats {
   readonly commands: CommandStats[] = [];
   #tooManyCodes = false;
 
-  /** The line for `command`. */
-  of({ id, name }: Command): CommandStats {
+  /** The line for `command`. @inline */
+  of(command: Command): CommandStats {
+    const { id, name } = command;
     return (this.commands[id] ??= { name, calls: 0, milliseconds: 0, rejected: 0, failed: 0 });
   }
 
-  /** Counts a call that has ended with `reply`. */
+  /** Counts a call that has ended with `reply`. @flatten */
   countCall(command: Command, reply: Reply | undefined): void {
     const line = this.of(command);
     line.calls++;
