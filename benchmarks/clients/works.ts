@@ -65,4 +65,3 @@ export const seeds: Argv[] = [
 export const LIMITER = `local count = redis.call('incr', KEYS[1])
   if count == 1 then redis.call('pexpire', KEYS[1], ARGV[1]) end
   return count`;
-

@@ -120,5 +120,7 @@ function withImplied(categories: readonly string[], flags: readonly Flag[]): str
   const all = [...categories, flags.includes('fast') ? 'fast' : 'slow'];
   if (flags.includes('readonly') && !categories.includes('scripting')) all.push('read');
   if (flags.includes('admin')) all.push('admin', 'dangerous');
-  return all.concat(flags.filter((flag) => flag === 'write' || flag === 'pubsub' || flag === 'blocking'));
+  return all.concat(
+    flags.filter((flag) => flag === 'write' || flag === 'pubsub' || flag === 'blocking'),
+  );
 }

@@ -25,6 +25,14 @@ describe('faults that other fakes have had', () => {
 });
 
 describe('a script', () => {
+  it('inherits neither the database nor the protocol of the one before it', () => {
+    const standIn = new StandIn();
+    standIn.call('SET', 'here', 'yes');
+    standIn.call('EVAL', 'redis.call("select", 3) redis.setresp(3)', 0);
+    const script = 'return {redis.call("get", "here"), type(redis.call("get", "missing"))}';
+    expect(standIn.call('EVAL', script, 0)).toEqual(['yes', 'boolean']);
+  });
+
   it('that raises a function or a userdata reports it as tostring does', () => {
     expect(() => run('error(type)')).toThrow(/^ERR function: 0x[\da-f]{12} script: /);
     expect(() => run('error(cjson.null)')).toThrow(/^ERR userdata: \(nil\) script: /);

@@ -168,7 +168,7 @@ export class RequestParser {
       if (text.charCodeAt(at) !== (missing === 0 ? Char.Star : Char.Dollar)) return undefined;
       let count = text.charCodeAt(++at) - Char.Zero;
       if (!(count >= 0 && count <= 9)) return undefined;
-      for (let code; (code = text.charCodeAt(++at)) !== Char.Return; ) {
+      for (let code; (code = text.charCodeAt(++at)) !== Char.Return;) {
         const digit = code - Char.Zero;
         if (!(digit >= 0 && digit <= 9 && count > 0 && count <= LARGEST_USUAL_PREFIX)) return;
         count = 10 * count + digit;

@@ -112,7 +112,12 @@ export function toReply(strings: Transcoder, value: Value, protocol: Protocol, d
   return value instanceof LuaTable ? tableToReply(strings, value, protocol, depth) : null;
 }
 
-function tableToReply(strings: Transcoder, value: LuaTable, protocol: Protocol, depth: number): Reply {
+function tableToReply(
+  strings: Transcoder,
+  value: LuaTable,
+  protocol: Protocol,
+  depth: number,
+): Reply {
   const { vm } = strings;
   if (depth === DEEPEST_REPLY) return new KeyloftError('ERR reached lua stack limit');
 
