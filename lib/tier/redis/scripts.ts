@@ -7,6 +7,7 @@ import { Script } from './driver.js';
 //   S:id          a record: the generation, two times, the tags' stamps, the tags and the value
 //   S:lease:id    a hash: who is loading the key, since which generation and deletion
 //   S:tag:id      the tag's stamp
+//   S:witness:    only where INFO is withheld: a hash whose encoding shows a restart
 //
 // An entry counts only while the generation and its tags' stamps are those that it was stored
 // under. So `clear` and `deleteTag` delete one key a shard, and whatever Redis evicts can cause a
@@ -43,22 +44,35 @@ local function serverId(section, label)
   return at and string.sub(info, at + #label, at + #label + 39) or ''
 end
 
+local state = read(shard, 'generation', 'deletions', 'server')
+local generation, deletions, server = state[1], tonumber(state[2]) or 0, state[3]
+
 -- Without INFO, a server's process is known by an address in it, which the system picks at random.
-local function sign()
-  local replication, run = serverId('replication', 'master_replid:'), serverId('server', 'run_id:')
-  redis.call('HSET', shard, 'server', replication, 'run', run, 'address', tostring(redis))
+-- Addresses can recur, so there is also a witness: a hash that has held a long value keeps its
+-- large encoding until it is loaded from a snapshot.
+local witness = shard .. ':witness:'
+local function process()
+  local encoding = redis.pcall('OBJECT', 'ENCODING', witness)
+  return tostring(redis) .. (type(encoding) == 'string' and encoding or '')
 end
 
-local state = read(shard, 'generation', 'deletions', 'server')
-local generation, deletions = state[1], tonumber(state[2]) or 0
+local function sign()
+  server = serverId('replication', 'master_replid:')
+  redis.call('UNLINK', witness)
+  if server == '' then
+    redis.call('HSET', witness, 'short', '', 'long', string.rep(' ', 4097))
+    redis.call('HDEL', witness, 'long')
+  end
+  redis.call('HSET', shard, 'server', server, 'run', serverId('server', 'run_id:'), 'address', process())
+end
 
 -- Ends the shard unless this server has held it, as a primary, since it was signed.
 local function checkServer()
   if not generation then return end
   local replication = serverId('replication', 'master_replid:')
-  if replication == '' or state[3] == '' then
-    if redis.call('HGET', shard, 'address') == tostring(redis) then return end
-  elseif replication == state[3] then
+  if replication == '' or server == '' then
+    if redis.call('HGET', shard, 'address') == process() then return end
+  elseif replication == server then
     return
   elseif redis.call('HGET', shard, 'run') == serverId('server', 'run_id:')
     and not string.find(serverId('replication', 'master_replid2:'), '[^0]') then
@@ -86,6 +100,7 @@ local function keepShard(life)
     sign()
   end
   keep(shard, life)
+  if server == '' then keep(witness, life) end
 end
 
 local function idOf(entry) return string.sub(entry, #shard + 2) end
@@ -209,7 +224,7 @@ local function write(entry, action, owner, value, tags, life, times)
   local lease = read(key, 'owner', 'generation', 'deletions', 'awaited')
   if owner ~= '' and lease[1] ~= owner then return 0 end
   if action == 'renew' then
-    keep(shard, life)
+    if generation then keepShard(life) end
     return redis.call('PEXPIRE', key, life)
   end
   redis.call('DEL', key)

@@ -58,6 +58,19 @@ describe.each([
   });
 });
 
+it('sees a reload without INFO, even if the address in the server is the same', async () => {
+  const node = await Node.start(...USERS, '--enable-debug-command', 'yes');
+  const { join, keyOf } = await fleetOn(node, () => LIMITED);
+  const { cache } = await join();
+  await cache.set('k', 'old');
+  await node.admin.save();
+  await cache.delete('k');
+  cache.close();
+  await node.admin.call('DEBUG', 'RELOAD', 'NOSAVE');
+  expect(await node.admin.get(keyOf('k'))).toContain('old');
+  expect(await (await join()).cache.get('k')).toBeUndefined();
+});
+
 it('trusts nothing on a server that was a replica for a while', async () => {
   const node = await Node.start();
   const { join } = await fleetOn(node);
