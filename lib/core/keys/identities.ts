@@ -3,8 +3,8 @@ export const MOST_IDS = 2 ** 20;
 
 /** Whether a value is an object or a symbol, and so has no content by which to hash it. */
 export function hasIdentity(value: unknown): value is WeakKey {
-  const type = typeof value;
-  return type === 'object' ? value !== null : type === 'function' || type === 'symbol';
+  if (typeof value === 'object') return value !== null;
+  return typeof value === 'function' || typeof value === 'symbol';
 }
 
 /** Numbers objects and symbols, without keeping an object alive. */
