@@ -68,12 +68,12 @@ export class Usage implements Columns {
     return this.settings.tick;
   }
 
-  /** Whether the entry has been accessed since the logical time `tick`. @inline */
+  /** Whether the entry has been accessed since the logical time `tick`. */
   isUsedSince(slot: number, tick: number): boolean {
     return this.age(slot) < ((this.settings.tick - tick) & TICK_MASK);
   }
 
-  /** The number of accesses, to any entry, since this one's last. @inline */
+  /** The number of accesses, to any entry, since this one's last. */
   age(slot: number): number {
     return (this.settings.tick - this.stamps[slot << this.spread]) & TICK_MASK;
   }

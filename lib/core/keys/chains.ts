@@ -48,7 +48,7 @@ export class Chains {
     return this.cells[this.bucketOf(hash)];
   }
 
-  /** The link after one that `goesOn`. @inline */
+  /** The link after one that `goesOn`. */
   next(link: number): number {
     return this.cells[this.placeOf(this.slotOf(link), NEXT)];
   }

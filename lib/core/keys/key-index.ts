@@ -175,7 +175,6 @@ export class KeyIndex<K, V = never> {
     return imul(mixed ^ (mixed >>> 15), this.multiplier) >>> 2;
   }
 
-  /** @flatten */
   private search(key: K, hash: number): number {
     if (hash === 0) return this.unhashed?.find(key) ?? this.miss(key, 0);
     const { chains } = this;

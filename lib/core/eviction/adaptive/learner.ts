@@ -90,7 +90,7 @@ export class Learner implements Columns {
     this.markByAge(candidates);
   }
 
-  /** A slot that was filled about two epochs ago. It may be empty by now. @inline */
+  /** A slot that was filled about two epochs ago. It may be empty by now. */
   newcomer(): number {
     return this.newcomers[this.nextNewcomer];
   }
@@ -123,7 +123,7 @@ export class Learner implements Columns {
     this.countedAt = this.usage.tick;
   }
 
-  /** Whether the entry may have had a hit that its mark does not show yet. @inline */
+  /** Whether the entry may have had a hit that its mark does not show yet. */
   isOutdated(slot: number): boolean {
     return this.uncountedLength !== 0 && this.usage.isUsedSince(slot, this.countedAt);
   }
@@ -263,7 +263,7 @@ export class Learner implements Columns {
     if (ghost >= 0) this.haunt(hash, this.missGhost(ghost));
   }
 
-  /** Counts a miss on an evicted key, and returns its new mark. @flatten */
+  /** Counts a miss on an evicted key, and returns its new mark. */
   private missGhost(mark: number): number {
     const { horizon, capacity } = this.lru;
     const age = this.ageOf(mark);

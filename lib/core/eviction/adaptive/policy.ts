@@ -69,7 +69,6 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   /** The keyspace tells the learner itself, which spares a call. */
   replace(): void {}
 
-  /** @flatten */
   victim(): number {
     let { learner } = this;
     if (learner === undefined || learner.lru.capacity !== this.size || learner.lru.isOverrun) {
@@ -140,7 +139,6 @@ export class AdaptivePolicy extends SlotSet implements Policy {
   /**
    * One of the entries that LRU would evict next. Any of the oldest quarter will do, unless it was
    * written or the policy is in debt, when it must be one of the very oldest.
-   * @flatten
    */
   private oldest(learner: Learner): number {
     const { size, usage } = this;
