@@ -109,9 +109,10 @@ describe('a query', () => {
     ['*=>[KNN 2 @v $tag]', 2, 'blob size (5)'],
     ['(a b)=>{$slop: 1}', 2, 'does not support the attribute $slop'],
     ['@at:[WITHIN $v]', 2, 'does not support WITHIN'],
+    ['x '.repeat(1025), 2, 'more than 1024 words'],
     ['*', 3, 'does not support DIALECT 3'],
     ['-('.repeat(100), 1, 'nests more than 128 deep'],
-  ])('%j in dialect %d is refused', (query, dialect, message) => {
+  ])('is refused: %#', (query, dialect, message) => {
     expect(() => find(query, dialect)).toThrow(message);
   });
 
@@ -215,7 +216,7 @@ describe('FT.AGGREGATE', () => {
     ['FIRST_VALUE 3 @title BY @n', 'goodbye moon'],
     ['RANDOM_SAMPLE 2 @n 2', [expect.any(String), expect.any(String)]],
   ])('reduces by %s', (reducer, value) => {
-    expect(filled().run(`FT.AGGREGATE i * GROUPBY 0 REDUCE ${reducer} AS x`)).toEqual([
+    expect(filled().run(`FT.AGGREGATE i * SCORER TFIDF GROUPBY 0 REDUCE ${reducer} AS x`)).toEqual([
       1,
       ['x', value],
     ]);

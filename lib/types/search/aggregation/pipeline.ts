@@ -43,7 +43,7 @@ export class Pipeline {
   columns = new Map<string, number>();
   /** How many rows there were before any were cut off by a limit. */
   total: number;
-  /** Until rows are grouped, each has its document in place 0. */
+  /** Until rows are grouped, each has the number of its document in place 0. */
   #isGrouped = false;
   readonly #documents: readonly Document[];
   readonly #matches: Matches;

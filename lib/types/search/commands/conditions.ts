@@ -198,13 +198,13 @@ function onText(index: SearchIndex, name: string, given: unknown): Query {
   if (!isPrefix) check(name, given, ['a string, { prefix } or { phrase }', textRule[1]]);
   const text = toText(isPrefix ? only(given, 'prefix', textRule) : (given as string));
   if (given === '') return { kind: 'word', pattern: { match: 'exact', text } };
-  // What has been typed of the last word may look like a stop word, as "the" does on the way to "theatre".
   const words = wordsOf(text);
-  const parts = words.flatMap((word, at): Query[] => {
-    const match = isPrefix && at === words.length - 1 ? 'prefix' : 'word';
-    return match === 'word' && index.stopWords.has(word)
-      ? []
-      : [{ kind: 'word', pattern: { match, text: word } }];
-  });
+  // The start of a word may look like a stop word, as "the" does on the way to "theatre".
+  const begun = isPrefix ? words.pop() : undefined;
+  const parts: Query[] = [];
+  for (const word of words.length > 1 ? new Set(words) : words) {
+    if (!index.stopWords.has(word)) parts.push({ kind: 'word', pattern: { match: 'word', text: word } });
+  }
+  if (begun) parts.push({ kind: 'word', pattern: { match: 'prefix', text: begun } });
   return parts.length === 1 ? parts[0] : { kind: parts.length > 0 ? 'and' : 'or', parts };
 }

@@ -237,8 +237,13 @@ function copierOf(
   };
 }
 
+/** After `LOAD *` a row may have few of the columns, so only its own are walked. */
 function rowsOf({ rows, columns }: Pipeline): Cells[] {
-  return rows.map((row) => present(Array.from(columns, ([name, column]) => [name, row[column]])));
+  const names = new Map(Array.from(columns, ([name, column]) => [`${column}`, name]));
+  return rows.map((row) => {
+    const own = Object.entries(row).filter(([column]) => names.has(column));
+    return present(own.map(([column, cell]) => [names.get(column)!, cell]));
+  });
 }
 
 function present(cells: Iterable<[string, Cell]>): Cells {

@@ -53,6 +53,9 @@ export const ftAggregate: Handler<QueryCommands<Exact>> = (db, all, { protocol }
       limit ??= addLimit(0);
       limit.offset = countFor('LIMIT', args);
       limit.count = countFor('LIMIT', args);
+    } else if (args.accept('SCORER', 1)) {
+      // redis-py always names one. Without ADDSCORES, it has no effect.
+      args.next();
     } else if (!options.accept(args)) refuseOption(args.next(), 'FT.AGGREGATE', UNSUPPORTED);
   }
   const { total, rows } = db.aggregateAsRedis(all[0], options.selecting(all[1]), {

@@ -61,7 +61,6 @@ export class QueryOptions {
     // A query is never cut short, and its count is always exact.
     else if (args.accept('TIMEOUT')) countFor('TIMEOUT', args);
     else if (args.accept('LANGUAGE', 1)) checkLanguage(args.next());
-    else if (args.accept('SCORER', 1)) checkScorer(args.next());
     else return args.accept('WITHCOUNT');
     return true;
   }
@@ -87,10 +86,6 @@ export class QueryOptions {
 
 export function checkLanguage(language: string): void {
   if (language.toLowerCase() !== 'english') unsupported(`LANGUAGE ${language}`);
-}
-
-function checkScorer(scorer: string): void {
-  if (scorer !== 'BM25STD' && scorer !== 'BM25') unsupported(`SCORER ${scorer}`);
 }
 
 function toDialect(dialect: number): Dialect {

@@ -4,6 +4,7 @@ import type { Exact, Handler } from '../../../protocol/descriptor.js';
 import { metresIn } from '../../geo/units.js';
 import type { Projection } from '../aggregation/pipeline.js';
 import type { QueryCommands, Selecting } from '../commands/queries.js';
+import { unsupported } from '../errors.js';
 import type { Paging } from '../query/page.js';
 import type { Query } from '../query/tree.js';
 import { countFor, listFor, projectionsFor, QueryOptions, refuseOption } from './options.js';
@@ -31,6 +32,7 @@ export const ftSearch: Handler<QueryCommands<Exact>> = (db, all, { protocol }) =
     else if (args.accept('INKEYS')) filters.push({ kind: 'keys', keys: listFor('INKEYS', args) });
     else if (args.accept('FILTER', 3)) filters.push(readRange(args));
     else if (args.accept('GEOFILTER', 5)) filters.push(readCircle(args));
+    else if (args.accept('SCORER', 1)) checkScorer(args.next());
     else if (args.accept('LIMIT')) readLimit(args, paging);
     else if (args.accept('SORTBY', 1)) {
       paging.sortBy = args.next().replace(/^@/, '');
@@ -58,6 +60,10 @@ export const ftSearch: Handler<QueryCommands<Exact>> = (db, all, { protocol }) =
   }));
   return resultsReply(protocol, total, results);
 };
+
+function checkScorer(scorer: string): void {
+  if (scorer !== 'BM25STD' && scorer !== 'BM25') unsupported(`SCORER ${scorer}`);
+}
 
 function readLimit(args: Arguments, paging: Paging): void {
   paging.offset = countFor('LIMIT', args);

@@ -27,6 +27,9 @@ import type { Pattern, Query, Selection, Target } from './tree.js';
 /** How many cells of the map a circle is looked up as, at most. */
 const MOST_CELLS = 16;
 
+/** Each word, or pattern of tags, can take time for the whole index. Whole tags are not counted. */
+const MOST_WORDS = 1024;
+
 type Measure = (document: Document) => number | undefined;
 
 /** Where words are sought, and how much they count. */
@@ -43,6 +46,7 @@ export class Matches {
   /** The distances that the query has given names to. */
   readonly distances = new Map<string, Measure>();
   readonly #isVerbatim: boolean;
+  #words = 0;
 
   constructor(
     readonly index: SearchIndex,
@@ -76,13 +80,17 @@ export class Matches {
         return this.#plan(query.part, { ...scope, fields });
       }
       case 'word':
+        this.#count(1);
         return this.#word(query.pattern, scope);
       case 'phrase':
+        this.#count(query.words.length);
         return anyOf(scope.fields.map((field) => this.#phrase(query.words, field, scope)));
       case 'tags': {
         const field = this.#indexed(query.field, TagField);
         if (!field) return NOTHING;
-        return withAnyTerm(joined(query.patterns.map((pattern) => field.expand(pattern))));
+        this.#count(query.patterns.filter(({ match }) => match !== 'exact').length);
+        const terms = joined(query.patterns.map((pattern) => field.expand(pattern)));
+        return withAnyTerm(query.patterns.length > 1 ? [...new Set(terms)] : terms);
       }
       case 'range': {
         const field = this.#indexed(query.field, NumericField);
@@ -101,6 +109,11 @@ export class Matches {
       case 'keys':
         return listed(union([query.keys.flatMap((key) => index.document(key) ?? [])]));
     }
+  }
+
+  #count(words: number): void {
+    this.#words += words;
+    if (this.#words > MOST_WORDS) fail(`ERR the query has more than ${MOST_WORDS} words`);
   }
 
   #indexed<Kind extends Field>(
