@@ -110,6 +110,7 @@ describe('a query', () => {
     ['(a b)=>{$slop: 1}', 2, 'does not support the attribute $slop'],
     ['@at:[WITHIN $v]', 2, 'does not support WITHIN'],
     ['x '.repeat(1025), 2, 'more than 1024 words'],
+    ["@title:''", 2, 'Use `INDEXEMPTY`'],
     ['*', 3, 'does not support DIALECT 3'],
     ['-('.repeat(100), 1, 'nests more than 128 deep'],
   ])('is refused: %#', (query, dialect, message) => {

@@ -203,7 +203,8 @@ function onText(index: SearchIndex, name: string, given: unknown): Query {
   const begun = isPrefix ? words.pop() : undefined;
   const parts: Query[] = [];
   for (const word of words.length > 1 ? new Set(words) : words) {
-    if (!index.stopWords.has(word)) parts.push({ kind: 'word', pattern: { match: 'word', text: word } });
+    if (!index.stopWords.has(word))
+      parts.push({ kind: 'word', pattern: { match: 'word', text: word } });
   }
   if (begun) parts.push({ kind: 'word', pattern: { match: 'prefix', text: begun } });
   return parts.length === 1 ? parts[0] : { kind: parts.length > 0 ? 'and' : 'or', parts };

@@ -59,8 +59,8 @@ class QueryParser {
   readonly #tokens: Tokens;
   readonly #vocabulary: Vocabulary;
   #depth = 0;
-  /** Dialect 2 allows only text inside `@field:( … )`. */
-  #isInField = false;
+  /** In dialect 2, the fields of the `@field:( … )` that is being read. Only text may be inside. */
+  #within: Token[] = [];
 
   constructor(tokens: Tokens, vocabulary: Vocabulary) {
     this.#tokens = tokens;
@@ -144,7 +144,7 @@ class QueryParser {
         return part && { kind: token.kind === '-' ? 'not' : 'optional', part };
       }
       case 'field':
-        return this.#isInField ? tokens.refuse(token) : this.#field(token);
+        return this.#within.length > 0 ? tokens.refuse(token) : this.#field(token);
       case '%':
         return this.#fuzzy();
       case '"': {
@@ -190,7 +190,10 @@ class QueryParser {
 
   #quoted(token: Token): Part {
     const { text } = token;
-    if (text === '') return word({ match: 'exact', text });
+    if (text === '') {
+      for (const field of this.#within) this.#checkEmpty(field);
+      return word({ match: 'exact', text });
+    }
     const wildcard = /^w'(.*)'$/s.exec(text);
     if (wildcard) return word({ match: 'wildcard', text: wildcard[1] });
     const words = this.#vocabulary.wordsIn(text);
@@ -219,15 +222,18 @@ class QueryParser {
         ? readTags(tokens, first.text, this.#vocabulary.stopWords)
         : readBracketed(tokens, first.text);
       this.#checkField(first, TYPE_NAMED[clause.kind]);
+      if (clause.kind === 'tags' && clause.patterns.some(({ text }) => text === '')) {
+        this.#checkEmpty(first);
+      }
       return clause;
     }
     const fields = [first];
     while (tokens.accept('|')) fields.push(tokens.take('word'));
     tokens.take(':');
     for (const field of fields) this.#checkField(field, 'text');
-    this.#isInField = tokens.dialect === 2;
+    if (tokens.dialect === 2) this.#within = fields;
     const part = this.#subject(TIGHTEST);
-    this.#isInField = false;
+    this.#within = [];
     return part && { kind: 'within', part, fields: fields.map(({ text }) => text) };
   }
 
@@ -239,6 +245,12 @@ class QueryParser {
     if (type && field.definition.type !== type) {
       tokens.refuse(token, `Expected a ${type.toUpperCase()} field`);
     }
+  }
+
+  #checkEmpty({ text }: Token): void {
+    const { definition } = this.#vocabulary.field(text)!;
+    if ('indexEmpty' in definition && definition.indexEmpty) return;
+    fail('Use `INDEXEMPTY` in field creation in order to index and query for empty strings');
   }
 
   #isStopWord({ text }: Token): boolean {

@@ -24,7 +24,7 @@ const LETTER = String.raw`(?:[\w\u0080-\uffff]|\\.)`;
 const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|inf)(?!${LETTER})`;
 const NAMES = String.raw`@(?<field>${LETTER}+)|(?<before>\*)?(?:(?<word>${NUMBER}|${LETTER}+)|\$(?<parameter>${LETTER}+))(?<after>\*)?`;
 const SYMBOLS = String.raw`=>|[-~|(){}[\]:;%*"]`;
-const STRINGS = String.raw`w'(?<wildcard>(?:[^'\\]|\\.)*)'|"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>(?:[^'\\]|\\.)+)'`;
+const STRINGS = String.raw`w'(?<wildcard>(?:[^'\\]|\\.)*)'|"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>(?:[^'\\]|\\.)*)'`;
 
 let patterns: Record<Dialect, RegExp> | undefined;
 
@@ -130,7 +130,7 @@ function classify(match: RegExpExecArray): Pick<Token, 'kind' | 'text' | 'affix'
   const { field, word, parameter, before, after, wildcard, double, single } = match.groups!;
   if (field) return { kind: 'field', text: unescaped(field) };
   if (wildcard !== undefined) return { kind: 'wildcard', text: wildcard };
-  if (double !== undefined || single) return { kind: 'quoted', text: double ?? single };
+  if ((double ?? single) !== undefined) return { kind: 'quoted', text: double ?? single };
   if (!word && !parameter) return { kind: match[0], text: '' };
   const affix = before ? (after ? 'infix' : 'suffix') : after ? 'prefix' : undefined;
   return { kind: word ? 'word' : 'parameter', text: unescaped(word ?? parameter), affix };
