@@ -110,6 +110,17 @@ describe('@upstash/redis', () => {
     },
   );
 
+  it.each([{}, { responseEncoding: false as const }])(
+    'is answered with %j behind a later wrapper that makes a Request',
+    async (options) => {
+      const inner = fetch;
+      vi.stubGlobal('fetch', (href: string, init: RequestInit) => inner(new Request(href, init)));
+      onTestFinished(() => void vi.stubGlobal('fetch', inner));
+      await new Upstash({ ...config, ...options }).set('key', 'é');
+      expect(shared.db.get('key')).toBe('é');
+    },
+  );
+
   it('subscribes', async () => {
     const subscriber = new Upstash(config).subscribe('news');
     await new Promise((resolve) => subscriber.on('subscribe', resolve));

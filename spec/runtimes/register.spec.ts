@@ -67,7 +67,7 @@ describe.concurrent('keyloft/register', { timeout: 180_000 }, () => {
     ['Node 24', '-r keyloft/register --test required.test.cjs', /pass 8\b/],
     ['Node 24', '--import tsx --import keyloft/register imported.test.mjs', /pass 8\b/],
     ['Node 20', 'mocha -r keyloft/register -t 0 required.test.cjs', /\b8 passing/],
-    ['Node 20', 'jest -i required mocks', /Tests: +13 passed/],
+    ['Node 20', 'jest -i required mocks', /Tests: +14 passed/],
     ['Node 20', 'jest29 -i required', /Tests: +8 passed/],
     [
       'Node 20',
@@ -85,6 +85,10 @@ describe.concurrent('keyloft/register', { timeout: 180_000 }, () => {
 
   it.for<Program>(['Node 20', 'Node 24'])('works behind a loader hook on %s', async (node) => {
     expect(await run(node, '--import keyloft/register hooked.mjs')).toContain('hello');
+  });
+
+  it.for<Program>(['Node 20', 'Node 24', 'Bun'])('can be a file\'s first import on %s', async (program) => {
+    expect(await run(program, 'first.mjs')).toContain('hello hello');
   });
 
   it.for([

@@ -21,6 +21,8 @@ interface Copy {
   /** The package's entry. */
   readonly main: string;
   isLoading?: boolean;
+  /** The entry's module, if it has run since the outermost file began. */
+  entry?: LoadedModule;
   refusal?: Error;
 }
 
@@ -52,17 +54,22 @@ export class ClientCopies {
    */
   load(filename: string, module: LoadedModule, run?: () => unknown): unknown {
     const copy = this.find(filename);
-    if (!copy || copy.isLoading) return run?.();
+    if (!copy) return run?.();
+    if (filename === copy.main) copy.entry = module;
+    if (copy.isLoading) return run?.();
     // A second attempt would trip over what the first has left, and hide the cause.
     if (copy.refusal) throw copy.refusal;
     copy.isLoading = true;
     try {
       const result = run?.();
-      // An application may ask for an inner file, and never for the entry.
-      this.#redirectOnce(copy, filename === copy.main ? module.exports : module.require(copy.main));
+      // An application may ask for an inner file, and never for the entry. If asking for that does
+      // not run it, it has been redirected already, or the runner has put a mock in its place.
+      if (!copy.entry) module.require(copy.main);
+      if (copy.entry) this.#redirectOnce(copy, copy.entry.exports);
       return result;
     } finally {
       copy.isLoading = false;
+      copy.entry = undefined;
     }
   }
 

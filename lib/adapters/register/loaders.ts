@@ -44,7 +44,8 @@ export function watchLoaders(copies: ClientCopies): void {
   watchSandboxes(copies, isSandbox ? undefined : copies);
 
   for (const [filename, module] of Object.entries(Module.createRequire(process.execPath).cache)) {
-    if (module) copies.load(filename, module);
+    // `import` lists a file here well before it runs it. One that has yet to run is seen when it does.
+    if (module?.loaded) copies.load(filename, module);
   }
 }
 

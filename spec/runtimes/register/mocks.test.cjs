@@ -36,6 +36,15 @@ it('holds for the actual module behind a mock', async () => {
 
 it('holds for an inner file', () => expectRedirected(require('ioredis/built/Redis').default));
 
+it('leaves a mock alone when an inner file is asked for, as BullMQ does', () => {
+  const mock = jest.fn();
+  jest.doMock('ioredis', () => mock);
+  require('ioredis/built/utils');
+  expect(require('ioredis')).toBe(mock);
+  expect(mock).not.toHaveBeenCalled();
+  jest.dontMock('ioredis');
+});
+
 it("keeps real time under Jest's fake timers", async () => {
   jest.useFakeTimers({ now: 0, doNotFake: ['nextTick'] });
   const client = new (require('ioredis'))(url);
