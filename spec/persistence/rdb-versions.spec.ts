@@ -179,7 +179,7 @@ describe.runIf(process.env.REDIS_SERVER)('a real Redis', () => {
   });
 
   it.each([9, 10, 11] as const)('loads version %i', async (rdbVersion) => {
-    const db = load(fixture('redis-7.0.rdb'));
+    const db = load(fixture(rdbVersion === 9 ? 'redis-6.2.rdb' : 'redis-7.0.rdb'));
     const saved = await withRedis(db.snapshot({ rdbVersion }), (_, save) => save());
     expect(contents(load(saved))).toEqual(contents(db));
   });

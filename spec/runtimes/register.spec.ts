@@ -87,9 +87,12 @@ describe.concurrent('keyloft/register', { timeout: 180_000 }, () => {
     expect(await run(node, '--import keyloft/register hooked.mjs')).toContain('hello');
   });
 
-  it.for<Program>(['Node 20', 'Node 24', 'Bun'])('can be a file\'s first import on %s', async (program) => {
-    expect(await run(program, 'first.mjs')).toContain('hello hello');
-  });
+  it.for<Program>(['Node 20', 'Node 24', 'Bun'])(
+    "can be a file's first import on %s",
+    async (program) => {
+      expect(await run(program, 'first.mjs')).toContain('hello hello');
+    },
+  );
 
   it.for([
     ['KEYLOFT_SERVER', 'redis@1', /server must be one of .*redis@8\.0/],

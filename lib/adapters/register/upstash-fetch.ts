@@ -8,7 +8,8 @@ import { serve } from '../clients/upstash-requester.js';
  */
 
 /** What the client gives to `fetch`. A later wrapper, such as MSW's, may pass it on as a `Request`. */
-type UpstashCall = { headers?: Record<string, string> | Headers; body?: string; signal?: AbortSignal } | Request;
+type UpstashCall =
+  { headers?: Record<string, string> | Headers; body?: string; signal?: AbortSignal } | Request;
 
 /** The part of a URL's path that is not the database's own address. */
 const ENDPOINT = /\/(pipeline|multi-exec|p?subscribe\/.*)$/;

@@ -11,7 +11,8 @@ export interface RdbOptions {
   /**
    * The version of the format. Redis loads 12, the default, from 7.4 on. Redis 7.2 and Valkey
    * load up to 11, Redis 7.0 up to 10, and Redis 6.2 up to 9. Valkey 9 also loads its own, 80. Only
-   * 12 and 80 can hold the deadlines of a hash's fields.
+   * 12 and 80 can hold the deadlines of a hash's fields, and 9 leaves out a stream's counts of
+   * entries added and read.
    */
   rdbVersion?: RdbVersion;
 }
