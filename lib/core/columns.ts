@@ -23,8 +23,14 @@ export function resized<Column extends TypedColumn>(
   return copy;
 }
 
-/** A copy of `array` with another length, and none of the spare room that `push` would leave. */
+/** V8 makes a hash table of an array that is given a greater length than this. */
+const LONGEST_SETTABLE = 2 ** 25;
+
+/** `array` or a copy of it, with another length and none of the spare room that `push` would leave. */
 export function resizedArray<Item>(array: Item[], length: number): Item[] {
+  // This is the quickest, but leaves spare room after a short step.
+  if (length > 2 * array.length && length <= LONGEST_SETTABLE)
+    return Object.assign(array, { length });
   return length < array.length
     ? array.slice(0, length)
     : array.concat(new Array<Item>(length - array.length));

@@ -327,6 +327,7 @@ export class Keyspace<K, V> {
   reconfigure(): void {
     const { settings } = this;
     this.index.expectedSize = settings.maxEntries;
+    this.index.isLikelyToFill = settings.maxMemory === Infinity;
     this.usage.reconfigure();
     this.overhead = overheadOf(settings.traits, settings.tracksIdleTime);
     if (settings.policy !== this.policyName) this.startPolicy();

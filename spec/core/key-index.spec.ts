@@ -141,6 +141,15 @@ describe('KeyIndex', () => {
     expect(index.hashAt(0)).toBe(0);
   });
 
+  it.each([
+    [true, 160_000],
+    [false, 61_132],
+  ])('a third full, and likely to fill (%s), has room for %i', (isLikelyToFill, capacity) => {
+    const index = Object.assign(new KeyIndex<number>(1), { expectedSize: 160_000, isLikelyToFill });
+    for (let key = 0; key < 53_000; key++) index.push(key);
+    expect([index.capacity, index.find(0), index.find(52_999)]).toEqual([capacity, 0, 52_999]);
+  });
+
   it('gives storage back as keys leave', () => {
     const index = indexOf(Array.from({ length: 10_000 }, (_, id) => id));
     while (index.size > 5) index.remove(0);

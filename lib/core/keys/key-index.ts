@@ -35,6 +35,8 @@ export class KeyIndex<K, V = never> {
   capacity = 0;
   /** The most keys expected, so that growth does not overshoot it. */
   expectedSize = Infinity;
+  /** Whether a large index that has a quarter of those should make room for all, and be done. */
+  isLikelyToFill = false;
   /** Storage for no more keys than this is not worth shrinking. */
   keptCapacity = 64;
   /** Objects that have left keep their hashes until there are this many hashes for each that stays. */
@@ -255,7 +257,9 @@ export class KeyIndex<K, V = never> {
     const { size, expectedSize } = this;
     if (size === MOST_KEYS) throw new RangeError(`Cannot hold more than ${size} keys`);
     const most = size < expectedSize ? expectedSize : Infinity;
-    this.resize(min(size + max(8, size >> 2), most, MOST_KEYS) | 0);
+    // The last steps are the longest pauses, and their garbage brings on a full collection.
+    const isLast = this.isLikelyToFill && size > MOST_AT_ONCE && 4 * size >= most;
+    this.resize(min(isLast ? most : size + max(8, size >> 2), most, MOST_KEYS) | 0);
   }
 
   private resize(capacity: number): void {

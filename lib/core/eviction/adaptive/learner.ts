@@ -217,12 +217,7 @@ export class Learner implements Columns {
   private markByAge(candidates: SlotSet): void {
     const { marks, usage, lru } = this;
     const { size } = this.index;
-    const older = new Int32Array(BINS + 1);
-    const step = Math.floor(candidates.size / SORTED) | 1;
-    for (let slot = 0; slot < size; slot += step) {
-      if (candidates.has(slot)) older[binOf(usage.age(slot))] += step;
-    }
-    for (let bin = BINS; bin > 0; bin--) older[bin - 1] += older[bin];
+    const older = countByAge(candidates, usage, size);
     const shift = 31 - Math.clz32(lru.epochLength);
     for (let slot = size - 1; slot >= 0; slot--) {
       let mark = NO_MARK;
@@ -315,6 +310,17 @@ export class Learner implements Columns {
   private hashOfKey(slot: number): number {
     return this.index.hashAt(slot) || this.fingerprint(this.index.keyAt(slot));
   }
+}
+
+/** For each bin, about how many of the candidates among `size` slots are in it or older. */
+function countByAge(candidates: SlotSet, usage: Usage, size: number): Int32Array {
+  const counts = new Int32Array(BINS);
+  const step = Math.floor(candidates.size / SORTED) | 1;
+  for (let slot = 0; slot < size; slot += step) {
+    if (candidates.has(slot)) counts[binOf(usage.age(slot))] += step;
+  }
+  for (let bin = BINS - 1; bin > 0; bin--) counts[bin - 1] += counts[bin];
+  return counts;
 }
 
 /** Ages fall in bins, 128 to an octave. */
