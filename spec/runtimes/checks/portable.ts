@@ -99,14 +99,14 @@ const cacheChecks: Check[] = [
     { results: [2, 2, 3], failures: ['RangeError', 'RangeError'], calls: 4 },
   ],
   [
-    'memoize refuses a generator, and keeps any other object',
+    'memoize refuses an iterator, and keeps any other object',
     async () => {
       const identity = memoize((value: object) => value, { maxEntries: 9 });
       function* once() {}
-      const values = [once(), { next() {} }, new Map()];
+      const values = [once(), { next() {} }, { items: [], next() {} }, new Map()];
       return Promise.all(values.map((value) => failureOf(() => identity(value))));
     },
-    ['TypeError', 'no failure', 'no failure'],
+    ['TypeError', 'TypeError', 'no failure', 'no failure'],
   ],
   [
     'the Keyv store needs no Keyv',
