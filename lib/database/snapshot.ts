@@ -24,7 +24,7 @@ export interface SnapshotOptions extends DatabaseOptions {
   database?: number;
   /** Leaves out the keys of other databases, and function libraries. By default they are an error. */
   ignoreRest?: boolean;
-  /** Leaves out keys of modules' types, such as JSON documents. By default they are an error. */
+  /** Leaves out keys of other modules' types, such as time series. By default they are an error. */
   ignoreModules?: boolean;
 }
 

@@ -83,8 +83,13 @@ export function traitsOf(value: Stored): TypeTraits {
   return typeof value === 'string' ? TEXT_TRAITS : value.traits;
 }
 
-export function isAttachment(value: Stored | Attachment): value is Attachment {
-  return typeof value !== 'string' && 'follow' in value;
+/**
+ * An attachment as it has been read: mere text, until its command set revives it. So a bundle that
+ * can read files carries none of its code.
+ */
+export function dormant(type: string, saved: string): Attachment {
+  const bytes = stringBytes(saved);
+  return { type: type as AttachmentName, saved, bytes, isEmpty: false, follow() {} };
 }
 
 /** The heap cost of `value`. */

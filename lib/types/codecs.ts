@@ -10,7 +10,6 @@ import { jsonJournal } from './json/journal.js';
 import { jsonRdb } from './json/rdb.js';
 import { listJournal } from './list/journal.js';
 import { listRdb } from './list/rdb.js';
-import { searchRdb } from './search/rdb.js';
 import { setJournal } from './set/journal.js';
 import { setRdb } from './set/rdb.js';
 import { sortedSetJournal } from './sorted-set/journal.js';
@@ -31,7 +30,6 @@ export const RDB_VALUES = /* @__PURE__ */ new RdbValues(
     'MBbloom--': bloomRdb,
     'ReJSON-RL': jsonRdb,
   },
-  { search: searchRdb },
 );
 
 export const JOURNAL_FORMAT: JournalFormat = {

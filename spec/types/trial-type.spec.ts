@@ -1,49 +1,28 @@
 // A type that the engine and the stored formats have never heard of: an index of the keys that begin
-// with a prefix. It needs only its structure and a line in the table of codecs.
+// with a prefix. With no command set to revive it, what it saves is only kept.
 
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { storeOf } from '../../lib/database/base.js';
 import { viewOf } from '../../lib/database/database.js';
 import { Database, DurableDatabase, ManualClock } from '../../lib/index.js';
-import type { Reader } from '../../lib/persistence/reader.js';
-import type { Writer } from '../../lib/persistence/writer.js';
 import { MemoryStore } from '../persistence/support.js';
 
-const { Index } = vi.hoisted(() => ({
-  Index: class {
-    readonly type = 'index' as never;
-    readonly isEmpty = false;
-    readonly saved = '';
-    readonly keys = new Set<string>();
-    constructor(readonly prefix: string) {}
-    get size() {
-      return this.keys.size;
-    }
-    get bytes() {
-      return 1000 * this.size;
-    }
-    follow(key: string, value: unknown) {
-      if (value === undefined) this.keys.delete(key);
-      else if (key.startsWith(this.prefix)) this.keys.add(key);
-    }
-  },
-}));
-type Index = InstanceType<typeof Index>;
+class Index {
+  readonly type = 'index' as never;
+  readonly isEmpty = false;
+  readonly keys = new Set<string>();
+  /** It saves its prefix. */
+  constructor(readonly saved: string) {}
+  get bytes() {
+    return 1000 * this.keys.size;
+  }
+  follow(key: string, value: unknown) {
+    if (value === undefined) this.keys.delete(key);
+    else if (key.startsWith(this.saved)) this.keys.add(key);
+  }
+}
 
-vi.mock('../../lib/types/codecs.js', async () => {
-  const { RdbValues } = await import('../../lib/persistence/rdb/values.js');
-  const { readStringItem, writeStringItem } = await import('../../lib/persistence/rdb/module.js');
-  const { stringRdb } = await import('../../lib/types/string/rdb.js');
-  const { stringJournal } = await import('../../lib/types/string/journal.js');
-  const index = {
-    reads: [1025n],
-    recordTypeOf: () => 1025n,
-    write: (out: Writer, { prefix }: Index) => writeStringItem(out, prefix),
-    read: (input: Reader) => new Index(new TextDecoder().decode(readStringItem(input))),
-  };
-  const values = new RdbValues({ string: stringRdb } as never, { index } as never);
-  return { RDB_VALUES: values, JOURNAL_FORMAT: { values, codecs: { string: stringJournal } } };
-});
+const KEPT = [{ type: 'index', saved: 'user:' }];
 
 const attach = (db: Database) => db.transaction(() => storeOf(db).attach(new Index('user:')));
 const indexed = (db: Database) => [...(storeOf(db).attachments[0] as Index).keys].sort();
@@ -87,9 +66,7 @@ describe('an attachment', () => {
   it('comes back from a snapshot, even of no keys', () => {
     const db = new Database();
     attach(db);
-    expect(indexed(Database.fromSnapshot(db.snapshot()))).toEqual([]);
-    db.mset({ 'user:1': 'a', other: 'b' });
-    expect(indexed(Database.fromSnapshot(db.snapshot()))).toEqual(['user:1']);
+    expect(storeOf(Database.fromSnapshot(db.snapshot())).attachments).toMatchObject(KEPT);
   });
 
   it.each([false, true])('comes back from a journal (compacted: %s)', async (compacts) => {
@@ -100,6 +77,6 @@ describe('an attachment', () => {
     if (compacts) await db.compact();
     await db.close();
     await using reopened = await DurableDatabase.open(storage);
-    expect(indexed(reopened)).toEqual(['user:1']);
+    expect(storeOf(reopened).attachments).toMatchObject(KEPT);
   });
 });

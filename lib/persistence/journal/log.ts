@@ -1,4 +1,4 @@
-import { type Attachment, isAttachment, type Stored } from '../../engine/stored.js';
+import type { Stored } from '../../engine/stored.js';
 import type { RdbValues } from '../rdb/values.js';
 import { Writer } from '../writer.js';
 import { writeFrame } from './frames.js';
@@ -43,14 +43,12 @@ export class Log<File extends Pick<JournalFile, 'append'> = JournalFile> {
 
   /** Adds a record, and any `value` as `values` writes it. It runs in mid-command, so never throws. */
   add(record: readonly Item[]): void;
-  add(record: readonly Item[], value: Stored | Attachment | undefined, values: RdbValues): void;
-  add(record: readonly Item[], value?: Stored | Attachment, values?: RdbValues): void {
+  add(record: readonly Item[], value: Stored | undefined, values: RdbValues): void;
+  add(record: readonly Item[], value?: Stored, values?: RdbValues): void {
     if (this.isStopped) return;
     try {
       writeItem(this.#pending, record);
-      if (value === undefined) return;
-      if (isAttachment(value)) values!.writeAttachment(this.#pending, value);
-      else values!.write(this.#pending, value);
+      if (value !== undefined) values!.write(this.#pending, value);
     } catch (cause) {
       this.fail(cause);
     }

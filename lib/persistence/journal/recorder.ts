@@ -109,8 +109,8 @@ export class Recorder {
     this.#add([DELETE, key]);
   }
 
-  attach(attachment: Attachment): void {
-    this.#add([ATTACH], attachment);
+  attach({ type, saved }: Attachment): void {
+    this.#add([ATTACH, type, saved]);
   }
 
   clear(): void {
@@ -124,7 +124,7 @@ export class Recorder {
     try {
       for (const entry of entries) {
         if (!Array.isArray(entry)) {
-          yield draft.add([ATTACH], entry, this.#format.values);
+          yield draft.add([ATTACH, entry.type, entry.saved]);
           continue;
         }
         const [key, value, deadline] = entry;
@@ -174,7 +174,7 @@ export class Recorder {
     this.dataBytes += this.log.total - before;
   }
 
-  #add(record: readonly Item[], value?: Stored | Attachment): void {
+  #add(record: readonly Item[], value?: Stored): void {
     const { values } = this.#format;
     this.log.add(record, value, values);
     this.draft?.add(record, value, values);

@@ -25,7 +25,7 @@ export const END = 8;
 export const EDIT = 9;
 /** The records so far hold the whole database. */
 export const COMPLETE = 10;
-/** After the record, an attachment in RDB form, which replaces any of its type. */
+/** An attachment's type and what it saved. It replaces any of that type. */
 export const ATTACH = 11;
 
 /** What a record is made of. */

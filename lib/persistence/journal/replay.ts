@@ -3,14 +3,13 @@ import { KeyIndex } from '../../core/keys/key-index.js';
 import type { Int64 } from '../../encoding/int64.js';
 import {
   type Attachment,
-  type AttachmentName,
+  dormant,
   isSpent,
   type Stored,
   type Structure,
   type TypeName,
 } from '../../engine/stored.js';
 import { corrupt } from '../errors.js';
-import { MODULE_AUX } from '../rdb/types.js';
 import type { Reader } from '../reader.js';
 import { codecOf, type JournalCodec, type JournalFormat, type Step } from './codec.js';
 import {
@@ -34,7 +33,8 @@ type AnyRecord =
   | [kind: typeof BIND, key: string, deadline: Int64, id: number]
   | [kind: typeof BEGIN, id: number, type: TypeName]
   | [kind: typeof PART | typeof EDIT | typeof END, id: number, step: Step]
-  | [kind: typeof ATTACH | typeof CLEAR | typeof COMPLETE];
+  | [kind: typeof ATTACH, type: string, saved: string]
+  | [kind: typeof CLEAR | typeof COMPLETE];
 
 const isDeadline = (item: unknown): item is Int64 => item === Infinity || int64(item);
 const isStep = (item: unknown): item is Step => Array.isArray(item) && text(item[0]);
@@ -50,7 +50,7 @@ const shapes = /* @__PURE__ */ new Map<unknown, Shape<unknown[]>>([
   [END, [count]],
   [EDIT, [count, isStep]],
   [COMPLETE, []],
-  [ATTACH, []],
+  [ATTACH, [text, text]],
 ]);
 
 /** A large value, with the edits that wait for the end of its copy. */
@@ -66,7 +66,7 @@ export class Replay {
   isComplete = false;
   /** The highest ID of a large value. */
   lastId = 0;
-  readonly attachments = new Map<AttachmentName, Attachment>();
+  readonly attachments = new Map<string, Attachment>();
 
   #keys = new KeyIndex<string>();
   /** For each key: its value, the ID of its large value, or nothing if it has been deleted. */
@@ -137,11 +137,8 @@ export class Replay {
       case DEADLINE:
         // In a draft, the key itself may come later.
         return this.#put(record[1], this.#values[this.#keys.find(record[1])], record[2]);
-      case ATTACH: {
-        const value = input.byte() === MODULE_AUX && this.#format.values.readAttachment(input);
-        if (!value) corrupt('a record is malformed');
-        return void this.attachments.set(value.type, value);
-      }
+      case ATTACH:
+        return void this.attachments.set(record[1], dormant(record[1], record[2]));
       case CLEAR:
         this.attachments.clear();
         this.#keys = new KeyIndex();

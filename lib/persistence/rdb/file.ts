@@ -4,11 +4,12 @@
 import { fromBytes } from '../../encoding/bytes.js';
 import type { Int64 } from '../../encoding/int64.js';
 import type { EncodingRules } from '../../engine/encodings.js';
-import { type Attachment, isSpent, type Stored } from '../../engine/stored.js';
+import { type Attachment, dormant, isSpent, type Stored } from '../../engine/stored.js';
 import { crc64 } from '../crc64.js';
 import { corrupt, unsupported } from '../errors.js';
 import { Reader } from '../reader.js';
 import { Writer } from '../writer.js';
+import { skipAuxiliary } from './module.js';
 import * as Type from './types.js';
 import type { RdbValues } from './values.js';
 import {
@@ -57,6 +58,9 @@ export interface FileSink {
 
 const HEADER_BYTES = 9;
 
+/** An attachment is an auxiliary field with this before its type. Redis passes over any it lacks. */
+const ATTACHMENT_FIELD = 'keyloft-';
+
 /** A file that was sent to a replica without touching the disk ends with this. */
 const TRANSFER_MARK = /^[\da-f]{40}$/;
 const TRANSFER_MARK_BYTES = 40;
@@ -86,7 +90,11 @@ export function writeFile(
       }
       values.write(out, value, version, key);
     });
-    for (const attachment of database.attachments) values.writeAttachment(out, attachment, version);
+    for (const { type, saved } of database.attachments) {
+      out.byte(Type.AUX);
+      out.string(ATTACHMENT_FIELD + type);
+      out.string(saved);
+    }
   }
   out.byte(Type.END_OF_FILE);
   return out.seal();
@@ -129,9 +137,11 @@ export function readFile(values: RdbValues, bytes: Uint8Array, sink: FileSink): 
     else if (type === Type.SELECT) visit = sink.database((index = Number(input.counter())), 0);
     else if (type === Type.TABLE_SIZES) visit = sink.database(index, readTableSizes(input));
     else if (type === Type.FUNCTION) sink.library(input.text());
-    else if (type === Type.MODULE_AUX) {
-      const attachment = values.readAttachment(input);
-      if (attachment) sink.attach(index, attachment);
+    else if (type === Type.AUX) {
+      const [name, value] = [input.text(), input.text()];
+      if (name.startsWith(ATTACHMENT_FIELD)) {
+        sink.attach(index, dormant(name.slice(ATTACHMENT_FIELD.length), value));
+      }
     } else skipHint(input, type);
   }
   input.end();
@@ -170,7 +180,7 @@ function readTableSizes(input: Reader): number {
 
 /** Passes over a record that describes the server. */
 function skipHint(input: Reader, type: number): void {
-  if (type === Type.AUX) for (let i = 0; i < 2; i++) input.blob();
+  if (type === Type.MODULE_AUX) skipAuxiliary(input);
   else if (type === Type.SLOT_INFO) for (let i = 0; i < 3; i++) input.counter();
   else Type.refuseType(type);
 }

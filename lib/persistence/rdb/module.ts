@@ -5,7 +5,6 @@ import type { Int64 } from '../../encoding/int64.js';
 import { malformed } from '../errors.js';
 import type { Reader } from '../reader.js';
 import type { Writer } from '../writer.js';
-import { MODULE_AUX } from './types.js';
 
 /** An ID is nine of these, six bits each, and then ten bits of version. */
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
@@ -16,8 +15,6 @@ const UNSIGNED = 2;
 const FLOAT = 3;
 const DOUBLE = 4;
 const STRING = 5;
-
-const AFTER_KEYS = 2;
 
 export function readModuleId(input: Reader): bigint {
   return BigInt.asUintN(64, BigInt(input.counter()));
@@ -30,18 +27,12 @@ export function describeModule(id: bigint): string {
   return `data of the module type ${name}, version ${id & 1023n}`;
 }
 
-/** Starts a module's record that belongs to no key. Its first item says that it follows the keys. */
-export function writeAuxiliaryHead(out: Writer, id: bigint): void {
-  out.byte(MODULE_AUX);
-  for (const number of [id, UNSIGNED, AFTER_KEYS]) out.length(number);
-}
-
-/** The ID in the head of such a record, whose opcode has been read. */
-export function readAuxiliaryHead(input: Reader): bigint {
-  const id = readModuleId(input);
+/** Passes over a module's record that belongs to no key, after its opcode. */
+export function skipAuxiliary(input: Reader): void {
+  readModuleId(input);
   if (input.byte() !== UNSIGNED) malformed();
   input.counter();
-  return id;
+  skipItems(input);
 }
 
 export function writeStringItem(out: Writer, contents: Uint8Array | string): void {

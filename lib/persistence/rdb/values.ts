@@ -1,7 +1,5 @@
 import { defaultRules, type EncodingRules } from '../../engine/encodings.js';
 import {
-  type Attachment,
-  type AttachmentName,
   isSpent,
   type Stored,
   type StructureNamed,
@@ -16,10 +14,8 @@ import {
   describeModule,
   END_OF_ITEMS,
   endItems,
-  readAuxiliaryHead,
   readModuleId,
   skipItems,
-  writeAuxiliaryHead,
 } from './module.js';
 import { byteOf, MODULE, readType, refuseType } from './types.js';
 import { DEFAULT_VERSION, type RdbVersion } from './versions.js';
@@ -34,13 +30,10 @@ export type RdbCodecs = {
 /** Writes and reads a value of any type, through that type's codec. */
 export class RdbValues {
   readonly #codecs: Readonly<Record<TypeName, RdbCodec<Stored>>>;
-  readonly #attachments: Readonly<Record<AttachmentName, RdbCodec<Attachment>>>;
   #readers: Map<number | bigint, RdbCodec<Stored>> | undefined;
 
-  /** The codecs of `attachments` are apart, so that no payload can put one under a key. */
-  constructor(codecs: RdbCodecs, attachments: Record<AttachmentName, RdbCodec<Attachment>>) {
+  constructor(codecs: RdbCodecs) {
     this.#codecs = codecs;
-    this.#attachments = attachments;
   }
 
   /** Writes the record type of `value`, then `key` if it is given, then `value`. */
@@ -80,29 +73,13 @@ export class RdbValues {
     if (type !== MODULE)
       return (this.#readerOf(type) ?? refuseType(type)).read(input, type, manner);
     const id = readModuleId(input);
-    const value = readModule(input, id, manner, this.#readerOf(id));
-    if (value === undefined) passOver(describeModule(id));
+    const value = this.#readerOf(id)?.read(input, id, manner);
+    if (value !== undefined) endItems(input);
+    else {
+      skipItems(input);
+      passOver(describeModule(id));
+    }
     return value;
-  }
-
-  /** Writes the record for an attachment, whose type must be a module's. */
-  writeAttachment(
-    out: Writer,
-    attachment: Attachment,
-    version: RdbVersion = DEFAULT_VERSION,
-  ): void {
-    const codec = this.#attachments[attachment.type];
-    const id = BigInt(codec.recordTypeOf(attachment, version));
-    writeAuxiliaryHead(out, id);
-    codec.write(out, attachment, id);
-    out.length(END_OF_ITEMS);
-  }
-
-  /** Reads such a record, after its opcode. That of an unknown module is passed over. */
-  readAttachment(input: Reader): Attachment | undefined {
-    const id = readAuxiliaryHead(input);
-    const codec = Object.values(this.#attachments).find(({ reads }) => reads.includes(id));
-    return readModule(input, id, { rules: defaultRules, isExact: true }, codec);
   }
 
   #readAlone(input: Reader, version: number, manner: Manner): Stored {
@@ -116,17 +93,4 @@ export class RdbValues {
     );
     return this.#readers.get(type);
   }
-}
-
-/** Reads a module's items with `codec`, or passes over them if there is none. */
-function readModule<Value>(
-  input: Reader,
-  id: bigint,
-  manner: Manner,
-  codec?: RdbCodec<Value>,
-): Value | undefined {
-  const value = codec?.read(input, id, manner);
-  if (value === undefined) skipItems(input);
-  else endItems(input);
-  return value;
 }

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { defineDatabase, hashes, search, snapshots } from '../../../lib/database/entry.js';
 import { Database, DurableDatabase, type FtConditions, ManualClock } from '../../../lib/index.js';
 import { StandIn } from '../../../lib/stand-in/index.js';
+import { withRedis } from '../../persistence/real.js';
 import { MemoryStore } from '../../persistence/support.js';
 import { liveBytes } from '../../support/heap.js';
 
@@ -282,11 +283,16 @@ describe('an index', () => {
     ]);
   });
 
+  it.runIf(process.env.REDIS_SERVER)('is passed over by a real server, which loads the keys', async () => {
+    const snapshot = shops().snapshot();
+    expect(await withRedis(snapshot, (call) => call(['DBSIZE']))).toBe(5);
+  });
+
   it('is read from its first stored form, unless that is damaged', () => {
     const load = (saved: string) => {
       const length = `80${saved.length.toString(16).padStart(8, '0')}`;
-      const head = Buffer.from(`f78191eca5a1fb454c01020205${length}`, 'hex');
-      const end = Buffer.from('00ff0000000000000000', 'hex');
+      const head = Buffer.from(`fa0e${Buffer.from('keyloft-search').toString('hex')}${length}`, 'hex');
+      const end = Buffer.from('ff0000000000000000', 'hex');
       return Database.fromSnapshot(
         Buffer.concat([Buffer.from('REDIS0012'), head, Buffer.from(saved), end]),
       );
