@@ -5,6 +5,7 @@ import { keyword } from '../protocol/arguments.js';
 import { REDIS_7_2 } from '../protocol/versions.js';
 import { DATABASE_RULES } from './acl/selector.js';
 import { sizeHistograms } from './key-sizes.js';
+import { moduleLines } from './modules.js';
 import { Libraries } from './scripting/libraries.js';
 import { Scripts } from './scripting/scripts.js';
 import type { InfoFields as Fields } from './server/member.js';
@@ -170,7 +171,7 @@ const SECTIONS: Record<string, (server: Server<Session>, isNamed: boolean) => Fi
   CPU: () =>
     zeros('used_cpu_sys used_cpu_user used_cpu_sys_children used_cpu_user_children', '0.000000'),
 
-  Modules: () => ({}),
+  Modules: ({ version }) => ({ module: moduleLines(version) }),
 
   Commandstats({ stats }) {
     const fields: Fields = {};
@@ -221,7 +222,7 @@ export function info(server: Server<Session>, names: readonly string[]): string 
     .map((title) => {
       const alone = SECTIONS[title](server, asked.has(keyword(title)));
       const fields = server.member?.info(title, alone) ?? alone;
-      const lines = Object.entries(fields).map((field) => field.join(':'));
+      const lines = Object.entries(fields).flatMap(([name, values]) => [values].flat().map((value) => `${name}:${value}`));
       return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
     })
     .join('\r\n');

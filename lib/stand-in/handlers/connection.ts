@@ -6,6 +6,7 @@ import { NO_KEYS } from '../../protocol/keys.js';
 import { ON_ALL_SHARDS, ONCE_IN_KEYSPACE } from '../../protocol/notes.js';
 import { OK, record, status, type Reply } from '../../protocol/reply.js';
 import { logIn } from '../acl/checks.js';
+import { moduleList } from '../modules.js';
 import type { ServerGroup, Session } from '../session.js';
 import { checkedName } from './client.js';
 import { HANDSHAKE } from './flags.js';
@@ -85,6 +86,6 @@ function hello(args: Arguments, session: Session): Reply {
     id: session.id,
     mode,
     ...(mode !== 'sentinel' && { role: isReplica ? 'replica' : 'master' }),
-    modules: [],
+    modules: mode === 'sentinel' ? [] : moduleList(session.version),
   });
 }

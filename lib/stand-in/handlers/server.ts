@@ -14,6 +14,7 @@ import {
 } from '../../protocol/notes.js';
 import { map, OK } from '../../protocol/reply.js';
 import { REDIS_7_0 } from '../../protocol/versions.js';
+import { moduleList } from '../modules.js';
 import type { ServerGroup } from '../session.js';
 import { ADMIN } from './flags.js';
 
@@ -91,7 +92,7 @@ export const serverHandlers: ServerGroup = group('server', [], {
   ),
 
   module: refused(-2, ''),
-  'module|list': command(2, 'admin noscript', NO_KEYS, ORDER_VARIES, () => []),
+  'module|list': command(2, 'admin noscript', NO_KEYS, ORDER_VARIES, (_, __, { version }) => moduleList(version)),
 
   shutdown: refused(-1, 'admin noscript loading stale no_multi allow_busy'),
 });

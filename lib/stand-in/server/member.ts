@@ -5,7 +5,7 @@ import type { Address } from '../address.js';
 import type { Scheduler } from './scheduler.js';
 
 /** The fields of a section of INFO. */
-export type InfoFields = Record<string, string | number>;
+export type InfoFields = Record<string, string | number | string[]>;
 
 /** What a server takes from the others in its deployment, instead of making its own. */
 export interface Surroundings {
