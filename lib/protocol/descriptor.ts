@@ -27,6 +27,13 @@ export interface Caller {
   readonly version: Version;
   /** The running command's name, or its subcommand's, as it was spelled. Some errors quote it. */
   readonly commandAsTyped: string;
+  /** The server's settings, by the names that CONFIG has for them. */
+  readonly config: {
+    lookUp(name: string): string;
+    set(changes: [name: string, value: string][]): void;
+  };
+  /** The server's one instance of `State`, for what outlasts a command and is not data. */
+  state<State extends { reset(): void }>(State: new () => State): State;
   /** Whether the user may have this call read keys that it does not name. */
   mayReadAnyKey(command: string, args: readonly string[]): boolean;
   /** Whether the user may read every key that starts with `prefix`. */

@@ -222,7 +222,9 @@ export function info(server: Server<Session>, names: readonly string[]): string 
     .map((title) => {
       const alone = SECTIONS[title](server, asked.has(keyword(title)));
       const fields = server.member?.info(title, alone) ?? alone;
-      const lines = Object.entries(fields).flatMap(([name, values]) => [values].flat().map((value) => `${name}:${value}`));
+      const lines = Object.entries(fields).flatMap(([name, values]) =>
+        [values].flat().map((value) => `${name}:${value}`),
+      );
       return `${[`# ${title}`, ...lines].join('\r\n')}\r\n`;
     })
     .join('\r\n');

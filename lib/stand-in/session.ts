@@ -150,6 +150,14 @@ export class Session implements Caller, Client {
     );
   }
 
+  get config(): Caller['config'] {
+    return this.server.config;
+  }
+
+  state<State extends object>(State: new () => State): State {
+    return this.server.state(State);
+  }
+
   mayReadPrefix(prefix: string): boolean {
     return this.origin.user?.selectors.some((each) => each.readsPrefix(prefix)) ?? true;
   }

@@ -19,18 +19,16 @@ import { streamRdb } from './stream/rdb.js';
 import { stringJournal } from './string/journal.js';
 import { stringRdb } from './string/rdb.js';
 
-export const RDB_VALUES = /* @__PURE__ */ new RdbValues(
-  {
-    string: stringRdb,
-    hash: hashRdb,
-    list: listRdb,
-    set: setRdb,
-    zset: sortedSetRdb,
-    stream: streamRdb,
-    'MBbloom--': bloomRdb,
-    'ReJSON-RL': jsonRdb,
-  },
-);
+export const RDB_VALUES = /* @__PURE__ */ new RdbValues({
+  string: stringRdb,
+  hash: hashRdb,
+  list: listRdb,
+  set: setRdb,
+  zset: sortedSetRdb,
+  stream: streamRdb,
+  'MBbloom--': bloomRdb,
+  'ReJSON-RL': jsonRdb,
+});
 
 export const JOURNAL_FORMAT: JournalFormat = {
   values: RDB_VALUES,

@@ -10,13 +10,7 @@ import { malformed, unsupported } from '../errors.js';
 import type { Reader } from '../reader.js';
 import type { Writer } from '../writer.js';
 import type { Manner, RdbCodec } from './codec.js';
-import {
-  describeModule,
-  END_OF_ITEMS,
-  endItems,
-  readModuleId,
-  skipItems,
-} from './module.js';
+import { describeModule, END_OF_ITEMS, endItems, readModuleId, skipItems } from './module.js';
 import { byteOf, MODULE, readType, refuseType } from './types.js';
 import { DEFAULT_VERSION, type RdbVersion } from './versions.js';
 

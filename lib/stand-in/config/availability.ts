@@ -12,7 +12,7 @@ const NEWER: readonly [RegExp, Since][] = [
   [/^(?:bind-source-|socket-mark-|replica-ignore-disk-|repl-diskless-sync-max-)/, REDIS_7_0],
   [/^cluster-(?:allow-pubsubshard|announce-hostname|link-|preferred-|port)/, REDIS_7_0],
   [/-cpulist$|^(?:hide-user-data-|max-new-)/, since('redis@7.4', 'valkey@8.0')],
-  [/^(?:cluster-compatibility-|replica-full-sync-)/, since('redis@8.0')],
+  [/^(?:cluster-compatibility-|replica-full-sync-|search-)/, since('redis@8.0')],
   [/^(?:import-mode|commandlog-|availability-zone)/, since('valkey@8.1')],
 ];
 

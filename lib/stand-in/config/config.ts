@@ -1,7 +1,7 @@
 import { fail } from '../../engine/errors.js';
 import { compileGlob } from '../../encoding/glob.js';
 import { serversWith } from './availability.js';
-import { fixedSettings, inertSettings, protectedSettings } from './inert.js';
+import { consultedSettings, fixedSettings, inertSettings, protectedSettings } from './inert.js';
 import { liveSettings, type Configurable, type LiveSetting } from './live.js';
 import { text, type Setting } from './setting.js';
 
@@ -23,7 +23,7 @@ function entries(): Map<string, Entry> {
     text(initial),
   ]);
   for (const [key, setting] of [
-    ...Object.entries({ ...liveSettings(), ...inertSettings() }),
+    ...Object.entries({ ...liveSettings(), ...consultedSettings(), ...inertSettings() }),
     ...fixed,
   ]) {
     const entry = { key, setting };

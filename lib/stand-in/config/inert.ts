@@ -113,12 +113,18 @@ export function inertSettings(): Record<string, Setting> {
     'import-mode': yesOrNo('no'),
     'sanitize-dump-payload': choice('no', 'no, yes, clients'),
     save: savePoints,
+    'search-timeout': integer(500, 0, INT64_MAX),
     'shutdown-on-sigint': text('default'),
     'shutdown-on-sigterm': text('default'),
     'shutdown-timeout': integer(10),
     'stop-writes-on-bgsave-error': yesOrNo('yes'),
     'tcp-keepalive': integer(300),
   };
+}
+
+/** The settings that a handler looks up when it runs. */
+export function consultedSettings(): Record<string, Setting> {
+  return { 'search-default-dialect': integer(1, 1, 4) };
 }
 
 /** The fixed settings that Redis calls protected rather than immutable. */

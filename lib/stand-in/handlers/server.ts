@@ -92,7 +92,9 @@ export const serverHandlers: ServerGroup = group('server', [], {
   ),
 
   module: refused(-2, ''),
-  'module|list': command(2, 'admin noscript', NO_KEYS, ORDER_VARIES, (_, __, { version }) => moduleList(version)),
+  'module|list': command(2, 'admin noscript', NO_KEYS, ORDER_VARIES, (_, __, { version }) =>
+    moduleList(version),
+  ),
 
   shutdown: refused(-1, 'admin noscript loading stale no_multi allow_busy'),
 });

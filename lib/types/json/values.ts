@@ -3,6 +3,7 @@
 import { check, type Rule } from '../../core/options.js';
 import { compactCopy } from '../../encoding/compact-text.js';
 import { fail } from '../../engine/errors.js';
+import { setOwn } from '../shared/records.js';
 import { type JsonNode, JsonObject } from './node.js';
 import { DEEPEST_VALUE, integerNode, ParsedJson } from './parse.js';
 
@@ -42,15 +43,10 @@ export function fromNode(node: JsonNode, allowsBigints: boolean): JsonValue {
   if (!(node instanceof JsonObject)) return node.value;
   const object: Record<string, JsonValue> = {};
   for (let row = 0; row < node.names.length; row++) {
-    const name = node.names[row];
-    const value = fromNode(node.values[row], allowsBigints);
-    if (name !== '__proto__') object[name] = value;
-    else Object.defineProperty(object, name, { value, ...ORDINARY });
+    setOwn(object, node.names[row], fromNode(node.values[row], allowsBigints));
   }
   return object;
 }
-
-const ORDINARY = { enumerable: true, writable: true, configurable: true };
 
 /** `route` leads to `value` from what the caller gave. */
 function copyIn(value: unknown, route: (string | number)[], compacts: boolean): JsonNode {

@@ -283,15 +283,21 @@ describe('an index', () => {
     ]);
   });
 
-  it.runIf(process.env.REDIS_SERVER)('is passed over by a real server, which loads the keys', async () => {
-    const snapshot = shops().snapshot();
-    expect(await withRedis(snapshot, (call) => call(['DBSIZE']))).toBe(5);
-  });
+  it.runIf(process.env.REDIS_SERVER)(
+    'is passed over by a real server, which loads the keys',
+    async () => {
+      const snapshot = shops().snapshot();
+      expect(await withRedis(snapshot, (call) => call(['DBSIZE']))).toBe(5);
+    },
+  );
 
   it('is read from its first stored form, unless that is damaged', () => {
     const load = (saved: string) => {
       const length = `80${saved.length.toString(16).padStart(8, '0')}`;
-      const head = Buffer.from(`fa0e${Buffer.from('keyloft-search').toString('hex')}${length}`, 'hex');
+      const head = Buffer.from(
+        `fa0e${Buffer.from('keyloft-search').toString('hex')}${length}`,
+        'hex',
+      );
       const end = Buffer.from('ff0000000000000000', 'hex');
       return Database.fromSnapshot(
         Buffer.concat([Buffer.from('REDIS0012'), head, Buffer.from(saved), end]),

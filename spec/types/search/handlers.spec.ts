@@ -49,6 +49,8 @@ describe('a query', () => {
     ['hello -moon', 'b'],
     ['hello ~moon', 'ab'],
     ['well\\-known', 'd'],
+    ['hello\\world', 'ab'],
+    ['hello<world', 'ab'],
     ['wor*', 'abd'],
     ['w*', ''],
     ['*bye | *ell*', 'abcd'],
@@ -81,6 +83,8 @@ describe('a query', () => {
   it.each([
     ['@tag:{$tag}', 'a'],
     ['@tag:{"x@y.z"}', 'a'],
+    ['@tag:{"x@"*}', 'a'],
+    ['@tag:{*".z" | *"w y"*}', 'ab'],
     ['@tag:{""}', 'd'],
     ['@n:[$one]', 'a'],
     ['@n>=$one @n!=1', 'b'],
@@ -115,6 +119,25 @@ describe('a query', () => {
     ['-('.repeat(100), 1, 'nests more than 128 deep'],
   ])('is refused: %#', (query, dialect, message) => {
     expect(() => find(query, dialect)).toThrow(message);
+  });
+
+  it('may have escapes, and several words of a tag, in its parameters', () => {
+    const keys = (query: string, value: string) =>
+      filled().run('FT.SEARCH i', query, ...'NOCONTENT DIALECT 2 PARAMS 2 p'.split(' '), value);
+    expect(keys('$p', 'well\\-known')).toEqual([1, 'd']);
+    expect(keys('@tag:{$p}', 'x\\@y\\.z')).toEqual([1, 'a']);
+    expect(keys('@tag:{new $p}', 'york')).toEqual([1, 'b']);
+  });
+
+  it('is in the dialect that the server is set to, unless it says', () => {
+    const { run } = filled();
+    const total = (...options: string[]) => run('FT.SEARCH i', '-hello world', ...options)[0];
+    expect(total()).toBe(2);
+    run('CONFIG SET search-default-dialect 2');
+    expect([total(), total('DIALECT', '1')]).toEqual([1, 2]);
+    expect(run('FT.CONFIG GET DEFAULT_DIALECT')).toEqual([['DEFAULT_DIALECT', '2']]);
+    run('FT.CONFIG SET DEFAULT_DIALECT 3');
+    expect(total).toThrow('does not support DIALECT 3');
   });
 
   it('is narrowed by the options for fields, keys, ranges and places', () => {
@@ -152,6 +175,31 @@ describe('FT.SEARCH', () => {
     ]);
   });
 
+  it('puts a key last when it is written, even if nothing indexed has changed', () => {
+    const { run } = filled();
+    run('HSET a unindexed 1');
+    expect(run('FT.SEARCH i @tag:{red} NOCONTENT')).toEqual([2, 'c', 'a']);
+  });
+
+  it('returns the key as a field, and the first of two fields with one name', () => {
+    expect(filled().run('FT.SEARCH i goodbye RETURN 5 __key n AS body body')[2]).toEqual(
+      '__key c body -3'.split(' '),
+    );
+  });
+
+  it.each([
+    ['$.a', '{"a":["x",null]}', 1],
+    ['$.a', '{"a":true}', 1],
+    ['$.a', '{"a":["x",true]}', 0],
+    ['$[*].a', '[{"a":["x"]}]', 1],
+    ['$[*].a', '[{"a":["x"]},{"a":["y"]}]', 0],
+  ])('for tags at %s in %s holds %i documents', (path, document, total) => {
+    const { run } = filled();
+    run(`FT.CREATE json ON JSON NOFREQS SCHEMA ${path} AS a TAG`);
+    run(`JSON.SET j $ ${document}`);
+    expect(run('FT.SEARCH json *')[0]).toBe(total);
+  });
+
   it('returns JSON whole, or the first match of each path', () => {
     const { run } = filled();
     run('JSON.SET j $ [{"arr":[1,2.0]},{"val":"x"},{"val":"y"}]');
@@ -183,6 +231,8 @@ describe('FT.AGGREGATE', () => {
     ['substr("hello", -4, -2)', 'ell'],
     ['contains("aaa", "aa") + strlen("é")', '4'],
     ['split("a; b,,c ", ";,")', ['a', 'b', 'c']],
+    ['parsetime("20210401", "%Y%m%d")', '1617235200'],
+    ['parsetime(timefmt(1700000000), "%FT%TZ")', '1700000000'],
     ['timefmt(hour(1700000000))', '2023-11-14T22:00:00Z'],
     [
       'format("%s %s %s", dayofyear(1700000000), monthofyear(1700000000), month(86400))',
@@ -197,6 +247,9 @@ describe('FT.AGGREGATE', () => {
     ['@nope', 'consider using EXISTS'],
     ['@tag', 'not loaded nor in pipeline'],
     ['1 +', 'Syntax error'],
+    ['substr("abc", "1", 1)', 'Invalid type'],
+    ['format(5)', 'Invalid type'],
+    ['parsetime("2021-02-30", "%F")', 'does not fit'],
     ['nope(1)', 'Unknown function'],
     ['timefmt(1, "%A")', 'does not support %A'],
     ['1+'.repeat(9999) + '1', 'more than 4096 tokens'],
@@ -230,6 +283,26 @@ describe('FT.AGGREGATE', () => {
     ]);
   });
 
+  it('has no sum of no numbers', () => {
+    expect(filled().run('FT.AGGREGATE i * GROUPBY 0 REDUCE SUM 1 @body AS x')[1]).toEqual([
+      'x',
+      'nan',
+    ]);
+  });
+
+  it('starts with the nearest', () => {
+    const options = ['DIALECT', '2', 'PARAMS', '2', 'v', vector(3, 0)];
+    expect(
+      filled()
+        .run('FT.AGGREGATE i', '*=>[KNN 3 @v $v AS far]', ...options)
+        .slice(1),
+    ).toEqual(['0', '4', '9'].map((far) => ['far', far]));
+  });
+
+  it('gives only the count after LIMIT 0 0', () => {
+    expect(filled().run('FT.AGGREGATE i * LIMIT 0 0 SORTBY 1 @n MAX 1')).toEqual([4]);
+  });
+
   it('keeps ten sorted rows unless MAX or LIMIT says otherwise', () => {
     const { run } = filled();
     for (let n = 10; n < 30; n++) run(`HSET k${n} n ${n}`);
@@ -254,12 +327,22 @@ describe('the commands', () => {
     ['FT.SEARCH i * HIGHLIGHT', 'HIGHLIGHT'],
     ['FT.SEARCH i * SLOP 1', 'SLOP'],
     ['FT.SEARCH i * SCORER DISMAX', 'SCORER DISMAX'],
-    ['FT.AGGREGATE i * WITHCURSOR', 'WITHCURSOR'],
+    ['FT.AGGREGATE i * ADDSCORES', 'ADDSCORES'],
+    ['FT.CONFIG SET MINPREFIX 1', 'MINPREFIX'],
     ['FT.AGGREGATE i * GROUPBY 0 REDUCE COLLECT 0', 'the reducer COLLECT'],
   ])('refuse %s by name', (line, name) => {
     const { run } = filled();
     expect(() => run(line)).toThrow(`does not support ${name}`);
     expect(run('FT._LIST')).toEqual(['i']);
+  });
+
+  it.each([
+    ['FT.SEARCH i * SORTBY n SORTBY title', 'Multiple SORTBY'],
+    ['FT.AGGREGATE i * SORTBY 1 @n LIMIT 0 2 SORTBY 1 @title', 'Multiple SORTBY'],
+    ['FT.SEARCH i * LIMIT 1 0', 'must be 0'],
+    ['FT.CREATE x SCHEMA a TAG NOINDEX INDEXMISSING', 'both `NOINDEX` and `INDEXMISSING`'],
+  ])('refuse %s as Redis does', (line, message) => {
+    expect(() => filled().run(line)).toThrow(message);
   });
 
   it('describe an index', () => {

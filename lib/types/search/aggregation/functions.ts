@@ -1,4 +1,4 @@
-// The functions of APPLY and FILTER. An argument of the wrong type gives NaN or null, not an error.
+// The functions of APPLY and FILTER. With most, an argument of the wrong type gives NaN or null.
 
 import { byteLength, fromBytes, toBytes } from '../../../encoding/bytes.js';
 import { fail } from '../../../engine/errors.js';
@@ -47,7 +47,7 @@ export function builtinNamed(name: string): Builtin | undefined {
     case 'split':
       return ofText(1, 3, split);
     case 'format':
-      return ofText(1, Infinity, format);
+      return [1, Infinity, format];
     case 'to_str':
       return [1, 1, ([value]) => textOf(value)];
     case 'to_number':
@@ -77,10 +77,11 @@ export function builtinNamed(name: string): Builtin | undefined {
       return ofTime((date) => date.getUTCFullYear());
     case 'timefmt':
       return ofTime(formatTime, 2);
+    case 'parsetime':
+      return ofText(2, 2, parseTime);
 
     case 'geodistance':
       return [2, 4, geodistance];
-    case 'parsetime':
     case 'matched_terms':
       return unsupported(`the function ${name}`);
     default:
@@ -108,6 +109,10 @@ function ofTime(call: (date: Date, rest: FtValue[]) => FtValue, most = 1): Built
   ];
 }
 
+function refuseType(name: string): never {
+  fail(`Invalid type for an argument in function '${name}'`);
+}
+
 function textOf(value: FtValue): string {
   if (typeof value === 'number') return formatNumber(value);
   return value === null ? '(null)' : String(value);
@@ -123,7 +128,7 @@ function occurrences(text: string, part: string): number {
 
 /** It counts in bytes. A negative count leaves out one less than so many at the end. */
 function substring(text: string, [offset, count]: FtValue[]): FtValue {
-  if (typeof offset !== 'number' || typeof count !== 'number') return null;
+  if (typeof offset !== 'number' || typeof count !== 'number') refuseType('substr');
   const rest = toBytes(text).subarray(offset);
   return fromBytes(rest.subarray(0, count < 0 ? Math.max(rest.length + count + 1, 0) : count));
 }
@@ -141,7 +146,8 @@ function split(text: string, [separators = ',', padding = ' ']: FtValue[]): stri
     .filter((piece) => piece !== '');
 }
 
-function format(template: string, values: FtValue[]): string {
+function format([template, ...values]: FtValue[]): string {
+  if (typeof template !== 'string') refuseType('format');
   let used = 0;
   let { length } = template;
   return template.replace(/%(.?)/gs, (_, letter: string) => {
@@ -174,6 +180,36 @@ function formatTime(date: Date, [template = '%FT%TZ']: FtValue[]): string {
     if (letter === '%') return letter;
     return iso.slice(...(ISO_PARTS[letter] ?? unsupported(`${directive} in timefmt`)));
   });
+}
+
+/** It takes a whole date, whose parts have all their digits. */
+function parseTime(text: string, [template]: FtValue[]): FtValue {
+  const iso = '0000-00-00T00:00:00.000Z'.split('');
+  let at = 0;
+  let fits = true;
+  for (const [piece, letter] of textOf(template).matchAll(/%(.?)|./gs)) {
+    if (letter === undefined || letter === '%') {
+      fits &&= text[at++] === piece[0];
+      continue;
+    }
+    if (letter === 'y') unsupported('%y in parsetime');
+    const part = ISO_PARTS[letter] ?? unsupported(`${piece} in parsetime`);
+    const { length } = iso.slice(...part);
+    iso.splice(
+      part[0],
+      length,
+      ...text
+        .slice(at, (at += length))
+        .padEnd(length)
+        .split(''),
+    );
+  }
+  const time = Date.parse(iso.join(''));
+  const isExact = fits && !Number.isNaN(time) && new Date(time).toISOString() === iso.join('');
+  // Redis leaves the rest to C, whose libraries differ on it.
+  return isExact
+    ? time / 1000
+    : unsupported(`parsetime of '${text}', which does not fit its format`);
 }
 
 /** Each of the two places is one string or two numbers. */

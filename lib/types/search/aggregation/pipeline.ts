@@ -10,7 +10,7 @@ import {
   loaderOf,
   sortKeyOf,
 } from '../query/cells.js';
-import { byId } from '../query/page.js';
+import { byAge } from '../query/page.js';
 import type { Matches } from '../query/plan.js';
 import { compileExpression, type Expression, isTrue } from './expression.js';
 import { compileReducer, type FtReducer, identityOf } from './reducers.js';
@@ -55,7 +55,7 @@ export class Pipeline {
     this.#matches = matches;
     this.#aggregation = aggregation;
     this.#random = random;
-    this.#documents = [...matches.documents].sort(byId);
+    this.#documents = matches.isOrdered ? matches.documents : matches.documents.toSorted(byAge);
     this.rows = this.#documents.map((_, at) => [at]);
     this.total = this.rows.length;
     for (const [name, measure] of matches.distances) this.#load(name, measure);
@@ -104,7 +104,6 @@ export class Pipeline {
   }
 
   #loaderOf(source: string): Loader {
-    if (source === '__key') return ({ key }) => key;
     return this.#matches.distances.get(source) ?? loaderOf(this.#matches.index, source);
   }
 

@@ -72,8 +72,9 @@ function distinct(values: FtValue[]): FtValue[] {
   return seen.values;
 }
 
+/** As in Redis, that of no numbers is NaN. */
 function sum(numbers: number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
+  return numbers.length > 0 ? numbers.reduce((total, number) => total + number) : NaN;
 }
 
 function mean(numbers: number[]): number {

@@ -61,9 +61,9 @@ export class IndexCommands<M extends Mode> extends Commands<M> {
     return [...catalogOf(this.store).indexes.keys()];
   }
 
-  /** @internal The prefixes of the keys that an index covers, or none if there is no such index. */
-  prefixesOf(index: string): readonly string[] {
-    return catalogOf(this.store).find(index)?.definition.prefixes ?? [];
+  /** @internal The definition of the index with this name or alias, if there is one. */
+  definitionOf(index: string): Readonly<FtDefinition> | undefined {
+    return catalogOf(this.store).find(index)?.definition;
   }
 
   /** An index's definition and size. */

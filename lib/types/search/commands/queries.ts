@@ -171,7 +171,8 @@ export class QueryCommands<M extends Mode> extends Commands<M> {
     // Whatever was needed before the page was chosen comes first.
     loaders.sort(([a], [b]) => Number(leading.has(b)) - Number(leading.has(a)));
     const hits = pageOf(matches, paging).map((document) => {
-      const cells = new Map<string, Cell>(loaders.map(([as, load]) => [as, load(document)]));
+      const cells = new Map<string, Cell>();
+      for (const [as, load] of loaders) if (!cells.has(as)) cells.set(as, load(document));
       if (!projections)
         for (const [name, text] of found.source.cells(document.source!)) cells.set(name, text);
       return { key: document.key, score: document.score, cells: present(cells) };

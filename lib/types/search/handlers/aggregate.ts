@@ -3,20 +3,31 @@ import { Arguments, float, keyword, nonNegative } from '../../../protocol/argume
 import type { Exact, Handler } from '../../../protocol/descriptor.js';
 import type { Stage } from '../aggregation/pipeline.js';
 import type { FtReducer } from '../aggregation/reducers.js';
-import type { QueryCommands } from '../commands/queries.js';
 import { unsupported } from '../errors.js';
-import { countFor, listFor, projectionsFor, QueryOptions, refuseOption } from './options.js';
+import type { Search } from '../index.js';
+import { Cursors, type Reading, readReading } from './cursors.js';
+import {
+  countFor,
+  listFor,
+  projectionsFor,
+  QueryOptions,
+  readLimit,
+  refuseOption,
+  SORTED_TWICE,
+} from './options.js';
 import { resultsReply } from './replies.js';
 
-const UNSUPPORTED = 'WITHCURSOR ADDSCORES WITHOUTCOUNT WITHSCHEMA SLOP INORDER FORMAT';
+const UNSUPPORTED = 'ADDSCORES WITHSORTKEYS WITHOUTCOUNT WITHSCHEMA SLOP INORDER FORMAT';
 
 /** How many rows a SORTBY keeps when no MAX or LIMIT says. */
 const DEFAULT_SORTED = 10;
 
 type Limit = Extract<Stage, { kind: 'limit' }>;
 
-export const ftAggregate: Handler<QueryCommands<Exact>> = (db, all, { protocol }) => {
-  const options = new QueryOptions();
+export const ftAggregate: Handler<Search<Exact>> = (db, all, caller) => {
+  const options = new QueryOptions(caller);
+  let reading: Reading | undefined;
+  let onlyCounts = false;
   const stages: Stage[] = [];
   // Between two GROUPBYs, Redis makes one step of a SORTBY and a LIMIT, wherever the first of them is.
   let limit: Limit | undefined;
@@ -44,15 +55,18 @@ export const ftAggregate: Handler<QueryCommands<Exact>> = (db, all, { protocol }
     } else if (args.accept('FILTER', 1)) {
       stages.push({ kind: 'filter', expression: args.next() });
     } else if (args.accept('SORTBY')) {
-      const isSorted = limit !== undefined && stages[stages.indexOf(limit) - 1]?.kind === 'sort';
-      if (isSorted) limit = undefined;
+      if (limit && stages[stages.indexOf(limit) - 1]?.kind === 'sort') {
+        fail(`${SORTED_TWICE}. Sort multiple fields in a single step`);
+      }
       limit ??= addLimit(DEFAULT_SORTED);
       stages.splice(stages.indexOf(limit), 0, readSort(args));
       if (args.accept('MAX')) limit.count = countFor('MAX', args) || DEFAULT_SORTED;
     } else if (args.accept('LIMIT')) {
       limit ??= addLimit(0);
-      limit.offset = countFor('LIMIT', args);
-      limit.count = countFor('LIMIT', args);
+      [limit.offset, limit.count] = readLimit(args);
+      onlyCounts ||= limit.count === 0;
+    } else if (args.accept('WITHCURSOR')) {
+      reading = readReading(args);
     } else if (args.accept('SCORER', 1)) {
       // redis-py always names one. Without ADDSCORES, it has no effect.
       args.next();
@@ -63,10 +77,13 @@ export const ftAggregate: Handler<QueryCommands<Exact>> = (db, all, { protocol }
     parameter: (name) => unsupported(`$${name} in an expression`),
     loadsForExpressions: false,
   });
-  return resultsReply(
-    protocol,
-    total,
-    rows.map((cells) => ({ cells })),
+  const results = onlyCounts ? [] : rows.map((cells) => ({ cells }));
+  if (!reading) return resultsReply(caller.protocol, total, results);
+  const index = db.definitionOf(all[0])!.name;
+  const isGathered = stages.some(({ kind }) => kind === 'sort' || kind === 'group');
+  return Cursors.of(caller).open(
+    { ...reading, index, results, total: isGathered ? total : undefined },
+    caller,
   );
 };
 

@@ -7,7 +7,7 @@ import type { FtCreateOptions, FtField, FtVectorField } from '../indexing/schema
 import { checkLanguage, countFor, listFor, refuseOption } from './options.js';
 
 const UNSUPPORTED =
-  'FILTER LANGUAGE_FIELD SCORE_FIELD PAYLOAD_FIELD NOOFFSETS NOFIELDS NOFREQS TEMPORARY SKIPINITIALSCAN';
+  'FILTER LANGUAGE_FIELD SCORE_FIELD PAYLOAD_FIELD NOOFFSETS NOFIELDS TEMPORARY SKIPINITIALSCAN';
 
 /** They shape an approximate index, and every search here is exact. */
 const VECTOR_TUNING =
@@ -24,9 +24,9 @@ export function readCreateOptions(args: Arguments): FtCreateOptions {
     else if (args.accept('STOPWORDS')) options.stopWords = listFor('STOPWORDS', args);
     else if (args.accept('LANGUAGE', 1)) checkLanguage(args.next());
     else if (args.accept('SCORE', 1)) options.score = upTo(1, args.next(), 'Invalid score');
-    // The next three change only how Redis stores an index.
+    // The next four change how Redis stores an index, and not what it finds.
     else if (args.accept('INDEXALL', 1)) oneOf(args.next(), ['ENABLE', 'DISABLE']);
-    else if (!args.accept('MAXTEXTFIELDS') && !args.accept('NOHL')) {
+    else if (!['MAXTEXTFIELDS', 'NOHL', 'NOFREQS'].some((flag) => args.accept(flag))) {
       refuseOption(args.next(), 'FT.CREATE', UNSUPPORTED);
     }
   }

@@ -1,15 +1,17 @@
 import { fail, wrongArity } from '../../../engine/errors.js';
-import { Arguments } from '../../../protocol/arguments.js';
+import { Arguments, keyword, nonNegative, oneOf } from '../../../protocol/arguments.js';
 import { type Cost, LINEAR } from '../../../protocol/costs.js';
 import { command, type Exact, group, type Handler, refused } from '../../../protocol/descriptor.js';
 import { NO_KEYS } from '../../../protocol/keys.js';
-import { OK, set } from '../../../protocol/reply.js';
+import { map, OK, set } from '../../../protocol/reply.js';
 import { since } from '../../../protocol/versions.js';
 import { unsupported } from '../errors.js';
 import type { Search } from '../index.js';
 import { ftAggregate } from './aggregate.js';
 import { readCreateOptions, readSchema } from './create.js';
+import { Cursors } from './cursors.js';
 import { infoReply } from './info.js';
+import { countFor } from './options.js';
 import { ftSearch } from './search.js';
 
 /** It may visit every key, once for each part of its query. */
@@ -19,15 +21,23 @@ const VISITS_KEYS: Cost = {
 
 const VAMANA = since('redis@8.2');
 
+/** The settings that FT.CONFIG has, with CONFIG's names for them. */
+const SETTINGS: Record<string, string | undefined> = {
+  DEFAULT_DIALECT: 'search-default-dialect',
+  TIMEOUT: 'search-timeout',
+};
+
 export const searchHandlers = group<Search<Exact>>(
   'search',
   ['search'],
   {
-    'ft.create': command(-5, 'write', NO_KEYS, VISITS_KEYS, (db, all, { index, version }) => {
-      if (index !== 0) fail('Cannot create index on db != 0');
+    'ft.create': command(-5, 'write', NO_KEYS, VISITS_KEYS, (db, all, caller) => {
+      if (caller.index !== 0) fail('Cannot create index on db != 0');
       const args = new Arguments(all, 1);
       const options = readCreateOptions(args);
-      db.ftCreate(all[0], readSchema(args, version.has(VAMANA)), options);
+      db.ftCreate(all[0], readSchema(args, caller.version.has(VAMANA)), options);
+      // They are left from an index of the same name, which was dropped or flushed.
+      Cursors.of(caller).closeWhere(({ index }) => index === all[0]);
       return OK;
     }),
 
@@ -67,7 +77,7 @@ export const searchHandlers = group<Search<Exact>>(
       'readonly',
       NO_KEYS,
       VISITS_KEYS,
-      onIndex((db, [index], { protocol }) => infoReply(db.ftInfo(index), protocol)),
+      onIndex((db, [index], caller) => infoReply(db.ftInfo(index), caller)),
     ),
     'ft.tagvals': command(
       3,
@@ -102,9 +112,36 @@ export const searchHandlers = group<Search<Exact>>(
     'ft.search': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, onIndex(ftSearch)),
     'ft.aggregate': command(-3, 'readonly', NO_KEYS, VISITS_KEYS, onIndex(ftAggregate)),
 
+    'ft.cursor': command(
+      -4,
+      'readonly',
+      NO_KEYS,
+      VISITS_KEYS,
+      onIndex((db, all, caller) => {
+        const action = oneOf(all[0], ['READ', 'DEL'], 'Unknown subcommand');
+        const { name } = db.definitionOf(all[1]) ?? fail(`${all[1]}: no such index`);
+        const id = nonNegative(all[2], 'Bad cursor ID');
+        const args = new Arguments(all, 3);
+        const count = args.accept('COUNT') ? countFor('COUNT', args) : 0;
+        if (args.remaining > 0) fail(`Unknown argument \`${args.next()}\``);
+        const cursors = Cursors.of(caller);
+        return action === 'READ'
+          ? cursors.read(name, id, count, caller)
+          : (cursors.close(name, id), OK);
+      }, 1),
+    ),
+
+    'ft.config': command(-3, 'admin', NO_KEYS, LINEAR, (_, all, { config, protocol }) => {
+      const [action, name] = all.map(keyword);
+      const setting = SETTINGS[name] ?? unsupported(`${all[1]} in FT.CONFIG`);
+      if (action !== 'GET' && action !== 'SET') unsupported(`FT.CONFIG ${action}`);
+      if (all.length !== (action === 'GET' ? 2 : 3)) fail(wrongArity('ft.config'));
+      if (action === 'SET') return (config.set([[setting, all[2]]]), OK);
+      const pair = [name, config.lookUp(setting)];
+      return protocol === 3 ? map(pair) : [pair];
+    }),
+
     'ft.add': refused(-1, 'write'),
-    'ft.config': refused(-2, ''),
-    'ft.cursor': refused(-2, ''),
     'ft.del': refused(-1, 'write'),
     'ft.dictadd': refused(-3, 'write'),
     'ft.dictdel': refused(-3, 'write'),
@@ -130,7 +167,7 @@ export const searchHandlers = group<Search<Exact>>(
 /** Keeps a command from a user who may not read all the keys of the index that is argument `at`. */
 function onIndex(handler: Handler<Search<Exact>>, at = 0): Handler<Search<Exact>> {
   return (db, args, caller) =>
-    db.prefixesOf(args[at]).every((prefix) => caller.mayReadPrefix(prefix))
+    (db.definitionOf(args[at])?.prefixes ?? []).every((prefix) => caller.mayReadPrefix(prefix))
       ? handler(db, args, caller)
       : fail('NOPERM User does not have the required permissions to query the index');
 }

@@ -1,13 +1,16 @@
 // The reply of FT.INFO. Figures about Redis's own structures, which we lack, are 0.
 
+import type { Caller } from '../../../protocol/descriptor.js';
 import { double, type Protocol, type Reply, status } from '../../../protocol/reply.js';
 import type { FtInfo } from '../commands/indexes.js';
 import type { FieldDefinition } from '../indexing/schema.js';
+import { Cursors, MOST_CURSORS } from './cursors.js';
 import { labelled } from './replies.js';
 
 const MEGABYTE = 1 << 20;
 
-export function infoReply(info: FtInfo, protocol: Protocol): Reply {
+export function infoReply(info: FtInfo, caller: Caller): Reply {
+  const cursors = Cursors.of(caller);
   const { lastId, uses, records } = info.counters;
   const zero = double(0);
   const ratio = (part: number, whole: number): Reply => double(whole ? part / whole : 'nan');
@@ -20,7 +23,7 @@ export function infoReply(info: FtInfo, protocol: Protocol): Reply {
       default_score: double(info.score),
       indexes_all: status('false'),
     }),
-    attributes: info.fields.map((field) => describe(field, info, protocol)),
+    attributes: info.fields.map((field) => describe(field, info, caller.protocol)),
     num_docs: info.documents,
     max_doc_id: lastId,
     num_terms: info.terms,
@@ -56,16 +59,17 @@ export function infoReply(info: FtInfo, protocol: Protocol): Reply {
       gc_blocks_denied: zero,
     }),
     cursor_stats: labelled({
-      global_idle: 0,
-      global_total: 0,
-      index_capacity: 128,
-      index_total: 0,
+      global_idle: cursors.size,
+      global_total: cursors.size,
+      index_capacity: MOST_CURSORS,
+      index_total: cursors.countOn(info.name),
     }),
     stopwords_list: info.stopWords,
     'Index Errors': labelled({
       'indexing failures': info.failures,
       'last indexing error': info.lastFailure?.reason ?? 'N/A',
       'last indexing error key': info.lastFailure?.key ?? 'N/A',
+      'background indexing status': 'OK',
     }),
   });
 }

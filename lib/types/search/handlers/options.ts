@@ -2,17 +2,28 @@
 
 import { fail } from '../../../engine/errors.js';
 import { Arguments, nonNegative } from '../../../protocol/arguments.js';
+import type { Caller } from '../../../protocol/descriptor.js';
 import type { Projection } from '../aggregation/pipeline.js';
 import type { Selecting } from '../commands/queries.js';
 import { unsupported } from '../errors.js';
 import { parseQuery } from './syntax/parser.js';
 import { type Dialect, Tokens } from './syntax/tokens.js';
 
+export const SORTED_TWICE = 'Multiple SORTBY steps are not allowed';
+
 /** Takes the value of `option`, which is a count. */
 export function countFor(option: string, args: Arguments): number {
   const bad = `Bad arguments for ${option}: `;
   if (args.remaining === 0) fail(`${bad}Expected an argument, but none provided`);
   return nonNegative(args.next(), `${bad}Could not convert argument to expected type`);
+}
+
+/** Takes the two values of LIMIT. */
+export function readLimit(args: Arguments): [offset: number, count: number] {
+  const offset = countFor('LIMIT', args);
+  const count = countFor('LIMIT', args);
+  if (count === 0 && offset > 0) fail('The `offset` of the LIMIT must be 0 when `num` is 0');
+  return [offset, count];
 }
 
 /** Takes a count, and then so many arguments. */
@@ -50,14 +61,18 @@ export function refuseOption(option: string, command: string, known: string): ne
 /** The options that say how to read the query of FT.SEARCH or FT.AGGREGATE. */
 export class QueryOptions {
   readonly parameters = new Map<string, string>();
-  #dialect: Dialect = 1;
+  #dialect: number;
   #verbatim = false;
+
+  constructor({ config }: Caller) {
+    this.#dialect = Number(config.lookUp('search-default-dialect'));
+  }
 
   /** Takes the next option if it is one of these. */
   accept(args: Arguments): boolean {
     if (args.accept('VERBATIM')) this.#verbatim = true;
     else if (args.accept('PARAMS')) this.#readParameters(listFor('PARAMS', args));
-    else if (args.accept('DIALECT')) this.#dialect = toDialect(countFor('DIALECT', args));
+    else if (args.accept('DIALECT')) this.#dialect = countFor('DIALECT', args);
     // A query is never cut short, and its count is always exact.
     else if (args.accept('TIMEOUT')) countFor('TIMEOUT', args);
     else if (args.accept('LANGUAGE', 1)) checkLanguage(args.next());
@@ -66,8 +81,9 @@ export class QueryOptions {
   }
 
   selecting(query: string): Selecting {
+    const dialect = toDialect(this.#dialect);
     return (vocabulary) => ({
-      ...parseQuery(new Tokens(query, this.#dialect, this.parameters), vocabulary),
+      ...parseQuery(new Tokens(query, dialect, this.parameters), vocabulary),
       verbatim: this.#verbatim,
     });
   }

@@ -7,7 +7,14 @@ import type { QueryCommands, Selecting } from '../commands/queries.js';
 import { unsupported } from '../errors.js';
 import type { Paging } from '../query/page.js';
 import type { Query } from '../query/tree.js';
-import { countFor, listFor, projectionsFor, QueryOptions, refuseOption } from './options.js';
+import {
+  listFor,
+  projectionsFor,
+  QueryOptions,
+  readLimit,
+  refuseOption,
+  SORTED_TWICE,
+} from './options.js';
 import { resultsReply } from './replies.js';
 
 const UNSUPPORTED =
@@ -16,8 +23,8 @@ const UNSUPPORTED =
 /** The default of Redis's `search-max-search-results`. */
 const MOST_RESULTS = 1_000_000;
 
-export const ftSearch: Handler<QueryCommands<Exact>> = (db, all, { protocol }) => {
-  const options = new QueryOptions();
+export const ftSearch: Handler<QueryCommands<Exact>> = (db, all, caller) => {
+  const options = new QueryOptions(caller);
   const paging: Paging = { offset: 0, limit: 10 };
   const filters: Query[] = [];
   let fields: string[] = [];
@@ -33,8 +40,9 @@ export const ftSearch: Handler<QueryCommands<Exact>> = (db, all, { protocol }) =
     else if (args.accept('FILTER', 3)) filters.push(readRange(args));
     else if (args.accept('GEOFILTER', 5)) filters.push(readCircle(args));
     else if (args.accept('SCORER', 1)) checkScorer(args.next());
-    else if (args.accept('LIMIT')) readLimit(args, paging);
+    else if (args.accept('LIMIT')) readPage(args, paging);
     else if (args.accept('SORTBY', 1)) {
+      if (paging.sortBy !== undefined) fail(SORTED_TWICE);
       paging.sortBy = args.next().replace(/^@/, '');
       paging.isDescending = !args.accept('ASC') && args.accept('DESC');
     } else if (!options.accept(args)) refuseOption(args.next(), 'FT.SEARCH', UNSUPPORTED);
@@ -58,16 +66,15 @@ export const ftSearch: Handler<QueryCommands<Exact>> = (db, all, { protocol }) =
     score: hasScores ? score : undefined,
     cells: hasContent ? cells : undefined,
   }));
-  return resultsReply(protocol, total, results);
+  return resultsReply(caller.protocol, total, results);
 };
 
 function checkScorer(scorer: string): void {
   if (scorer !== 'BM25STD' && scorer !== 'BM25') unsupported(`SCORER ${scorer}`);
 }
 
-function readLimit(args: Arguments, paging: Paging): void {
-  paging.offset = countFor('LIMIT', args);
-  paging.limit = countFor('LIMIT', args);
+function readPage(args: Arguments, paging: Paging): void {
+  [paging.offset, paging.limit] = readLimit(args);
   if (paging.limit > MOST_RESULTS) fail(`LIMIT exceeds maximum of ${MOST_RESULTS}`);
   if (paging.offset > MOST_RESULTS) fail(`OFFSET exceeds maximum of ${MOST_RESULTS}`);
 }

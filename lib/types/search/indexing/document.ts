@@ -29,6 +29,8 @@ export class Document {
   /** Scratch space for the query that is running. See `marked`. */
   mark = 0;
   score = 0;
+  /** Rises with every write of its key. As in Redis, it orders results that are otherwise equal. */
+  written: number;
 
   constructor(
     public key: string,
@@ -37,7 +39,9 @@ export class Document {
     public source: Structure | undefined,
     /** By the position of the field. */
     public values: Held[],
-  ) {}
+  ) {
+    this.written = id;
+  }
 
   /** Lets go of everything, since lists may keep the document itself for a while. */
   kill(): void {

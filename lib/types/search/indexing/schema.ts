@@ -186,6 +186,9 @@ function defineField(name: string, given: Shorthand, on: FtDefinition['on']): Fi
   const field: FtField = typeof given === 'string' ? { type: given } : { ...given };
   const rules = rulesOf(field.type);
   checkOptions<FtFieldOptions>(field, rules);
+  if (field.noIndex && field.indexMissing) {
+    fail(`Field cannot be defined with both \`NOINDEX\` and \`INDEXMISSING\` \`${name}\``);
+  }
   if (field.type === 'tag') field.separator ??= on === 'hash' ? ',' : '';
   if (field.type === 'vector') {
     check('metric', field.metric, (rules as Rules<FtVectorField>).metric);

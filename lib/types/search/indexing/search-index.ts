@@ -84,6 +84,7 @@ export class SearchIndex {
       // The old strings may be slices, which would keep an old value alive.
       old.values = values;
       old.source = source;
+      old.written = ++this.lastId;
     } else if (old || values) {
       this.#bytes -= this.#fieldBytes();
       if (old) this.#remove(old);
@@ -160,12 +161,15 @@ function createField(field: FieldDefinition, at: number, stopWords: ReadonlySet<
   }
 }
 
-/** What a path has found, as values of `field`. An array stands for its elements, and null for none. */
+/** What a path has found, as values of `field`. A lone array stands for its elements, and null for none. */
 function fromJson(field: Field, found: unknown[]): Held {
+  const isList = found.length === 1 && Array.isArray(found[0]) && !(field instanceof VectorField);
+  const isAlone = found.length === 1 && !isList;
   const values: Indexed[] = [];
-  for (const item of field instanceof VectorField ? found : found.flat()) {
+  for (const item of isList ? (found[0] as unknown[]) : found) {
     if (item === null) continue;
-    const value = field.fromJson(item);
+    // Redis takes a boolean for a tag only if it is the one value.
+    const value = isAlone || typeof item !== 'boolean' ? field.fromJson(item) : undefined;
     if (value === undefined) return undefined;
     values.push(value);
   }

@@ -14,8 +14,9 @@ export type Cell = FtValue | undefined;
 
 export type Loader = (document: Document) => Cell;
 
-/** Reads a field of the index, or else any field of a hash or any JSONPath. */
+/** Reads `__key`, a field of the index, or else any field of a hash or any JSONPath. */
 export function loaderOf(index: SearchIndex, name: string): Loader {
+  if (name === '__key') return ({ key }) => key;
   const field = index.field(name);
   const { on } = index.definition;
   if (!field && on === 'json' && !name.startsWith('$')) return () => undefined;

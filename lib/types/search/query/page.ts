@@ -13,7 +13,7 @@ export interface Paging {
   limit: number;
 }
 
-/** One page of `matches`, each with its score set. Ties go to the document that changed first. */
+/** One page of `matches`, each with its score set. Ties go to the document that was written first. */
 export function pageOf(matches: Matches, paging: Paging): Document[] {
   const { index, documents, sought } = matches;
   const { sortBy, isDescending = false, offset, limit } = paging;
@@ -24,7 +24,7 @@ export function pageOf(matches: Matches, paging: Paging): Document[] {
   }
   const first =
     sortBy === undefined
-      ? firstOf(documents, end, byId)
+      ? firstOf(documents, end, byAge)
       : sorted(matches, sortBy, isDescending, end);
   const page = first.slice(offset);
   score(index, page, sought);
@@ -41,14 +41,14 @@ function sorted(matches: Matches, name: string, isDescending: boolean, count: nu
   return firstOf(
     keyed,
     count,
-    (a, b) => compareCells(a.key, b.key, isDescending) || direction * byId(a.document, b.document),
+    (a, b) => compareCells(a.key, b.key, isDescending) || direction * byAge(a.document, b.document),
   ).map(({ document }) => document);
 }
 
-export function byId(a: Document, b: Document): number {
-  return a.id - b.id;
+export function byAge(a: Document, b: Document): number {
+  return a.written - b.written;
 }
 
 function byScore(a: Document, b: Document): number {
-  return b.score - a.score || a.id - b.id;
+  return b.score - a.score || byAge(a, b);
 }

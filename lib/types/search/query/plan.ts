@@ -40,8 +40,10 @@ interface Scope {
 
 /** The documents that a selection comes to, with what is needed to rank and report them. */
 export class Matches {
-  /** In no order. It is good until the next write. */
+  /** It is good until the next write. */
   readonly documents: readonly Document[];
+  /** Whether the documents are nearest first. Otherwise they are in no order. */
+  readonly isOrdered: boolean;
   readonly sought: Sought[] = [];
   /** The distances that the query has given names to. */
   readonly distances = new Map<string, Measure>();
@@ -53,6 +55,7 @@ export class Matches {
     { query, nearest, verbatim = false }: Selection,
   ) {
     this.#isVerbatim = verbatim;
+    this.isOrdered = nearest !== undefined;
     const fields = index.fields.filter((field) => field instanceof TextField);
     const found = this.#plan(query, { fields, weight: 1 }).all();
     this.documents = nearest ? nearestOf(found, this.#measure(nearest), nearest.count) : found;
@@ -203,5 +206,5 @@ function nearestOf(documents: readonly Document[], measure: Measure, count: numb
     document.score = Number.isNaN(distance) ? Infinity : (distance ?? 0);
     return distance !== undefined;
   });
-  return firstOf(measured, count, (a, b) => a.score - b.score || a.id - b.id);
+  return firstOf(measured, count, (a, b) => a.score - b.score || a.written - b.written);
 }

@@ -4,7 +4,6 @@ import { fail } from '../../../../engine/errors.js';
 import { integerIn } from '../../../../protocol/arguments.js';
 import { metresIn } from '../../../geo/units.js';
 import { unsupported } from '../../errors.js';
-import { unescaped } from '../../format.js';
 import type { Pattern, Query, Range, Selection } from '../../query/tree.js';
 import type { Token, Tokens } from './tokens.js';
 
@@ -18,7 +17,7 @@ const TUNING =
 /** The pattern for a wildcard or a starred word, unless it is too short to match anything. */
 export function affixOf(token: Token, tokens: Tokens): Pattern | undefined {
   if (token.kind === 'wildcard') return { match: 'wildcard', text: token.text };
-  const text = tokens.valueOf(token);
+  const text = tokens.termOf(token);
   return text.length < SHORTEST_AFFIX ? undefined : { match: token.affix!, text };
 }
 
@@ -34,18 +33,20 @@ export function readTags(tokens: Tokens, field: string, stopWords: ReadonlySet<s
       const pattern = affixOf(first, tokens);
       if (pattern) patterns.push(pattern);
     } else if (first.kind === 'quoted') {
-      patterns.push({ match: 'exact', text: unescaped(first.text) });
+      patterns.push({ match: 'exact', text: tokens.termOf(first) });
     } else {
       const words = [first];
-      while (tokens.sees('word') && !tokens.peek().affix && !/^[+-]/.test(tokens.peek().text)) {
-        words.push(take('word'));
-      }
+      while (continuesTag(tokens.peek())) words.push(take('word', 'parameter'));
       const stop = words.find(({ text }) => stopWords.has(text.toLowerCase()));
       if (stop && words.length > 1 && tokens.dialect === 1) tokens.refuse(stop);
-      patterns.push({ match: 'exact', text: words.map((word) => tokens.valueOf(word)).join(' ') });
+      patterns.push({ match: 'exact', text: words.map((word) => tokens.termOf(word)).join(' ') });
     }
   } while (take('|', '}').kind === '|');
   return { kind: 'tags', field, patterns };
+}
+
+function continuesTag({ kind, affix, text }: Token): boolean {
+  return (kind === 'word' || kind === 'parameter') && !affix && !/^[+-]/.test(text);
 }
 
 /** What comes after `[`: a range, a circle or a ball, by its first word and its length. */

@@ -153,7 +153,7 @@ class QueryParser {
         return { kind: 'phrase', words };
       }
       case 'quoted':
-        return this.#quoted(token);
+        if (!token.affix) return this.#quoted(token);
     }
     if (token.affix || token.kind === 'wildcard') {
       const pattern = affixOf(token, tokens);
@@ -165,7 +165,7 @@ class QueryParser {
       tokens.take(')');
       return { kind: 'missing', field: field.text };
     }
-    if (token.kind === 'parameter') return word({ match: 'word', text: tokens.valueOf(token) });
+    if (token.kind === 'parameter') return word({ match: 'word', text: tokens.termOf(token) });
     if (this.#isStopWord(token)) return undefined;
     const words = tokens.dialect === 1 ? this.#run(token, false) : [token.text];
     return joined(

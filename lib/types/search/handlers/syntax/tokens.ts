@@ -14,17 +14,24 @@ export interface Token {
   /** Without its sigil, quotes or stars. Only a quoted string and a wildcard keep their escapes. */
   text: string;
   start: number;
-  /** Which ends of a word or parameter have a star. */
+  /** Which ends of a word, a parameter or a quoted string have a star. */
   affix?: 'prefix' | 'suffix' | 'infix';
   /** Whether punctuation was passed over to reach it. */
   followsPunctuation: boolean;
 }
 
-const LETTER = String.raw`(?:[\w\u0080-\uffff]|\\.)`;
+/** Only white space and ASCII punctuation can be escaped. */
+const ESCAPE = String.raw`\\[\s!-/:-@[-\x60{-~]`;
+const LETTER = String.raw`(?:[\w\u0080-\uffff]|${ESCAPE})`;
 const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|inf)(?!${LETTER})`;
-const NAMES = String.raw`@(?<field>${LETTER}+)|(?<before>\*)?(?:(?<word>${NUMBER}|${LETTER}+)|\$(?<parameter>${LETTER}+))(?<after>\*)?`;
+const FIELD = `@(?<field>${LETTER}+)`;
+const NAMES = String.raw`(?<word>${NUMBER}|${LETTER}+)|\$(?<parameter>${LETTER}+)`;
 const SYMBOLS = String.raw`=>|[-~|(){}[\]:;%*"]`;
-const STRINGS = String.raw`w'(?<wildcard>(?:[^'\\]|\\.)*)'|"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>(?:[^'\\]|\\.)*)'`;
+const WILDCARD = String.raw`w'(?<wildcard>(?:[^'\\]|\\.)*)'`;
+const COMPARISON = '(?<comparison>[=!]=|[<>]=?)';
+const STRINGS = String.raw`"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>(?:[^'\\]|\\.)*)'`;
+
+const starred = (pattern: string): string => String.raw`(?<before>\*)?(?:${pattern})(?<after>\*)?`;
 
 let patterns: Record<Dialect, RegExp> | undefined;
 
@@ -44,11 +51,16 @@ export class Tokens {
     this.#query = query;
     this.#parameters = parameters;
     patterns ??= {
-      1: new RegExp(`${NAMES}|${SYMBOLS}`, 'gs'),
-      2: new RegExp(`${STRINGS}|${NAMES}|${SYMBOLS}|[=!]=|[<>]=?`, 'gs'),
+      1: new RegExp(`${FIELD}|${starred(NAMES)}|${SYMBOLS}`, 'gs'),
+      2: new RegExp(
+        `${WILDCARD}|${FIELD}|${starred(`${STRINGS}|${NAMES}`)}|${SYMBOLS}|${COMPARISON}`,
+        'gs',
+      ),
     };
     let end = 0;
     for (const match of query.matchAll(patterns[dialect])) {
+      // Unless a field comes before it, it is mere punctuation.
+      if (match.groups!.comparison && this.#tokens.at(-1)?.kind !== 'field') continue;
       const followsPunctuation = query.slice(end, match.index).trim() !== '';
       this.#tokens.push({ ...classify(match), start: match.index, followsPunctuation });
       end = match.index + match[0].length;
@@ -95,6 +107,13 @@ export class Tokens {
     return this.#parameters.get(token.text) ?? fail(`No such parameter \`${token.text}\``);
   }
 
+  /** The word or tag that a token stands for. Punctuation may be escaped even in a parameter. */
+  termOf(token: Token): string {
+    return token.kind === 'word'
+      ? token.text
+      : this.valueOf(token).replace(new RegExp(ESCAPE, 'g'), unescaped);
+  }
+
   /** Takes a word or a parameter, and gives its value. */
   value(): string {
     if (this.peek().affix) this.refuse();
@@ -130,8 +149,8 @@ function classify(match: RegExpExecArray): Pick<Token, 'kind' | 'text' | 'affix'
   const { field, word, parameter, before, after, wildcard, double, single } = match.groups!;
   if (field) return { kind: 'field', text: unescaped(field) };
   if (wildcard !== undefined) return { kind: 'wildcard', text: wildcard };
-  if ((double ?? single) !== undefined) return { kind: 'quoted', text: double ?? single };
-  if (!word && !parameter) return { kind: match[0], text: '' };
   const affix = before ? (after ? 'infix' : 'suffix') : after ? 'prefix' : undefined;
+  if ((double ?? single) !== undefined) return { kind: 'quoted', text: double ?? single, affix };
+  if (!word && !parameter) return { kind: match[0], text: '' };
   return { kind: word ? 'word' : 'parameter', text: unescaped(word ?? parameter), affix };
 }

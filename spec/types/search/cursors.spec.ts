@@ -1,0 +1,59 @@
+import { describe, expect, it } from 'vitest';
+import { ManualClock } from '../../../lib/index.js';
+import { StandIn } from '../../../lib/stand-in/index.js';
+
+function filled() {
+  const clock = new ManualClock();
+  const redis = new StandIn({ clock });
+  const run = (line: string) => redis.call(...(line.split(' ') as [string])) as unknown[];
+  run('FT.CREATE i SCHEMA n NUMERIC');
+  for (const n of [3, 1, 4, 2]) run(`HSET k${n} n ${n}`);
+  return { clock, run };
+}
+
+const rows = (total: number, ...numbers: number[]) => [total, ...numbers.map((n) => ['n', `${n}`])];
+
+describe('a cursor', () => {
+  it('gives rows until a reply is short', () => {
+    const { run } = filled();
+    expect(run('FT.AGGREGATE i * SORTBY 1 @n WITHCURSOR COUNT 1')).toEqual([rows(4, 1), 1]);
+    expect(run('FT.CURSOR READ i 1 COUNT 3')).toEqual([rows(0, 2, 3, 4), 1]);
+    expect(run('FT.CURSOR READ i 1')).toEqual([rows(0), 0]);
+    expect(() => run('FT.CURSOR READ i 1')).toThrow('Cursor not found');
+    expect(run('FT.AGGREGATE i * WITHCURSOR LOAD 1 n')).toEqual([rows(4, 3, 1, 4, 2), 0]);
+  });
+
+  it('lasts for MAXIDLE after each read', () => {
+    const { clock, run } = filled();
+    run('FT.AGGREGATE i * WITHCURSOR MAXIDLE 100 COUNT 1');
+    for (let reads = 0; reads < 2; reads++) {
+      clock.advance(100);
+      expect(run('FT.CURSOR READ i 1')[1]).toBe(1);
+    }
+    clock.advance(101);
+    expect(() => run('FT.CURSOR READ i 1')).toThrow('Cursor not found');
+  });
+
+  it('belongs to its index, under any alias, and goes with it', () => {
+    const { run } = filled();
+    run('FT.CREATE other SCHEMA n NUMERIC');
+    run('FT.ALIASADD alias i');
+    run('FT.AGGREGATE alias * WITHCURSOR COUNT 1');
+    expect(run('FT.CURSOR READ i 1')[1]).toBe(1);
+    expect(() => run('FT.CURSOR READ other 1')).toThrow('Cursor not found');
+    run('FLUSHALL');
+    expect(() => run('FT.CURSOR READ i 1')).toThrow('no such index');
+    run('FT.CREATE i SCHEMA n NUMERIC');
+    expect(() => run('FT.CURSOR READ i 1')).toThrow('Cursor not found');
+  });
+
+  it('is one of at most 128 on an index', () => {
+    const { run } = filled();
+    const open = () => run('FT.AGGREGATE i * WITHCURSOR COUNT 1');
+    for (let i = 0; i < 128; i++) open();
+    expect(open).toThrow('INDEX_CURSOR_LIMIT');
+    expect(run('FT.CURSOR DEL i 7')).toBe('OK');
+    expect(() => run('FT.CURSOR DEL i 7')).toThrow('Cursor does not exist');
+    expect(open()[1]).toBe(129);
+  });
+});
