@@ -18,7 +18,7 @@ import { lowerStaticBlocks } from './static-blocks.js';
  */
 const WHOLE_ENTRIES = ['cache', 'index'];
 
-const DOC_COMMENT = /^ *\/\*\*(?:(?!\*\/)[^])*\*\/$/gm;
+const DOCS_AND_IMPORTS = /^ *\/\*\*(?:(?!\*\/)[^])*\*\/$|^import [^;]+;$/gm;
 
 /** Less text parses faster. Classes and functions keep their names, for stack traces. */
 const minified = {
@@ -39,11 +39,14 @@ const minified = {
     }),
 };
 
-/** Doc comments are a sixth of the sources in the maps, and the declarations have those for users. */
+/**
+ * Blanks the doc comments and imports of the sources in the maps, of which they are a quarter. A
+ * debugger stops on neither, and the declarations have the comments that users need.
+ */
 const leanMaps = {
   name: 'lean-maps',
   generateBundle(_, files) {
-    const blank = (source) => source.replace(DOC_COMMENT, (comment) => comment.replace(/.+/g, ''));
+    const blank = (source) => source.replace(DOCS_AND_IMPORTS, (text) => text.replace(/.+/g, ''));
     for (const file of Object.values(files).filter(({ fileName }) => fileName.endsWith('.map'))) {
       const map = JSON.parse(file.source);
       file.source = JSON.stringify({ ...map, sourcesContent: map.sourcesContent.map(blank) });

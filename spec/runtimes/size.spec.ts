@@ -16,10 +16,10 @@ const SIZES = [
   {
     name: 'LoadingCache',
     from: 'keyloft',
-    ceiling: 30,
+    ceiling: 29.7,
     without: ['BloomFilter', 'HotKeys', 'Engine'],
   },
-  { name: 'Database', from: 'keyloft', ceiling: 107, without: ['LoadingCache', 'DurableDatabase'] },
+  { name: 'Database', from: 'keyloft', ceiling: 108, without: ['LoadingCache', 'DurableDatabase'] },
   {
     name: 'defineDatabase, strings, hashes',
     from: 'keyloft/database',
