@@ -2,7 +2,7 @@
 
 import { parseDouble } from '../../../encoding/float.js';
 import { compareBytes } from '../../../encoding/order.js';
-import { type Document, valuesOf } from '../indexing/document.js';
+import type { Document } from '../indexing/document.js';
 import { isNormalized } from '../indexing/schema.js';
 import type { SearchIndex } from '../indexing/search-index.js';
 
@@ -35,7 +35,8 @@ export function sortKeyOf(index: SearchIndex, name: string): Loader | undefined 
   if (definition.type === 'geo' || definition.type === 'vector') return loaderOf(index, name);
   const folds = isNormalized(definition, index.definition.on);
   return ({ values }) => {
-    const first = valuesOf(values[position])[0] as string | number | undefined;
+    const held = values[position];
+    const first = (Array.isArray(held) ? held[0] : held) as string | number | undefined;
     return folds ? (first as string | undefined)?.toLowerCase() : first;
   };
 }
@@ -48,6 +49,7 @@ export function numberIn(cell: Cell): number | undefined {
 
 /** Orders two values. Null is the least, and text is taken for a number beside one, if it can be. */
 export function compareValues(a: FtValue, b: FtValue): number {
+  if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
   if (typeof a === 'string' && typeof b === 'string') return compareBytes(a, b);
   if (a === null || b === null) return Number(b === null) - Number(a === null);
   if (Array.isArray(a)) return compareValues(a[0] ?? null, b);
@@ -55,7 +57,12 @@ export function compareValues(a: FtValue, b: FtValue): number {
   const x = numberIn(a);
   const y = numberIn(b);
   if (x === undefined || y === undefined) return compareBytes(String(a), String(b));
-  return x < y ? -1 : x > y ? 1 : Number(x !== x) - Number(y !== y);
+  return compareNumbers(x, y);
+}
+
+/** NaN is the greatest. */
+function compareNumbers(a: number, b: number): number {
+  return a < b ? -1 : a > b ? 1 : Number(a !== a) - Number(b !== b);
 }
 
 /** Orders two cells for a sort, in which what is missing comes last in either direction. */

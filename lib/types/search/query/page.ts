@@ -36,13 +36,15 @@ function sorted(matches: Matches, name: string, isDescending: boolean, count: nu
     matches.distances.get(name) ??
     sortKeyOf(matches.index, name) ??
     fail(`Property \`${name}\` not loaded nor in schema`);
-  const keyed = matches.documents.map((document) => ({ document, key: keyOf(document) }));
+  // Keys such as times rise with each write, and it is quickest to meet the best ones first.
+  const documents = isDescending ? matches.documents.toReversed() : matches.documents;
+  const keys = documents.map(keyOf);
   const direction = isDescending ? -1 : 1;
   return firstOf(
-    keyed,
+    keys.map((_, at) => at),
     count,
-    (a, b) => compareCells(a.key, b.key, isDescending) || direction * byAge(a.document, b.document),
-  ).map(({ document }) => document);
+    (a, b) => compareCells(keys[a], keys[b], isDescending) || direction * byAge(documents[a], documents[b]),
+  ).map((at) => documents[at]);
 }
 
 export function byAge(a: Document, b: Document): number {
