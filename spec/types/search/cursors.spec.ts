@@ -23,6 +23,15 @@ describe('a cursor', () => {
     expect(run('FT.AGGREGATE i * WITHCURSOR LOAD 1 n')).toEqual([rows(4, 3, 1, 4, 2), 0]);
   });
 
+  it('passes over keys that have gone, unless it has grouped them', () => {
+    const { run } = filled();
+    run('FT.AGGREGATE i * LOAD 1 n WITHCURSOR COUNT 1');
+    run('FT.AGGREGATE i * GROUPBY 1 @n WITHCURSOR COUNT 1');
+    run('DEL k1');
+    expect(run('FT.CURSOR READ i 1 COUNT 9')).toEqual([rows(2, 4, 2), 0]);
+    expect(run('FT.CURSOR READ i 2 COUNT 9')).toEqual([rows(0, 1, 4, 2), 0]);
+  });
+
   it('lasts for MAXIDLE after each read', () => {
     const { clock, run } = filled();
     run('FT.AGGREGATE i * WITHCURSOR MAXIDLE 100 COUNT 1');

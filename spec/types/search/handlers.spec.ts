@@ -195,7 +195,7 @@ describe('FT.SEARCH', () => {
     ['$[*].a', '[{"a":["x"]},{"a":["y"]}]', 0],
   ])('for tags at %s in %s holds %i documents', (path, document, total) => {
     const { run } = filled();
-    run(`FT.CREATE json ON JSON NOFREQS SCHEMA ${path} AS a TAG`);
+    run(`FT.CREATE json ON JSON NOFREQS SKIPINITIALSCAN SCHEMA ${path} AS a TAG`);
     run(`JSON.SET j $ ${document}`);
     expect(run('FT.SEARCH json *')[0]).toBe(total);
   });
@@ -321,6 +321,7 @@ describe('the commands', () => {
   it.each([
     ['FT.CREATE x FILTER @n>1 SCHEMA a TAG', 'FILTER'],
     ['FT.CREATE x LANGUAGE german SCHEMA a TEXT', 'LANGUAGE german'],
+    ['FT.CREATE x SKIPINITIALSCAN SCHEMA a TEXT', 'SKIPINITIALSCAN'],
     ['FT.CREATE x TEMPORARY 5 SCHEMA a TEXT', 'TEMPORARY'],
     ['FT.CREATE x SCHEMA a TEXT PHONETIC dm:en', 'PHONETIC'],
     ['FT.CREATE x SCHEMA a GEOSHAPE', 'GEOSHAPE'],

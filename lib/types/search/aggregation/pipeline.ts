@@ -62,6 +62,11 @@ export class Pipeline {
     for (const stage of aggregation.stages) this.#run(stage);
   }
 
+  /** The key that each row came from. A group has none. */
+  keys(): string[] {
+    return this.#isGrouped ? [] : this.rows.map((row) => this.#documents[row[0] as number].key);
+  }
+
   #run(stage: Stage): void {
     switch (stage.kind) {
       case 'load':

@@ -180,18 +180,19 @@ export class QueryCommands<M extends Mode> extends Commands<M> {
     return { total: matches.documents.length, hits };
   }
 
-  /** @internal FT.AGGREGATE. */
+  /** @internal FT.AGGREGATE. `isGone` says whether a row's key has left the index since. */
   aggregateAsRedis(
     index: string,
     selecting: Selecting,
     aggregation: Aggregation,
-  ): { total: number; rows: Cells[] } {
-    const pipeline = new Pipeline(
-      select(this.store, index, selecting),
-      aggregation,
-      this.store.random,
-    );
-    return { total: pipeline.total, rows: rowsOf(pipeline) };
+  ): { total: number; rows: Cells[]; isGone: (row: number) => boolean } {
+    const matches = select(this.store, index, selecting);
+    const pipeline = new Pipeline(matches, aggregation, this.store.random);
+    return {
+      total: pipeline.total,
+      rows: rowsOf(pipeline),
+      isGone: absenceOf(matches.index, pipeline.keys()),
+    };
   }
 }
 
@@ -199,6 +200,10 @@ function select(store: Store, name: string, selecting: (index: SearchIndex) => S
   const index = indexOf(store, name, `No such index ${toText(name)}`);
   const selection = selecting(index);
   return new Matches(upToDate(store, index), selection);
+}
+
+function absenceOf(index: SearchIndex, keys: string[]): (at: number) => boolean {
+  return (at) => at < keys.length && !index.document(keys[at]);
 }
 
 function toSelection(

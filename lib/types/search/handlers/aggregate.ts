@@ -72,7 +72,7 @@ export const ftAggregate: Handler<Search<Exact>> = (db, all, caller) => {
       args.next();
     } else if (!options.accept(args)) refuseOption(args.next(), 'FT.AGGREGATE', UNSUPPORTED);
   }
-  const { total, rows } = db.aggregateAsRedis(all[0], options.selecting(all[1]), {
+  const { total, rows, isGone } = db.aggregateAsRedis(all[0], options.selecting(all[1]), {
     stages,
     parameter: (name) => unsupported(`$${name} in an expression`),
     loadsForExpressions: false,
@@ -82,7 +82,7 @@ export const ftAggregate: Handler<Search<Exact>> = (db, all, caller) => {
   const index = db.definitionOf(all[0])!.name;
   const isGathered = stages.some(({ kind }) => kind === 'sort' || kind === 'group');
   return Cursors.of(caller).open(
-    { ...reading, index, results, total: isGathered ? total : undefined },
+    { ...reading, index, results, isGone, total: isGathered ? total : undefined },
     caller,
   );
 };

@@ -6,16 +6,15 @@ import { unsupported } from '../errors.js';
 import type { FtCreateOptions, FtField, FtVectorField } from '../indexing/schema.js';
 import { checkLanguage, countFor, listFor, refuseOption } from './options.js';
 
-const UNSUPPORTED =
-  'FILTER LANGUAGE_FIELD SCORE_FIELD PAYLOAD_FIELD NOOFFSETS NOFIELDS TEMPORARY SKIPINITIALSCAN';
+const UNSUPPORTED = 'FILTER LANGUAGE_FIELD SCORE_FIELD PAYLOAD_FIELD NOOFFSETS NOFIELDS TEMPORARY';
 
 /** They shape an approximate index, and every search here is exact. */
 const VECTOR_TUNING =
   /^(?:INITIAL_CAP|BLOCK_SIZE|M|EF_CONSTRUCTION|EF_RUNTIME|EPSILON|COMPRESSION|CONSTRUCTION_WINDOW_SIZE|GRAPH_MAX_DEGREE|SEARCH_WINDOW_SIZE|TRAINING_THRESHOLD|REDUCE)$/;
 
 /** Takes the options of FT.CREATE, and the word SCHEMA. */
-export function readCreateOptions(args: Arguments): FtCreateOptions {
-  const options: FtCreateOptions = {};
+export function readCreateOptions(args: Arguments): FtCreateOptions & { skipsScan?: boolean } {
+  const options: ReturnType<typeof readCreateOptions> = {};
   while (!args.accept('SCHEMA')) {
     if (args.remaining === 0) fail('No schema found');
     if (args.accept('ON', 1))
@@ -24,6 +23,7 @@ export function readCreateOptions(args: Arguments): FtCreateOptions {
     else if (args.accept('STOPWORDS')) options.stopWords = listFor('STOPWORDS', args);
     else if (args.accept('LANGUAGE', 1)) checkLanguage(args.next());
     else if (args.accept('SCORE', 1)) options.score = upTo(1, args.next(), 'Invalid score');
+    else if (args.accept('SKIPINITIALSCAN')) options.skipsScan = true;
     // The next four change how Redis stores an index, and not what it finds.
     else if (args.accept('INDEXALL', 1)) oneOf(args.next(), ['ENABLE', 'DISABLE']);
     else if (!['MAXTEXTFIELDS', 'NOHL', 'NOFREQS'].some((flag) => args.accept(flag))) {

@@ -21,6 +21,7 @@ export interface Reading {
 export interface Cursor extends Reading {
   readonly index: string;
   readonly results: readonly Result[];
+  readonly isGone: (at: number) => boolean;
   /** What the next reply gives as its total. Without it, each reply counts its own rows. */
   total: number | undefined;
 }
@@ -74,7 +75,10 @@ export class Cursors {
     const cursor = this.#find(index, id) ?? fail(`Cursor not found, id: ${id}`);
     cursor.count = count || cursor.count;
     cursor.readAt = now;
-    const results = cursor.results.slice(cursor.at, (cursor.at += cursor.count));
+    const results: Result[] = [];
+    for (; results.length < cursor.count && cursor.at < cursor.results.length; cursor.at++) {
+      if (!cursor.isGone(cursor.at)) results.push(cursor.results[cursor.at]);
+    }
     const reply = resultsReply(protocol, cursor.total ?? results.length, results);
     cursor.total &&= 0;
     if (results.length === cursor.count) return [reply, id];

@@ -34,8 +34,12 @@ export const searchHandlers = group<Search<Exact>>(
     'ft.create': command(-5, 'write', NO_KEYS, VISITS_KEYS, (db, all, caller) => {
       if (caller.index !== 0) fail('Cannot create index on db != 0');
       const args = new Arguments(all, 1);
-      const options = readCreateOptions(args);
+      const { skipsScan, ...options } = readCreateOptions(args);
       db.ftCreate(all[0], readSchema(args, caller.version.has(VAMANA)), options);
+      if (skipsScan && db.ftInfo(all[0]).documents > 0) {
+        db.ftDropindex(all[0]);
+        unsupported('SKIPINITIALSCAN when there are keys to skip');
+      }
       // They are left from an index of the same name, which was dropped or flushed.
       Cursors.of(caller).closeWhere(({ index }) => index === all[0]);
       return OK;

@@ -43,7 +43,8 @@ function sorted(matches: Matches, name: string, isDescending: boolean, count: nu
   return firstOf(
     keys.map((_, at) => at),
     count,
-    (a, b) => compareCells(keys[a], keys[b], isDescending) || direction * byAge(documents[a], documents[b]),
+    (a, b) =>
+      compareCells(keys[a], keys[b], isDescending) || direction * byAge(documents[a], documents[b]),
   ).map((at) => documents[at]);
 }
 
