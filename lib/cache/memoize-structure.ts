@@ -18,8 +18,9 @@ let layoutCount = 0;
 /** Short texts for the first layouts. None is ever dropped, so a structure keeps its key. */
 const abbreviations = /* @__PURE__ */ new Map<string, string>();
 
-/** The starts of short strings, since each joining of two texts counts. */
+/** The starts of short strings and arrays, since each joining of two texts counts. */
 const STRING_STARTS = /* @__PURE__ */ Array.from({ length: 64 }, (_, length) => `"${length}:`);
+const ARRAY_STARTS = /* @__PURE__ */ Array.from({ length: 64 }, (_, length) => `[${length}:`);
 
 /** A number for each thing that is compared by identity. It does not keep them alive. */
 const identities = /* @__PURE__ */ new WeakMap<WeakKey, number>();
@@ -44,7 +45,9 @@ function append(key: string, value: unknown, depth: number): string {
   refuseIfLong(key.length);
   switch (typeof value) {
     case 'string':
-      return key + (STRING_STARTS[value.length] ?? `"${value.length}:`) + value;
+      return key + ((STRING_STARTS[value.length] ?? `"${value.length}:`) + value);
+    case 'number':
+      return key + numberKey(value);
     case 'bigint':
       return `${key}${value}n`;
     case 'symbol': {
@@ -56,8 +59,22 @@ function append(key: string, value: unknown, depth: number): string {
     case 'object':
       return value === null ? `${key}null,` : appendObject(key, value, depth + 1);
     default:
-      return `${key}${Object.is(value, -0) ? '-0' : (value as number)},`;
+      return `${key}${value as boolean | undefined},`;
   }
+}
+
+/** Writing digits is slow, so a 32-bit integer is a plus sign and its four bytes. */
+function numberKey(number: number): string {
+  if (Object.is(number, -0)) return '-0,';
+  if ((number | 0) !== number) return `${number},`;
+  const PLUS = 0x2b;
+  return String.fromCharCode(
+    PLUS,
+    number >>> 24,
+    (number >> 16) & 255,
+    (number >> 8) & 255,
+    number & 255,
+  );
 }
 
 function appendObject(key: string, object: object, depth: number): string {
@@ -72,7 +89,7 @@ function appendObject(key: string, object: object, depth: number): string {
   const { length } = object as unknown[];
   const names = Reflect.ownKeys(object);
   return names.length === length + 1 && names[length] === 'length'
-    ? `${appendItems(`${key}[`, object as unknown[], depth)}]`
+    ? appendItems(key + (ARRAY_STARTS[length] ?? `[${length}:`), object as unknown[], depth)
     : appendFields(`${key}Array`, object, depth);
 }
 
@@ -86,7 +103,10 @@ function appendFields(key: string, object: object, depth: number): string {
   const fields = object as Record<string | symbol, unknown>;
   const symbols = Object.getOwnPropertySymbols(object);
   if (symbols.length > 0) key += symbolsKey(fields, symbols, depth);
-  const { sorted, text } = layoutOf(Object.getOwnPropertyNames(object));
+  const names = Object.getOwnPropertyNames(object);
+  const fits = ({ names: others }: Layout): boolean =>
+    others.length === names.length && others.every((name, at) => name === names[at]);
+  const { sorted, text } = layouts.get(names[0])?.find(fits) ?? addLayout(names);
   key += text;
   for (let at = 0; at < sorted.length; at++) key = append(key, fields[sorted[at]], depth);
   refuseIfLong(key.length);
@@ -98,12 +118,7 @@ function symbolsKey(fields: Record<symbol, unknown>, symbols: symbol[], depth: n
   return `(${unorderedKey(pairs, depth)})`;
 }
 
-function layoutOf(names: string[]): Layout {
-  for (const layout of layouts.get(names[0]) ?? []) {
-    let same = 0;
-    while (same < names.length && layout.names[same] === names[same]) same++;
-    if (same === names.length && same === layout.names.length) return layout;
-  }
+function addLayout(names: string[]): Layout {
   const sorted = [...names].sort();
   const text = `{${JSON.stringify(sorted)}`;
   if (text.length > LONGEST_LAYOUT) return { names, sorted, text };

@@ -288,6 +288,8 @@ describe('structural keys', () => {
       ],
       [new Secret(), new Secret(), { open: 1 }, () => 1, () => 1, Object.create({ a: 1 })],
       [Symbol('a'), Symbol('a'), Symbol.for('a'), { [Symbol('a')]: 1 }, /a/, /a/g, '/a/'],
+      [1, -1, 1.5, 2 ** 8, 2 ** 16, 2 ** 24, 2 ** 31, -(2 ** 31), 2 ** 32, 2 ** 32 - 1, true],
+      [[[1], 2], [[1, 2]], [[], 1, 2], Array(64).fill(0), [Array(63).fill(0), 0]],
       [JSON.parse('{"__proto__":1}'), new Error('a'), new Error('b')],
     ].flat();
     expect(new Set(values.map((value) => structuralKey(value))).size).toBe(values.length);
