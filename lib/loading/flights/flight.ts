@@ -42,6 +42,13 @@ export class Flight<K, V> {
   }
 }
 
+/** Those of `flights` that have not settled. If that is all of them, it is the same array. */
+export function unsettled<K, V>(flights: Flight<K, V>[]): Flight<K, V>[] {
+  return flights.some(({ settled }) => settled)
+    ? flights.filter(({ settled }) => !settled)
+    : flights;
+}
+
 /** One call of a loader, for one flight or a batch of them. */
 export class Call<K, V> {
   declare readonly flights: Flight<K, V>[];

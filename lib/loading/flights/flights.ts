@@ -12,7 +12,7 @@ import { type Awaitable, type LoadingCacheOptions, writeRules } from '../options
 import { Origin } from '../origin/origin.js';
 import type { EntryStore } from '../store.js';
 import { Context, ContextOfBatch, type NestedReads } from './context.js';
-import { Call, Flight } from './flight.js';
+import { Call, Flight, unsettled } from './flight.js';
 import { Gatherer } from './gatherer.js';
 
 /** The cache that flights load for. */
@@ -84,8 +84,15 @@ export class Flights<K, V> {
     this.hasLoader = !!(cache.options.load ?? cache.options.loadMany);
     this.#store = cache.store;
     this.#onError = cache.settings.onError;
-    if (cache.options.batch)
-      this.#gatherer = new Gatherer(cache.home, (batch, waiter) => this.#sendBatch(batch, waiter));
+    if (cache.options.batch) {
+      this.#gatherer = new Gatherer(cache.home, ({ flights, waiter }) => {
+        cache.route(unsettled(flights), waiter);
+        for (const flight of flights) {
+          flight.gathering = false;
+          this.origin.watchdog.watch(flight);
+        }
+      });
+    }
     this.origin = new Origin(cache.options, cache.settings.clock, cache.home, this);
   }
 
@@ -127,20 +134,19 @@ export class Flights<K, V> {
     for (const key of keys) if (!this.#joinable(key, source)) opened.push(this.#open(key, source));
     if (opened.length === 0) return;
     for (const flight of opened) flight.refreshes = true;
-    const start = (): void => this.#startRefresh(opened.filter(({ settled }) => !settled));
+    const start = (): void => {
+      const flights = unsettled(opened);
+      this.#route(flights, { purpose: 'refresh' });
+      for (const flight of flights) {
+        this.origin.watchdog.watch(flight);
+        void flight.promise.catch((error: unknown) => this.#report(flight, error));
+      }
+    };
     // The read that set it off does not wait for it, so it is no work of that reader's. But the
     // function given to `wrap` is the reader's own, and may need its tenant.
     if (source) void Promise.resolve().then(start);
     else this.#cache.home.run(start);
     this.#keepAlive(opened);
-  }
-
-  #startRefresh(flights: Flight<K, V>[]): void {
-    this.#route(flights, { purpose: 'refresh' });
-    for (const flight of flights) {
-      this.origin.watchdog.watch(flight);
-      void flight.promise.catch((error: unknown) => this.#report(flight, error));
-    }
   }
 
   /** Takes away the right of the key's flight to store its answer. */
@@ -202,14 +208,8 @@ export class Flights<K, V> {
   #route(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
     const gatherer = this.#gatherer;
     if (gatherer && flights.length > 0 && !flights[0].source && waiter.purpose !== 'warm') {
-      const group = waiter.parent ?? waiter.purpose;
-      gatherer.add(group, flights, waiter);
+      gatherer.add(waiter.parent ?? waiter.purpose, flights, waiter);
     } else this.#cache.route(flights, waiter);
-  }
-
-  #sendBatch(flights: Flight<K, V>[], waiter: Waiter<K, V>): void {
-    this.#cache.route(flights, waiter);
-    for (const flight of flights) this.origin.watchdog.watch(flight);
   }
 
   #keepAlive(flights: Flight<K, V>[]): void {
@@ -235,7 +235,7 @@ export class Flights<K, V> {
       const wrapped = flight.source?.load;
       return wrapped ? wrapped(context) : load!(flight.key, context);
     }
-    const flights = call.flights.filter(({ settled }) => !settled);
+    const flights = unsettled(call.flights);
     const keys = flights.map(({ key }) => key);
     const context = new ContextOfBatch(flights, this.#cache, (one) => this.#createContext(one));
     // A key that was written to while its batch gathered may have a second flight.
@@ -314,9 +314,9 @@ export class Flights<K, V> {
 
   /** The flight's answer, for a waiter that can't simply share its promise. */
   #ownAnswer(flight: Flight<K, V>, waiter: Waiter<K, V>, epoch: number): Promise<V | undefined> {
+    const { staleIfError, fallback } = this.#options;
     const { origin } = this;
     const { signal, parent } = waiter;
-    const { staleIfError, fallback } = this.#options;
     let answer = flight.promise;
     if (flight.waiters > 1 || staleIfError || fallback) {
       answer = answer.catch((error: unknown) => this.#recover(flight, error, waiter));

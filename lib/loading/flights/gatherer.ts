@@ -17,34 +17,46 @@ const nextTick = /* @__PURE__ */ (() => {
 
 const SOON = /* @__PURE__ */ Promise.resolve();
 
+/** A batch has one purpose, and at most one loader that waits for it. Its `group` says which. */
+interface Batch<K, V, Waiter> {
+  readonly group: unknown;
+  /** The one that began it. */
+  readonly waiter: Waiter;
+  readonly flights: Flight<K, V>[];
+}
+
 /**
  * Collects the new flights of one tick, for `batch: true`. They may be several callers', so they go
  * on their way from home. No timer is used: browsers slow those down, and edge runtimes lose them.
  */
 export class Gatherer<K, V, Waiter> {
   readonly #home: HomeContext;
-  readonly #send: (flights: Flight<K, V>[], waiter: Waiter) => void;
-  /** A batch has one purpose, and at most one loader that waits for it.  */
-  #batches = new Map<unknown, { waiter: Waiter; flights: Flight<K, V>[] }>();
+  readonly #send: (batch: Batch<K, V, Waiter>) => void;
+  #first: Batch<K, V, Waiter> | undefined;
+  /** By their groups. Most ticks have only one batch, and need no map. */
+  #others: Map<unknown, Batch<K, V, Waiter>> | undefined;
   #quietJobs = 0;
 
-  /** `send` gets each batch, with the waiter that began it. */
-  constructor(home: HomeContext, send: (flights: Flight<K, V>[], waiter: Waiter) => void) {
+  /** `send` gets each batch, whose flights are `gathering` until it says otherwise. */
+  constructor(home: HomeContext, send: (batch: Batch<K, V, Waiter>) => void) {
     this.#home = home;
     this.#send = send;
   }
 
   /** Adds flights to the batch of `group`. */
   add(group: unknown, flights: Flight<K, V>[], waiter: Waiter): void {
-    const batches = this.#batches;
-    let batch = batches.get(group);
-    if (!batch && batches.set(group, (batch = { waiter, flights: [] })).size === 1)
-      this.#home.run(this.#wait);
-    for (let at = 0; at < flights.length; at++) {
-      flights[at].gathering = true;
-      batch.flights.push(flights[at]);
+    const first = this.#first;
+    const batch = first?.group === group ? first : this.#others?.get(group);
+    for (const flight of flights) {
+      flight.gathering = true;
+      batch?.flights.push(flight);
     }
     this.#quietJobs = 0;
+    if (batch) return;
+    const opened = { group, waiter, flights: flights.slice() };
+    if (first) return void (this.#others ??= new Map()).set(group, opened);
+    this.#first = opened;
+    this.#home.run(this.#wait);
   }
 
   /** It starts at home, and what it queues stays there. */
@@ -56,14 +68,10 @@ export class Gatherer<K, V, Waiter> {
   };
 
   readonly #close = (): void => {
-    const batches = this.#batches;
-    this.#batches = new Map();
-    for (const { flights, waiter } of batches.values()) {
-      for (const flight of flights) flight.gathering = false;
-      this.#send(
-        flights.filter(({ settled }) => !settled),
-        waiter,
-      );
-    }
+    const first = this.#first!;
+    const others = this.#others;
+    this.#first = this.#others = undefined;
+    this.#send(first);
+    others?.forEach(this.#send);
   };
 }

@@ -1,6 +1,6 @@
 import type { HomeContext } from '../../core/async-context.js';
 import { type Clock, elapsed } from '../../core/clock.js';
-import type { Call, Flight } from './flight.js';
+import { type Call, type Flight, unsettled } from './flight.js';
 
 /** The origin, as its watchdog knows it. */
 interface Watched<K, V> {
@@ -48,15 +48,14 @@ export class Watchdog<K, V> {
     const origin = this.#origin;
     const now = elapsed(origin.clock);
     let due = now + origin.timeout;
-    for (const { call, settled } of flights) {
-      if (!settled)
-        due = Math.min(
-          due,
-          call?.deadline ?? (origin.limiters.length > 0 ? now + LIMIT_RECHECK : due),
-        );
+    for (const { call } of unsettled(flights)) {
+      due = Math.min(
+        due,
+        call?.deadline ?? (origin.limiters.length > 0 ? now + LIMIT_RECHECK : due),
+      );
     }
     const fire = (): void => {
-      const waiting = flights.splice(0).filter(({ settled }) => !settled);
+      const waiting = unsettled(flights.splice(0));
       // The timer is believed over the clock, which may lag or have been set back.
       for (const { call } of waiting) if (call && call.deadline! <= due) origin.timeOut(call);
       origin.catchUp();
