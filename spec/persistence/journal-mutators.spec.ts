@@ -95,7 +95,7 @@ const subjects: Record<string, Subject> = {
       deleteRange: (set) => set.deleteRange(1, 3),
     },
     others: `type traits size encoding bytes clone expect score rank countBelow range
-      select at isCompact`,
+      select at isCompact unpack`,
   },
   Stream: {
     fill: fillStream,
@@ -130,7 +130,7 @@ const subjects: Record<string, Subject> = {
       assign: (group) => group.assign(id(1), group.consumers.get('ada'), 5, 6),
       acknowledge: (group) => group.acknowledge(id(1)),
     },
-    others: 'name pending consumers stream lag listConsumers lastId entriesRead',
+    others: 'idlest name pending consumers stream lag listConsumers lastId entriesRead',
   },
   StoredBloomFilter: {
     fill: (db) => db.bfAdd('k', 'a'),
