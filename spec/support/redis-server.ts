@@ -29,14 +29,17 @@ export async function startRedis(...flags: string[]): Promise<RedisServer> {
   };
   process.once('exit', cleanUp);
 
-  await new Promise<void>((resolve, reject) => {
-    let log = '';
+  let log = '';
+  const isReady = await new Promise<boolean>((resolve, reject) => {
     child.stdout.on('data', (chunk) => {
-      if ((log += chunk).includes('Ready to accept connections')) resolve();
+      if ((log += chunk).includes('Ready to accept connections')) resolve(true);
     });
     child.once('error', reject);
-    child.once('exit', () => reject(new Error(`${program} did not start:\n${log}`)));
+    child.once('close', () => resolve(false));
   });
+  // Another process may have taken the port since it was found free.
+  if (log.includes(`:${port}: bind: Address already in use`)) return startRedis(...flags);
+  if (!isReady) throw new Error(`${program} did not start:\n${log}`);
 
   return {
     host,
