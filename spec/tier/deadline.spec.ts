@@ -33,6 +33,18 @@ it('gives each request its own deadline, whatever is answered after it', async (
   expect(states).toEqual([0, 1, 1, 2]);
 });
 
+it('gives up on time, whatever the rounding of its slices', async () => {
+  const requests = Array.from({ length: 200 }, (_, tenths) => {
+    const clock = new ManualClock(tenths / 10);
+    const request = send(clock);
+    clock.advance(100.001);
+    return request;
+  });
+  await settle();
+  await settle();
+  expect(requests.filter(({ state }) => state !== 'UNREACHABLE')).toEqual([]);
+});
+
 it('waits behind requests that are being answered, up to eight deadlines', async () => {
   const clock = new ManualClock();
   const burst = Array.from({ length: 10 }, () => send(clock));

@@ -11,6 +11,9 @@ const LONGEST_WAIT = 8;
 /** A timer that is this late may be a fake one that has been thrown away. */
 const OVERDUE = 1000;
 
+/** Less than this is left only by rounding, and a slice so short might never move the time on. */
+const SHORTEST_SLICE = 0.01;
+
 /** The error for a request that Redis did not take, or may not have. */
 export function unreachable(why: string, cause?: unknown): KeyloftError {
   const error = new KeyloftError(`UNREACHABLE ${why}`);
@@ -104,7 +107,7 @@ class Watch {
       wait.total += counted;
       wait.silence = wait.ticket > this.#firstAnswered ? 0 : wait.silence + counted;
       const left = Math.min(deadline - wait.silence, LONGEST_WAIT * deadline - wait.total);
-      if (left > 0) next = Math.min(next, left, Math.ceil(deadline / SLICES));
+      if (left >= SHORTEST_SLICE) next = Math.min(next, left, Math.ceil(deadline / SLICES));
       else this.#giveUp(wait);
     }
     if (this.#waits.size === 0) return;
