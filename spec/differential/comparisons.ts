@@ -55,7 +55,7 @@ const withinDrift =
         type === ':' &&
         Math.min(+ours, +real) >= 0 &&
         +real * unit < below &&
-        Math.abs(+ours - +real) <= Math.ceil(drift / unit),
+        Math.abs(Number(BigInt(ours) - BigInt(real))) <= Math.ceil(drift / unit),
     )(ourFrame, realFrame);
 
 /** Integers that are spans of time, in units of `unit` milliseconds. */

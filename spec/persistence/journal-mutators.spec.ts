@@ -130,7 +130,8 @@ const subjects: Record<string, Subject> = {
       assign: (group) => group.assign(id(1), group.consumers.get('ada'), 5, 6),
       acknowledge: (group) => group.acknowledge(id(1)),
     },
-    others: 'idlest name pending consumers stream lag listConsumers lastId entriesRead',
+    others:
+      'idlest isClaimedFrom name pending consumers stream lag listConsumers lastId entriesRead',
   },
   StoredBloomFilter: {
     fill: (db) => db.bfAdd('k', 'a'),

@@ -238,6 +238,11 @@ export class ConsumerGroup {
     return entries;
   }
 
+  /** Whether any read has asked for its idlest entries, as one that waits with CLAIM has. */
+  get isClaimedFrom(): boolean {
+    return this.#byDelivery !== undefined;
+  }
+
   /** The `count` idlest pending entries that were delivered by `time` and are still in the stream. */
   idlest(time: number, count: number): Pending[] {
     this.#byDelivery ??= new DeliveryOrder(this.pending.range(MIN_ID, MAX_ID, Infinity));

@@ -296,3 +296,13 @@ describe('reading streams', () => {
     await expect(db.xread({ s: 0 }, { block: -1 })).rejects.toThrow('block must be');
   });
 });
+
+it('wakes no plain reader with a claim, even after its group was rewound', () => {
+  const database = new Database();
+  database.xadd('s', '1-0', { a: 1 });
+  database.xgroupCreate('s', 'g', '$');
+  void database.xreadgroup('g', 'waiting', { s: '>' }, { block: 0 });
+  database.xgroupSetid('s', 'g', 0);
+  database.xclaim('s', 'g', 'ada', 0, '1-0', { idle: 1000, force: true });
+  expect(database.xinfoGroups('s')[0].lag).toBe(1);
+});

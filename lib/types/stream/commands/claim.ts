@@ -127,7 +127,9 @@ export class StreamClaimCommands<M extends Mode> extends Commands<M> {
     }
     reportPending(store, key, claimed.length + forgotten || Number(moves));
     // A blocked XREADGROUP with CLAIM may now have less long to wait.
-    if (deliveredAt < now || options?.force) store.audience.waiters?.signal(toText(key));
+    if (found.isClaimedFrom && (deliveredAt < now || options?.force)) {
+      store.audience.waiters?.signal(toText(key));
+    }
     return handOver(found, owner, claimed, this.returnsBytes, options);
   }
 
