@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { freePort, type RedisServer, startRedis } from '../support/redis-server.js';
 import { OFFLINE } from './programs.js';
@@ -50,6 +51,12 @@ async function start() {
 
 async function shown(url: string) {
   return /<output>(.*?)<\/output>/.exec(await (await fetch(url)).text())?.[1];
+}
+
+/** Changes the title behind the cache's back. Next.js stores a result after it has responded. */
+async function changeOnceStored(title: string) {
+  await sleep(1000);
+  project.write('title', title);
 }
 
 async function revalidate(instance: string, what: object) {
@@ -103,7 +110,7 @@ describe.each([
   it('is shared', async () => {
     project.write('title', 'first');
     expect(await shown(`${here}/${name}`)).toBe('first');
-    project.write('title', 'unseen');
+    await changeOnceStored('unseen');
     expect(await shown(`${here}/${name}`)).toBe('first');
     expect(await shown(`${there}/${name}`)).toBe('first');
   });
@@ -115,7 +122,7 @@ describe.each([
     project.write('title', title);
     await revalidate(here, what);
     await shows(there, title);
-    project.write('title', 'unseen');
+    await changeOnceStored('unseen');
     await shows(here, title);
   });
 
@@ -131,10 +138,10 @@ describe.each([
 it('shares a page of the Pages Router, and its revalidation', async () => {
   project.write('title', 'first');
   expect(await shown(`${here}/classic`)).toBe('first');
-  project.write('title', 'second');
+  await changeOnceStored('second');
   expect(await shown(`${there}/classic`)).toBe('first');
   await fetch(`${there}/api/renew`);
-  project.write('title', 'unseen');
+  await changeOnceStored('unseen');
   await until(async () => expect(await shown(`${here}/classic`)).toBe('second'));
 });
 
