@@ -122,6 +122,8 @@ describe.each([
     project.write('title', title);
     await revalidate(here, what);
     await shows(there, title);
+    // A render that began as the news arrived is not kept, and the next one is.
+    await shows(there, title);
     await changeOnceStored('unseen');
     await shows(here, title);
   });
