@@ -224,9 +224,9 @@ it('reports a tier with its caches, and counts it once', async () => {
 });
 
 it.each([
-  ['a Cache', () => new Cache({ maxEntries: 8 })],
-  ['a LoadingCache', () => new LoadingCache({ maxEntries: 8, load: String })],
-  ['a memoized function', () => memoize(String, { maxEntries: 8 })],
+  ['a Cache', () => new Cache({ maxEntries: 8, seed: 1 })],
+  ['a LoadingCache', () => new LoadingCache({ maxEntries: 8, seed: 1, load: String })],
+  ['a memoized function', () => memoize(String, { maxEntries: 8, seed: 1 })],
 ])('reports the SizeAdvisor of %s', async (_, create) => {
   const { collect, options } = setUp();
   const source = create();
