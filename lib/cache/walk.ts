@@ -17,7 +17,7 @@ const DATE_BYTES = 112;
 const PROMISE_BYTES = 168;
 /** A function and a small scope. What the scope refers to can't be seen. */
 const FUNCTION_BYTES = 104;
-/** Ten frames. Reading `stack` would fix its text, which a later change of `message` still alters. */
+/** The text of ten frames. */
 const STACK_BYTES = 900;
 /** A guess for an instance that shows no field. */
 const OPAQUE_BYTES = 512;
@@ -35,6 +35,16 @@ const SAMPLE = 1024;
 /** An array of more numbers than this is taken to have no fields. */
 const FEW = 8;
 const SHORT_TEXT = 64;
+/** Long texts that can't be swapped may collide, if so many characters soon tell them apart. */
+const TELLING_START = 1024;
+
+interface Field {
+  get?: (this: object) => unknown;
+  value?: unknown;
+}
+
+/** Later versions of V8 give each `stack` this getter. */
+const stackGetter = /* @__PURE__ */ (() => fieldOf(new Error(), 'stack')?.get)();
 
 const types = /* @__PURE__ */ (() => builtin('util')?.types)();
 
@@ -98,7 +108,8 @@ export class Walk {
       // anything but a record may hold its texts in a second place that can't be seen.
       const isInRecord = holder && Object.getPrototypeOf(holder) === Object.prototype;
       const isSwapped = isInRecord && item.length <= SHORT_TEXT && replaceText(holder, name, item);
-      if (!isSwapped && !compactInPlace(item)) replaceText(holder, name, item);
+      if (!isSwapped && !compactInPlace(item) && !replaceText(holder, name, item))
+        compactInPlace(item, TELLING_START);
     }
     this.bytes += primitiveSize(item) * this.#times;
   }
@@ -146,7 +157,8 @@ export class Walk {
           )
         );
       case 'DOMException':
-        return STACK_BYTES + stringBytes((object as Error).message);
+        this.#add((object as Error).message);
+        return OPAQUE_BYTES / 2 + this.#fieldsSize(object, prototype);
       case 'RegExp':
       case 'String':
       case 'URL':
@@ -160,8 +172,6 @@ export class Walk {
         // Its symbols lead to the request that made it, which it lets go of once it has settled.
         this.#addExtras(object, 0);
         return PROMISE_BYTES;
-      case 'Error':
-        return STACK_BYTES + this.#fieldsSize(object, prototype, 'stack');
       default:
         // What `Object.create` was given may be this object's alone.
         if (prototype && !Object.hasOwn(prototype, 'constructor')) this.#add(prototype);
@@ -185,7 +195,7 @@ export class Walk {
   /** Adds the fields that a collection has been given, which come after its `indexes`. */
   #addExtras(object: object, indexes: number): void {
     for (const name of Object.keys(object).slice(indexes))
-      this.#add(Object.getOwnPropertyDescriptor(object, name)?.value, object, name);
+      this.#add(fieldOf(object, name)?.value, object, name);
   }
 
   #collectionSize(collection: Map<unknown, unknown>, isMap: boolean): number {
@@ -200,22 +210,33 @@ export class Walk {
     );
   }
 
-  #fieldsSize(object: object, prototype: object | null, skipped?: string): number {
+  #fieldsSize(object: object, prototype: object | null): number {
     const names: (string | symbol)[] = Object.getOwnPropertyNames(object);
     for (const symbol of Object.getOwnPropertySymbols(object)) names.push(symbol);
     // A plain object's prototype, in any realm, has none of its own.
     if (names.length === 0 && prototype && Object.getPrototypeOf(prototype)) return OPAQUE_BYTES;
     for (let at = this.#sample(names.length); at-- > 0;) {
       const name = names[at];
-      if (name === skipped) continue;
-      const field: { get?: unknown; value?: unknown } | undefined = Object.getOwnPropertyDescriptor(
+      // An error holds each frame's receiver and closure until its stack is read. Reading also fixes
+      // the text, which a change of `message` could still alter, so only a bound justifies it.
+      if (!this.#isExact && name === 'stack' && object instanceof Error) {
+        this.bytes += STACK_BYTES * this.#times;
+        continue;
+      }
+      const field = fieldOf(object, name);
+      const get = field?.get;
+      this.#add(
+        get && get === stackGetter ? get.call(object) : (get ?? field?.value),
         object,
         name,
       );
-      this.#add(field?.get ?? field?.value, object, name);
     }
     return this.#shapes.bytesOf(object, names, prototype);
   }
+}
+
+function fieldOf(object: object, name: PropertyKey): Field | undefined {
+  return Object.getOwnPropertyDescriptor(object, name);
 }
 
 /** Swaps a string for a compact copy, where no setter or proxy could notice. Says whether it did. */
@@ -225,7 +246,7 @@ function replaceText(holder: object | undefined, name: unknown, text: string): b
     Map.prototype.set.call(holder, name, compactCopy(text));
     return true;
   }
-  const field = Object.getOwnPropertyDescriptor(holder, name as PropertyKey);
+  const field = fieldOf(holder, name as PropertyKey);
   return field?.value === text && Reflect.set(holder, name as PropertyKey, compactCopy(text));
 }
 

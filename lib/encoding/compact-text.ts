@@ -7,10 +7,11 @@ import { BEYOND_LATIN1, detach, SHORTEST_SLICE } from './heap.js';
 /** V8 hashes a longer string by its length alone. */
 const LONGEST_HASHED = 16_383;
 const SHORT_KEY = 40;
-const MOST_REMEMBERED_LENGTHS = 1024;
+const MOST_MARKS = 1024;
 
 const NodeBuffer = /* @__PURE__ */ (() => builtin('buffer')?.Buffer)();
-const longLengths = /* @__PURE__ */ new Set<number>();
+/** From the hash of a long string's start to that of all of it, since an equal one costs no more. */
+const longMarks = /* @__PURE__ */ new Map<number, number>();
 let scratch: Latin1Buffer | undefined;
 
 /** An equal string that holds only its own characters. Anything else is given back as it is. */
@@ -34,19 +35,30 @@ export function compactKey<Key>(key: Key): Key {
 /**
  * Makes `text` itself compact, wherever it is held, and says whether it could. When a string is used
  * as a property name, the engine turns it into a pointer to its one interned copy.
+ *
+ * Long strings of one length all collide in the engine's table, and are compared with one another.
+ * So one is passed over if another has lately had its length and its first `compared` characters.
  */
-export function compactInPlace(text: string): boolean {
+export function compactInPlace(text: string, compared = 0): boolean {
   const { length } = text;
   if (length < SHORTEST_SLICE) return true;
   if (length > LONGEST_HASHED) {
-    // Long strings of one length would all collide in the engine's table.
-    if (longLengths.has(length)) return false;
-    if (longLengths.add(length).size > MOST_REMEMBERED_LENGTHS) longLengths.clear();
+    const mark = hashOf(text, compared);
+    const whole = compared > 0 ? hashOf(text, length) : NaN;
+    if (longMarks.has(mark) && longMarks.get(mark) !== whole) return false;
+    if (longMarks.set(mark, whole).size > MOST_MARKS) longMarks.clear();
   }
   // The first to be interned is the copy that stays.
-  longLengths.propertyIsEnumerable(narrowCopy(text) ?? text);
-  longLengths.propertyIsEnumerable(text);
+  longMarks.propertyIsEnumerable(narrowCopy(text) ?? text);
+  longMarks.propertyIsEnumerable(text);
   return true;
+}
+
+/** A hash of the length of `text`, and of its first `count` characters. */
+function hashOf(text: string, count: number): number {
+  let hash = text.length;
+  while (count > 0) hash = (31 * hash + text.charCodeAt(--count)) | 0;
+  return hash;
 }
 
 /** A copy with one byte to a character, if `text` allows that and the runtime can make it quickly. */

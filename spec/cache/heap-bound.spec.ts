@@ -36,6 +36,16 @@ class User {
   }
 }
 
+class Job {
+  input;
+  constructor(id: number) {
+    this.input = text(id, 20_000);
+  }
+  run<T>(work: () => T) {
+    return work();
+  }
+}
+
 type Filled = { stats(): { evictions: number } } & ({ clear(): void } | { flushdb(): void });
 
 /** Writes until the cache has been full for a while, and gives its heap as a share of the bound. */
@@ -68,6 +78,10 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
   ['slices of two-byte strings in fields', (id) => ({ title: cutFromWide(id) })],
   ['long slices in fields', (id) => ({ body: cut(id, 20_000) })],
   ['long slices in arrays and maps', (id) => [cut(id, 20_000), new Map([[1, cut(-id, 20_000)]])]],
+  ['long slices in frozen objects', (id) => Object.freeze({ body: cut(id, 20_000) })],
+  // These have the same texts again, as a cache that reloads its values has.
+  ['long slices in sets', (id) => new Set([cut(id, 20_000)])],
+  ['long slices as the keys of maps', (id) => new Map([[cut(id, 20_000), id]])],
   ['joined strings in fields', (id) => ({ html: joined(id) })],
   ['slices in arrays', (id) => many(12, (n) => cut(20 * id + n))],
   ['slices in maps', (id) => new Map([[cut(id), cut(-id)]])],
@@ -114,6 +128,12 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
   ['hidden fields', (id) => Object.defineProperty({}, 'body', { value: text(id, 1000) })],
   ['class instances', (id) => new User(id), 0.5],
   ['errors', (id) => new Error(text(id, 2000), { cause: text(id, 500) })],
+  ['errors from a large receiver', (id) => new Job(id).run(() => new Error(`${id}`))],
+  ['DOM exceptions from one', (id) => new Job(id).run(() => new DOMException(`${id}`))],
+  [
+    'objects that were given a stack by one',
+    (id) => new Job(id).run(() => traced({ message: `${id}` })),
+  ],
   ['errors whose stack was read', (id) => read(new Error(text(id, 500)))],
   ['maps', (id) => new Map(many(33, (n) => [n, text(33 * id + n, 20)]))],
   ['small maps', (id) => new Map([[id, id]])],
@@ -136,6 +156,11 @@ const VALUES: [string, (id: number) => unknown, number?][] = [
 function without(name: string, row: object) {
   Reflect.deleteProperty(row, name);
   return row;
+}
+
+function traced(failure: object) {
+  Error.captureStackTrace(failure);
+  return failure;
 }
 
 function read(error: Error) {

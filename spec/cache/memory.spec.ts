@@ -187,8 +187,17 @@ describe('weighing leaves a value as it was', () => {
     expect(texts.map(store)).toEqual(texts);
   });
 
-  it("with an error's stack still to be written", () => {
-    const [stored, other] = [store(new Error('first')), new Error('first')];
+  it("with an error's stack as it would have read, and its own getter of that unused", () => {
+    const [stored, other] = [1, 2].map(() => new Error('first'));
+    expect(store(stored).stack).toBe(other.stack);
+    const get = vi.fn();
+    store(Object.defineProperty(new Error(), 'stack', { get }));
+    expect(get).not.toHaveBeenCalled();
+  });
+
+  it("with an error's stack still to be written, if there is no bound on memory", () => {
+    const [stored, other] = [new Error('first'), new Error('first')];
+    expect(new Cache({ maxEntries: 1 }).set(1, stored).stats().memory).toBeGreaterThan(900);
     stored.message = other.message = 'second';
     expect(stored.stack!.split('\n')[0]).toBe(other.stack!.split('\n')[0]);
   });
