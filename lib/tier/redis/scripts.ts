@@ -7,7 +7,7 @@ import { Script } from './driver.js';
 //   S:id          a record: the generation, two times, the tags' stamps, the tags and the value
 //   S:lease:id    a hash: who is loading the key, since which generation and deletion
 //   S:tag:id      the tag's stamp
-//   S:witness:    only where INFO is withheld: a hash whose encoding shows a restart
+//   S:witness:    only where INFO is withheld: a hash that shows a restart or a failover
 //
 // An entry counts only while the generation and its tags' stamps are those that it was stored
 // under. So `clear` and `deleteTag` delete one key a shard, and whatever Redis evicts can cause a
@@ -49,21 +49,39 @@ local generation, deletions, server = state[1], tonumber(state[2]) or 0, state[3
 
 -- Without INFO, a server's process is known by an address in it, which the system picks at random.
 -- Addresses can recur, so there is also a witness: a hash that has held a long value keeps its
--- large encoding until it is loaded from a snapshot.
+-- large encoding until it is loaded from a snapshot. That encoding orders its fields by a seed that
+-- each process draws for itself, which shows a replica or a replayed log too.
 local witness = shard .. ':witness:'
 local function process()
   local encoding = redis.pcall('OBJECT', 'ENCODING', witness)
   return tostring(redis) .. (type(encoding) == 'string' and encoding or '')
 end
 
+-- A look-up in the witness could move its fields, so they are only ever listed.
+local function order()
+  return table.concat(redis.pcall('HKEYS', witness))
+end
+
 local function sign()
   server = serverId('replication', 'master_replid:')
   redis.call('UNLINK', witness)
   if server == '' then
-    redis.call('HSET', witness, 'short', '', 'long', string.rep(' ', 4097))
+    redis.call('HSET', witness, 'long', string.rep(' ', 4097))
+    for field in string.gmatch('abcdefghijklmnopqrstuvwxyz', '.') do
+      redis.call('HSET', witness, field, '')
+    end
     redis.call('HDEL', witness, 'long')
+    redis.call('HSET', shard, 'order', order())
   end
   redis.call('HSET', shard, 'server', server, 'run', serverId('server', 'run_id:'), 'address', process())
+end
+
+-- An order is empty if there was no witness, or an ACL withholds it.
+local function isSameProcess()
+  local signed = redis.call('HMGET', shard, 'address', 'order')
+  if signed[1] ~= process() then return false end
+  local now = order()
+  return now == '' or (signed[2] or '') == '' or now == signed[2]
 end
 
 -- Ends the shard unless this server has held it, as a primary, since it was signed.
@@ -71,7 +89,13 @@ local function checkServer()
   if not generation then return end
   local replication = serverId('replication', 'master_replid:')
   if replication == '' or server == '' then
-    if redis.call('HGET', shard, 'address') == process() then return end
+    if isSameProcess() then
+      if server == '' or redis.pcall('HKEYS', witness).err then return end
+      -- A process that has INFO signed it, and left no witness for those that have not.
+      writeEvenIfFull()
+      sign()
+      return redis.call('PEXPIRE', witness, redis.call('PTTL', shard))
+    end
   elseif replication == server then
     return
   elseif redis.call('HGET', shard, 'run') == serverId('server', 'run_id:')

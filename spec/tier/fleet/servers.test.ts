@@ -71,6 +71,34 @@ it('sees a reload without INFO, even if the address in the server is the same', 
   expect(await (await join()).cache.get('k')).toBeUndefined();
 });
 
+it.each([
+  ['alone', LIMITED],
+  ['beside a process that has it', {}],
+])('sees a failover without INFO, %s, even if the address is the same', async (_title, first) => {
+  const [primary, replica] = [await Node.start(...USERS), await Node.start(...USERS)];
+  await replica.admin.replicaof(host, primary.port);
+  // The witness must arrive as commands, since a snapshot would change its encoding.
+  await primary.admin.set('synced', 1);
+  await eventually(async () => expect(await replica.admin.exists('synced')).toBe(1));
+  const logins = [first];
+  let { port } = primary;
+  const { join, keyOf } = await createFleet({
+    title: 'the current primary',
+    connect: async () => adoptIoredis(new Redis(port, host, logins.shift() ?? LIMITED)),
+    admin: async () => ({ admin: primary.admin, nodes: [] }),
+  });
+  await (await join()).cache.set('k', 'v');
+  expect(await (await join()).cache.get('k')).toBe('v');
+  await primary.admin.wait(1, 5000);
+  await replica.admin.replicaof('NO', 'ONE');
+
+  const shard = keyOf('k').slice(0, keyOf('k').indexOf('}') + 1);
+  const address = await replica.admin.eval('return tostring(redis)', 0);
+  expect(await replica.admin.hset(shard, 'address', `${address as string}hashtable`)).toBe(0);
+  ({ port } = replica);
+  expect(await (await join()).cache.get('k')).toBeUndefined();
+});
+
 it('trusts nothing on a server that was a replica for a while', async () => {
   const node = await Node.start();
   const { join } = await fleetOn(node);
