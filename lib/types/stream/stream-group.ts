@@ -69,6 +69,8 @@ export interface GroupedStream {
 const KEY_MAP_BYTES = 1200;
 const ID_LIST_BYTES = 2 * (OBJECT_BYTES + ARRAY_BYTES) + 8 * POINTER_BYTES;
 const PENDING_BYTES = OBJECT_BYTES + 7 * POINTER_BYTES + 2 * BOXED_NUMBER_BYTES;
+/** A pending entry's place in a `DeliveryOrder`, which has a time and a bigint of two words. */
+const PLACE_BYTES = 2 * OBJECT_BYTES + 6 * POINTER_BYTES + BOXED_NUMBER_BYTES;
 const CONSUMER_BYTES = MAP_ENTRY_BYTES + OBJECT_BYTES + 6 * POINTER_BYTES + ID_LIST_BYTES;
 const GROUP_BYTES =
   MAP_ENTRY_BYTES + OBJECT_BYTES + 20 * POINTER_BYTES + KEY_MAP_BYTES + ID_LIST_BYTES;
@@ -113,7 +115,7 @@ export class ConsumerGroups {
     const group = this.#groups.get(name);
     if (!group) return false;
     this.stream.trail?.add(['delGroup', name]);
-    this.bytes -= GROUP_BYTES + stringBytes(name) + group.pending.size * PENDING_BYTES;
+    this.bytes -= GROUP_BYTES + stringBytes(name) + group.pending.size * group.bytesPerPending;
     for (const other of group.consumers.values)
       this.bytes -= CONSUMER_BYTES + stringBytes(other.name);
     return this.#groups.delete(name);
@@ -243,8 +245,14 @@ export class ConsumerGroup {
     return this.#byDelivery !== undefined;
   }
 
+  /** What each pending entry takes. */
+  get bytesPerPending(): number {
+    return PENDING_BYTES + (this.#byDelivery ? PLACE_BYTES : 0);
+  }
+
   /** The `count` idlest pending entries that were delivered by `time` and are still in the stream. */
   idlest(time: number, count: number): Pending[] {
+    if (!this.#byDelivery) this.#owner.bytes += this.pending.size * PLACE_BYTES;
     this.#byDelivery ??= new DeliveryOrder(this.pending.range(MIN_ID, MAX_ID, Infinity));
     return this.#byDelivery.upTo(time, count, (entry) => this.stream.has(entry));
   }
@@ -266,7 +274,7 @@ export class ConsumerGroup {
       this.pending.add(entry);
       consumer.pending.add(entry);
       this.#byDelivery?.add(entry);
-      this.#owner.bytes += PENDING_BYTES;
+      this.#owner.bytes += this.bytesPerPending;
       return;
     }
     if (entry.consumer !== consumer) {
@@ -287,7 +295,7 @@ export class ConsumerGroup {
     this.stream.trail?.add(['ack', this.name, id.ms, id.seq]);
     entry.consumer.pending.delete(id);
     this.#byDelivery?.delete(entry);
-    this.#owner.bytes -= PENDING_BYTES;
+    this.#owner.bytes -= this.bytesPerPending;
     return true;
   }
 }

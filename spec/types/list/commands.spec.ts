@@ -182,3 +182,11 @@ describe('blocking list commands', () => {
     await expect(db.blmove('a', 'b', 'up' as never, 'left')).rejects.toThrow('from must be');
   });
 });
+
+it('refuses blmove when out of memory, and does not wait', async () => {
+  const db = withList('ab');
+  db.configure({ maxMemory: 1 });
+  for (const source of ['list', 'absent'])
+    await expect(db.blmove(source, 'other', 'left', 'left')).rejects.toThrow('OOM');
+  expect(contents(db)).toBe('ab');
+});

@@ -330,3 +330,45 @@ describe('an index', () => {
     expect(ratio).toBeLessThan(1.2);
   });
 });
+
+describe('an index over the keys of a bounded database', () => {
+  const BOUND = 300_000;
+  function filled(policy: 'noeviction' | 'allkeys-lru' | 'volatile-lru') {
+    const db = new Database({ maxMemory: BOUND, policy });
+    for (let i = 0; i < 1000; i++) db.hset(`key:${i}`, { text: `a${i} b${i} c${i}`, n: i });
+    return db;
+  }
+
+  it.each(['noeviction', 'volatile-lru'] as const)('is refused if %s leaves no room', (policy) => {
+    const db = filled(policy);
+    db.expire('key:0', 100);
+    const before = db.stats();
+    expect(() => db.ftCreate('i', { text: 'text' })).toThrow('OOM');
+    expect([db.ftList(), db.stats()]).toEqual([[], before]);
+    expect(db.set('more', 1)).toBeTruthy();
+  });
+
+  it('is refused if the keys are pinned', () => {
+    const db = filled('allkeys-lru');
+    for (const key of db.keys('*')) db.pin(key);
+    expect(() => db.ftCreate('i', { text: 'text' })).toThrow('OOM');
+  });
+
+  it('stays as it was if its new fields do not fit, and needs no room for its old self', () => {
+    const db = filled('noeviction');
+    db.ftCreate('i', { n: 'numeric' }, { prefix: ['key:1', 'key:2'] });
+    db.configure({ maxMemory: db.stats().memory + 10_000 });
+    expect(() => db.ftAlter('i', { text: 'text' })).toThrow('OOM');
+    expect(db.ftInfo('i')).toMatchObject({ documents: 222, fields: [{ name: 'n' }] });
+    db.ftAlter('i', { absent: 'tag' });
+    expect(db.ftInfo('i').fields).toHaveLength(2);
+  });
+
+  it('has keys evicted for it, if they may be', () => {
+    const db = filled('allkeys-lru');
+    db.ftCreate('i', { text: 'text' });
+    db.ftCreate('j', { n: 'numeric' });
+    expect(db.ftSearch('j', {}).total).toBe(db.dbsize());
+    expect(db.stats().memory).toBeLessThanOrEqual(BOUND);
+  });
+});

@@ -66,3 +66,46 @@ describe('a cursor', () => {
     expect(open()[1]).toBe(129);
   });
 });
+
+describe('under maxMemory, a cursor', () => {
+  function bounded(policy: 'noeviction' | 'allkeys-lru') {
+    const clock = new ManualClock();
+    const redis = new StandIn({ clock, maxMemory: 4e6, policy });
+    const run = (line: string) => redis.call(...(line.split(' ') as [string])) as unknown[];
+    run('FT.CREATE i SCHEMA n NUMERIC');
+    for (let n = 0; n < 2000; n++) run(`HSET k${n} n ${n} text ${'x'.repeat(100)}`);
+    const open = () => run('FT.AGGREGATE i * LOAD 2 n text WITHCURSOR COUNT 1');
+    return { clock, run, open, db: redis.db, memory: () => redis.db.stats().memory };
+  }
+
+  it('counts until it is closed, read to its end, idle or without an index', () => {
+    const { clock, run, open, memory } = bounded('noeviction');
+    const before = memory();
+    const ends = [
+      () => run('FT.CURSOR DEL i 1'),
+      () => run('FT.CURSOR READ i 2 COUNT 9999'),
+      () => clock.advance(300_001),
+      () => (run('FT.DROPINDEX i'), run('FT.CREATE i SCHEMA n NUMERIC')),
+    ];
+    for (const end of ends) {
+      open();
+      expect(memory()).toBeGreaterThan(before + 2000 * 200);
+      end();
+      expect(memory()).toBe(before);
+    }
+  });
+
+  it('is refused when there is no room, unless one reply ends it', () => {
+    const { run, open, memory } = bounded('noeviction');
+    expect(() => Array.from({ length: 20 }, open)).toThrow('OOM');
+    expect(memory()).toBeLessThan(4e6);
+    expect(run('FT.AGGREGATE i * LOAD 2 n text WITHCURSOR COUNT 9999')[1]).toBe(0);
+  });
+
+  it('has keys evicted for it', () => {
+    const { open, db, memory } = bounded('allkeys-lru');
+    for (let i = 0; i < 5; i++) open();
+    expect(db.dbsize()).toBeLessThan(2000);
+    expect(memory()).toBeLessThan(4e6);
+  });
+});

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { Database, ManualClock } from '../../../lib/index.js';
+import { liveBytes } from '../../support/heap.js';
 
 it('trims past more pending entries than it looks up at once, and no further than its limit', () => {
   const db = new Database();
@@ -24,4 +25,21 @@ it('waits for an entry to become idle enough to claim', async () => {
   expect(await read).toEqual([
     { key: 's', entries: [{ id: '1-0', fields: { f: 'v' }, idle: 500, deliveries: 1 }] },
   ]);
+});
+
+it('counts the order that claims keep toward memory, for as long as it is kept', () => {
+  const db = new Database({ maxMemory: '1gb', clock: new ManualClock(1e12) });
+  const memory = () => db.stats().memory;
+  const ids = Array.from({ length: 30_000 }, () => db.xadd('s', '*', { f: 'v' })!);
+  db.xgroupCreate('s', 'g', 0);
+  db.xgroupCreateconsumer('s', 'g', 'c');
+  const idle = memory();
+  db.xreadgroup('g', 'c', { s: '>' });
+  const [estimated, live] = [memory(), liveBytes()];
+  expect(db.xreadgroup('g', 'c', { s: '>' }, { claim: 1000 })).toBeNull();
+  const ratio = (liveBytes() - live) / (memory() - estimated);
+  expect(ratio).toBeGreaterThan(0.7);
+  expect(ratio).toBeLessThan(1.3);
+  db.xack('s', 'g', ids);
+  expect(memory()).toBe(idle);
 });

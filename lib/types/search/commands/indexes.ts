@@ -1,3 +1,4 @@
+import { outOfMemory } from '../../../core/error.js';
 import { checkOptions, flag } from '../../../core/options.js';
 import { toText } from '../../../engine/arguments.js';
 import { fail } from '../../../engine/errors.js';
@@ -14,6 +15,7 @@ import {
   type FtSchema,
 } from '../indexing/schema.js';
 import { type FtFailure, SearchIndex } from '../indexing/search-index.js';
+import { lastingBytes, roomIn } from './room.js';
 
 /** What `ftInfo` returns. */
 export interface FtInfo extends FtDefinition {
@@ -34,7 +36,10 @@ export interface FtInfo extends FtDefinition {
 export class IndexCommands<M extends Mode> extends Commands<M> {
   static override readonly needsMemory: Names<IndexCommands<Mode>> = ['ftCreate', 'ftAlter'];
 
-  /** Creates an index of the keys that exist, and of all that are written later. A flush drops it. */
+  /**
+   * Creates an index of the keys that exist, and of all that are written later. A flush drops it.
+   * It throws `OOM` if eviction can't make room for the index.
+   */
   ftCreate(index: string, schema: FtSchema, options: FtCreateOptions = {}): void {
     const definition = define(toText(index), schema, options);
     if (catalogOf(this.store).indexes.has(definition.name)) fail('Index already exists');
@@ -117,7 +122,7 @@ export class IndexCommands<M extends Mode> extends Commands<M> {
   }
 }
 
-function catalogOf({ attachments }: Store): Catalog {
+export function catalogOf({ attachments }: Store): Catalog {
   return attachments.find((attachment) => attachment instanceof Catalog) ?? new Catalog();
 }
 
@@ -140,13 +145,34 @@ function edit(store: Store, change: (catalog: Catalog) => unknown): void {
   store.attach(catalog);
 }
 
+/** An index can be many times the size of its keys, so one that can't fit is refused. */
 function install(store: Store, definition: FtDefinition): void {
+  const catalog = catalogOf(store);
+  const old = catalog.indexes.get(definition.name);
+  const room = roomIn(store);
+  const index = build(
+    store,
+    definition,
+    old && room < Infinity ? room + lastingBytes(store, old) : room,
+  );
+  catalog.indexes.set(definition.name, index);
+  catalog.ignoresKeys = true;
+  store.attach(catalog);
+  catalog.ignoresKeys = false;
+}
+
+/** Indexes every key, and stops as soon as what can't be evicted takes more than `room`. */
+function build(store: Store, definition: FtDefinition, room: number): SearchIndex {
+  const { keyspace } = store;
   const index = new SearchIndex(definition);
-  edit(store, (catalog) => {
-    // A catalog is shown every key when it is first attached.
-    if (!catalog.isEmpty) store.showKeysTo(index);
-    catalog.indexes.set(definition.name, index);
-  });
+  room -= index.bytes;
+  for (let slot = 0; slot < keyspace.size && room >= 0; slot++) {
+    const before = index.bytes;
+    index.follow(keyspace.keyAt(slot), keyspace.valueAt(slot));
+    if (!keyspace.isEvictable(slot)) room -= index.bytes - before;
+  }
+  if (room < 0) throw outOfMemory();
+  return index;
 }
 
 function setAlias(store: Store, alias: string, index: string, replaces: boolean): void {

@@ -1,3 +1,5 @@
+import type { Clock } from '../../../core/clock.js';
+import { outOfMemory } from '../../../core/error.js';
 import { check, checkOptions, flag, object, type Rules } from '../../../core/options.js';
 import { toText } from '../../../engine/arguments.js';
 import { fail } from '../../../engine/errors.js';
@@ -5,16 +7,18 @@ import { Commands, type Mode, type StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
 import { setOwn } from '../../shared/records.js';
 import { type Aggregation, Pipeline, type Projection } from '../aggregation/pipeline.js';
+import type { CursorTable } from '../indexing/catalog.js';
 import type { Document } from '../indexing/document.js';
 import { type FtDefinition, pathTo, textRule, textsRule } from '../indexing/schema.js';
 import type { SearchIndex } from '../indexing/search-index.js';
 import type { View } from '../indexing/sources.js';
-import { type Cell, type FtValue, type Loader, loaderOf } from '../query/cells.js';
+import { type Cell, type Cells, type FtValue, type Loader, loaderOf } from '../query/cells.js';
 import { pageOf, type Paging } from '../query/page.js';
 import { Matches } from '../query/plan.js';
 import type { Selection } from '../query/tree.js';
 import { type FtConditions, type FtVector, toQuery, toVector } from './conditions.js';
-import { indexOf, upToDate } from './indexes.js';
+import { catalogOf, indexOf, upToDate } from './indexes.js';
+import { hasRoomFor } from './room.js';
 import { countRule, type FtStep, orderRule, toStages } from './steps.js';
 
 /** Keeps only the `count` matches whose `field` is nearest to `vector`. */
@@ -68,9 +72,6 @@ export interface FtSearchResult<Value, Key = string> {
   total: number;
   documents: FtDocument<Value, Key>[];
 }
-
-/** @internal Names with their values. */
-export type Cells = [name: string, value: FtValue][];
 
 /** @internal What the parser of Redis's syntax must know of an index. */
 export interface Vocabulary {
@@ -193,6 +194,18 @@ export class QueryCommands<M extends Mode> extends Commands<M> {
       rows: rowsOf(pipeline),
       isGone: absenceOf(matches.index, pipeline.keys()),
     };
+  }
+
+  /** @internal The database's cursors. Only the stand-in has any, so it brings their class. */
+  cursors<Table extends CursorTable>(Table: new (clock: Clock) => Table): Table {
+    return (catalogOf(this.store).cursors ??= new Table(this.store.engine.clock)) as Table;
+  }
+
+  /** @internal Has the next command evict for a new cursor, or throws `OOM` if it could not. */
+  makeRoomFor(bytes: number): void {
+    const { store } = this;
+    if (!hasRoomFor(store, bytes)) throw outOfMemory();
+    store.engine.grew();
   }
 }
 

@@ -5,7 +5,7 @@ import type { Stage } from '../aggregation/pipeline.js';
 import type { FtReducer } from '../aggregation/reducers.js';
 import { unsupported } from '../errors.js';
 import type { Search } from '../index.js';
-import { Cursors, type Reading, readReading } from './cursors.js';
+import { openCursor, type Reading, readReading } from './cursors.js';
 import {
   countFor,
   listFor,
@@ -77,12 +77,18 @@ export const ftAggregate: Handler<Search<Exact>> = (db, all, caller) => {
     parameter: (name) => unsupported(`$${name} in an expression`),
     loadsForExpressions: false,
   });
-  const results = onlyCounts ? [] : rows.map((cells) => ({ cells }));
-  if (!reading) return resultsReply(caller.protocol, total, results);
+  if (onlyCounts) rows.length = 0;
+  if (!reading)
+    return resultsReply(
+      caller.protocol,
+      total,
+      rows.map((cells) => ({ cells })),
+    );
   const index = db.definitionOf(all[0])!.name;
   const isGathered = stages.some(({ kind }) => kind === 'sort' || kind === 'group');
-  return Cursors.of(caller).open(
-    { ...reading, index, results, isGone, total: isGathered ? total : undefined },
+  return openCursor(
+    db,
+    { ...reading, index, rows, isGone, at: 0, bytes: 0, total: isGathered ? total : undefined },
     caller,
   );
 };

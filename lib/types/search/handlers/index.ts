@@ -9,8 +9,9 @@ import { unsupported } from '../errors.js';
 import type { Search } from '../index.js';
 import { ftAggregate } from './aggregate.js';
 import { readCreateOptions, readSchema } from './create.js';
-import { Cursors } from './cursors.js';
+import { closeCursor, readCursor } from './cursors.js';
 import { infoReply } from './info.js';
+import { OpenCursors } from './open-cursors.js';
 import { countFor } from './options.js';
 import { ftSearch } from './search.js';
 
@@ -40,8 +41,6 @@ export const searchHandlers = group<Search<Exact>>(
         db.ftDropindex(all[0]);
         unsupported('SKIPINITIALSCAN when there are keys to skip');
       }
-      // They are left from an index of the same name, which was dropped or flushed.
-      Cursors.of(caller).closeWhere(({ index }) => index === all[0]);
       return OK;
     }),
 
@@ -81,7 +80,9 @@ export const searchHandlers = group<Search<Exact>>(
       'readonly',
       NO_KEYS,
       VISITS_KEYS,
-      onIndex((db, [index], caller) => infoReply(db.ftInfo(index), caller)),
+      onIndex((db, [index], caller) =>
+        infoReply(db.ftInfo(index), db.cursors(OpenCursors), caller),
+      ),
     ),
     'ft.tagvals': command(
       3,
@@ -128,10 +129,9 @@ export const searchHandlers = group<Search<Exact>>(
         const args = new Arguments(all, 3);
         const count = args.accept('COUNT') ? countFor('COUNT', args) : 0;
         if (args.remaining > 0) fail(`Unknown argument \`${args.next()}\``);
-        const cursors = Cursors.of(caller);
         return action === 'READ'
-          ? cursors.read(name, id, count, caller)
-          : (cursors.close(name, id), OK);
+          ? readCursor(db, name, id, count, caller)
+          : (closeCursor(db, name, id), OK);
       }, 1),
     ),
 

@@ -4,13 +4,13 @@ import type { Caller } from '../../../protocol/descriptor.js';
 import { double, type Protocol, type Reply, status } from '../../../protocol/reply.js';
 import type { FtInfo } from '../commands/indexes.js';
 import type { FieldDefinition } from '../indexing/schema.js';
-import { Cursors, MOST_CURSORS } from './cursors.js';
+import { MOST_CURSORS } from './cursors.js';
+import type { OpenCursors } from './open-cursors.js';
 import { labelled } from './replies.js';
 
 const MEGABYTE = 1 << 20;
 
-export function infoReply(info: FtInfo, caller: Caller): Reply {
-  const cursors = Cursors.of(caller);
+export function infoReply(info: FtInfo, cursors: OpenCursors, caller: Caller): Reply {
   const { lastId, uses, records } = info.counters;
   const zero = double(0);
   const ratio = (part: number, whole: number): Reply => double(whole ? part / whole : 'nan');
@@ -62,7 +62,7 @@ export function infoReply(info: FtInfo, caller: Caller): Reply {
       global_idle: cursors.size,
       global_total: cursors.size,
       index_capacity: MOST_CURSORS,
-      index_total: cursors.countOn(info.name),
+      index_total: cursors.idsOn(info.name).length,
     }),
     stopwords_list: info.stopWords,
     'Index Errors': labelled({

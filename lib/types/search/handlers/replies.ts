@@ -1,7 +1,6 @@
 import { double, map, type Protocol, type Reply, status } from '../../../protocol/reply.js';
-import type { Cells } from '../commands/queries.js';
 import { formatNumber } from '../format.js';
-import type { FtValue } from '../query/cells.js';
+import type { Cells, FtValue } from '../query/cells.js';
 
 /** One document or row. A reply has only the parts that were asked for. */
 export interface Result {

@@ -9,6 +9,12 @@ interface Saved {
   aliases: [alias: string, index: string][];
 }
 
+/** Open cursors, whose rows count toward the database's memory. */
+export interface CursorTable {
+  readonly bytes: number;
+  closeOn(index: string): void;
+}
+
 /** The indexes of one database. */
 export class Catalog implements Attachment {
   readonly type = 'search';
@@ -16,6 +22,10 @@ export class Catalog implements Attachment {
   readonly indexes = new Map<string, SearchIndex>();
   /** The name of the index that each alias stands for. */
   readonly aliases = new Map<string, string>();
+  /** They exist once the stand-in has asked for them. */
+  cursors: CursorTable | undefined;
+  /** Set while it is attached with indexes that have seen every key already. */
+  ignoresKeys = false;
 
   /** The catalog that saved `text`. It checks everything again, since a file may come from anywhere. */
   static from(text: string): Catalog {
@@ -40,7 +50,7 @@ export class Catalog implements Attachment {
   }
 
   get bytes(): number {
-    let bytes = 0;
+    let bytes = this.cursors?.bytes ?? 0;
     for (const index of this.indexes.values()) bytes += index.bytes;
     return bytes;
   }
@@ -50,13 +60,15 @@ export class Catalog implements Attachment {
     return this.indexes.get(name) ?? this.indexes.get(this.aliases.get(name) ?? name);
   }
 
-  /** Removes an index and its aliases. */
+  /** Removes an index with its aliases and cursors. */
   drop(name: string): void {
     this.indexes.delete(name);
+    this.cursors?.closeOn(name);
     for (const [alias, target] of this.aliases) if (target === name) this.aliases.delete(alias);
   }
 
   follow(key: string, value: Stored | undefined): void {
+    if (this.ignoresKeys) return;
     for (const index of this.indexes.values()) index.follow(key, value);
   }
 }

@@ -12,6 +12,9 @@ export type FtValue = string | number | null | FtValue[];
 /** A value, or `undefined` if the document has none. */
 export type Cell = FtValue | undefined;
 
+/** Names with their values. */
+export type Cells = [name: string, value: FtValue][];
+
 export type Loader = (document: Document) => Cell;
 
 /** Reads `__key`, a field of the index, or else any field of a hash or any JSONPath. */

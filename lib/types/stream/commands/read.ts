@@ -170,6 +170,7 @@ function waitForEntries<Result>(
       const after = positions[i];
       if (reader && minIdle !== undefined && sameId(after as StreamId, MAX_ID)) {
         const group = stream!.groups!.get(reader.group)!;
+        const wasClaimedFrom = group.isClaimedFrom;
         const batch = claimAndDeliver(
           group,
           admit(store, key, group, reader.consumer),
@@ -177,6 +178,8 @@ function waitForEntries<Result>(
           most,
           noAck,
         );
+        // A group's first claim puts its entries in order, which takes memory.
+        if (!wasClaimedFrom) reweigh(store, key);
         if (batch[0].length === 0) return;
         store.changedQuietly(key);
         found.push([key, ...batch]);
@@ -290,6 +293,12 @@ function deliver(
     : deliverNew(group, consumer, count, noAck);
   if (entries.length > 0) store.changedQuietly(key);
   return isHistory || entries.length > 0 ? entries : undefined;
+}
+
+/** Takes note of growth that is no write. */
+function reweigh(store: Store, key: string): void {
+  store.keyspace.reweigh(store.find(key));
+  store.engine.grew();
 }
 
 /** Takes over the entries that have been idle longest, and fills the rest of `count` with new ones. */
