@@ -4,7 +4,7 @@
 import { createCache } from 'async-cache-dedupe';
 import { LoadingCache, type LoadingCacheSettings } from 'keyloft';
 import { LRUCache } from 'lru-cache';
-import { coldKey, FIRST_CALLS, inTicks, printColdTable, timeFirstCalls } from './loading/cold.js';
+import { coldKey, FIRST_LOADS, inTicks, printColdTable, timeFirstCalls } from './loading/cold.js';
 import { flat, keyKinds } from './loading/keys.js';
 import { isolated } from './support/isolate.js';
 import { nanosPerOperation } from './support/measure.js';
@@ -124,7 +124,7 @@ const run = await isolated(async ({ contestant, cell }: Job) => {
   const keyAt = keyKinds[keys];
   if (colds.includes(cells[cell])) {
     const read = inTicks(together ? 100 : 1, (n) => get(keyAt(coldKey(n, hits))));
-    return timeFirstCalls(FIRST_CALLS, { hits, loads: () => loads }, read);
+    return timeFirstCalls(FIRST_LOADS, { hits, loads: () => loads }, read);
   }
   const stored = Array.from({ length: entries }, (_, n) => flat(keyAt(n)));
   for (let from = 0; from < entries; from += 100) await getEach(stored.slice(from, from + 100));
@@ -160,6 +160,6 @@ for (const [title, table] of [
     rows,
   );
 }
-printColdTable('LoadingCache', FIRST_CALLS, names, colds, (contestant, cell) =>
+printColdTable('LoadingCache', FIRST_LOADS, names, colds, (contestant, cell) =>
   run({ contestant, cell: cells.indexOf(cell) }),
 );

@@ -3,6 +3,7 @@ import { printTable, times } from '../support/report.js';
 
 /** How many calls each reading covers, from the first. Work that waits for a server gets fewer. */
 export const FIRST_CALLS = [1000, 100_000];
+export const FIRST_LOADS = [1000, 150_000];
 export const FIRST_REQUESTS = [1000, 10_000];
 
 /** A cell that hits goes round this many keys. */

@@ -14,9 +14,11 @@ export class PendingMap<K, V> extends KeyMap<K, V> {
   }
 
   override set(key: K, value: V): void {
-    this.#indexLoneKey();
     // Only the index can find `NaN`.
-    if (this.values.length > 0 || Number.isNaN(key)) return super.set(key, value);
+    if (this.values.length > 0 || Number.isNaN(key)) {
+      this.#indexLoneKey();
+      return super.set(key, value);
+    }
     this.#loneKey = key;
     this.values.push(value);
   }

@@ -24,17 +24,18 @@ export class Entry<K, V> {
   /** `undefined` if the key does not exist. */
   declare readonly value: V | undefined;
   declare readonly tags: readonly string[] | undefined;
-  taggings: Tagging<K>[] | undefined;
+  declare taggings: Tagging<K>[] | undefined;
   /** When to reload it ahead of time; `-Infinity` once it has been marked stale. */
-  refreshAt: number;
+  declare refreshAt: number;
   /** When its TTL ends. */
-  staleAt: number;
+  declare staleAt: number;
 
   constructor(key: K, value: V | undefined, tags?: readonly string[]) {
     this.key = key;
     this.value = value;
     this.tags = tags?.slice();
-    // Set here, after the fields began as `undefined`, so that V8 does not box a copy for each.
+    // The times begin as `undefined`, so that V8 does not box a copy for each.
+    this.taggings = this.refreshAt = this.staleAt = undefined as never;
     this.refreshAt = this.staleAt = Infinity;
   }
 
@@ -155,11 +156,6 @@ export class EntryStore<K, V> {
     return entry?.isWithin(this.#settings.clock.now(), grace) ? entry : undefined;
   }
 
-  /** The time, for several writes to share, if they are likely to need it. */
-  now(): number | undefined {
-    return this.#keyspace.expiringCount > 0 ? this.#settings.clock.now() : undefined;
-  }
-
   /** Replaces the key's entry. Throws `OOM` if there is no room and nothing may be evicted. */
   set(key: K, value: V | undefined, { ttl, tags }: WriteOptions, now?: number): void {
     const exists = value !== undefined;
@@ -178,7 +174,7 @@ export class EntryStore<K, V> {
       while (this.#unfollowed.length > 0) this.#unfollowed.pop()!();
     }
     try {
-      if (exists) this.#setValue(entry, ttl, now);
+      if (exists) this.#setValue(key, entry, ttl, now);
       else this.absences!.set(key, entry, { ttl });
     } catch (error) {
       this.tags.unlink(entry);
@@ -188,8 +184,7 @@ export class EntryStore<K, V> {
     if (!exists) this.values.delete(key);
   }
 
-  #setValue(entry: Entry<K, V>, ttl?: number, now?: number): void {
-    const { key } = entry;
+  #setValue(key: K, entry: Entry<K, V>, ttl?: number, now?: number): void {
     if (this.timed) {
       now ??= this.#settings.clock.now();
       ttl = this.#settings.jittered(ttl ?? this.ttl);

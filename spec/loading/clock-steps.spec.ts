@@ -85,6 +85,25 @@ it('saves and restores by the wall clock, after it has been set back', () => {
   }
 });
 
+it.each(['before', 'after'])(
+  'gives a load its whole timeout if Date.now is held still %s the cache is made',
+  async (when) => {
+    const held = realNow();
+    const hold = () => vi.spyOn(Date, 'now').mockReturnValue(held);
+    const { promise, resolve } = deferred<string>();
+    if (when === 'before') hold();
+    const cache = create({ load: (key) => (key === 'slow' ? promise : key) });
+    const now = hold();
+    await cache.get('early');
+    vi.spyOn(performance, 'now').mockReturnValue(performance.now() + HOUR);
+    const read = cache.get('slow');
+    now.mockReturnValue(held + 1);
+    await cache.get('late');
+    resolve('value');
+    expect(await read).toBe('value');
+  },
+);
+
 it('never calls Date.now on the monotonic clock', async () => {
   const now = vi.spyOn(Date, 'now');
   const guard = new BloomGuard<string>({ capacity: 9 });

@@ -11,20 +11,20 @@ export class Chain<Item extends Linked<Item>> {
 
   /** Adds `item` at the end, or else at the front. */
   add(item: Item, atFront?: boolean): void {
-    const next = atFront ? this.first : undefined;
-    this.#link(atFront ? undefined : this.last, item);
-    this.#link(item, next);
+    const previous = (item.previous = atFront ? undefined : this.last);
+    const next = (item.next = atFront ? this.first : undefined);
+    if (previous === undefined) this.first = item;
+    else previous.next = item;
+    if (next === undefined) this.last = item;
+    else next.previous = item;
   }
 
   remove(item: Item): void {
-    this.#link(item.previous, item.next);
+    const { previous, next } = item;
+    if (previous === undefined) this.first = next;
+    else previous.next = next;
+    if (next === undefined) this.last = previous;
+    else next.previous = previous;
     item.previous = item.next = undefined;
-  }
-
-  #link(left: Item | undefined, right: Item | undefined): void {
-    if (left) left.next = right;
-    else this.first = right;
-    if (right) right.previous = left;
-    else this.last = left;
   }
 }

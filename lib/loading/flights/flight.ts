@@ -2,6 +2,9 @@ import type { Source, WriteOptions } from '../loader.js';
 
 const NO_CHOICES = { ttl: undefined, tags: undefined };
 
+// Each miss makes a flight and a call. Their constructors assign every field, because initialisers and
+// `#private` members would take another function to set up, which is slow until V8 has optimised it.
+
 /** One load of one key, shared by everyone who asks for that key meanwhile. */
 export class Flight<K, V> {
   declare readonly key: K;
@@ -13,32 +16,39 @@ export class Flight<K, V> {
   declare resolve: (value: V | undefined) => void;
   declare reject: (error: unknown) => void;
   /** The call to the origin that is to answer it: none until it is sent there, as while a tier has it. */
-  call: Call<K, V> | undefined;
+  declare call: Call<K, V> | undefined;
   /** What the loader has said about the entry so far. */
   declare choices: WriteOptions;
   /** The one that opened it, and those that have joined, less those that have aborted. */
-  waiters = 1;
+  declare waiters: number;
   /** Whether the one that opened it is a refresh, which wants the answer only to store it. */
-  refreshes = false;
+  declare refreshes: boolean;
   /** Whether it waits for the end of the tick, to go in a batch. It needs no timer until then. */
-  gathering = false;
-  settled = false;
+  declare gathering: boolean;
+  declare settled: boolean;
   /** Whether the key changed meanwhile, so that the answer may be given but not stored. */
-  revoked = false;
+  declare revoked: boolean;
   /** Whether it died with the request that opened it, so that those who joined should ask again. */
-  abandoned = false;
+  declare abandoned: boolean;
   /** Whether `onError` has been told of its failure. */
-  reported = false;
+  declare reported: boolean;
 
   constructor(key: K, epoch: number, source: Source<K, V> | undefined) {
     this.key = key;
     this.source = source;
     this.choices = source ?? NO_CHOICES;
     this.epoch = epoch;
-    this.promise = new Promise((resolve, reject) => {
-      this.resolve = resolve;
-      this.reject = reject;
-    });
+    this.call = undefined;
+    this.waiters = 1;
+    this.refreshes = this.gathering = this.settled = false;
+    this.revoked = this.abandoned = this.reported = false;
+    this.promise = new Promise(this.hold.bind(this));
+  }
+
+  /** The promise's executor. Bound, it is less garbage than a closure. */
+  private hold(resolve: this['resolve'], reject: this['reject']): void {
+    this.resolve = resolve;
+    this.reject = reject;
   }
 }
 
@@ -59,32 +69,36 @@ export class Call<K, V> {
   /** The number of its flights that have not settled. */
   declare unsettled: number;
   /** When it times out, in elapsed time: `undefined` until the loader starts. */
-  deadline: number | undefined;
-  startedAt = 0;
-  ended = false;
-  holdsSlot = false;
+  declare deadline: number | undefined;
+  declare startedAt: number;
+  declare ended: boolean;
+  declare holdsSlot: boolean;
   /** The number of nested reads that its loader awaits. */
-  nestedReads = 0;
+  declare nestedReads: number;
   /** The flights that those reads joined. */
-  awaited: Flight<K, V>[] | undefined;
+  declare awaited: Flight<K, V>[] | undefined;
   /** Its neighbours in a `Chain`. */
-  previous: Call<K, V> | undefined;
-  next: Call<K, V> | undefined;
+  declare previous: Call<K, V> | undefined;
+  declare next: Call<K, V> | undefined;
   /** For a call that had to wait: runs its loader, in the context that made the call. */
-  giveTurn: (() => void) | undefined;
-  #controller: AbortController | undefined;
+  declare giveTurn: (() => void) | undefined;
+  declare private aborter: AbortController | undefined;
 
   constructor(flights: Flight<K, V>[], patient = false, trial = false) {
     this.flights = flights;
     this.patient = patient;
     this.trial = trial;
     this.unsettled = flights.length;
+    this.deadline = this.awaited = this.giveTurn = this.aborter = undefined;
+    this.previous = this.next = undefined;
+    this.startedAt = this.nestedReads = 0;
+    this.ended = this.holdsSlot = false;
     for (let at = 0; at < flights.length; at++) flights[at].call = this;
   }
 
   /** Made on first use, since it costs more than the whole of a load that has no need of it. */
   get controller(): AbortController {
-    return (this.#controller ??= new AbortController());
+    return (this.aborter ??= new AbortController());
   }
 
   /** Whether this call is `other`, or waits for it through any chain of nested reads. */

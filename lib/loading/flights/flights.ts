@@ -77,6 +77,8 @@ export class Flights<K, V> {
   readonly #cache: FlightsOwner<K, V>;
   readonly #onError: (error: unknown) => void;
   readonly #gatherer: Gatherer<K, V, Waiter<K, V>> | undefined;
+  /** Whether a plain miss has nothing to do but call the loader and share the flight's promise. */
+  readonly #isDirect: boolean;
 
   constructor(cache: FlightsOwner<K, V>) {
     this.#cache = cache;
@@ -84,7 +86,9 @@ export class Flights<K, V> {
     this.hasLoader = !!(cache.options.load ?? cache.options.loadMany);
     this.#store = cache.store;
     this.#onError = cache.settings.onError;
-    if (cache.options.batch) {
+    const { batch, tier, waitUntil, staleIfError, fallback } = cache.options;
+    this.#isDirect = !(batch || tier || waitUntil || staleIfError || fallback);
+    if (batch) {
       this.#gatherer = new Gatherer(cache.home, ({ flights, waiter }) => {
         cache.route(unsettled(flights), waiter);
         for (const flight of flights) {
@@ -101,6 +105,12 @@ export class Flights<K, V> {
     // Most loads are plain misses, which have no use for the arrays of a batch.
     if (waiter.parent || this.#table.get(key)) return this.loadMany([key], waiter)[0];
     const flight = this.#open(key, waiter.source);
+    const { origin } = this;
+    if (this.#isDirect && isPlain(waiter) && origin.isClear) {
+      origin.startAtOnce(new Call(arrayOf(flight)));
+      origin.watchdog.watch(flight);
+      return flight.promise;
+    }
     this.#dispatch(arrayOf(flight), waiter);
     return this.#wait(flight, waiter, flight.epoch);
   }
@@ -248,11 +258,10 @@ export class Flights<K, V> {
     return (flight.choices = new Context(flight.call!, this.#cache, previous, flight.source));
   }
 
-  /** Settles a call's flights from its loader's result. */
-  fulfil(call: Call<K, V>, result: unknown): void {
+  /** Settles a call's flights from its loader's result. Giving `now` saves asking the clock. */
+  fulfil(call: Call<K, V>, result: unknown, now?: number): void {
     const { flights } = call;
     const isBatch = this.#usesBatchLoader(call);
-    const now = isBatch ? this.#store.now() : undefined;
     for (let at = 0; at < flights.length; at++) {
       const flight = flights[at];
       if (flight.settled) continue;

@@ -1,5 +1,5 @@
 import type { HomeContext } from '../../core/async-context.js';
-import { type Clock, elapsed } from '../../core/clock.js';
+import { type Clock } from '../../core/clock.js';
 import { type Call, type Flight, unsettled } from './flight.js';
 
 /** The origin, as its watchdog knows it. */
@@ -8,6 +8,7 @@ interface Watched<K, V> {
   readonly home: HomeContext;
   readonly timeout: number;
   readonly limiters: readonly unknown[];
+  elapsed(): number;
   timeOut(call: Call<K, V>): void;
   catchUp(): void;
   noteRejection(flight: Flight<K, V>, error: unknown): void;
@@ -46,7 +47,7 @@ export class Watchdog<K, V> {
 
   #setTimer(flights: Flight<K, V>[]): void {
     const origin = this.#origin;
-    const now = elapsed(origin.clock);
+    const now = origin.elapsed();
     let due = now + origin.timeout;
     for (const { call } of unsettled(flights)) {
       due = Math.min(

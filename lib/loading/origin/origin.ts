@@ -16,7 +16,7 @@ export type Stopwatch = (duration: number, succeeded: boolean) => void;
 /** What calls the loaders and settles the flights, when the origin says. */
 interface Loads<K, V> {
   invoke(call: Call<K, V>): unknown;
-  fulfil(call: Call<K, V>, result: unknown): void;
+  fulfil(call: Call<K, V>, result: unknown, now?: number): void;
   fail(flight: Flight<K, V>, error: unknown): void;
 }
 
@@ -44,11 +44,16 @@ export class Origin<K, V> implements LimitHost {
   readonly #running = new Chain<Call<K, V>>();
   /** Loaders whose nested read is answered, and which need a slot to go on. */
   readonly #resuming: (() => void)[] = [];
+  /** `Date.now`, if the clock is the system's and no test or framework has replaced that. */
+  readonly #realNow: unknown;
+  /** The latest reading of the clock: its `now`, if that was asked, and its steady time. */
+  #now: number | undefined;
+  #elapsed = 0;
   #advancing = false;
   #cancelWakeUp: (() => void) | undefined;
 
   constructor(
-    { origin = {}, timeout = 30_000 }: LoadingCacheOptions<K, V>,
+    { origin = {}, timeout = 30_000, clock: given }: LoadingCacheOptions<K, V>,
     clock: Clock,
     home: HomeContext,
     flights: Loads<K, V>,
@@ -57,6 +62,7 @@ export class Origin<K, V> implements LimitHost {
     this.#flights = flights;
     this.clock = clock;
     this.home = home;
+    this.#realNow = !given && /\[native/.test(String(Date.now)) && Date.now;
     this.timeout = timeout;
     this.#concurrency = origin.concurrency ?? Infinity;
     this.#maxQueue = origin.maxQueue ?? 10_000;
@@ -72,12 +78,25 @@ export class Origin<K, V> implements LimitHost {
     return this.#concurrency === Infinity && this.limiters.length === 0 && !this.#advancing;
   }
 
+  /**
+   * The time that calls go by. Steady time is the dearer to read, so on the real clock it is read once
+   * a millisecond, and the `now` that shows when to do so also dates the call's entries.
+   */
+  elapsed(): number {
+    const now = Date.now === this.#realNow ? this.clock.now() : undefined;
+    if (now === undefined || now !== this.#now) {
+      this.#now = now;
+      this.#elapsed = elapsed(this.clock);
+    }
+    return this.#elapsed;
+  }
+
   /** Starts a call while `isClear`. */
   startAtOnce(call: Call<K, V>): void {
-    const now = elapsed(this.clock);
+    const now = this.elapsed();
     this.#advancing = true;
     try {
-      while (this.#timeOutOldest(now));
+      while (this.#running.first && this.#timeOutOldest(now));
       this.#start(call, now);
     } finally {
       this.#advancing = false;
@@ -107,7 +126,11 @@ export class Origin<K, V> implements LimitHost {
   /** Starts what may start, and sheds what may not wait. */
   advance(): void {
     // A loader that reads other keys comes back here. Looping instead keeps the stack flat.
-    if (this.#advancing || this.#isIdle) return;
+    if (
+      this.#advancing ||
+      (!this.queue.first && this.#resuming.length === 0 && !this.#cancelWakeUp)
+    )
+      return;
     this.#advancing = true;
     try {
       this.#cancelWakeUp?.();
@@ -120,7 +143,7 @@ export class Origin<K, V> implements LimitHost {
 
   /** Does what timers should have done by now, for runtimes in which they may never fire. */
   catchUp(): void {
-    while (this.#running.first && this.#timeOutOldest(elapsed(this.clock)));
+    while (this.#running.first && this.#timeOutOldest(this.elapsed()));
     if (this.#cancelWakeUp) this.advance();
   }
 
@@ -181,10 +204,6 @@ export class Origin<K, V> implements LimitHost {
     });
   }
 
-  get #isIdle(): boolean {
-    return !this.queue.first && this.#resuming.length === 0 && !this.#cancelWakeUp;
-  }
-
   /** Resumes, starts or sheds one call, and tells whether it could. */
   #step(): boolean {
     const slotIsFree = this.counts.active < this.#concurrency;
@@ -194,7 +213,7 @@ export class Origin<K, V> implements LimitHost {
     }
     const call = this.queue.first;
     if (!call) return false;
-    const now = elapsed(this.clock);
+    const now = this.elapsed();
     if (this.#timeOutOldest(now)) return true;
     if (!slotIsFree) return false;
     for (const limiter of this.limiters) {
@@ -241,10 +260,7 @@ export class Origin<K, V> implements LimitHost {
     } catch (error) {
       outcome = Promise.reject(error);
     }
-    Promise.resolve(outcome).then(
-      (result) => this.#succeed(call, result),
-      (error: unknown) => this.#fail(call, error),
-    );
+    Promise.resolve(outcome).then(this.#succeed.bind(this, call), this.#fail.bind(this, call));
   }
 
   #succeed(call: Call<K, V>, result: unknown): void {
@@ -252,7 +268,7 @@ export class Origin<K, V> implements LimitHost {
     if (result instanceof Error) return this.#fail(call, result);
     this.#end(call, true);
     if (this.limiters.length > 0) this.#tellLimiters(call, true);
-    this.#flights.fulfil(call, result);
+    this.#flights.fulfil(call, result, this.#now);
     this.advance();
   }
 
@@ -279,7 +295,7 @@ export class Origin<K, V> implements LimitHost {
 
   #end(call: Call<K, V>, succeeded = false): void {
     if (call.deadline !== undefined) {
-      const duration = elapsed(this.clock) - call.startedAt;
+      const duration = this.elapsed() - call.startedAt;
       this.counts.loadTime += duration;
       for (let at = 0; at < this.stopwatches.length; at++)
         this.stopwatches[at](duration, succeeded);
