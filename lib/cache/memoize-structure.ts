@@ -1,3 +1,6 @@
+// The helpers that every key passes through are constants. The build would move a function declaration
+// into its only caller, which would then make a closure at each call.
+
 const DEEPEST = 500;
 const LONGEST = 2 ** 24;
 /** How many lists of field names are remembered, and the longest text that one of them may have. */
@@ -43,28 +46,20 @@ export function argumentsKey(args: readonly unknown[]): string {
 
 function append(key: string, value: unknown, depth: number): string {
   refuseIfLong(key.length);
-  switch (typeof value) {
-    case 'string':
-      return key + ((STRING_STARTS[value.length] ?? `"${value.length}:`) + value);
-    case 'number':
-      return key + numberKey(value);
-    case 'bigint':
-      return `${key}${value}n`;
-    case 'symbol': {
-      const name = Symbol.keyFor(value);
-      return name === undefined ? key + identityKey(value) : append(`${key}@`, name, depth);
-    }
-    case 'function':
-      return key + identityKey(value);
-    case 'object':
-      return value === null ? `${key}null,` : appendObject(key, value, depth + 1);
-    default:
-      return `${key}${value as boolean | undefined},`;
-  }
+  // A `switch` would have V8 work out the type's name.
+  if (typeof value === 'string')
+    return key + ((STRING_STARTS[value.length] ?? `"${value.length}:`) + value);
+  if (typeof value === 'number') return key + numberKey(value);
+  if (typeof value === 'object' && value !== null) return appendObject(key, value, depth + 1);
+  if (typeof value === 'function') return key + identityKey(value);
+  if (typeof value === 'bigint') return `${key}${value}n`;
+  if (typeof value !== 'symbol') return `${key}${value as boolean | null | undefined},`;
+  const name = Symbol.keyFor(value);
+  return name === undefined ? key + identityKey(value) : append(`${key}@`, name, depth);
 }
 
 /** Writing digits is slow, so a 32-bit integer is a plus sign and its four bytes. */
-function numberKey(number: number): string {
+const numberKey = (number: number): string => {
   if (Object.is(number, -0)) return '-0,';
   if ((number | 0) !== number) return `${number},`;
   const PLUS = 0x2b;
@@ -75,9 +70,9 @@ function numberKey(number: number): string {
     (number >> 8) & 255,
     number & 255,
   );
-}
+};
 
-function appendObject(key: string, object: object, depth: number): string {
+const appendObject = (key: string, object: object, depth: number): string => {
   if (depth > DEEPEST) {
     throw new RangeError(`A structural key may not be circular, or nested over ${DEEPEST} deep`);
   }
@@ -91,7 +86,7 @@ function appendObject(key: string, object: object, depth: number): string {
   return names.length === length + 1 && names[length] === 'length'
     ? appendItems(key + (ARRAY_STARTS[length] ?? `[${length}:`), object as unknown[], depth)
     : appendFields(`${key}Array`, object, depth);
-}
+};
 
 function appendItems(key: string, items: readonly unknown[], depth: number): string {
   for (let at = 0; at < items.length; at++) key = append(key, items[at], depth);
@@ -104,9 +99,7 @@ function appendFields(key: string, object: object, depth: number): string {
   const symbols = Object.getOwnPropertySymbols(object);
   if (symbols.length > 0) key += symbolsKey(fields, symbols, depth);
   const names = Object.getOwnPropertyNames(object);
-  const fits = ({ names: others }: Layout): boolean =>
-    others.length === names.length && others.every((name, at) => name === names[at]);
-  const { sorted, text } = layouts.get(names[0])?.find(fits) ?? addLayout(names);
+  const { sorted, text } = layoutOf(names);
   key += text;
   for (let at = 0; at < sorted.length; at++) key = append(key, fields[sorted[at]], depth);
   refuseIfLong(key.length);
@@ -117,6 +110,18 @@ function symbolsKey(fields: Record<symbol, unknown>, symbols: symbol[], depth: n
   const pairs = symbols.map((symbol): [symbol, unknown] => [symbol, fields[symbol]]);
   return `(${unorderedKey(pairs, depth)})`;
 }
+
+const layoutOf = (names: string[]): Layout => {
+  const known = layouts.get(names[0]);
+  for (let turn = 0; known !== undefined && turn < known.length; turn++) {
+    const others = known[turn].names;
+    if (others.length !== names.length) continue;
+    let at = 1;
+    while (at < names.length && others[at] === names[at]) at++;
+    if (at >= names.length) return known[turn];
+  }
+  return addLayout(names);
+};
 
 function addLayout(names: string[]): Layout {
   const sorted = [...names].sort();
@@ -161,7 +166,7 @@ function otherKey(
 }
 
 /** The name of the built-in class that made `object`, unless a subclass did. */
-function kindOf(object: object, prototype: object | null): string | undefined {
+const kindOf = (object: object, prototype: object | null): string | undefined => {
   // Names, unlike `instanceof`, also know objects from another realm, such as a Jest sandbox.
   const tag = Object.prototype.toString.call(object);
   if (tag === '[object Object]' && prototype === Object.prototype) return 'Object';
@@ -171,7 +176,7 @@ function kindOf(object: object, prototype: object | null): string | undefined {
     prototype === null ||
     (Object.hasOwn(prototype, 'constructor') && prototype.constructor.name === kind);
   return isDirect ? kind : undefined;
-}
+};
 
 function unorderedKey(pairs: Iterable<[unknown, unknown]>, depth: number): string {
   let length = 0;
