@@ -8,7 +8,6 @@
 import { createRequire } from 'node:module';
 import { Database } from 'keyloft';
 import { createRandom } from '../lib/core/random.js';
-import { boundary } from '../lib/types/sorted-set/score-boundary.js';
 import { SortedSet } from '../lib/types/sorted-set/sorted-set.js';
 import { isolated } from './support/isolate.js';
 import { liveBytes, nanosPerOperation } from './support/measure.js';
@@ -52,19 +51,19 @@ const contestants = {
   },
   structure: () => (): Board => {
     const set = new SortedSet();
-    const countUpTo = (max: number) => set.countBelow(boundary(max, true));
+    const countUpTo = (max: number) => set.countBelow(max, true);
     return {
       stored: set,
       add: (member, score) => set.set(member, score),
       rank: (member) => set.rank(member),
       byRank: (start, stop) => set.range(start, Math.min(stop + 1, set.size), scored),
-      byScore: (min, max) => set.range(set.countBelow(boundary(min)), countUpTo(max), alone),
+      byScore: (min, max) => set.range(set.countBelow(min, false), countUpTo(max), alone),
       popLowest() {
         const [lowest] = set.range(0, 1, scored);
         set.deleteRange(0, 1);
         return lowest;
       },
-      removeUpTo: (max) => set.deleteRange(set.countBelow(boundary(0)), countUpTo(max)),
+      removeUpTo: (max) => set.deleteRange(set.countBelow(0, false), countUpTo(max)),
       count: () => set.size,
     };
   },
@@ -122,6 +121,13 @@ const builds: Record<string, (size: number) => number> = {
   'zadd plus zrank, 10 distinct scores': () => below(10),
 };
 
+/** Reads that go to any of very many boards, so that none stays in the processor's cache. */
+const MANY = 20_000;
+const AMONG_MANY = `, among ${MANY.toLocaleString('en')} sets`;
+const scattered = Object.keys(steps)
+  .filter((title) => title.startsWith('zran'))
+  .map((title) => title + AMONG_MANY);
+
 const SIZES = [5, 25, 1000, 150_000];
 const BATCH = 5000;
 const WEIGHED = 150_000;
@@ -153,6 +159,13 @@ const run = await isolated(({ contestant, title, size }: Job) => {
     });
   }
   const create = contestants[contestant]();
+  if (title.endsWith(AMONG_MANY)) {
+    const boards = Array.from({ length: MANY }, () => fill(create()));
+    const step = steps[title.replace(AMONG_MANY, '')];
+    return nanosPerOperation(BATCH, () => {
+      for (let i = 0; i < BATCH; i++) results[0] = step(boards[below(MANY)], members);
+    });
+  }
   if (!(title in steps)) {
     const before = liveBytes();
     while (results.length * size < WEIGHED) results.push(fill(create()).stored);
@@ -167,9 +180,9 @@ const run = await isolated(({ contestant, title, size }: Job) => {
 
 const wanted = new RegExp(process.argv[2] ?? '', 'i');
 
-function compare(titles: string[]): (string | number)[][] {
+function compare(titles: string[], sizes = SIZES): (string | number)[][] {
   return titles
-    .flatMap((title) => SIZES.map((size) => ({ title, size })))
+    .flatMap((title) => sizes.map((size) => ({ title, size })))
     .filter(({ title, size }) => wanted.test(`${title} ${size}`))
     .map(({ title, size }) => {
       const [peer, structure, database] = (['peer', 'structure', 'database'] as const).map(
@@ -191,7 +204,7 @@ const columns = [
 printTable(
   'Sorted sets, in ns for each member or step',
   ['Work', ...columns],
-  compare([...Object.keys(builds), ...Object.keys(steps)]),
+  [...compare([...Object.keys(builds), ...Object.keys(steps)]), ...compare(scattered, [SIZES[0]])],
 );
 printTable(
   'Sorted sets in memory',

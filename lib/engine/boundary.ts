@@ -38,13 +38,13 @@ export abstract class CommandBoundary {
   enter(): void {
     if (this.#depth++ > 0) return;
     this.clock.freeze();
-    if (this.mayBeOverBudget) this.evict();
+    if (this.mayBeOverBudget === true) this.evict();
   }
 
   /** Closes a boundary. */
   leave(): void {
     if (this.#depth > 1) this.#depth--;
-    else if (this.#hasDeferredWork) this.#settle();
+    else if (this.#hasDeferredWork === true) this.#settle();
     else this.#rest();
   }
 

@@ -71,19 +71,19 @@ export class Store {
     return this.engine.clock.now();
   }
 
-  /** The slot of `key` in `keyspace`, or -1. It is good until the next lookup or removal. */
+  /** The slot of `key` in `keyspace`, or -1. It is good until the next lookup or removal. @inline */
   find(key: Key): number {
     const slot = this.#locate(key);
     return slot < 0 || this.#fields === undefined ? slot : this.#expireFields(slot);
   }
 
-  /** `find` for a read: it counts a hit or a miss, and is observed. */
+  /** `find` for a read: it counts a hit or a miss, and is observed. @inline */
   findToRead(key: Key, publishesMiss = true): number {
     const { engine } = this;
     const slot = this.find(key);
     if (slot >= 0) engine.hits++;
     else this.#miss(key);
-    if (engine.isOverheard) this.audience.tellOfRead(key, slot < 0 && publishesMiss);
+    if (engine.isOverheard === true) this.audience.tellOfRead(key, slot < 0 && publishesMiss);
     return slot;
   }
 
@@ -93,12 +93,12 @@ export class Store {
     return slot < 0 ? undefined : this.keyspace.valueAt(slot);
   }
 
-  /** The value of `key`, of whatever type, for a read. */
+  /** The value of `key`, of whatever type, for a read. @flatten */
   readAny(key: Key): Stored | undefined {
     return this.#access(this.findToRead(key));
   }
 
-  /** The value of `key`, of whatever type, for a write. */
+  /** The value of `key`, of whatever type, for a write. @flatten */
   editAny(key: Key): Stored | undefined {
     return this.#access(this.find(key));
   }
@@ -273,6 +273,7 @@ export class Store {
     this.engine.countAs(0);
   }
 
+  /** @inline */
   #locate(key: Key): number {
     if (typeof key === 'string') {
       const slot = (this.#recentSlot = this.keyspace.find(key));
@@ -293,9 +294,10 @@ export class Store {
     this.keyspace.learner?.miss(toText(key));
   }
 
+  /** @inline */
   #access(slot: number): Stored | undefined {
     if (slot < 0) return undefined;
-    if (this.engine.touches) this.keyspace.touch(slot);
+    if (this.engine.touches === true) this.keyspace.touch(slot);
     return this.keyspace.valueAt(slot);
   }
 

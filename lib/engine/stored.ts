@@ -102,7 +102,7 @@ export function weigh(key: string, value: Stored): number {
   return stringBytes(key) + bytesOf(value);
 }
 
-/** `value`, if it is missing or of this class. Otherwise it throws WRONGTYPE. */
+/** `value`, if it is missing or of this class. Otherwise it throws WRONGTYPE. @inline */
 export function ofClass<Value>(value: Stored | undefined, type: ClassOf<Value>): Value | undefined {
   return value === undefined || value instanceof type ? (value as Value) : fail(WRONG_TYPE);
 }

@@ -1,8 +1,8 @@
 import { KeyIndex } from '../../core/keys/key-index.js';
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
-import type { Boundary } from './score-boundary.js';
+import { boundary } from './score-boundary.js';
 import { ScoreTree } from './score-tree.js';
-import type { Convert, EditableScores } from './scores.js';
+import type { Convert, Scores } from './scores.js';
 
 /** This object and its tree, each with an array by slot. */
 const EMPTY_BYTES = 2 * (OBJECT_BYTES + 4 * POINTER_BYTES + ARRAY_BYTES);
@@ -16,7 +16,7 @@ const slotOf = (_member: string, _score: number, slot: number): number => slot;
  * Any number of members with scores. Members sit in dense slots, which give O(1) lookups and random
  * picks, and a tree keeps the slots in order. A removal moves the last member into the gap.
  */
-export class IndexedScores implements EditableScores {
+export class IndexedScores implements Scores {
   readonly #members = new KeyIndex<string>();
   readonly #order = new ScoreTree(this.#members);
   #scores: number[] = [];
@@ -82,8 +82,8 @@ export class IndexedScores implements EditableScores {
     for (const slot of slots) this.removeAt(slot);
   }
 
-  countBelow(place: Boundary): number {
-    return this.#order.countBelow(place);
+  countBelow(score: number, isAfterEquals: boolean, member?: string): number {
+    return this.#order.countBelow(boundary(score, isAfterEquals, member));
   }
 
   range<T>(start: number, end: number, convert: Convert<T>): T[] {

@@ -1,6 +1,6 @@
 import { ARRAY_BYTES, OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
-import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
-import type { Convert, EditableScores } from './scores.js';
+import { tieIsBefore } from './score-boundary.js';
+import type { Convert, Scores } from './scores.js';
 
 /** Past this many members, an index finds one sooner than `indexOf` does. */
 export const MOST_LISTED = 32;
@@ -11,7 +11,7 @@ const EMPTY_BYTES = OBJECT_BYTES + 4 * POINTER_BYTES + 2 * ARRAY_BYTES;
  * A few members with scores, in two arrays that are kept in order, so a slot is a rank. The arrays
  * are sized here, since `push` would give each of them room for 17.
  */
-export class ListedScores implements EditableScores {
+export class ListedScores implements Scores {
   size = 0;
   #members: (string | undefined)[] = [];
   #scores: number[] = [];
@@ -51,12 +51,11 @@ export class ListedScores implements EditableScores {
     const members = this.#members;
     const scores = this.#scores;
     const member = members[slot]!;
-    const place = boundary(score, false, member);
-    for (; slot > 0 && !this.#isBefore(slot - 1, place); slot--) {
+    for (; slot > 0 && !this.#isBefore(slot - 1, score, false, member); slot--) {
       members[slot] = members[slot - 1];
       scores[slot] = scores[slot - 1];
     }
-    for (; slot + 1 < this.size && this.#isBefore(slot + 1, place); slot++) {
+    for (; slot + 1 < this.size && this.#isBefore(slot + 1, score, false, member); slot++) {
       members[slot] = members[slot + 1];
       scores[slot] = scores[slot + 1];
     }
@@ -79,11 +78,21 @@ export class ListedScores implements EditableScores {
     while (this.size > start) members[--this.size] = undefined;
   }
 
-  countBelow(place: Boundary): number {
+  /** Among so few, a scan of the scores beats bisection, which is left for the ties. */
+  countBelow(score: number, isAfterEquals: boolean, member?: string): number {
+    const { size } = this;
+    const scores = this.#scores;
+    // A range with an open end needs no scan, and any other scan then has a score to stop it.
+    if (size === 0 || scores[size - 1] < score) return size;
     let low = 0;
+    while (scores[low] < score) low++;
+    return scores[low] > score ? low : this.#bisect(low, score, isAfterEquals, member);
+  }
+
+  #bisect(low: number, score: number, isAfterEquals: boolean, member?: string): number {
     for (let high = this.size; low < high;) {
       const middle = (low + high) >>> 1;
-      if (this.#isBefore(middle, place)) low = middle + 1;
+      if (this.#isBefore(middle, score, isAfterEquals, member)) low = middle + 1;
       else high = middle;
     }
     return low;
@@ -103,16 +112,16 @@ export class ListedScores implements EditableScores {
     test: (score: number) => boolean,
     visit: Convert<boolean>,
   ): void {
-    for (let at = this.countBelow(boundary(min)); at < this.size; at++) {
+    for (let at = this.countBelow(min, false); at < this.size; at++) {
       const score = this.#scores[at];
       if (score >= end || (test(score) && !visit(this.#members[at]!, score))) return;
     }
   }
 
-  #isBefore(slot: number, place: Boundary): boolean {
-    const score = this.#scores[slot];
+  #isBefore(slot: number, score: number, isAfterEquals: boolean, member?: string): boolean {
+    const own = this.#scores[slot];
     return (
-      score < place.score || (!(score > place.score) && tieIsBefore(this.#members[slot]!, place))
+      own < score || (!(own > score) && tieIsBefore(this.#members[slot]!, isAfterEquals, member))
     );
   }
 

@@ -1,6 +1,8 @@
-import { OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
+// A handful of members with scores, as one string of packed rows in order, in half the memory of two
+// arrays. A slot is a row's offset. A score's cell holds the bytes of the double, less the zeros at
+// its end. The functions do what the methods of `Scores` do.
+
 import {
-  findRow,
   LONGEST_CELL,
   nextCell,
   nextRow,
@@ -9,8 +11,8 @@ import {
   skipRows,
   toCell,
 } from '../shared/table/packed-rows.js';
-import { type Boundary, boundary, tieIsBefore } from './score-boundary.js';
-import type { Convert, Scores } from './scores.js';
+import { tieIsBefore } from './score-boundary.js';
+import { type Convert, memberAlone } from './scores.js';
 
 /** Every read decodes rows one by one, so few are packed. */
 const MOST_PACKED = 8;
@@ -18,80 +20,66 @@ const MOST_PACKED = 8;
 const bytes = /* @__PURE__ */ new Uint8Array(8);
 const double = /* @__PURE__ */ new DataView(bytes.buffer);
 
-/**
- * A handful of members with scores, as packed rows in order, in half the memory of two arrays. A
- * slot is a row's offset. A score's cell holds the bytes of the double, less the zeros at its end.
- */
-export class PackedScores implements Scores {
-  size = 0;
-  #rows = '';
+/** Whether `member` may join `size` packed members. */
+export function fitsPacked(size: number, member: string): boolean {
+  return size < MOST_PACKED && member.length <= LONGEST_CELL;
+}
 
-  get bytes(): number {
-    return OBJECT_BYTES + 2 * POINTER_BYTES + stringBytes(this.#rows);
+export function packedScoreAt(rows: string, slot: number): number {
+  const cell = nextCell(rows, slot);
+  const length = rows.charCodeAt(cell);
+  double.setFloat64(0, 0);
+  for (let at = 0; at < length; at++) bytes[at] = rows.charCodeAt(cell + 1 + at);
+  return double.getFloat64(0);
+}
+
+export function packedRankAt(rows: string, slot: number): number {
+  let rank = 0;
+  for (let at = 0; at < slot; at = nextRow(rows, at)) rank++;
+  return rank;
+}
+
+/** `rows` with a member that they lack. */
+export function withPacked(rows: string, member: string, score: number): string {
+  const slot = skipRows(rows, 0, countPackedBelow(rows, score, false, member));
+  return replaceCells(rows, slot, slot, toCell(member) + toScoreCell(score));
+}
+
+export function countPackedBelow(
+  rows: string,
+  score: number,
+  isAfterEquals: boolean,
+  member?: string,
+): number {
+  let rank = 0;
+  for (let slot = 0; slot < rows.length; rank++, slot = nextRow(rows, slot)) {
+    const own = packedScoreAt(rows, slot);
+    if (own < score) continue;
+    if (own > score || !tieIsBefore(readCell(rows, slot), isAfterEquals, member)) break;
   }
+  return rank;
+}
 
-  hasRoomFor(member: string): boolean {
-    return this.size < MOST_PACKED && member.length <= LONGEST_CELL;
+export function packedRange<T>(rows: string, start: number, end: number, convert: Convert<T>): T[] {
+  const results = new Array<T>(end - start);
+  let slot = skipRows(rows, 0, start);
+  for (let at = 0; at < results.length; at++, slot = nextRow(rows, slot)) {
+    const score = convert === memberAlone ? 0 : packedScoreAt(rows, slot);
+    results[at] = convert(readCell(rows, slot), score);
   }
+  return results;
+}
 
-  find(member: string): number {
-    return findRow(this.#rows, member);
-  }
-
-  memberAt(slot: number): string {
-    return readCell(this.#rows, slot);
-  }
-
-  scoreAt(slot: number): number {
-    const rows = this.#rows;
-    const cell = nextCell(rows, slot);
-    const length = rows.charCodeAt(cell);
-    double.setFloat64(0, 0);
-    for (let at = 0; at < length; at++) bytes[at] = rows.charCodeAt(cell + 1 + at);
-    return double.getFloat64(0);
-  }
-
-  rankAt(slot: number): number {
-    let rank = 0;
-    for (let at = 0; at < slot; at = nextRow(this.#rows, at)) rank++;
-    return rank;
-  }
-
-  add(member: string, score: number): void {
-    const slot = skipRows(this.#rows, 0, this.countBelow(boundary(score, false, member)));
-    this.#rows = replaceCells(this.#rows, slot, slot, toCell(member) + toScoreCell(score));
-    this.size++;
-  }
-
-  countBelow(place: Boundary): number {
-    let rank = 0;
-    for (let slot = 0; rank < this.size; rank++, slot = nextRow(this.#rows, slot)) {
-      const score = this.scoreAt(slot);
-      if (score < place.score) continue;
-      if (score > place.score || !tieIsBefore(this.memberAt(slot), place)) break;
-    }
-    return rank;
-  }
-
-  range<T>(start: number, end: number, convert: Convert<T>): T[] {
-    const results = new Array<T>(end - start);
-    let slot = skipRows(this.#rows, 0, start);
-    for (let at = 0; at < results.length; at++, slot = nextRow(this.#rows, slot)) {
-      results[at] = convert(this.memberAt(slot), this.scoreAt(slot));
-    }
-    return results;
-  }
-
-  select(
-    min: number,
-    end: number,
-    test: (score: number) => boolean,
-    visit: Convert<boolean>,
-  ): void {
-    for (let slot = 0; slot < this.#rows.length; slot = nextRow(this.#rows, slot)) {
-      const score = this.scoreAt(slot);
-      if (score >= min && score < end && test(score) && !visit(this.memberAt(slot), score)) return;
-    }
+export function selectPacked(
+  rows: string,
+  min: number,
+  end: number,
+  test: (score: number) => boolean,
+  visit: Convert<boolean>,
+): void {
+  for (let slot = 0; slot < rows.length; slot = nextRow(rows, slot)) {
+    const score = packedScoreAt(rows, slot);
+    if (score >= min && score < end && test(score) && !visit(readCell(rows, slot), score)) return;
   }
 }
 

@@ -15,7 +15,7 @@ export const sortedSetRdb: RdbCodec<SortedSet> = {
   recordTypeOf: ({ encoding }, version) =>
     encoding === 'listpack' && version >= FIRST_WITH_LISTPACKS ? Type.ZSET_LISTPACK : Type.ZSET,
   write: writeSortedSet,
-  read: readSortedSet,
+  read: loadSortedSet,
 };
 
 function writeSortedSet(out: Writer, set: SortedSet, type: number | bigint): void {
@@ -30,7 +30,7 @@ function writeSortedSet(out: Writer, set: SortedSet, type: number | bigint): voi
   }
 }
 
-function readSortedSet(input: Reader, type: number | bigint, manner: Manner): SortedSet {
+function loadSortedSet(input: Reader, type: number | bigint, manner: Manner): SortedSet {
   const members: string[] = [];
   const scores: number[] = [];
   if (type === Type.ZSET || type === Type.ZSET_TEXT_SCORES) {

@@ -17,7 +17,7 @@ export function boundary(score: number, isAfterEquals = false, member?: string):
 }
 
 /** Whether `other`, whose score ties with that of a boundary, lies before it. */
-export function tieIsBefore(other: string, { member, isAfterEquals }: Boundary): boolean {
+export function tieIsBefore(other: string, isAfterEquals: boolean, member?: string): boolean {
   const order = member === undefined ? 0 : compareBytes(other, member);
   return order === 0 ? isAfterEquals : order < 0;
 }

@@ -179,7 +179,8 @@ export class ScoreTree {
       const middle = (low + high) >>> 1;
       const isBefore =
         scores[middle] < score ||
-        (!(scores[middle] > score) && tieIsBefore(this.#members.keyAt(slots[middle]), place));
+        (!(scores[middle] > score) &&
+          tieIsBefore(this.#members.keyAt(slots[middle]), place.isAfterEquals, place.member));
       if (isBefore) low = middle + 1;
       else high = middle;
     }

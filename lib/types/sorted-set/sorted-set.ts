@@ -1,17 +1,25 @@
-import { OBJECT_BYTES, POINTER_BYTES } from '../../encoding/heap.js';
+import { OBJECT_BYTES, POINTER_BYTES, stringBytes } from '../../encoding/heap.js';
 import { defaultRules, type Encoding, type EncodingRules } from '../../engine/encodings.js';
 import type { TypeTraits } from '../../engine/stored.js';
 import type { Trail } from '../../engine/trail.js';
 import { fitsListpack } from '../shared/listpack.js';
+import { findRow } from '../shared/table/packed-rows.js';
 import { IndexedScores } from './indexed-scores.js';
 import { ListedScores, MOST_LISTED } from './listed-scores.js';
-import { PackedScores } from './packed-scores.js';
-import type { Boundary } from './score-boundary.js';
-import type { Convert, EditableScores, Scores } from './scores.js';
+import {
+  countPackedBelow,
+  fitsPacked,
+  packedRange,
+  packedRankAt,
+  packedScoreAt,
+  selectPacked,
+  withPacked,
+} from './packed-scores.js';
+import type { Convert, Scores } from './scores.js';
 
 const TRAITS: TypeTraits = { eventClass: 'z', vanishesWhenEmpty: true };
 
-const SET_BYTES = OBJECT_BYTES + 2 * POINTER_BYTES;
+const SET_BYTES = OBJECT_BYTES + 3 * POINTER_BYTES;
 
 /** What has become of one member. */
 export type SortedSetChange =
@@ -26,7 +34,10 @@ export type SortedSetChange =
  */
 export class SortedSet {
   declare trail?: Trail<SortedSetChange>;
-  #rows: PackedScores | EditableScores = new PackedScores();
+  /** Packed rows are a bare string, which spares each tiny set an object and each read a hop. */
+  #rows: string | Scores = '';
+  /** How many rows there are while they are packed. */
+  #packedCount = 0;
   #encoding: Encoding<'listpack' | 'skiplist'>;
 
   constructor(rules: EncodingRules = defaultRules) {
@@ -52,7 +63,8 @@ export class SortedSet {
 
   /** The number of members. */
   get size(): number {
-    return this.#rows.size;
+    const rows = this.#rows;
+    return typeof rows === 'string' ? this.#packedCount : rows.size;
   }
 
   /** The encoding that Redis would use. It shows in the order of a scan and the sign of a zero. */
@@ -62,15 +74,16 @@ export class SortedSet {
 
   /** An estimate of the heap that the set holds. */
   get bytes(): number {
-    return SET_BYTES + this.#rows.bytes;
+    const rows = this.#rows;
+    return SET_BYTES + (typeof rows === 'string' ? stringBytes(rows) : rows.bytes);
   }
 
   /** A copy that shares nothing that can change. */
   clone(): SortedSet {
     const copy = new SortedSet();
     const rows = this.#rows;
-    copy.#rows =
-      rows instanceof PackedScores ? copyInto(copy.#rows, rows) : copyWithRoom(rows, this.size);
+    copy.#rows = typeof rows === 'string' ? rows : this.#copyWithRoom(rows.size);
+    copy.#packedCount = this.#packedCount;
     copy.#encoding = this.#encoding;
     return copy;
   }
@@ -83,42 +96,39 @@ export class SortedSet {
 
   /** The score of `member`, if it is there. */
   score(member: string): number | undefined {
-    const slot = this.#rows.find(member);
-    return slot < 0 ? undefined : this.#rows.scoreAt(slot);
+    const slot = this.#find(member);
+    return slot < 0 ? undefined : this.#scoreAt(slot);
   }
 
   /** The rank of `member`, or -1. */
   rank(member: string): number {
-    const slot = this.#rows.find(member);
-    return slot < 0 ? -1 : this.#rows.rankAt(slot);
+    const rows = this.#rows;
+    const slot = this.#find(member);
+    if (slot < 0) return -1;
+    return typeof rows === 'string' ? packedRankAt(rows, slot) : rows.rankAt(slot);
   }
 
   /** Gives `member` a score, which must not be NaN, and returns the score that it had. */
   set(member: string, score: number): number | undefined {
     const rows = this.#rows;
-    const slot = rows.find(member);
+    const slot = this.#find(member);
     const { listpack, skiplist, limits } = this.#encoding.rules;
     if (this.#encoding === listpack) {
       const outgrows =
-        slot < 0 && (rows.size >= limits.zsetEntries || !fitsListpack(member, limits.zsetValue));
+        slot < 0 && (this.size >= limits.zsetEntries || !fitsListpack(member, limits.zsetValue));
       if (outgrows) this.#encoding = skiplist;
       // A listpack keeps a whole score as an integer, and so has no negative zero.
       else if (score === 0) score = 0;
     }
     if (slot >= 0) {
-      const previous = rows.scoreAt(slot);
+      const previous = this.#scoreAt(slot);
       if (previous === score) return previous;
       const editable = this.#editable();
       editable.setScoreAt(editable === rows ? slot : editable.find(member), score);
       this.trail?.add(['put', member, score]);
       return previous;
     }
-    const isFull =
-      rows instanceof PackedScores
-        ? !rows.hasRoomFor(member)
-        : rows.size === MOST_LISTED && rows instanceof ListedScores;
-    if (isFull) this.#rows = copyWithRoom(rows, rows.size + 1);
-    this.#rows.add(member, score);
+    this.#add(member, score);
     this.trail?.add(['put', member, score]);
     return undefined;
   }
@@ -126,7 +136,7 @@ export class SortedSet {
   /** Removes `member`, and tells whether it was there. */
   delete(member: string): boolean {
     const rows = this.#rows;
-    const slot = rows.find(member);
+    const slot = this.#find(member);
     if (slot < 0) return false;
     const editable = this.#editable();
     editable.removeAt(editable === rows ? slot : editable.find(member));
@@ -145,14 +155,20 @@ export class SortedSet {
     }
   }
 
-  /** How many members lie before a boundary. */
-  countBelow(place: Boundary): number {
-    return this.#rows.countBelow(place);
+  /** How many members lie before the `Boundary` that has these parts. */
+  countBelow(score: number, isAfterEquals: boolean, member?: string): number {
+    const rows = this.#rows;
+    return typeof rows === 'string'
+      ? countPackedBelow(rows, score, isAfterEquals, member)
+      : rows.countBelow(score, isAfterEquals, member);
   }
 
   /** Converts the ranks from `start` up to but excluding `end`, which lie within the set. */
   range<T>(start: number, end: number, convert: Convert<T>): T[] {
-    return this.#rows.range(start, end, convert);
+    const rows = this.#rows;
+    return typeof rows === 'string'
+      ? packedRange(rows, start, end, convert)
+      : rows.range(start, end, convert);
   }
 
   /**
@@ -165,7 +181,9 @@ export class SortedSet {
     test: (score: number) => boolean,
     visit: Convert<boolean>,
   ): void {
-    this.#rows.select(min, end, test, visit);
+    const rows = this.#rows;
+    if (typeof rows === 'string') selectPacked(rows, min, end, test, visit);
+    else rows.select(min, end, test, visit);
   }
 
   /**
@@ -174,8 +192,8 @@ export class SortedSet {
    */
   at<T>(position: number, convert: Convert<T>): T {
     const rows = this.#rows;
-    return this.isCompact
-      ? rows.range(position, position + 1, convert)[0]
+    return typeof rows === 'string' || this.isCompact
+      ? this.range(position, position + 1, convert)[0]
       : convert(rows.memberAt(position), rows.scoreAt(position));
   }
 
@@ -193,18 +211,39 @@ export class SortedSet {
     this.range(start, end, (member) => trail.add(['del', member]));
   }
 
-  #editable(): EditableScores {
+  #find(member: string): number {
     const rows = this.#rows;
-    return rows instanceof PackedScores ? (this.#rows = copyWithRoom(rows, rows.size)) : rows;
+    return typeof rows === 'string' ? findRow(rows, member) : rows.find(member);
   }
-}
 
-/** A copy of `rows`, in the editable form that suits `size` members. */
-function copyWithRoom(rows: Scores, size: number): EditableScores {
-  return copyInto(size > MOST_LISTED ? new IndexedScores() : new ListedScores(), rows);
-}
+  #scoreAt(slot: number): number {
+    const rows = this.#rows;
+    return typeof rows === 'string' ? packedScoreAt(rows, slot) : rows.scoreAt(slot);
+  }
 
-function copyInto<Copy extends Scores>(copy: Copy, rows: Scores): Copy {
-  rows.range(0, rows.size, (member, score) => copy.add(member, score));
-  return copy;
+  #add(member: string, score: number): void {
+    let rows = this.#rows;
+    const { size } = this;
+    if (typeof rows === 'string' && fitsPacked(size, member)) {
+      this.#rows = withPacked(rows, member, score);
+      this.#packedCount++;
+      return;
+    }
+    if (typeof rows === 'string' || (size === MOST_LISTED && rows instanceof ListedScores)) {
+      rows = this.#rows = this.#copyWithRoom(size + 1);
+    }
+    rows.add(member, score);
+  }
+
+  #editable(): Scores {
+    const rows = this.#rows;
+    return typeof rows === 'string' ? (this.#rows = this.#copyWithRoom(this.size)) : rows;
+  }
+
+  /** A copy of the rows, in the editable form that suits `size` members. */
+  #copyWithRoom(size: number): Scores {
+    const copy = size > MOST_LISTED ? new IndexedScores() : new ListedScores();
+    this.range(0, this.size, (member, score) => copy.add(member, score));
+    return copy;
+  }
 }

@@ -5,7 +5,6 @@ import { createRandom } from '../../../lib/core/random.js';
 import { toBytes } from '../../../lib/encoding/bytes.js';
 import { detach } from '../../../lib/encoding/heap.js';
 import { MOST_LISTED } from '../../../lib/types/sorted-set/listed-scores.js';
-import { boundary } from '../../../lib/types/sorted-set/score-boundary.js';
 import { SortedSet } from '../../../lib/types/sorted-set/sorted-set.js';
 
 const pair = (member: string, score: number) => [member, score] as const;
@@ -57,8 +56,8 @@ describe('SortedSet', () => {
           model.slice(set.size >> 2, set.size >> 1),
         );
         expect(new Map(model.map((_, position) => set.at(position, pair)))).toEqual(new Map(model));
-        expect(set.countBelow(boundary(1, false))).toBe(model.filter(([, its]) => its < 1).length);
-        expect(set.countBelow(boundary(1, true))).toBe(model.filter(([, its]) => its <= 1).length);
+        expect(set.countBelow(1, false)).toBe(model.filter(([, its]) => its < 1).length);
+        expect(set.countBelow(1, true)).toBe(model.filter(([, its]) => its <= 1).length);
       }),
       { numRuns: 20 },
     );
@@ -70,10 +69,8 @@ describe('SortedSet', () => {
         const set = new SortedSet();
         for (const name of all) set.set(name, 0);
         const below = all.filter((name) => byBytes(name, limit) < 0).length;
-        expect(set.countBelow(boundary(NaN, false, limit))).toBe(below);
-        expect(set.countBelow(boundary(NaN, true, limit))).toBe(
-          below + Number(all.includes(limit)),
-        );
+        expect(set.countBelow(NaN, false, limit)).toBe(below);
+        expect(set.countBelow(NaN, true, limit)).toBe(below + Number(all.includes(limit)));
       }),
     );
   });
@@ -112,7 +109,7 @@ describe('SortedSet', () => {
             selected,
             all: set.clone().range(0, set.size, (...row) => row),
             found: rows.map(([member]) => [set.rank(member), set.score(member)]),
-            below: [false, true].map((isAfter) => set.countBelow(boundary(min, isAfter))),
+            below: [false, true].map((isAfter) => set.countBelow(min, isAfter)),
           };
         });
         expect(first).toEqual(second);
@@ -124,9 +121,9 @@ describe('SortedSet', () => {
   it('ties negative zero with zero', () => {
     const set = setOf(1, 65, () => -1);
     set.set('a', 0);
-    expect(set.countBelow(boundary(-0, true))).toBe(2);
+    expect(set.countBelow(-0, true)).toBe(2);
     set.set('b', -0);
-    expect([set.rank('a'), set.rank('b'), set.countBelow(boundary(0, false))]).toEqual([1, 2, 1]);
+    expect([set.rank('a'), set.rank('b'), set.countBelow(0, false)]).toEqual([1, 2, 1]);
   });
 
   it('keeps its order, and positions as ranks, on outgrowing a list', () => {

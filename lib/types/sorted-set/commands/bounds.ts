@@ -4,10 +4,9 @@ import { parseLaxDecimal } from '../../../encoding/float.js';
 import { parseInt64 } from '../../../encoding/int64.js';
 import { type Key, toInteger, toText } from '../../../engine/arguments.js';
 import { fail } from '../../../engine/errors.js';
-import { resolveRange } from '../../shared/counts.js';
+import { type Page, resolveRange } from '../../shared/counts.js';
 import { type Boundary, boundary } from '../score-boundary.js';
 import type { SortedSet } from '../sorted-set.js';
-import { toScore } from './scored-members.js';
 
 /** A limit on scores: a number, which is inclusive, or Redis's text, such as `'(5'` or `'-inf'`. */
 export type ScoreBound = number | string;
@@ -15,54 +14,70 @@ export type ScoreBound = number | string;
 /** A limit on members: `'[a'` is inclusive, `'(a'` exclusive, and `'-'` and `'+'` are the ends. */
 export type LexBound = Key;
 
-/** Finds a range in a set: the ranks from `start` up to but excluding `end`. */
-export type Range = (set: SortedSet) => { start: number; end: number };
+/** What the ends of a range are. */
+export const enum By {
+  /** Places, where -1 is the final one. */
+  Rank,
+  Score,
+  /** Members, in a set whose scores are all equal. */
+  Lex,
+}
+
+/** One end of a range, once it is checked. A number is a rank or a score, and is inclusive. */
+export type End = number | Boundary;
+
+/** The ranks from `start` up to but excluding `end`. */
+export interface Ranks {
+  start: number;
+  end: number;
+}
 
 const NOT_SCORE_BOUND = 'ERR min or max is not a float';
 
-/** The places from `first` to `last`, where -1 is the final one, counted from either end. */
-export function byRank(first: number, last: number, reversed = false): Range {
-  first = toInteger(first);
-  last = toInteger(last);
-  return ({ size }) => {
-    const [start, end] = resolveRange(first, last, size);
-    return reversed ? { start: size - end, end: size - start } : { start, end };
-  };
+/** Checks one end of a range. @inline */
+export function toRangeEnd(by: By, bound: ScoreBound | LexBound, isUpper: boolean): End {
+  if (by === By.Rank) return toInteger(bound as number);
+  const isReady = by === By.Score && typeof bound === 'number' && !Number.isNaN(bound);
+  return isReady ? bound : toBoundary(by, bound, isUpper);
 }
 
-/** The members with scores from `min` to `max`. */
-export function byScore(min: ScoreBound, max: ScoreBound): Range {
-  return between(scoreBoundary(min, false), scoreBoundary(max, true));
+/** Where the members from `lower` to `upper` are in `set`. @inline */
+export function ranksOf(set: SortedSet, by: By, lower: End, upper: End): Ranks {
+  let start: number;
+  let end: number;
+  if (by === By.Rank) {
+    const ranks = resolveRange(lower as number, upper as number, set.size);
+    start = ranks[0];
+    end = ranks[1];
+  } else {
+    start = rankOfEnd(set, lower, false);
+    end = Math.max(rankOfEnd(set, upper, true), start);
+  }
+  return { start, end };
 }
 
-/** The members from `min` to `max` by their bytes, in a set whose scores are all equal. */
-export function byLex(min: LexBound, max: LexBound): Range {
-  return between(lexBoundary(toText(min), false), lexBoundary(toText(max), true));
+/** What is left of `ranks` in a page, which is counted from either end. */
+export function pageOf(ranks: Ranks, set: SortedSet, page: Page, reversed: boolean): Ranks {
+  const { start, end } = ranks;
+  const { offset, count } = page;
+  // A negative offset finds nothing in a listpack, and counts from the far end of a skip list.
+  const wanted = offset < 0 && set.encoding === 'skiplist' ? end - start + offset : offset;
+  const skipped = wanted < 0 ? end - start : Math.min(wanted, end - start);
+  const kept = Math.min(count < 0 ? Infinity : count, end - start - skipped);
+  const first = reversed ? end - skipped - kept : start + skipped;
+  return { start: first, end: first + kept };
 }
 
-/** What is left of `range` after skipping `offset` members and keeping `count`, from either end. */
-export function limited(range: Range, offset: number, count: number, reversed = false): Range {
-  return (set) => {
-    const { start, end } = range(set);
-    // A negative offset finds nothing in a listpack, and counts from the far end of a skip list.
-    const wanted = offset < 0 && set.encoding === 'skiplist' ? end - start + offset : offset;
-    const skipped = wanted < 0 ? end - start : Math.min(wanted, end - start);
-    const kept = Math.min(count < 0 ? Infinity : count, end - start - skipped);
-    const first = reversed ? end - skipped - kept : start + skipped;
-    return { start: first, end: first + kept };
-  };
+/** @inline */
+function rankOfEnd(set: SortedSet, end: End, isUpper: boolean): number {
+  return typeof end === 'number'
+    ? set.countBelow(end, isUpper)
+    : set.countBelow(end.score, end.isAfterEquals, end.member);
 }
 
-function between(lower: Boundary, upper: Boundary): Range {
-  return (set) => {
-    const start = set.countBelow(lower);
-    return { start, end: Math.max(set.countBelow(upper), start) };
-  };
-}
-
-function scoreBoundary(bound: ScoreBound, isUpper: boolean): Boundary {
-  if (typeof bound !== 'string') return boundary(toScore(bound, NOT_SCORE_BOUND), isUpper);
-  return textBoundary(bound, isUpper);
+function toBoundary(by: By, bound: ScoreBound | LexBound, isUpper: boolean): Boundary {
+  if (by === By.Lex) return lexBoundary(toText(bound), isUpper);
+  return typeof bound === 'string' ? textBoundary(bound, isUpper) : fail(NOT_SCORE_BOUND);
 }
 
 function textBoundary(bound: string, isUpper: boolean): Boundary {

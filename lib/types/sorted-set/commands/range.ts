@@ -6,15 +6,7 @@ import type { Store } from '../../../engine/store.js';
 import { type Page, toPage } from '../../shared/counts.js';
 import type { Convert } from '../scores.js';
 import { SortedSet } from '../sorted-set.js';
-import {
-  byLex,
-  byRank,
-  byScore,
-  type LexBound,
-  limited,
-  type Range,
-  type ScoreBound,
-} from './bounds.js';
+import { By, type LexBound, pageOf, ranksOf, type ScoreBound, toRangeEnd } from './bounds.js';
 import { readSortedSet } from './reading.js';
 import {
   type MemberOf,
@@ -64,9 +56,9 @@ export class SortedSetRangeCommands<M extends Mode> extends Commands<M> {
     stop: ScoreBound | LexBound,
     options: ZrangeOptions<WithScores> = {},
   ): MemberOf<M, WithScores>[] {
-    checkOptions<ZrangeOptions>(options, rangeRules);
+    if (!hasOnlyFlags(options)) checkOptions<ZrangeOptions>(options, rangeRules);
     const convert = resultMaker<M, WithScores>(this.returnsBytes, options.withScores);
-    return readRange(this.store, key, start, stop, options, convert);
+    return membersInRange(this.store, key, start, stop, options, convert);
   }
 
   /** Replaces `destination` with a range of `source`, as `zrange` finds it, and returns its size. */
@@ -78,83 +70,111 @@ export class SortedSetRangeCommands<M extends Mode> extends Commands<M> {
     options: ZrangestoreOptions = {},
   ): number {
     checkOptions(options, storeRules);
-    const members = readRange(this.store, source, start, stop, options, scored);
+    const members = membersInRange(this.store, source, start, stop, options, scored);
     const expected = options.byScore || options.byLex ? 0 : members.length;
     return storeMembers(this.store, destination, members, 'zrangestore', expected);
   }
 
   /** How many members have scores from `min` to `max`. */
   zcount(key: Key, min: ScoreBound, max: ScoreBound): number {
-    return countRange(this.store, key, byScore(min, max));
+    return countRange(this.store, key, By.Score, min, max);
   }
 
   /** How many members lie from `min` to `max`, in a set whose scores are all equal. */
   zlexcount(key: Key, min: LexBound, max: LexBound): number {
-    return countRange(this.store, key, byLex(min, max));
+    return countRange(this.store, key, By.Lex, min, max);
   }
 
   /** Removes the ranks from `start` to `stop`, where -1 is the last, and counts them. */
   zremrangebyrank(key: Key, start: number, stop: number): number {
-    return removeRange(this.store, key, byRank(start, stop), 'zremrangebyrank');
+    return removeRange(this.store, key, By.Rank, start, stop, 'zremrangebyrank');
   }
 
   /** Removes the members with scores from `min` to `max`, and counts them. */
   zremrangebyscore(key: Key, min: ScoreBound, max: ScoreBound): number {
-    return removeRange(this.store, key, byScore(min, max), 'zremrangebyscore');
+    return removeRange(this.store, key, By.Score, min, max, 'zremrangebyscore');
   }
 
   /** Removes the members from `min` to `max`, in a set whose scores are all equal, and counts them. */
   zremrangebylex(key: Key, min: LexBound, max: LexBound): number {
-    return removeRange(this.store, key, byLex(min, max), 'zremrangebylex');
+    return removeRange(this.store, key, By.Lex, min, max, 'zremrangebylex');
   }
 }
 
-function toRange(start: Bound, stop: Bound, options: ZrangeOptions): Range {
-  const { rev, limit } = options;
-  const { offset, count } = toPage(limit);
-  if (!options.byScore && !options.byLex) {
-    if (count === -1) return byRank(start as number, stop as number, rev);
-    fail(`${SYNTAX}, LIMIT is only supported in combination with either BYSCORE or BYLEX`);
+/** Whether `options` are plainly valid. Looking their rules up takes as long as a short read. */
+function hasOnlyFlags(options: ZrangeOptions): boolean {
+  if (typeof options !== 'object' || options === null) return false;
+  for (const name in options) {
+    const isFlag = name === 'withScores' || name === 'byScore' || name === 'rev';
+    if (!isFlag || typeof options[name] !== 'boolean') return false;
   }
-  if (options.byLex) {
+  return true;
+}
+
+/** @inline */
+function kindOfEnds(options: ZrangeOptions, page: Page | undefined): By {
+  if (options.byLex === true) {
     if (options.byScore) fail(SYNTAX);
     if (options.withScores) fail(`${SYNTAX}, WITHSCORES not supported in combination with BYLEX`);
+    return By.Lex;
   }
-  const min = rev ? stop : start;
-  const max = rev ? start : stop;
-  const range = options.byLex
-    ? byLex(min as LexBound, max as LexBound)
-    : byScore(min as ScoreBound, max as ScoreBound);
-  return limit ? limited(range, offset, count, rev) : range;
+  if (options.byScore === true) return By.Score;
+  if (page !== undefined && page.count !== -1) {
+    fail(`${SYNTAX}, LIMIT is only supported in combination with either BYSCORE or BYLEX`);
+  }
+  return By.Rank;
 }
 
-function readRange<T>(
+/** @flatten */
+function membersInRange<T>(
   store: Store,
   key: Key,
-  start: Bound,
-  stop: Bound,
+  first: Bound,
+  last: Bound,
   options: ZrangeOptions,
   convert: Convert<T>,
 ): T[] {
-  const range = toRange(start, stop, options);
+  const { limit } = options;
+  const rev = options.rev === true;
+  const page = limit === undefined ? undefined : toPage(limit);
+  const by = kindOfEnds(options, page);
+  const isSwapped = rev && by !== By.Rank;
+  const lower = toRangeEnd(by, isSwapped ? last : first, false);
+  const upper = toRangeEnd(by, isSwapped ? first : last, true);
   const set = readSortedSet(store, key);
-  if (!set) return [];
-  const ranks = range(set);
+  if (set === undefined) return [];
+  let ranks = ranksOf(set, by, lower, upper);
+  if (by !== By.Rank) {
+    if (page !== undefined) ranks = pageOf(ranks, set, page, rev);
+  } else if (rev) {
+    ranks = { start: set.size - ranks.end, end: set.size - ranks.start };
+  }
   const members = set.range(ranks.start, ranks.end, convert);
-  return options.rev ? members.reverse() : members;
+  return rev ? members.reverse() : members;
 }
 
-function countRange(store: Store, key: Key, range: Range): number {
+function countRange(store: Store, key: Key, by: By, min: Bound, max: Bound): number {
+  const lower = toRangeEnd(by, min, false);
+  const upper = toRangeEnd(by, max, true);
   const set = readSortedSet(store, key);
   if (!set) return 0;
-  const { start, end } = range(set);
+  const { start, end } = ranksOf(set, by, lower, upper);
   return end - start;
 }
 
-function removeRange(store: Store, key: Key, range: Range, event: string): number {
+function removeRange(
+  store: Store,
+  key: Key,
+  by: By,
+  min: Bound,
+  max: Bound,
+  event: string,
+): number {
+  const lower = toRangeEnd(by, min, false);
+  const upper = toRangeEnd(by, max, true);
   const set = store.edit(key, SortedSet);
   if (!set) return 0;
-  const { start, end } = range(set);
+  const { start, end } = ranksOf(set, by, lower, upper);
   if (start < end) set.deleteRange(start, end);
   return store.changedElements(key, event, end - start);
 }

@@ -6,7 +6,7 @@ import { fail, NOT_FLOAT } from '../../../engine/errors.js';
 import type { Mode, StringOf } from '../../../engine/family.js';
 import type { Store } from '../../../engine/store.js';
 import { fitsListpack } from '../../shared/listpack.js';
-import type { Convert } from '../scores.js';
+import { type Convert, memberAlone } from '../scores.js';
 import { SortedSet } from '../sorted-set.js';
 
 /** A member of a sorted set, with its score. */
@@ -48,7 +48,6 @@ export function toScore(score: number, message = NOT_FLOAT): number {
 /** A member with its score. */
 export const scored: Convert<ScoredMember> = (member, score) => ({ member, score });
 
-const memberAlone: Convert<string> = (member) => member;
 const plainBytes: Convert<Uint8Array> = (member) => toBytes(member);
 const scoredBytes: Convert<unknown> = (member, score) => ({ member: toBytes(member), score });
 
@@ -57,13 +56,14 @@ export function resultMaker<M extends Mode, WithScores extends boolean>(
   asBytes: boolean,
   withScores: WithScores | undefined,
 ): Convert<MemberOf<M, WithScores>> {
-  const convert = withScores
-    ? asBytes
-      ? scoredBytes
-      : scored
-    : asBytes
-      ? plainBytes
-      : memberAlone;
+  const convert =
+    withScores === true
+      ? asBytes === true
+        ? scoredBytes
+        : scored
+      : asBytes === true
+        ? plainBytes
+        : memberAlone;
   return convert as Convert<MemberOf<M, WithScores>>;
 }
 
