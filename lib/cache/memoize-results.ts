@@ -4,6 +4,7 @@ import { compactCopy } from '../encoding/compact-text.js';
 import { Cache, type CacheStats } from './cache.js';
 import { Path, RECEIVER } from './memoize-paths.js';
 import { type Receiver, Receivers } from './memoize-receivers.js';
+import type { Joined } from './memoize-rejoin.js';
 import type { CacheSettings } from './options.js';
 import { PendingMap } from './pending-map.js';
 import { releaseContext } from './promises.js';
@@ -34,7 +35,7 @@ const WITH_RECEIVER = /* @__PURE__ */ Symbol();
 /** What a call returned. */
 interface Outcome {
   returned: unknown;
-  /** The same, or what it was fulfilled with if it is a promise. */
+  /** The same, or what it was fulfilled with if it is a promise. Until then, a promise of that. */
   value: unknown;
   /** Held for as long as this is pending or stored. */
   path: Path | undefined;
@@ -54,6 +55,8 @@ export class Results {
   readonly cache: Cache<unknown, Outcome>;
   readonly isolation: Isolation;
   watcher: Watcher<unknown> | undefined;
+  /** Exists only where a call in progress can die with its request. */
+  readonly joined: Joined | undefined;
   readonly #receivers = new Receivers();
   readonly #pending = new PendingMap<unknown, Outcome>();
   readonly #root = new Path();
@@ -81,6 +84,7 @@ export class Results {
     });
     const { keyspace, scale } = this.cache[INTERNALS];
     this.#keyspace = keyspace;
+    this.joined = keyspace.settings.home.isReachable ? undefined : new WeakMap();
     this.#weighs = keyspace.settings.maxMemory < Infinity;
     this.#keepsNothing = Math.min(options.ttl ?? 1, options.maxAge ?? 1) <= 0;
     this.#slides = options.sliding === true;
@@ -205,7 +209,9 @@ export class Results {
     // When the request that made a call ends, an edge runtime drops its reactions, and rejects those
     // who join from other requests. So each of them looks out for that.
     const promise = outcome.returned as Promise<unknown>;
-    promise.catch(() => this.#rejected(key, promise));
+    const checked = outcome.value as Promise<unknown>;
+    checked.catch(() => this.#rejected(key, promise));
+    this.joined?.set(promise, checked);
     return outcome;
   }
 
@@ -226,6 +232,7 @@ export class Results {
     if (outcome === latest) pending.set(key, outcome);
     else release(latest);
     const fail = (error: unknown): never => {
+      this.joined?.delete(shared);
       this.#rejected(key, shared);
       // Nobody has to handle it, just as nobody has to handle the function's own promise.
       checked.catch(() => {});
@@ -238,6 +245,7 @@ export class Results {
       } catch (error) {
         fail(error);
       }
+      this.joined?.delete(shared);
       if (pending.get(key) !== outcome) return value;
       pending.delete(key);
       outcome.returned = shared;
@@ -250,6 +258,7 @@ export class Results {
     // A promise that has members of its own, such as `cancel`, is handed out as it is, if it may be.
     const shared: Promise<unknown> =
       Object.keys(promise).length > 0 && !this.isolation.admit ? promise : checked;
+    outcome.value = checked;
     outcome.sharedUntil = now + this.#shareFor;
     return (outcome.returned = shared);
   }

@@ -2,6 +2,7 @@ import { INTERNALS } from '../core/internals.js';
 import { callback, check, checkOptions, duration, flag, type Rules } from '../core/options.js';
 import type { KeyspaceOptions } from '../core/settings.js';
 import type { CacheStats } from './cache.js';
+import { rejoining } from './memoize-rejoin.js';
 import { Results, type ResultOptions } from './memoize-results.js';
 import { argumentsKey, structuralKey } from './memoize-structure.js';
 import { cacheRules, type Lifetime } from './options.js';
@@ -76,7 +77,8 @@ export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = 
     const known = results.find(this, ...args);
     return known ? known.returned : results.keep(fn.apply(this, args), this, ...args);
   }
-  const shared = keyOf || structural ? byKey : byArguments;
+  const call = keyOf || structural ? byKey : byArguments;
+  const shared = results.joined ? rejoining(call, results.joined) : call;
   const { release } = results.isolation;
   function released(this: unknown, ...args: never[]): unknown {
     return release!(shared.apply(this, args));
@@ -87,7 +89,7 @@ export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = 
   return Object.assign(memoized as Callable as F, {
     invalidate(this: unknown, ...args: unknown[]) {
       const receiver = this === memoized ? undefined : this;
-      return results.forget(shared === byKey ? [identify(receiver, args)] : args);
+      return results.forget(call === byKey ? [identify(receiver, args)] : args);
     },
     clear: () => results.clear(),
     stats: () => results.stats(),

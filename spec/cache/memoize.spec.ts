@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { structuralKey } from '../../lib/cache/memoize-structure.js';
 import { memoize, type MemoizeOptions } from '../../lib/cache/memoize.js';
 import { ManualClock } from '../../lib/core/manual-clock.js';
@@ -336,4 +336,22 @@ it('hands out a promise that has members of its own as it is', async () => {
   expect(fn()).toBe(promise);
   await promise;
   expect(fn()).toBe(promise);
+});
+
+it('gives those who join a call in workerd its members, its failure and, later, its promise', async () => {
+  vi.stubGlobal('navigator', { userAgent: 'Cloudflare-Workers' });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const cancel = () => {};
+  const source = vi.fn((fails: boolean) =>
+    Object.assign(fails ? Promise.reject(new Error('down')) : Promise.resolve(1), { cancel }),
+  );
+  const fn = memoize(source);
+  const [first, joiner] = [fn(false), fn(false)];
+  expect(joiner.cancel).toBe(cancel);
+  expect(await joiner).toBe(1);
+  expect(fn(false)).toBe(first);
+  const failing = [fn(true), fn(true)];
+  fn.clear();
+  for (const call of failing) await expect(call).rejects.toThrow('down');
+  expect(source).toHaveBeenCalledTimes(2);
 });

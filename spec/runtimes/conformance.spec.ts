@@ -220,10 +220,22 @@ describe.each(['2024-11-01', '2026-12-01'])('workerd as of %s', (date) => {
     expect(await worker.ask('get/wary/a')).toBe('A');
   });
 
-  it('fails only the first call that waits for a memoized one whose request has ended', async () => {
+  it('calls again, once, for those who join a memoized call whose request has ended', async () => {
     await worker.ask('leave/shout/b');
-    expect(await worker.ask('shout/b')).toHaveProperty('threw');
-    expect(await worker.ask('shout/b')).toBe('B');
+    const shouts = await worker.ask('shouts');
+    expect(await together('shout/b', 'shout/b', 'shout/b')).toEqual(['B', 'B', 'B']);
+    expect(await worker.ask('shouts')).toBe(Number(shouts) + 1);
+  });
+
+  it('calls again for one who is waiting for a memoized call when that request ends', async () => {
+    expect(await together('linger/shout/c', 'shout/c')).toEqual([null, 'C']);
+  });
+
+  it("shares a memoized call's own failure between requests", async () => {
+    const shouts = await worker.ask('shouts');
+    const failure = { threw: 'Error: hoarse' };
+    expect(await together('shout/bad', 'shout/bad')).toEqual([failure, failure]);
+    expect(await worker.ask('shouts')).toBe(Number(shouts) + 1);
   });
 
   it("never cancels a request's own timer in place of an earlier request's", async () => {

@@ -45,8 +45,12 @@ const loaders: Record<string, LoadingCache<string, string>> = {
   rate: new LoadingCache({ ...options, origin: { limits } }),
   both: new LoadingCache({ ...options, timeout: 60_000, origin: { limits, concurrency: 1 } }),
 };
-const shout = memoize(async (key: string) => (await sleep(LOAD_TIME), key.toUpperCase()), {
-  maxEntries: 9,
+let shouts = 0;
+const shout = memoize(async (key: string) => {
+  shouts++;
+  await sleep(LOAD_TIME);
+  if (key === 'bad') throw new Error('hoarse');
+  return key.toUpperCase();
 });
 
 const actions: Record<string, (...args: string[]) => unknown> = {
@@ -57,6 +61,7 @@ const actions: Record<string, (...args: string[]) => unknown> = {
     standIn.call('EVAL', "return redis.call('incr', 'visits')", 0),
   ],
   shout: (key) => shout(key),
+  shouts: () => shouts,
   get: (name, key) => loaders[name].get(key),
   /** Starts another action, and answers without waiting for it. */
   leave: (name, ...args) => void actions[name](...args),
