@@ -10,8 +10,8 @@ import { generate } from './workloads.js';
 
 const USAGE = `Usage: npm run demo -- [log] [options]
 
-Replays a log, or else a skewed workload. The log is nginx's or Apache's, a CSV file or
-one key a line. It is UTF-8, plain or gzipped.
+Replays a log, or else a skewed workload. The log is nginx's or Apache's, JSON lines,
+a CSV file or one key a line. It is UTF-8, plain or gzipped.
 
   --max-memory SIZE  such as 16mb. The default for the skewed workload is 2mb
   --max-entries N    the default for a log is a tenth of its distinct keys

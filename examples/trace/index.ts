@@ -1,4 +1,5 @@
 // Reads an access log, in any runtime. Where a log could mean two things, it asks rather than guess.
+import { isJsonLine, readJsonLines } from './json-lines.js';
 import { most, openingOf } from './opening.js';
 import { findSeparator, NO_SEPARATOR } from './rows.js';
 import { readTable } from './table.js';
@@ -29,7 +30,7 @@ const SAMPLE_KEYS = 3;
 const WORDS = /^[\p{L}_" #:-]+$/u;
 
 /**
- * Reads a web server's log, a table or a list of keys. Bytes are UTF-8, and may be gzipped. Lines
+ * Reads a web server's log, JSON lines, a table or a list of keys. Bytes are UTF-8, and may be gzipped. Lines
  * that give no key are left out. If most do, or the log is ambiguous, it throws a message for the user.
  */
 export function readTrace(source: Uint8Array | string, options: TraceOptions = {}): Trace {
@@ -70,6 +71,9 @@ function readLines(lines: string[], { column, skip }: TraceOptions, tally: Tally
   // UTF-16, archives and workbooks are full of zero bytes.
   if (most(opening, (line) => line.includes('\0'))) {
     throw new Error('The log is not UTF-8 text. Save it as UTF-8, plain or gzipped');
+  }
+  if (column !== 0 && most(opening, isJsonLine)) {
+    return `the field ${excerpt(readJsonLines(lines, column?.toString(), tally))}`;
   }
   if (column === undefined && most(opening, isWebLogEntry)) {
     readWebLog(lines, tally);

@@ -4,7 +4,7 @@ import { NO_SEPARATOR, type Row, rowsOf } from './rows.js';
 import { excerpt, lineError, type Tally } from './tally.js';
 
 /** Headers that mark the column of keys, among others. */
-const KEY_HEADER = /^(?:(?:cache|request)[_ -]?)?(?:key|url|uri|path)$/i;
+export const KEY_HEADER = /^(?:(?:cache|request)[_ -]?)?(?:key|url|uri|path)$/i;
 /** What is taken for a header when it tops the chosen column. */
 const USUAL_HEADER = /^(?:\w+[_ ])?(?:key|id|url|uri|path|name|request)s?$/i;
 

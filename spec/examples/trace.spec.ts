@@ -122,3 +122,29 @@ it('describes a trace by its first keys and what was left out', () => {
 it('takes a typed column as a number or a header', () => {
   expect(['', ' 2', '-1', ' url '].map(parseColumn)).toEqual([undefined, 2, -1, 'url']);
 });
+
+describe('a log of JSON lines', () => {
+  const log = rows((url) => JSON.stringify({ level: 30, req: { method: 'GET', url } }));
+
+  it('gives the field named like a key, and counts the lines that lack it', () => {
+    expect(readTrace(`{"msg":"started"}\n${log}\n{"req":{"ur`)).toEqual({
+      keys: KEYS,
+      origin: 'the field "req.url"',
+      leftOut: [
+        { reason: 'with no "req.url"', lines: 1, firstLine: 1 },
+        { reason: 'cut short or in another format', lines: 1, firstLine: 5 },
+      ],
+    });
+  });
+
+  it('gives a chosen field, with its numbers exact', () => {
+    const ids = ['9007199254740992', '9007199254740993'];
+    const text = ids.map((id) => `{"note":"a \\"1\\"","id":${id}}`).join('\n');
+    expect(readTrace(text, { column: 'ID' }).keys).toEqual(ids);
+  });
+
+  it('asks which field is meant, unless just one suits', () => {
+    expect(() => readTrace('{"url":"/a?b","path":"/a"}')).toThrow(/has url and path. Set "column"/);
+    expect(() => readTrace(log, { column: 'user' })).toThrow('No line has a field named "user"');
+  });
+});
