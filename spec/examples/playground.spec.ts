@@ -71,6 +71,17 @@ describe("the console's session", () => {
     expect(enter('CLIENT INFO')).toEqual([expect.stringMatching(/name=me .*=N db=3 .*resp=3/)]);
   });
 
+  it("shows the user's commands under MONITOR, and not the key browser's", async () => {
+    enter('MONITOR', 'ECHO hi');
+    const keys = new KeyLister(redis);
+    keys.choose('greeting');
+    keys.list(0);
+    await new Promise(setImmediate);
+    expect(screen.filter((line) => line.includes('] "'))).toEqual([
+      expect.stringContaining('"ECHO" "hi"'),
+    ]);
+  });
+
   it('keeps a WATCH when a wait is stopped', () => {
     enter('WATCH greeting', 'BLPOP nothing 0');
     client.stop();

@@ -10,6 +10,7 @@ import { showReplies } from './replies.js';
 import { NEW_SESSION, readSession } from './session.js';
 
 const BAD_QUOTES = `(error) Not sent: the quotes are unbalanced. Quote the whole value, as in "O'Brien".`;
+const MONITORED = /^[\d.]+ \[\d+ (\S+)\] /;
 const UNSUBSCRIBE = [['UNSUBSCRIBE'], ['PUNSUBSCRIBE'], ['SUNSUBSCRIBE']];
 
 /** The console's client. It must be the stand-in's only connection. */
@@ -111,10 +112,18 @@ export class Client {
 
   #receive(bytes: Uint8Array): void {
     for (const { text, isError } of showReplies(bytes)) {
+      if (this.#isFromThePage(text)) continue;
       if (isError || !this.#isDoingChore) this.#print(isError ? 'error' : 'reply', text);
     }
     // The server is in the middle of its turn, and would not answer at once.
     if (this.#session.isBlocked) queueMicrotask(() => this.advance());
+  }
+
+  /** Whether MONITOR is showing what the page itself sent, as the key browser does. */
+  #isFromThePage(text: string): boolean {
+    const source = MONITORED.exec(text)?.[1];
+    const { isMonitoring, address } = this.#session;
+    return isMonitoring && source !== undefined && source !== 'lua' && source !== address;
   }
 
   #hangUp(): void {

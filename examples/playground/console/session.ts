@@ -3,6 +3,7 @@ import type { StandIn } from 'keyloft/stand-in';
 /** The state of the console's connection. */
 export interface Session {
   id: string;
+  address: string;
   name: string;
   protocol: string;
   database: number;
@@ -13,7 +14,7 @@ export interface Session {
   isMonitoring: boolean;
 }
 
-export const NEW_SESSION = parse('id=0 name= flags=N db=0 watch=0 resp=2');
+export const NEW_SESSION = parse('id=0 addr= name= flags=N db=0 watch=0 resp=2');
 
 /** Asks the server, since scripts, RESET and failed commands make it hard to tell from outside. */
 export function readSession(redis: StandIn): Session {
@@ -22,9 +23,11 @@ export function readSession(redis: StandIn): Session {
 
 function parse(client: string): Session {
   const fields = Array.from(client.matchAll(/([\w-]+)=(\S*)/g), ([, name, value]) => [name, value]);
-  const { id, name, resp, db, flags, watch }: Record<string, string> = Object.fromEntries(fields);
+  const { id, addr, name, resp, db, flags, watch }: Record<string, string> =
+    Object.fromEntries(fields);
   return {
     id,
+    address: addr,
     name,
     protocol: resp,
     database: Number(db),
