@@ -43,9 +43,11 @@ const oddity = fc.constantFrom<unknown[]>(...scalars, ...texts, ...objects, ...a
 const optionName = fc.constantFrom('count', 'limit', 'nx', 'px', 'get', 'signal', 'timeout');
 const argument = fc.oneof(key, oddity, oddity, fc.dictionary(optionName, oddity, { maxKeys: 1 }));
 
-// These two are internal, and are called only with arguments that have been checked.
+// These three are internal, and are called only with arguments that have been checked.
 it.each(
-  commands.filter((name) => !['constructor', 'waitForEntries', 'compareValue'].includes(name)),
+  commands.filter(
+    (name) => !['constructor', 'waitForEntries', 'compareValue', 'cursors'].includes(name),
+  ),
 )('%s either takes odd arguments, or says what is wrong and changes nothing', (name) => {
   const original = populated().snapshot().join();
   let db = populated();
