@@ -1,32 +1,29 @@
-import { DeferredCalls } from '../core/deferred-calls.js';
-import { outOfMemory } from '../core/error.js';
 import { Inspectable, SUMMARY } from '../core/inspectable.js';
 import { INTERNALS } from '../core/internals.js';
-import { Keyspace, type KeyspaceOwner, type RemovalReason } from '../core/keyspace.js';
-import { callback, check, checkOptions, nonNegativeNumber } from '../core/options.js';
+import type { Keyspace } from '../core/keyspace.js';
+import { callback, check, checkOptions } from '../core/options.js';
 import {
   type EvictionOptions,
   evictionRules,
   parseMemorySize,
   Settings,
 } from '../core/settings.js';
-import { compactCopy, compactKey } from '../encoding/compact-text.js';
-import { HeapGuard } from './heap-guard.js';
 import {
   type CacheOptions,
   cacheRules,
   type CacheSettings,
   checkEntryOptions,
   type EntryOptions,
+  type Lifetime,
 } from './options.js';
-import { fulfilments, releaseContext, whenFulfilled } from './promises.js';
-import { checkRoomUnder, evictAround, evictToFit, victimIfFull, victimToFit } from './room.js';
-import { Scale } from './scale.js';
-import { bytesBehind, type Share, Shares } from './shares.js';
+import { fulfilments, releaseContext } from './promises.js';
+import { checkRoomUnder, evictToFit } from './room.js';
+import type { Scale } from './scale.js';
 import { refuseSingleUse, shareable } from './single-use.js';
 import { SlidingTtls } from './sliding.js';
 import { ISOLATION, type Isolation, protectedBy } from './values.js';
 import type { Watcher } from './watcher.js';
+import { Writer } from './writer.js';
 
 /** Without `maxMemory`, statistics weigh no more entries than this, which keeps them quick. */
 const MOST_TO_WEIGH_AT_ONCE = 4096;
@@ -76,16 +73,10 @@ export interface CacheInternals<K, V> {
 export class Cache<K = unknown, V = unknown> extends Inspectable {
   readonly #settings: Settings;
   readonly #keyspace: Keyspace<K, V>;
-  readonly #options: CacheSettings<K, V>;
+  readonly #writer: Writer<K, V>;
+  readonly #lifetime: Required<Lifetime>;
   readonly #isolation: Isolation;
   #watcher: Watcher<K> | undefined;
-  /** Exists only if there is a listener. */
-  #events: DeferredCalls | undefined;
-  readonly #owner: KeyspaceOwner<K, V>;
-  readonly #scale = new Scale();
-  readonly #guard = new HeapGuard<K, V>();
-  /** Exists once entries have been found to hold something in common. */
-  #shares: Shares<K> | undefined;
   #sliding: SlidingTtls | undefined;
   /** Whether there has never been a lifetime, a listener, a memory bound or the like for a write to mind. */
   #plain: boolean;
@@ -94,33 +85,27 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   #hits = 0;
   #misses = 0;
   #deletions = 0;
-  #replacements = 0;
 
   /** Throws a `TypeError` if an option is unknown or invalid, or if no bound is given. */
   constructor(options: CacheOptions<K, V>) {
     super();
     checkOptions(options, cacheRules);
     const { ttl = Infinity, maxAge = Infinity, sliding = false, sizeOf, onRemove } = options;
-    this.#options = { ttl, maxAge, sliding, sizeOf, onRemove: undefined };
+    this.#lifetime = { ttl, maxAge, sliding };
     const { admit, release } = (this.#isolation = ISOLATION[options.values ?? 'shared']);
     this.#plain = Math.min(ttl, maxAge) === Infinity && !options.maxMemory && !admit;
     this.#plainHits = !release;
     this.#settings = new Settings(options, 'allkeys-adaptive');
     requireBound(this.#settings);
-    this.#scale.limit = this.#settings.maxMemory;
-    this.#owner = {
-      weigh: (key, value) => this.#weighLate(key, value),
-      removed: undefined,
-      settled: () => this.#events?.flush(),
-    };
-    this.#keyspace = new Keyspace(this.#settings, this.#owner);
+    this.#writer = new Writer(this, this.#settings, sizeOf);
+    this.#keyspace = this.#writer.keyspace;
     if (onRemove) this.#listen(onRemove);
   }
 
   /** The number of entries that have not expired. */
   get size(): number {
     this.#keyspace.purge();
-    this.#events?.flush();
+    this.#writer.events?.flush();
     return this.#keyspace.size;
   }
 
@@ -142,7 +127,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     check('compute', compute, callback);
     this.#miss(key);
     const value = protectedBy(this.#isolation.admit, shareable(compute(key)));
-    if (value instanceof Promise && this.#scale.limit < Infinity) fulfilments.set(value, undefined);
+    if (value instanceof Promise && this.#writer.scale.limit < Infinity) fulfilments.set(value, undefined);
     if (this.#isolation.admit === undefined) this.set(key, value, options);
     else this.#store(key, value, options);
     if (value instanceof Promise) this.#follow(key, value);
@@ -159,7 +144,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   has(key: K): boolean {
     if (this.#keyspace.find(key) >= 0) return true;
     this.#keyspace.learner?.missWithoutReading(key);
-    this.#events?.flush();
+    this.#writer.events?.flush();
     return false;
   }
 
@@ -177,7 +162,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
    * old value is removed.
    */
   set(key: K, value: V, options?: EntryOptions): this {
-    if (options === undefined && this.#plain === true) this.#storeWithinEntries(key, value, 0);
+    if (options === undefined && this.#plain === true) this.#writer.storeWithinEntries(key, value, 0);
     else this.#store(key, protectedBy(this.#isolation.admit, value), options);
     return this;
   }
@@ -190,7 +175,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       this.#deletions++;
       this.#keyspace.remove(slot, 'deleted');
     }
-    this.#events?.flush();
+    this.#writer.events?.flush();
     return slot >= 0;
   }
 
@@ -199,13 +184,13 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     const keyspace = this.#keyspace;
     keyspace.purge();
     this.#deletions += keyspace.size;
-    for (let slot = 0; this.#events && slot < keyspace.size; slot++) {
-      this.#report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'deleted');
+    for (let slot = 0; this.#writer.events && slot < keyspace.size; slot++) {
+      this.#writer.report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'deleted');
     }
     this.#watcher?.cleared();
     keyspace.clear();
-    this.#shares?.clear();
-    this.#events?.flush();
+    this.#writer.shares?.clear();
+    this.#writer.events?.flush();
   }
 
   /** Keeps `key` from eviction, though not from expiry. Says whether it is present. */
@@ -237,16 +222,16 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       if (settings.maxMemory === Infinity && next.maxMemory < Infinity) {
         // What was weighed for statistics was weighed roughly.
         for (let slot = 0; slot < keyspace.size; slot++) keyspace.reweigh(slot);
-        this.#scale.startAfresh(next.maxMemory);
+        this.#writer.scale.startAfresh(next.maxMemory);
       }
-      checkRoomUnder(keyspace, next, (key) => this.#shares?.heldBy(key));
+      checkRoomUnder(keyspace, next, (key) => this.#writer.shares?.heldBy(key));
       settings.update(options);
       if (next.maxMemory < Infinity) this.#plain = false;
       keyspace.reconfigure();
       evictToFit(keyspace);
     } finally {
-      this.#scale.limit = settings.maxMemory;
-      this.#events?.flush();
+      this.#writer.scale.limit = settings.maxMemory;
+      this.#writer.events?.flush();
     }
   }
 
@@ -254,8 +239,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
   stats(): CacheStats {
     const { size } = this;
     const { evictions, expirations } = this.#keyspace;
-    const pressureEvictions = this.#guard.evictions;
-    const lastStep = this.#scale.steps + MOST_STEPS_AT_ONCE;
+    const pressureEvictions = this.#writer.guard.evictions;
+    const lastStep = this.#writer.scale.steps + MOST_STEPS_AT_ONCE;
     return {
       hits: this.#hits,
       misses: this.#misses,
@@ -263,11 +248,11 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       pressureEvictions,
       expirations,
       deletions: this.#deletions,
-      replacements: this.#replacements,
+      replacements: this.#writer.replacements,
       size,
       memory: this.#keyspace.estimateMemory(
         MOST_TO_WEIGH_AT_ONCE,
-        () => this.#scale.steps < lastStep,
+        () => this.#writer.scale.steps < lastStep,
       ),
     };
   }
@@ -313,7 +298,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     return {
       keyspace: this.#keyspace,
       sliding: this.#sliding,
-      scale: this.#scale,
+      scale: this.#writer.scale,
       isolation: this.#isolation,
       watcher: this.#watcher,
       watch: (watcher) => {
@@ -325,11 +310,9 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     };
   }
 
-  #listen(onRemove: CacheSettings<K, V>['onRemove']): void {
+  #listen(onRemove: NonNullable<CacheSettings<K, V>['onRemove']>): void {
     this.#plain = false;
-    this.#options.onRemove = onRemove;
-    this.#events ??= new DeferredCalls(this.#settings.onError);
-    if (!this.#shares) this.#owner.removed = this.#report.bind(this);
+    this.#writer.listen(onRemove);
   }
 
   #allKeys(): K[] {
@@ -371,17 +354,17 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     this.#keyspace.learner?.miss(key);
     this.#misses++;
     this.#watcher?.miss(key);
-    this.#events?.flush();
+    this.#writer.events?.flush();
   }
 
   #find(key: K): number {
     const slot = this.#keyspace.find(key);
-    if (slot < 0) this.#events?.flush();
+    if (slot < 0) this.#writer.events?.flush();
     return slot;
   }
 
   #follow(key: K, promise: V & Promise<unknown>): void {
-    const drop = (): unknown => this.#holds(key, promise) && this.delete(key);
+    const drop = (): unknown => this.#writer.holds(key, promise) && this.delete(key);
     promise.then((result) => {
       releaseContext(promise);
       try {
@@ -392,33 +375,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       }
       if (this.#settings.maxMemory === Infinity) return;
       fulfilments.set(promise, result);
-      this.#weighAgain(key, promise);
+      this.#writer.weighAgain(key, promise);
     }, drop);
-  }
-
-  #watch(key: K, value: V, promises: Promise<unknown>[]): void {
-    whenFulfilled(
-      promises,
-      () => this.#holds(key, value),
-      () => this.#weighAgain(key, value),
-    );
-  }
-
-  #holds(key: K, value: V): boolean {
-    const slot = this.#keyspace.find(key, -Infinity);
-    return slot >= 0 && this.#keyspace.valueAt(slot) === value;
-  }
-
-  /** Makes room for a value whose promise has been fulfilled, or else removes it. */
-  #weighAgain(key: K, value: V): void {
-    if (!this.#holds(key, value)) return;
-    try {
-      this.#storeWithinMemory(key, value, -Infinity, true);
-    } catch (error) {
-      this.delete(key);
-      this.#settings.onError(error);
-    }
-    this.#events?.flush();
   }
 
   #setPinned(key: K, pinned: boolean): boolean {
@@ -431,13 +389,14 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     if (options !== undefined) checkEntryOptions(options);
     const settings = this.#settings;
     const keyspace = this.#keyspace;
-    const defaults = this.#options;
-    const ttl = options?.ttl ?? defaults.ttl!;
-    const maxAge = options?.maxAge ?? defaults.maxAge!;
+    const defaults = this.#lifetime;
+    const ttl = options?.ttl ?? defaults.ttl;
+    const maxAge = options?.maxAge ?? defaults.maxAge;
     if (ttl <= 0 || maxAge <= 0) return void this.delete(key);
     const slides = (options?.sliding ?? defaults.sliding) === true && ttl < Infinity;
     if (slides) {
       this.#sliding ??= keyspace.attach(new SlidingTtls());
+      this.#writer.columnBytes = SlidingTtls.slotBytes;
       this.#plainHits = false;
     }
     const timed = ttl < Infinity || maxAge < Infinity || keyspace.expiringCount > 0;
@@ -446,8 +405,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       if (timed) keyspace.reclaim(now);
       const slot =
         settings.maxMemory < Infinity
-          ? this.#storeWithinMemory(key, value, now)
-          : this.#storeWithinEntries(key, value, now);
+          ? this.#writer.storeWithinMemory(key, value, now)
+          : this.#writer.storeWithinEntries(key, value, now);
       if (slot < 0) return;
       if (options?.pinned !== undefined) keyspace.setPinned(slot, options.pinned);
       const cap = now + settings.jittered(maxAge);
@@ -458,117 +417,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       }
       this.#watcher?.wrote(slot);
     } finally {
-      this.#events?.flush();
+      this.#writer.events?.flush();
     }
-  }
-
-  /** @flatten */
-  #storeWithinEntries(key: K, value: V, now: number): number {
-    const keyspace = this.#keyspace;
-    if (--this.#guard.countdown === 0) this.#guard.check(keyspace, key);
-    const slot = keyspace.findForWrite(key, now);
-    if (slot < 0) return keyspace.insert(key, value, victimIfFull(keyspace));
-    this.#overwrite(slot, value);
-    return slot;
-  }
-
-  /** Returns the entry's slot, or -1 if it is too large to keep. */
-  #storeWithinMemory(key: K, value: V, now: number, isStored = false): number {
-    const keyspace = this.#keyspace;
-    if (--this.#guard.countdown === 0) this.#guard.check(keyspace, key);
-    const bytes = this.#weigh(key, value);
-    const shares = this.#scale.takeShares();
-    const memory = keyspace.memoryFor(bytes);
-    if (memory + bytesBehind(shares) > this.#settings.maxMemory)
-      return this.#refuseOversized(key, value);
-    let slot = keyspace.findForWrite(key, now);
-    const before = this.#shares?.heldBy(key);
-    let victim = -1;
-    // Held first, so that room is made for them too, and no eviction lets them go.
-    this.#hold(key, shares);
-    try {
-      if (slot >= 0) slot = evictAround(keyspace, slot, memory);
-      // It expired while room was being made, and must not come back without its deadline.
-      if (slot < 0 && isStored) return -1;
-      if (slot < 0) victim = victimToFit(keyspace, memory);
-    } catch (error) {
-      this.#hold(key, keyspace.find(key, -Infinity) < 0 ? undefined : before);
-      throw error;
-    }
-    if (isStored) keyspace.reweigh(slot, bytes);
-    else if (slot >= 0) this.#overwrite(slot, compactCopy(value), bytes);
-    else
-      slot = keyspace.insert(
-        this.#scale.copiesKeys ? compactKey(key) : key,
-        compactCopy(value),
-        victim,
-        bytes,
-      );
-    // The key's old entry may have expired meanwhile, and taken them with it.
-    if (shares !== undefined) this.#hold(keyspace.keyAt(slot), shares);
-    return slot;
-  }
-
-  #refuseOversized(key: K, value: V): number {
-    const keyspace = this.#keyspace;
-    const slot = keyspace.find(key);
-    // A value that has outgrown the cache and is stored again must be reported only once.
-    const isHeld = slot >= 0 && Object.is(keyspace.valueAt(slot), value);
-    if (slot >= 0) keyspace.remove(slot, isHeld ? 'evicted' : 'replaced');
-    if (slot >= 0 && !isHeld) this.#replacements++;
-    if (this.#settings.policy === 'noeviction') throw outOfMemory();
-    if (!isHeld) {
-      keyspace.evictions++;
-      this.#report(key, value, 'evicted');
-    }
-    return -1;
-  }
-
-  #overwrite(slot: number, value: V, bytes?: number): void {
-    const keyspace = this.#keyspace;
-    const old = keyspace.valueAt(slot);
-    if (old !== value) this.#replacements++;
-    if (this.#events && !Object.is(old, value)) this.#report(keyspace.keyAt(slot), old, 'replaced');
-    keyspace.touch(slot);
-    keyspace.setValue(slot, value, bytes);
-  }
-
-  /** The bytes of an entry, apart from the shares that it leaves with the scale. */
-  #weigh(key: K, value: V): number {
-    const scale = this.#scale;
-    const { sizeOf } = this.#options;
-    scale.takeShares();
-    scale.isRewrite = this.#shares?.heldBy(key) !== undefined;
-    const bytes = sizeOf ? sizeOf(value, key) : scale.sizeOf(value);
-    check("sizeOf's result", bytes, nonNegativeNumber);
-    const keyBytes = scale.sizeOfKey(key);
-    if (scale.promises.length > 0) this.#watch(key, value, scale.promises.splice(0));
-    return Math.ceil(bytes + keyBytes) + (this.#sliding ? SlidingTtls.slotBytes : 0);
-  }
-
-  /** Weighs an entry that is stored already, or that someone is only thinking of storing. */
-  #weighLate(key: K, value: V): number {
-    const bytes = this.#weigh(key, value);
-    const shares = this.#scale.takeShares();
-    if (this.#keyspace.find(key, -Infinity) >= 0) this.#hold(key, shares);
-    return bytes;
-  }
-
-  #hold(key: K, shares?: readonly Share[]): void {
-    if (this.#shares === undefined) {
-      if (shares === undefined) return;
-      this.#shares = new Shares();
-      this.#owner.removed = (leaving, value, reason) => {
-        this.#hold(leaving);
-        this.#report(leaving, value, reason);
-      };
-    }
-    this.#shares.hold(key, shares);
-    this.#keyspace.sharedMemory = this.#shares.bytes;
-  }
-
-  #report(key: K, value: V, reason: RemovalReason): void {
-    this.#events?.defer(this.#options.onRemove!, key, value, reason);
   }
 }
 

@@ -153,8 +153,24 @@ export class Keyspace<K, V> {
    * @flatten
    */
   insert(key: K, value: V, victim = -1, bytes?: number): number {
-    const slot = victim < 0 ? this.append(key) : this.takeOver(victim, key);
-    this.index.setValue(slot, value);
+    return victim < 0 ? this.append(key, value, bytes) : this.replace(victim, key, value, bytes);
+  }
+
+  /**
+   * `insert` with a victim. Evicting in place spares the move and the append, which are most of a full
+   * cache's write.
+   * @inline
+   */
+  replace(slot: number, key: K, value: V, bytes?: number): number {
+    const { learner, index } = this;
+    if (learner !== undefined) learner.evict(slot);
+    this.vacate(slot, 'evicted', true);
+    index.replace(slot, key);
+    index.setValue(slot, value);
+    this.usage.touch(slot, true);
+    if (learner !== undefined) learner.add(slot, index.missedHash);
+    else if (this.scope === 'all') this.policy.replace(slot);
+    else this.updateCandidacy(slot, true);
     if (this.weights !== undefined) this.reweigh(slot, bytes);
     return slot;
   }
@@ -374,27 +390,13 @@ export class Keyspace<K, V> {
     else this.policy.admit(slot);
   }
 
-  private append(key: K): number {
+  private append(key: K, value: V, bytes: number | undefined): number {
     const slot = this.index.push(key);
+    this.index.setValue(slot, value);
     this.followCapacity();
     this.usage.touch(slot, true);
     this.updateCandidacy(slot, false);
-    return slot;
-  }
-
-  /**
-   * Evicting in place spares the move and the append, which are most of a full cache's write.
-   * @inline
-   */
-  private takeOver(slot: number, key: K): number {
-    const { learner } = this;
-    if (learner !== undefined) learner.evict(slot);
-    this.vacate(slot, 'evicted', true);
-    this.index.replace(slot, key);
-    this.usage.touch(slot, true);
-    if (learner !== undefined) learner.add(slot, this.index.missedHash);
-    else if (this.scope === 'all') this.policy.replace(slot);
-    else this.updateCandidacy(slot, true);
+    this.reweigh(slot, bytes);
     return slot;
   }
 
