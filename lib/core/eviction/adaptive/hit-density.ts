@@ -11,6 +11,9 @@ const GUESS_WEIGHT = 0.03;
 /** This rank, or a higher one, keeps an entry from being evicted for its rank. */
 export const SAFE = 0x2000_0000;
 
+/** The cell of class 0 for each age. V8 checks no bounds in a constant array. */
+const CELLS_BY_AGE = /* @__PURE__ */ tabulateCells();
+
 const { min } = Math;
 
 /**
@@ -21,8 +24,6 @@ const { min } = Math;
  * age, the share that were used at it. A key that is deleted or forgotten counts up to that age.
  */
 export class HitDensity {
-  /** The cell of class 0 for each age. */
-  readonly cellsByAge = (cellsByAge ??= tabulateCells());
   /** The reuses in each cell. */
   readonly hits = new Float64Array(CELLS);
   /** The keys that were lost from sight in each cell. */
@@ -30,14 +31,9 @@ export class HitDensity {
   /** For each cell, an integer that grows with its density, with room below for an age. */
   readonly ranks = new Int32Array(CELLS);
 
-  /** The cell of a key with this mark and age. @inline */
-  cellOf(mark: number, age: number): number {
-    return this.cellsByAge[age] | (mark & CLASS_MASK);
-  }
-
   /** `count` keys with this mark and age have been lost from sight. */
   lose(mark: number, age: number, count: number): void {
-    this.lost[this.cellOf(mark, age)] += count;
+    this.lost[cellOf(mark, age)] += count;
   }
 
   /**
@@ -71,7 +67,10 @@ export class HitDensity {
   }
 }
 
-let cellsByAge: Uint8Array | undefined;
+/** The cell of a key with this mark and age. @inline */
+export function cellOf(mark: number, age: number): number {
+  return CELLS_BY_AGE[age] | (mark & CLASS_MASK);
+}
 
 function tabulateCells(): Uint8Array {
   const cells = new Uint8Array(EPOCH_MASK + 1);

@@ -4,7 +4,7 @@ import type { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
 import { Fingerprints } from './fingerprints.js';
 import { Ghosts } from './ghosts.js';
-import { HitDensity } from './hit-density.js';
+import { cellOf, HitDensity } from './hit-density.js';
 import {
   CLASS_MASK,
   EPOCH_MASK,
@@ -200,7 +200,7 @@ export class Learner implements Columns {
     this.lessonAt = lru.elapsed + Math.min(Math.max(32, lru.elapsed >>> 2), longest);
     const waiting = new Float64Array(density.hits.length);
     const count = (mark: number, weight: number): void => {
-      waiting[density.cellOf(mark, this.ageOf(mark))] += weight;
+      waiting[cellOf(mark, this.ageOf(mark))] += weight;
     };
     const step = Math.floor(index.size / CENSUS) | 1;
     for (let slot = 0; slot < index.size; slot += step) {
@@ -278,7 +278,7 @@ export class Learner implements Columns {
   private reuse(mark: number): number {
     const { lru, density } = this;
     const age = this.ageOf(mark);
-    density.hits[density.cellOf(mark, age)]++;
+    density.hits[cellOf(mark, age)]++;
     const missed = lru.use(age);
     // No processor can predict the gap, so masks choose among the three tables.
     const isApart = (lru.capacity - Math.imul(age << 4, lru.epochLength)) >> 31;

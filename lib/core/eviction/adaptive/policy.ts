@@ -3,9 +3,9 @@ import type { Settings } from '../../settings.js';
 import type { Entries, Policy } from '../policy.js';
 import { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
-import { SAFE } from './hit-density.js';
+import { cellOf, SAFE } from './hit-density.js';
 import { Learner } from './learner.js';
-import { CLASS_MASK, EPOCH_MASK, EPOCH_SHIFT, markOf, WRITTEN } from './marks.js';
+import { EPOCH_MASK, EPOCH_SHIFT, markOf, WRITTEN } from './marks.js';
 
 /** So few candidates are all compared, which makes LRU exact. */
 const FEW = 16;
@@ -111,9 +111,9 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     if (lru.elapsed >= learner.lessonAt) learner.learn();
     learner.credit -= RENT;
     const { epoch, horizon } = lru;
-    const { ranks, cellsByAge } = learner.density;
+    const { ranks } = learner.density;
     const newcomer = learner.newcomer();
-    const newcomerRank = rankOf(marks[markOf(newcomer)], epoch, horizon, ranks, cellsByAge);
+    const newcomerRank = rankOf(marks[markOf(newcomer)], epoch, horizon, ranks);
     if (newcomerRank < this.lowestSeen && ++this.shortcuts < SWEEP_INTERVAL) return newcomer;
     this.shortcuts = 0;
     // The samples are a run of slots, which is longer if some hold no candidate.
@@ -125,7 +125,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     let lowest = SAFE - EPOCH_MASK;
     for (;;) {
       // No processor can predict which sample wins, so this keeps the lowest without a branch.
-      const lead = (rankOf(marks[markOf(slot)], epoch, horizon, ranks, cellsByAge) - lowest) | 0;
+      const lead = (rankOf(marks[markOf(slot)], epoch, horizon, ranks) - lowest) | 0;
       lowest = (lowest + (lead & (lead >> 31))) | 0;
       best ^= (best ^ slot) & (lead >> 31);
       if (--count === 0) break;
@@ -168,9 +168,8 @@ function rankOf(
   epoch: number,
   horizon: number,
   ranks: Int32Array,
-  cellsByAge: Uint8Array,
 ): number {
   const age = (epoch - (mark >> EPOCH_SHIFT)) & EPOCH_MASK;
   const isSafe = (((age - horizon - 1) & (mark << 28)) | mark) >> 31;
-  return ((ranks[cellsByAge[age] | (mark & CLASS_MASK)] - age) & 0x3fff_ffff) | (isSafe & SAFE);
+  return ((ranks[cellOf(mark, age)] - age) & 0x3fff_ffff) | (isSafe & SAFE);
 }
