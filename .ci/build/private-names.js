@@ -8,7 +8,7 @@ import { childrenOf } from './inline.js';
 export const shortenPrivateNames = {
   name: 'shorten-private-names',
   transform: {
-    filter: { id: /[\\/]lib[\\/]core[\\/].*\.ts$/, code: /\bprivate\b/ },
+    filter: { id: /[\\/]lib[\\/](core|cache)[\\/].*\.ts$/, code: /\bprivate\b/ },
     handler(code, id) {
       const text = new MagicString(code);
       for (const statement of parseSync(id, code).program.body) {

@@ -10,15 +10,11 @@ import { whenFulfilled } from './promises.js';
 import { evictAround, victimIfFull, victimToFit } from './room.js';
 import { Scale } from './scale.js';
 import { bytesBehind, type Share, Shares } from './shares.js';
+import type { Watcher } from './watcher.js';
 
 type Listener<K, V> = NonNullable<CacheSettings<K, V>['onRemove']>;
 
-/** What a writer needs of its cache. */
-export interface Written<K> {
-  delete(key: K): unknown;
-}
-
-/** Puts a cache's entries in its keyspace, within the bounds, and reports those that leave. */
+/** Stores a cache's entries within its bounds, deletes them, and reports those that leave. */
 export class Writer<K, V> {
   declare readonly keyspace: Keyspace<K, V>;
   readonly scale: Scale = new Scale();
@@ -27,19 +23,20 @@ export class Writer<K, V> {
   events: DeferredCalls | undefined;
   /** Exists once entries have been found to hold something in common. */
   shares: Shares<K> | undefined;
+  watcher: Watcher<K> | undefined;
+  /** How many entries have been deleted or cleared. */
+  deletions = 0;
   /** How many values another has taken the place of. */
   replacements = 0;
   /** The bytes that the cache's own columns add to each entry. */
   columnBytes = 0;
 
-  declare private readonly cache: Written<K>;
   declare private readonly settings: Settings;
   declare private readonly owner: KeyspaceOwner<K, V>;
   declare private readonly customSizeOf: CacheSettings<K, V>['sizeOf'];
   private listener: Listener<K, V> | undefined;
 
-  constructor(cache: Written<K>, settings: Settings, sizeOf: CacheSettings<K, V>['sizeOf']) {
-    this.cache = cache;
+  constructor(settings: Settings, sizeOf: CacheSettings<K, V>['sizeOf']) {
     this.settings = settings;
     this.customSizeOf = sizeOf;
     this.scale.limit = settings.maxMemory;
@@ -56,11 +53,6 @@ export class Writer<K, V> {
     this.listener = listener;
     this.events ??= new DeferredCalls(this.settings.onError);
     if (!this.shares) this.owner.removed = this.report.bind(this);
-  }
-
-  /** Has the listener told of an entry that has left, once `events` are flushed. */
-  report(key: K, value: V, reason: RemovalReason): void {
-    this.events?.defer(this.listener!, key, value, reason);
   }
 
   /** Whether `key` still has this very value, even if it has expired. */
@@ -114,13 +106,38 @@ export class Writer<K, V> {
     return slot;
   }
 
+  /** Removes `key`, and says whether it was present. */
+  delete(key: K): boolean {
+    const slot = this.keyspace.find(key);
+    this.watcher?.deleting(key, slot);
+    if (slot >= 0) {
+      this.deletions++;
+      this.keyspace.remove(slot, 'deleted');
+    }
+    this.events?.flush();
+    return slot >= 0;
+  }
+
+  clear(): void {
+    const { keyspace } = this;
+    keyspace.purge();
+    this.deletions += keyspace.size;
+    for (let slot = 0; this.events && slot < keyspace.size; slot++) {
+      this.report(keyspace.keyAt(slot), keyspace.valueAt(slot), 'deleted');
+    }
+    this.watcher?.cleared();
+    keyspace.clear();
+    this.shares?.clear();
+    this.events?.flush();
+  }
+
   /** Makes room for a value whose promise has been fulfilled, or else removes it. */
   weighAgain(key: K, value: V): void {
     if (!this.holds(key, value)) return;
     try {
       this.storeWithinMemory(key, value, -Infinity, true);
     } catch (error) {
-      this.cache.delete(key);
+      this.delete(key);
       this.settings.onError(error);
     }
     this.events?.flush();
@@ -196,5 +213,10 @@ export class Writer<K, V> {
     }
     this.shares.hold(key, shares);
     this.keyspace.sharedMemory = this.shares.bytes;
+  }
+
+  /** Has the listener told of an entry that has left, once `events` are flushed. */
+  private report(key: K, value: V, reason: RemovalReason): void {
+    this.events?.defer(this.listener!, key, value, reason);
   }
 }
