@@ -131,7 +131,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     check('compute', compute, callback);
     this.#miss(key);
     const value = protectedBy(this.#isolation.admit, shareable(compute(key)));
-    if (value instanceof Promise && this.#writer.scale.limit < Infinity) fulfilments.set(value, undefined);
+    if (value instanceof Promise && this.#writer.scale.limit < Infinity)
+      fulfilments.set(value, undefined);
     if (this.#isolation.admit === undefined) this.set(key, value, options);
     else this.#store(key, value, options);
     if (value instanceof Promise) this.#follow(key, value);
@@ -166,7 +167,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
    * old value is removed.
    */
   set(key: K, value: V, options?: EntryOptions): this {
-    if (options === undefined && this.#plain === true) this.#writer.storeWithinEntries(key, value, 0);
+    if (options === undefined && this.#plain === true)
+      this.#writer.storeWithinEntries(key, value, 0);
     else this.#store(key, protectedBy(this.#isolation.admit, value), options);
     return this;
   }

@@ -90,10 +90,12 @@ export class Weights implements Columns {
   }
 
   set(slot: number, weight: number, isCandidate: boolean): void {
-    if (isCandidate) this.evictable -= this.weights[slot];
-    this.total += weight - this.weights[slot];
+    const change = weight - this.weights[slot];
     this.weights[slot] = weight;
-    if (isCandidate) this.countAsEvictable(slot, 1);
+    this.total += change;
+    if (isCandidate !== true) return;
+    this.evictable += change;
+    if (weight > this.heaviest) this.heaviest = weight;
   }
 
   /** Adds the entry's weight to the candidates', or with a `sign` of -1 takes it away. */

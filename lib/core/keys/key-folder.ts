@@ -1,7 +1,7 @@
 /** Reading more characters than this costs more than a `Map` does. */
 const WIDEST = 128;
-/** The window reaches this far past a difference, to take in the rest of an id. */
-const MARGIN = 8;
+/** The window reaches at most this far past a difference, to take in the rest of an id. */
+const LONGEST_MARGIN = 8;
 
 /** Each widening costs a rehash, so after this many the window takes in everything. */
 const MOST_WIDENINGS = 32;
@@ -10,6 +10,8 @@ export const LONGEST_ENGINE_KEY = 16_383;
 
 /** Comparing twins takes about as long as rehashing this many keys. */
 const COMPARISON_COST = 4;
+/** A narrower window saves about as long as rehashing one key in this many lookups. */
+const LOOKUPS_PER_KEY = 32;
 
 const ENDLESS = 2 ** 29;
 const MULTIPLIER = 0x2c9277b5;
@@ -21,14 +23,15 @@ const { imul, max, min } = Math;
  * Reading a character in JavaScript is slow, and the keys of one cache mostly differ in one short
  * stretch, such as the id in a URL. So only a string's length and one window of its characters are
  * read. The window starts empty, and widens when keys turn out to differ only outside it. Such twins
- * share a hash, and are put up with until passing them has taken about as long as a rehash will.
+ * share a hash, and are put up with until passing them has taken about as long as a rehash will, beyond
+ * the time that the narrow window has saved.
  */
 export class KeyFolder {
   declare private readonly seed: number;
   private start = ENDLESS;
   private end = 0;
   private widenings = 0;
-  /** The window that would separate the twins that have been met, and the time lost on them. */
+  /** The window that would separate the twins that have been met, and the net time lost. */
   private wantedStart = ENDLESS;
   private wantedEnd = 0;
   private waste = 0;
@@ -39,13 +42,17 @@ export class KeyFolder {
 
   /** The key's 32 bits, or 0 if it is better left to a `Map`. */
   fold(key: string): number {
+    if (this.waste > 0) this.waste--;
     const end = min(key.length, this.end);
     if (end - this.start > WIDEST && key.length <= LONGEST_ENGINE_KEY) return 0;
     return foldText(key, this.start, end, this.seed);
   }
 
-  /** Looks at two keys with one hash, in an index of `size`. Says whether the window has widened. */
-  compare(key: unknown, twin: unknown, size: number): boolean {
+  /**
+   * Looks at two keys with one hash, in an index of `size` that may grow to `expectedSize`. Says whether
+   * the window has widened.
+   */
+  compare(key: unknown, twin: unknown, size: number, expectedSize: number): boolean {
     if (typeof key !== 'string' || typeof twin !== 'string' || key.length !== twin.length) {
       return false;
     }
@@ -53,8 +60,11 @@ export class KeyFolder {
     let at = 0;
     while (key[at] === twin[at]) at++;
     this.wantedStart = min(this.wantedStart, at);
-    this.wantedEnd = max(this.wantedEnd, at + MARGIN);
-    return (this.waste += COMPARISON_COST) >= size && this.widen(false);
+    // So many digits leave about one key in a thousand with a twin.
+    const margin = min(Math.round(Math.log10(expectedSize)) + 3, LONGEST_MARGIN);
+    this.wantedEnd = max(this.wantedEnd, at + margin);
+    this.waste += COMPARISON_COST * LOOKUPS_PER_KEY;
+    return this.waste >= size * LOOKUPS_PER_KEY && this.widen(false);
   }
 
   /**

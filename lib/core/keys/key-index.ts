@@ -184,7 +184,7 @@ export class KeyIndex<K, V = never> {
       if (chains.matches(link, hash)) {
         const slot = chains.slotOf(link);
         if (this.keyAt(slot) === key) return slot;
-        if (this.folder.compare(key, this.keyAt(slot), this.size)) break;
+        if (this.folder.compare(key, this.keyAt(slot), this.size, this.expectedSize)) break;
       }
       if (!chains.goesOn(link)) {
         const isMoved = this.oldChains !== undefined && this.moveChain(hash);

@@ -163,12 +163,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
  * Older ranks lower within a cell. An empty slot is safe, and so is a young entry that is written.
  * @inline
  */
-function rankOf(
-  mark: number,
-  epoch: number,
-  horizon: number,
-  ranks: Int32Array,
-): number {
+function rankOf(mark: number, epoch: number, horizon: number, ranks: Int32Array): number {
   const age = (epoch - (mark >> EPOCH_SHIFT)) & EPOCH_MASK;
   const isSafe = (((age - horizon - 1) & (mark << 28)) | mark) >> 31;
   return ((ranks[cellOf(mark, age)] - age) & 0x3fff_ffff) | (isSafe & SAFE);
