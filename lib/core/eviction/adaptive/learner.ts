@@ -3,6 +3,7 @@ import type { KeyIndex } from '../../keys/key-index.js';
 import type { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
 import { Fingerprints } from './fingerprints.js';
+import { markByAge } from './first-marks.js';
 import { Ghosts } from './ghosts.js';
 import { cellOf, HitDensity } from './hit-density.js';
 import {
@@ -38,10 +39,6 @@ const CENSUS = 1024;
 const LESSON_INTERVAL = 1024;
 /** Where epochs are short, they slow down to one in this many misses, to take little of the time. */
 const MISSES_PER_LESSON = 4096;
-/** About how many entries stand for all, when they are first put in order. */
-const SORTED = 8192;
-/** The number of values of `binOf`. */
-const BINS = 24 << 7;
 
 /**
  * Follows each key's uses, through its eviction and back. From them it learns which entries are
@@ -87,7 +84,7 @@ export class Learner implements Columns {
     this.ghosts = new Ghosts(index);
     this.asked = new Int32Array(Math.min(MOST_ASKED, 4 << (31 - Math.clz32(size))));
     this.marks = usage.stamps;
-    this.markByAge(candidates);
+    markByAge(candidates, usage, index.size, this.lru);
   }
 
   /** A slot that was filled about two epochs ago. It may be empty by now. */
@@ -210,25 +207,6 @@ export class Learner implements Columns {
     density.learn(waiting, lru.capacity, lru.capacity / lru.epochLength, kept);
   }
 
-  /**
-   * Marks the candidates as if they had entered in the order of their last use. It is a counting sort
-   * whose counts come from a sample, so that it takes one pass and no long pause.
-   */
-  private markByAge(candidates: SlotSet): void {
-    const { marks, usage, lru } = this;
-    const { size } = this.index;
-    const older = countByAge(candidates, usage, size);
-    const shift = 31 - Math.clz32(lru.epochLength);
-    for (let slot = size - 1; slot >= 0; slot--) {
-      let mark = NO_MARK;
-      if (candidates.has(slot)) {
-        const epoch = Math.max(0, --older[binOf(usage.age(slot))] >> shift);
-        mark = (Math.min(epoch, lru.epoch) << EPOCH_SHIFT) | LOADED;
-      }
-      marks[markOf(slot)] = mark;
-    }
-  }
-
   /** Adds an entry that the latest miss did not ask for. */
   private addUnexpected(slot: number, hash: number): void {
     if (this.missed !== 0) this.settleMiss();
@@ -310,23 +288,6 @@ export class Learner implements Columns {
   private hashOfKey(slot: number): number {
     return this.index.hashAt(slot) || this.fingerprint(this.index.keyAt(slot));
   }
-}
-
-/** For each bin, about how many of the candidates among `size` slots are in it or older. */
-function countByAge(candidates: SlotSet, usage: Usage, size: number): Int32Array {
-  const counts = new Int32Array(BINS);
-  const step = Math.floor(candidates.size / SORTED) | 1;
-  for (let slot = 0; slot < size; slot += step) {
-    if (candidates.has(slot)) counts[binOf(usage.age(slot))] += step;
-  }
-  for (let bin = BINS - 1; bin > 0; bin--) counts[bin - 1] += counts[bin];
-  return counts;
-}
-
-/** Ages fall in bins, 128 to an octave. */
-function binOf(age: number): number {
-  const coarseness = Math.max(0, 24 - Math.clz32(age));
-  return (coarseness << 7) + (age >> coarseness);
 }
 
 /** An account after one more miss, within its limits. @inline */
