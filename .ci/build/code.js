@@ -25,7 +25,8 @@ const minified = {
   name: 'minified',
   renderChunk: (code, { fileName }) =>
     minify(fileName, code, {
-      module: true,
+      // In a module, a function with one caller would move into it, and be a new closure at each call.
+      module: false,
       compress: {
         target: 'es2022',
         sequences: false,
