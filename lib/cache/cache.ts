@@ -167,8 +167,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
    * old value is removed.
    */
   set(key: K, value: V, options?: EntryOptions): this {
-    if (options === undefined && this.#plain === true)
-      this.#writer.storeWithinEntries(key, value, 0);
+    if (options === undefined && this.#plain === true) this.#writer.store(key, value, 0);
     else this.#store(key, protectedBy(this.#isolation.admit, value), options);
     return this;
   }
@@ -396,7 +395,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       const slot =
         settings.maxMemory < Infinity
           ? this.#writer.storeWithinMemory(key, value, now)
-          : this.#writer.storeWithinEntries(key, value, now);
+          : this.#writer.store(key, value, now);
       if (slot < 0) return;
       if (options?.pinned !== undefined) keyspace.setPinned(slot, options.pinned);
       const cap = now + settings.jittered(maxAge);

@@ -43,8 +43,12 @@ interface Field {
   value?: unknown;
 }
 
-/** Later versions of V8 give each `stack` this getter. */
-const stackGetter = /* @__PURE__ */ (() => fieldOf(new Error(), 'stack')?.get)();
+let stackField: PropertyDescriptor | undefined;
+
+/** Later versions of V8 give each `stack` this getter. Asking formats a stack, which is slow. */
+function stackGetter(): unknown {
+  return (stackField ??= fieldOf(new Error(), 'stack') ?? {}).get;
+}
 
 const types = /* @__PURE__ */ (() => builtin('util')?.types)();
 
@@ -226,7 +230,7 @@ export class Walk {
       const field = fieldOf(object, name);
       const get = field?.get;
       this.#add(
-        get && get === stackGetter ? get.call(object) : (get ?? field?.value),
+        get && get === stackGetter() ? get.call(object) : (get ?? field?.value),
         object,
         name,
       );

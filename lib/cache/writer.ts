@@ -61,16 +61,23 @@ export class Writer<K, V> {
     return slot >= 0 && this.keyspace.valueAt(slot) === value;
   }
 
-  /** Stores an entry in a cache with no `maxMemory`, and returns its slot. @flatten */
-  storeWithinEntries(key: K, value: V, now: number): number {
+  /**
+   * Stores an entry, and returns its slot. It minds only `maxEntries`, unless it is given the `victim`
+   * and `bytes` of a new entry for which room has been made.
+   * @flatten
+   */
+  store(key: K, value: V, now: number, victim?: number, bytes?: number): number {
     const { keyspace } = this;
-    const slot = this.findForWrite(key, now);
-    if (slot >= 0) return this.overwrite(slot, value);
-    const victim = victimIfFull(keyspace);
-    return victim < 0 ? keyspace.insert(key, value) : keyspace.replace(victim, key, value);
+    if (victim === undefined) {
+      const slot = this.findForWrite(key, now);
+      if (slot >= 0) return this.overwrite(slot, value);
+      victim = victimIfFull(keyspace);
+    }
+    if (victim < 0) return keyspace.insert(key, value, victim, bytes);
+    return keyspace.replace(victim, key, value, bytes);
   }
 
-  /** The same with a `maxMemory`. It returns -1 if the entry is too large to keep. @flatten */
+  /** The same within `maxMemory`. It returns -1 if the entry is too large to keep. @flatten */
   storeWithinMemory(key: K, value: V, now: number, isStored?: boolean): number {
     const { keyspace, scale } = this;
     const bytes = this.weigh(key, value);
@@ -94,13 +101,10 @@ export class Writer<K, V> {
     }
     if (isStored) keyspace.reweigh(slot, bytes);
     else if (slot >= 0) this.overwrite(slot, compactCopy(value), bytes);
-    else
-      slot = keyspace.insert(
-        scale.copiesKeys ? compactKey(key) : key,
-        compactCopy(value),
-        victim,
-        bytes,
-      );
+    else {
+      const kept = scale.copiesKeys ? compactKey(key) : key;
+      slot = this.store(kept, compactCopy(value), now, victim, bytes);
+    }
     // The key's old entry may have expired meanwhile, and taken them with it.
     if (shares !== undefined) this.hold(keyspace.keyAt(slot), shares);
     return slot;

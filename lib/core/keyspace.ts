@@ -150,7 +150,6 @@ export class Keyspace<K, V> {
   /**
    * Adds an absent key, with no deadline, and returns its slot. It checks no bound; if `victim` is
    * given, that entry is evicted and its slot reused. `bytes` saves a call to the owner's `weigh`.
-   * @flatten
    */
   insert(key: K, value: V, victim = -1, bytes?: number): number {
     return victim < 0 ? this.append(key, value, bytes) : this.replace(victim, key, value, bytes);

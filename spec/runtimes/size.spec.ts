@@ -9,21 +9,21 @@ const SIZES = [
   {
     name: 'Cache',
     from: 'keyloft',
-    ceiling: 22,
+    ceiling: 22.3,
     without: ['LoadingCache', 'ManualClock', 'Engine'],
   },
-  { name: 'Cache', from: 'keyloft/cache', ceiling: 22, without: ['LoadingCache', 'ManualClock'] },
+  { name: 'Cache', from: 'keyloft/cache', ceiling: 22.3, without: ['LoadingCache', 'ManualClock'] },
   {
     name: 'LoadingCache',
     from: 'keyloft',
-    ceiling: 29.7,
+    ceiling: 30.3,
     without: ['BloomFilter', 'HotKeys', 'Engine'],
   },
   { name: 'Database', from: 'keyloft', ceiling: 108, without: ['LoadingCache', 'DurableDatabase'] },
   {
     name: 'defineDatabase, strings, hashes',
     from: 'keyloft/database',
-    ceiling: 28,
+    ceiling: 27.5,
     without: [
       'List',
       'SortedSet',

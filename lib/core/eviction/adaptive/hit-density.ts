@@ -11,8 +11,8 @@ const GUESS_WEIGHT = 0.03;
 /** This rank, or a higher one, keeps an entry from being evicted for its rank. */
 export const SAFE = 0x2000_0000;
 
-/** The cell of class 0 for each age. V8 checks no bounds in a constant array. */
-const CELLS_BY_AGE = /* @__PURE__ */ tabulateCells();
+/** The cell of class 0 for each age, once it is needed. V8 reads a constant array more quickly. */
+const cellsByAge = /* @__PURE__ */ new Uint8Array(EPOCH_MASK + 1);
 
 const { min } = Math;
 
@@ -30,6 +30,11 @@ export class HitDensity {
   private readonly lost = new Float64Array(CELLS);
   /** For each cell, an integer that grows with its density, with room below for an age. */
   readonly ranks = new Int32Array(CELLS);
+
+  constructor() {
+    if (cellsByAge[EPOCH_MASK] !== 0) return;
+    for (let bucket = 0; bucket < BUCKETS; bucket++) cellsByAge.fill(bucket << 3, startOf(bucket));
+  }
 
   /** `count` keys with this mark and age have been lost from sight. */
   lose(mark: number, age: number, count: number): void {
@@ -69,13 +74,7 @@ export class HitDensity {
 
 /** The cell of a key with this mark and age. @inline */
 export function cellOf(mark: number, age: number): number {
-  return CELLS_BY_AGE[age] | (mark & CLASS_MASK);
-}
-
-function tabulateCells(): Uint8Array {
-  const cells = new Uint8Array(EPOCH_MASK + 1);
-  for (let bucket = 0; bucket < BUCKETS; bucket++) cells.fill(bucket << 3, startOf(bucket));
-  return cells;
+  return cellsByAge[age] | (mark & CLASS_MASK);
 }
 
 function startOf(bucket: number): number {
