@@ -32,7 +32,8 @@ function replaying(standIn: StandIn): StandIn {
   standIn.connect = (listener) => {
     const replies = new Map<string, Uint8Array>();
     let reply: Uint8Array;
-    const link = connect({ onData: (bytes) => (reply = bytes) });
+    // As a `Buffer`, which is what the stand-in gives this client, a reply needs no copying.
+    const link = connect({ onData: (bytes) => (reply = Buffer.from(bytes)) });
     const write = (request: Uint8Array | string): void => {
       const kind = `${request.length} ${request.slice(0, COMMAND_PREFIX) as string}`;
       if (!replies.has(kind)) {

@@ -44,7 +44,11 @@ export function toItems<Item>(items: Many<Item>, command?: string): readonly Ite
 
 /** `toItems`, then `toText` on each, into a new array. */
 export function toTexts(values: Many<Value>, command?: string): string[] {
-  return toItems(values, command).map(toText);
+  const items = toItems(values, command);
+  // `map` makes another kind of array once it is optimised, which would undo its callers' code.
+  const texts = new Array<string>(items.length);
+  for (let i = 0; i < items.length; i++) texts[i] = toText(items[i]);
+  return texts;
 }
 
 /** `toTexts` for one argument that is not the last. */

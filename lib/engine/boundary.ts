@@ -34,14 +34,14 @@ export abstract class CommandBoundary {
     return this.#depth === 1;
   }
 
-  /** Opens a boundary. Call it in a `try`, with `leave` in the `finally`. */
+  /** Opens a boundary. Call it in a `try`, with `leave` in the `finally`. @flatten */
   enter(): void {
     if (this.#depth++ > 0) return;
     this.clock.freeze();
     if (this.mayBeOverBudget === true) this.evict();
   }
 
-  /** Closes a boundary. */
+  /** Closes a boundary. @flatten */
   leave(): void {
     if (this.#depth > 1) this.#depth--;
     else if (this.#hasDeferredWork === true) this.#settle();
@@ -86,6 +86,7 @@ export abstract class CommandBoundary {
     this.#listeners.flush();
   }
 
+  /** @inline */
   #rest(): void {
     this.#depth = 0;
     this.clock.thaw();

@@ -8,7 +8,7 @@ const FROZEN = 2;
 /** The wall clock in whole milliseconds that stands still during a command, transaction or script. */
 export class CommandClock implements Clock {
   readonly #source: Clock;
-  #state = RUNNING;
+  private state = RUNNING;
   #time = 0;
 
   constructor(source: Clock) {
@@ -16,9 +16,9 @@ export class CommandClock implements Clock {
   }
 
   now(): number {
-    if (this.#state === FROZEN) return this.#time;
+    if (this.state === FROZEN) return this.#time;
     this.#time = Math.floor(wallTime(this.#source));
-    if (this.#state === UNREAD) this.#state = FROZEN;
+    if (this.state === UNREAD) this.state = FROZEN;
     return this.#time;
   }
 
@@ -32,13 +32,13 @@ export class CommandClock implements Clock {
     return this.#source.setTimer(callback, delay, keepAlive);
   }
 
-  /** Makes every `now()` agree with the next one, until `thaw`. */
+  /** Makes every `now()` agree with the next one, until `thaw`. @inline */
   freeze(): void {
-    this.#state = UNREAD;
+    this.state = UNREAD;
   }
 
-  /** Lets time run again. */
+  /** Lets time run again. @inline */
   thaw(): void {
-    this.#state = RUNNING;
+    this.state = RUNNING;
   }
 }

@@ -114,7 +114,7 @@ export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
     return outOfMemory();
   }
 
-  /** Takes note of a write. */
+  /** Takes note of a write. @inline */
   wrote(): void {
     this.changes++;
     this.outOfMemory = false;

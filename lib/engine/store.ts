@@ -103,12 +103,12 @@ export class Store {
     return this.#access(this.find(key));
   }
 
-  /** The value of `key` for a read. Throws WRONGTYPE unless it is missing or of this `type`. */
+  /** The value of `key` for a read. Throws WRONGTYPE unless it is missing or of this `type`. @flatten */
   read<Value extends Structure>(key: Key, type: ClassOf<Value>): Value | undefined {
     return ofClass(this.readAny(key), type);
   }
 
-  /** The value of `key` for a write. Throws WRONGTYPE unless it is missing or of this `type`. */
+  /** The value of `key` for a write. Throws WRONGTYPE unless it is missing or of this `type`. @flatten */
   edit<Value extends Structure>(key: Key, type: ClassOf<Value>): Value | undefined {
     return ofClass(this.editAny(key), type);
   }
@@ -175,12 +175,14 @@ export class Store {
    * Reports a write to `key`, which must exist. This weighs it again, publishes `event` (by default
    * in the class of the key's type), tells waiters, watches and observers, and deletes the key
    * if it is a collection with nothing left.
+   * @flatten
    */
   changed(key: Key, event?: string, eventClass?: EventClass): void {
     const slot = this.#relocate(key);
-    const value = this.keyspace.valueAt(slot);
+    const { index } = this.keyspace;
+    const value = index.valueAt(slot);
     this.#announce(slot, event, eventClass);
-    if (typeof value !== 'string') this.#review(slot, this.keyspace.keyAt(slot), value);
+    if (typeof value !== 'string') this.#review(slot, index.keyAt(slot), value);
   }
 
   /** `changed` for a write to `count` elements, unless that is none. Returns `count`. */
@@ -285,8 +287,8 @@ export class Store {
   /** `#locate` for a key that this command has already looked up, and so knows to be unexpired. */
   #relocate(key: Key): number {
     const slot = this.#recentSlot;
-    const known = slot >= 0 && slot < this.keyspace.size && this.keyspace.keyAt(slot) === key;
-    return known ? slot : this.#locate(key);
+    const index = this.keyspace.index;
+    return slot >= 0 && slot < index.size && index.keyAt(slot) === key ? slot : this.#locate(key);
   }
 
   #miss(key: Key): void {
@@ -298,7 +300,7 @@ export class Store {
   #access(slot: number): Stored | undefined {
     if (slot < 0) return undefined;
     if (this.engine.touches === true) this.keyspace.touch(slot);
-    return this.keyspace.valueAt(slot);
+    return this.keyspace.index.valueAt(slot);
   }
 
   #insert(key: string, value: Stored, victim: number): number {
@@ -336,6 +338,7 @@ export class Store {
     this.#reportRemoval(this.keyspace.keyAt(slot), this.keyspace.valueAt(slot), 'replaced');
   }
 
+  /** @inline */
   #announce(slot: number, event: string | undefined, eventClass: EventClass | undefined): void {
     this.engine.wrote();
     const { audience, keyspace } = this;

@@ -318,6 +318,7 @@ function hashIn(nodes: Value[], node: number): number {
 }
 
 /** Whether `key` could be in a list. @inline */
+/** @inline */
 function isIndex(key: Value): key is Index {
   return typeof key === 'number' && (key | 0) === key && key > 0;
 }

@@ -65,7 +65,10 @@ export class CommandTable<Db = never, Who = never> {
     return extended;
   }
 
-  /** The command called `name`; for a container, the subcommand that `args` begins with, if any. */
+  /**
+   * The command called `name`; for a container, the subcommand that `args` begins with, if any.
+   * @flatten
+   */
   find(name: string, args: readonly string[] = []): Command<Db, Who> | undefined {
     const found = lookUp(this.#built, name) ?? this.#build(name);
     if (found === undefined || found.subcommands.size === 0 || args.length === 0) return found;
@@ -166,6 +169,7 @@ function asIn<Db, Who>(
   return { ...descriptor, arity, flags: `${descriptor.flags} ${flag}`, notes };
 }
 
+/** @inline */
 function lookUp<Found>(byName: ReadonlyMap<string, Found>, name: string): Found | undefined {
   return byName.get(name) ?? (isAscii(name) ? byName.get(name.toLowerCase()) : undefined);
 }

@@ -11,8 +11,8 @@ import { ReplyWriter, type View } from '../protocol/resp/writer.js';
 import { dispatch, findRefusal, reject } from './dispatcher.js';
 import { mayWrite } from './may-write.js';
 import type { Outlet } from './server/client.js';
-import type { Fault } from './server/faults.js';
-import type { Task } from './server/scheduler.js';
+import type { Fault, Faults } from './server/faults.js';
+import type { Scheduler, Task } from './server/scheduler.js';
 import type { Server } from './server/server.js';
 import { Session, type Dialect, type ServerCommand } from './session.js';
 
@@ -38,6 +38,8 @@ export interface Link {
 export class Connection implements Outlet, Task, FrameLimits {
   scheduled = false;
   readonly #server: Server<Session>;
+  readonly #scheduler: Scheduler;
+  readonly #faults: Faults;
   readonly #listener: LinkListener;
   readonly #session: Session;
   readonly #parser = new RequestParser(this);
@@ -50,6 +52,8 @@ export class Connection implements Outlet, Task, FrameLimits {
 
   constructor(server: Server<Session>, listener: LinkListener, dialect: Dialect) {
     this.#server = server;
+    this.#scheduler = server.scheduler;
+    this.#faults = server.faults;
     this.#listener = listener;
     this.#writer = new ReplyWriter(listener.viewOfReplies);
     this.#session = new Session(server, this);
@@ -91,7 +95,7 @@ export class Connection implements Outlet, Task, FrameLimits {
 
   /** @inline */
   resume(): void {
-    this.#server.scheduler.schedule(this);
+    this.#scheduler.schedule(this);
   }
 
   end(): void {
@@ -118,7 +122,7 @@ export class Connection implements Outlet, Task, FrameLimits {
     if (this.#cancelIdleTimer || this.#server.limits.idleTimeout > 0) this.#restartIdleTimer();
     const closing = this.#state === 'ending';
     if (closing) this.#state = 'closed';
-    const { length } = this.#writer;
+    const length = this.#writer.pending();
     this.#server.stats.outputBytes += length;
     try {
       if (length > 0) this.#listener.onData(this.#writer.take());
@@ -131,12 +135,12 @@ export class Connection implements Outlet, Task, FrameLimits {
   #serveNext(): boolean {
     if (this.#cancelDelay) return false;
     const server = this.#server;
-    const { faults, pause } = server;
+    const { pause } = server;
     const held = this.#held;
     const request = held ? held.request : this.#parser.next();
     if (request === undefined) return false;
     const command = server.commands.find(request.name, request.args);
-    const fault = held ? held.fault : faults.meet(this.#session, command, request);
+    const fault = held ? held.fault : this.#faults.meet(this.#session, command, request);
 
     if (fault?.delay && !held) this.#delay(fault.delay);
     if (this.#cancelDelay || (pause.active && this.#meetsPause(command, request))) {
@@ -157,6 +161,7 @@ export class Connection implements Outlet, Task, FrameLimits {
     return this.#server.pause.holds(session, mayWrite(session, command, args));
   }
 
+  /** @flatten */
   #serve(command: ServerCommand | undefined, request: Request, fault: Fault | undefined): void {
     const session = this.#session;
     const { engine } = this.#server;
@@ -201,7 +206,7 @@ export class Connection implements Outlet, Task, FrameLimits {
   }
 
   #hangUpWith(error: KeyloftError): void {
-    this.#server.scheduler.exclusively(() => {
+    this.#scheduler.exclusively(() => {
       this.end();
       this.#session.send(error);
     });

@@ -20,14 +20,16 @@ const ALLOWED_TO_SUBSCRIBERS = /^(?:[ps]?(?:un)?subscribe|ping|quit|reset)$/;
 /**
  * Handles one request from a client: refuses it, queues it for EXEC, or runs it. The caller holds
  * the engine's boundary open until it has sent the reply, so that pushes follow that reply.
+ * @flatten
  */
 export function dispatch(
   session: Session,
   command: ServerCommand | undefined,
-  { name, args }: Request,
+  request: Request,
 ): Reply | undefined {
+  const { name, args } = request;
   session.lastCommand = command;
-  session.lastActiveAt = session.now;
+  session.lastActiveAt = session.server.engine.clock.now();
   if (command === undefined) return reject(session, command, unknownCommand(session, name, args));
   const refusal = findRefusal(session, command, args, true);
   if (refusal !== undefined) return reject(session, command, refusal);
@@ -42,6 +44,7 @@ export function dispatch(
 /**
  * Why the command may not even be queued. The order of these checks is Redis's. A denial is logged
  * only if the answer `isFinal`.
+ * @inline
  */
 export function findRefusal(
   session: Session,
@@ -51,7 +54,7 @@ export function findRefusal(
 ): string | undefined {
   const { server, transaction } = session;
   if (!command.accepts(args.length)) return wrongArity(command.name);
-  if (session.needsLogin && !command.has('no_auth')) {
+  if (!session.authenticated && session.needsLogin && !command.has('no_auth')) {
     return 'NOAUTH Authentication required.';
   }
   if (transaction && command.has('no_multi')) return 'ERR Command not allowed inside a transaction';
@@ -65,7 +68,11 @@ export function findRefusal(
   const misplaced = server.member?.refusal(session, command, args);
   if (misplaced !== undefined) return misplaced;
   if (server.engine.outOfMemory && needsMemory(session, command)) return outOfMemory().message;
-  if (session.inSubscriberMode && !ALLOWED_TO_SUBSCRIBERS.test(command.name)) {
+  if (
+    session.subscriptions.size > 0 &&
+    session.inSubscriberMode &&
+    !ALLOWED_TO_SUBSCRIBERS.test(command.name)
+  ) {
     return (
       `ERR Can't execute '${command.name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / ` +
       'QUIT / RESET are allowed in this context'
@@ -98,7 +105,7 @@ export function reject(session: Session, command: Command | undefined, message: 
   return error;
 }
 
-/** Runs a command's handler, and keeps the books. An error is returned, not thrown. */
+/** Runs a command's handler, and keeps the books. An error is returned, not thrown. @flatten */
 export function execute(
   session: Session,
   command: ServerCommand,
@@ -116,7 +123,7 @@ export function execute(
   engine.touches = !origin.noTouch || command.name === 'touch';
   const line = server.stats.of(command);
   const weight = timingWeight(line.calls);
-  const isTimed = weight > 0 || server.limits.slowLogThreshold < defaultLimits.slowLogThreshold;
+  const isTimed = server.limits.slowLogThreshold < defaultLimits.slowLogThreshold || weight > 0;
   const start = isTimed ? performance.now() : 0;
   let reply: Reply | undefined;
   try {
@@ -132,7 +139,9 @@ export function execute(
   if (isTimed) {
     const elapsed = performance.now() - start;
     line.milliseconds += weight * elapsed;
-    server.slowLog.consider(session, command, name, args, Math.round(elapsed * 1000));
+    const microseconds = Math.round(elapsed * 1000);
+    if (microseconds >= server.limits.slowLogThreshold)
+      server.slowLog.consider(session, command, name, args, microseconds);
   }
   if (session.blockage === undefined) server.stats.countCall(command, reply);
   else Object.assign(session.blockage, { call: { command, args }, checkRights: checkOnWaking });
@@ -144,9 +153,12 @@ export function execute(
 /**
  * How many calls the next one's time stands for. Reading the timer costs a good part of a quick
  * command, so once a command is in heavy use, only one call in 16 is timed.
+ * @inline
  */
 function timingWeight(calls: number): number {
-  return calls < 1024 ? 1 : calls % 16 === 0 ? 16 : 0;
+  // Worked out from the first call on, or V8 would discard its optimised code on first meeting it.
+  const sampled = calls % 16 === 0 ? 16 : 0;
+  return calls < 1024 ? 1 : sampled;
 }
 
 function unsupported({ name, group }: Command): string {

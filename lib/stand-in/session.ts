@@ -194,7 +194,7 @@ export class Session implements Caller, Client {
     this.watch.add(this.server.engine.store(this.index), key);
   }
 
-  /** Sends a reply or a push to the client. */
+  /** Sends a reply or a push to the client. @inline */
   send(reply: Reply): void {
     if (this.silentCommands === 0 || isPush(reply)) this.outlet?.write(reply, this.protocol);
   }
@@ -239,7 +239,7 @@ export class Session implements Caller, Client {
     });
   }
 
-  /** Counts down the settings that last for a number of commands. */
+  /** Counts down the settings that last for a number of commands. @inline */
   endCommand(): void {
     if (this.silentCommands > 0) this.silentCommands--;
     this.isAsking &&= this.transaction !== undefined || this.lastCommand?.name === 'asking';

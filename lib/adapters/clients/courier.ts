@@ -1,5 +1,4 @@
 import { scheduler } from 'node:timers/promises';
-import Denque from 'denque';
 
 /** How many rounds a courier makes before it lets the event loop turn. */
 const ROUNDS_PER_TURN = 256;
@@ -50,20 +49,19 @@ export function onNextTurn(task: () => void): void {
  */
 export class Courier {
   readonly #settled = Promise.resolve();
-  readonly #recipients = new Denque<Recipient>();
-  #isRoundDue = false;
+  /** Those in the next round, if one is due. */
+  #recipients: Recipient[] | undefined;
   #roundsBeforeTurn = ROUNDS_PER_TURN;
   #latest: Recipient | undefined;
   /** How many rounds in a row have been for `#latest` alone. */
   #streak = 0;
 
-  /** Includes `recipient` in the next round. */
+  /** Includes `recipient` in the next round. @flatten */
   add(recipient: Recipient, hadOwnTurn: boolean): void {
-    this.#recipients.push(recipient);
     if (recipient !== this.#latest) this.#streak = 0;
     this.#latest = recipient;
-    if (this.#isRoundDue) return;
-    this.#isRoundDue = true;
+    if (this.#recipients !== undefined) return void this.#recipients.push(recipient);
+    this.#recipients = [recipient];
     void this.#settled.then(
       hadOwnTurn || this.#extendStreak() ? this.#startRound : this.#awaitTick,
     );
@@ -75,27 +73,42 @@ export class Courier {
     this.#streak = 0;
   }
 
-  /** Says whether it is a busy loop. Watching for a turn costs one, so that waits for a long streak. */
+  /**
+   * Says whether it is a busy loop. Watching for a turn costs one, so that waits for a long streak.
+   * @inline
+   */
   #extendStreak(): boolean {
-    if (++this.#streak === BUSY_ROUNDS) void nextTurn().then(() => (this.#streak = 0));
+    if (++this.#streak === BUSY_ROUNDS) this.#endStreakAtTurn();
     return this.#streak > 2 * BUSY_ROUNDS;
+  }
+
+  #endStreakAtTurn(): void {
+    void nextTurn().then(() => (this.#streak = 0));
   }
 
   readonly #awaitTick = (): void => onNextTick(this.#startRound);
 
   readonly #startRound = (): void => {
     if (this.#roundsBeforeTurn-- > 0) return this.#round();
+    const streak = this.#streak;
     onNextTurn(() => {
+      // A busy loop has only waited out this turn, unless others have joined it or asked for one.
+      const isUndisturbed = this.#recipients!.length === 1 && this.#roundsBeforeTurn < 0;
+      if (isUndisturbed && streak > 2 * BUSY_ROUNDS) {
+        this.#streak = streak;
+        this.#endStreakAtTurn();
+      }
       this.#roundsBeforeTurn = ROUNDS_PER_TURN;
       this.#round();
     });
   };
 
   readonly #round = (): void => {
-    this.#isRoundDue = false;
-    for (let left = this.#recipients.length; left > 0; left--) {
+    const recipients = this.#recipients!;
+    this.#recipients = undefined;
+    for (let i = 0; i < recipients.length; i++) {
       try {
-        this.#recipients.shift()!.deliver();
+        recipients[i].deliver();
       } catch (error) {
         // One client's listener threw. Report that, and still serve the other clients.
         void Promise.reject(error);

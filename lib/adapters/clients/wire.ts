@@ -1,4 +1,6 @@
+import { Buffer } from 'node:buffer';
 import { Socket } from 'node:net';
+import type { View } from '../../protocol/resp/writer.js';
 import { formatAddress } from '../../stand-in/address.js';
 import type { Address, Link, LinkListener } from '../../stand-in/index.js';
 import { Courier, onNextTurn, type Recipient } from './courier.js';
@@ -9,6 +11,11 @@ const HANDSHAKE_ROUNDS = 8;
 
 /** The nodes of a cluster share a courier, so that their messages keep their order too. */
 const couriers = /* @__PURE__ */ new WeakMap<Destination, Courier>();
+
+/** The class with which a `Buffer` makes views of itself. */
+const BufferView = /* @__PURE__ */ Reflect.get(Buffer, Symbol.species) as new (
+  ...parts: Parameters<View>
+) => Buffer;
 
 /** A socket with no handle, for a wire. As with a handle, it closes a turn after it is destroyed. */
 export function connectingSocket(): Socket {
@@ -43,7 +50,8 @@ function refusal(address: Address, cause: unknown): Error {
 export class Wire implements LinkListener, Recipient {
   readonly #socket: Socket;
   readonly #writesOnOwnTurn: boolean;
-  readonly #unread: Uint8Array[] = [];
+  #unread: Uint8Array[] | undefined;
+  #link!: Link;
   #courier!: Courier;
   #closed = false;
   #deliveryDue = false;
@@ -69,7 +77,7 @@ export class Wire implements LinkListener, Recipient {
       const { server, destination } = route.reach(address);
       this.#courier = couriers.get(destination) ?? new Courier();
       couriers.set(destination, this.#courier);
-      link = server.connect(this);
+      link = this.#link = server.connect(this);
     } catch (error) {
       socket.destroy(
         Object(error).code === 'ECONNREFUSED' ? refusal(address, error) : (error as Error),
@@ -79,13 +87,7 @@ export class Wire implements LinkListener, Recipient {
     const destroy = socket.destroy.bind(socket);
     Object.assign(socket, {
       connecting: false,
-      write: (chunk: Uint8Array | string) => {
-        this.#restartIdleTimer();
-        this.#isWriting = true;
-        link.write(chunk);
-        this.#isWriting = false;
-        return true;
-      },
+      write: this.#write.bind(this),
       cork() {},
       uncork() {},
       _read() {},
@@ -105,13 +107,15 @@ export class Wire implements LinkListener, Recipient {
     if (socket.writableEnded) link.close();
   }
 
-  /** @flatten */
+  /** `Buffer.from` would make the same, but only after checks that take longer than the making. */
   viewOfReplies(this: void, buffer: ArrayBuffer, start: number, length: number): Buffer {
-    return Buffer.from(buffer, start, length);
+    return new BufferView(buffer, start, length);
   }
 
+  /** @flatten */
   onData(bytes: Uint8Array): void {
-    this.#unread.push(bytes);
+    if (this.#unread === undefined) this.#unread = [bytes];
+    else this.#unread.push(bytes);
     this.#scheduleDelivery();
   }
 
@@ -126,13 +130,23 @@ export class Wire implements LinkListener, Recipient {
     const unread = this.#unread;
     this.#deliveryDue = false;
     if (socket.destroyed) return;
-    if (unread.length === 0) return void socket.destroy();
+    if (unread === undefined) return void socket.destroy();
 
+    this.#unread = undefined;
     const isWhole = unread.length === 1 && unread[0] instanceof Buffer;
-    const data = isWhole ? unread.pop() : Buffer.concat(unread.splice(0));
+    const data = isWhole ? unread[0] : Buffer.concat(unread);
     if (this.#closed) this.#scheduleDelivery();
     this.#restartIdleTimer();
     socket.emit('data', data);
+  }
+
+  /** @flatten */
+  #write(chunk: Uint8Array | string): boolean {
+    this.#restartIdleTimer();
+    this.#isWriting = true;
+    this.#link.write(chunk);
+    this.#isWriting = false;
+    return true;
   }
 
   /** @inline */

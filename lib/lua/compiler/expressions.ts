@@ -1,8 +1,10 @@
 import type { Expression, FunctionDeclaration, IndexExpression, MemberExpression } from 'luaparse';
 import { fieldOf } from '../hashing.js';
+import type { Site } from '../errors.js';
+import type { Machine } from '../machine.js';
 import { index, indexField } from '../operations.js';
 import { LuaTable } from '../table.js';
-import { cellAt, Closure, varargsOf, type Cell } from '../values.js';
+import { cellAt, Closure, varargsOf, type Cell, type Value } from '../values.js';
 import { compileCallValue } from './calls.js';
 import { compileTable } from './constructors.js';
 import { compileOperands, siteOf, type Context } from './context.js';
@@ -63,12 +65,17 @@ function compileIndex(context: Context, node: MemberExpression | IndexExpression
     const known = finalField(base.value, field);
     return known ?? computed((frame) => indexField(vm, base.read(frame), field, site));
   }
-  return computed((frame) => {
-    const target = base.read(frame);
-    const at = key.read(frame);
-    const plain = target instanceof LuaTable && target.metatable === undefined;
-    return plain ? target.get(at) : index(vm, target, at, site);
-  });
+  const { evaluate } = base;
+  // As in `KEYS[1]`, which is most of what a small script reads.
+  if (name !== undefined && evaluate !== undefined) {
+    return computed((frame) => elementOf(vm, evaluate(frame), name, site));
+  }
+  return computed((frame) => elementOf(vm, base.read(frame), key.read(frame), site));
+}
+
+function elementOf(vm: Machine, target: Value, at: Value, site: Site): Value {
+  const plain = target instanceof LuaTable && target.metatable === undefined;
+  return plain ? target.get(at) : index(vm, target, at, site);
 }
 
 function compileClosure(context: Context, node: FunctionDeclaration): Evaluate {

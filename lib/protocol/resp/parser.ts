@@ -64,105 +64,122 @@ const enum Char {
  */
 export class RequestParser {
   readonly #limits: FrameLimits;
-  #text = '';
-  #at = 0;
-  /** Input that follows `#text`. Appending builds a rope, which costs nothing until it is read. */
-  #queued = '';
-  #allAscii = true;
-  /** Whether `#text` is a chunk of text as it came, rather than a byte string. */
-  #unconverted = false;
-  /** `#queued` is worth reading once it is this long, or once the terminator arrives. */
-  #awaitedLength = 1;
-  #awaitedTerminator = '';
+  private text = '';
+  private at = 0;
+  /** Input that follows `text`. Appending builds a rope, which costs nothing until it is read. */
+  private queued = '';
+  private allAscii = true;
+  /** Whether `text` is a chunk of text as it came, rather than a byte string. */
+  private unconverted = false;
+  /** `queued` is worth reading once it is this long, or once the terminator arrives. */
+  private awaitedLength = 1;
+  private awaitedTerminator = '';
 
   #name: string | undefined;
   #args: string[] = [];
-  #missingArguments = 0;
+  private missingArguments = 0;
   #bulkLength = -1;
 
   constructor(limits: FrameLimits) {
     this.#limits = limits;
   }
 
-  /** How many bytes have arrived and are not yet parsed. */
-  get buffered(): number {
-    return this.#text.length - this.#at + this.#queued.length;
+  /** How many bytes have arrived and are not yet parsed. @inline */
+  private countBuffered(): number {
+    return this.text.length - this.at + this.queued.length;
   }
 
-  /** Adds input. A string stands for its UTF-8 bytes. Returns how many bytes it has. */
+  /** Adds input. A string stands for its UTF-8 bytes. Returns how many bytes it has. @inline */
   push(chunk: string | Uint8Array): number {
-    const { buffered } = this;
-    if (buffered + chunk.length > MOST_BUFFERED) throw new ProtocolError('too big request');
+    const buffered = this.countBuffered();
+    if (buffered + chunk.length > MOST_BUFFERED) refuseSize();
     const text = typeof chunk === 'string' ? chunk : toByteString(chunk);
     const ascii = isAscii(text);
     const needsConversion = !ascii && text === chunk;
-    this.#allAscii = ascii && (this.#allAscii || buffered === 0);
-    if (buffered === 0 && this.#missingArguments === 0) {
-      this.#text = text;
-      this.#at = 0;
-      this.#unconverted = needsConversion;
+    this.allAscii = ascii && (this.allAscii || buffered === 0);
+    if (buffered === 0 && this.missingArguments === 0) {
+      this.text = text;
+      this.at = 0;
+      this.unconverted = needsConversion;
       return needsConversion ? byteLength(text) : text.length;
     }
-    const bytes = needsConversion ? toByteString(text) : text;
-    this.#queued += bytes;
-    if (this.#awaitedTerminator && bytes.includes(this.#awaitedTerminator)) this.#awaitedLength = 1;
+    return this.enqueue(needsConversion ? toByteString(text) : text);
+  }
+
+  private enqueue(bytes: string): number {
+    this.queued += bytes;
+    if (this.awaitedTerminator && bytes.includes(this.awaitedTerminator)) this.awaitedLength = 1;
     return bytes.length;
   }
 
-  /** The next complete request, if there is one. Throws a {@link ProtocolError} on a bad frame. @flatten */
+  /** The next complete request, if there is one. Throws a {@link ProtocolError} on a bad frame. @inline */
   next(): Request | undefined {
-    while (this.#at < this.#text.length || this.#load()) {
-      const usual = this.#missingArguments === 0 ? this.#readUsual() : undefined;
-      if (usual !== undefined) return usual;
-      if (this.#unconverted) this.#convert();
-      if (this.#missingArguments > 0) this.#readArguments();
-      else if (this.#text.charCodeAt(this.#at) === Char.Star) this.#readArgumentCount();
+    return this.hasInput() ? (this.tryUsual() ?? this.readByPieces()) : undefined;
+  }
+
+  /** @inline */
+  private hasInput(): boolean {
+    return this.at < this.text.length || this.load();
+  }
+
+  /** @inline */
+  private tryUsual(): Request | undefined {
+    return this.missingArguments === 0 ? this.readUsual() : undefined;
+  }
+
+  private readByPieces(): Request | undefined {
+    for (;;) {
+      if (this.unconverted) this.#convert();
+      if (this.missingArguments > 0) this.#readArguments();
+      else if (this.text.charCodeAt(this.at) === Char.Star) this.#readArgumentCount();
       else this.#readInline();
 
-      if (this.#missingArguments === 0 && this.#name !== undefined) {
+      if (this.missingArguments === 0 && this.#name !== undefined) {
         const request = { name: this.#name, args: this.#args };
         this.#name = undefined;
         this.#args = [];
         return request;
       }
+      if (!this.hasInput()) return undefined;
+      const usual = this.tryUsual();
+      if (usual !== undefined) return usual;
     }
-    return undefined;
   }
 
   /** @inline */
-  #load(): boolean {
-    const ready = this.#queued.length >= this.#awaitedLength;
-    this.#text = ready ? this.#queued : '';
-    this.#at = 0;
-    this.#unconverted = false;
+  private load(): boolean {
+    const ready = this.queued.length >= this.awaitedLength;
+    this.text = ready ? this.queued : '';
+    this.at = 0;
+    this.unconverted = false;
     if (ready) {
-      this.#queued = this.#awaitedTerminator = '';
-      this.#awaitedLength = 1;
+      this.queued = this.awaitedTerminator = '';
+      this.awaitedLength = 1;
     }
     return ready;
   }
 
   /** Puts the unread text back in the queue, to wait for `length` bytes or for `terminator`. */
   #await(length: number, terminator = ''): void {
-    this.#awaitedLength = terminator && this.#queued.includes(terminator) ? 1 : length;
-    this.#awaitedTerminator = terminator;
-    this.#queued = this.#text.slice(this.#at) + this.#queued;
-    this.#at = this.#text.length;
+    this.awaitedLength = terminator && this.queued.includes(terminator) ? 1 : length;
+    this.awaitedTerminator = terminator;
+    this.queued = this.text.slice(this.at) + this.queued;
+    this.at = this.text.length;
   }
 
   #awaitLine(terminator: string, what: string): void {
-    if (this.#text.length - this.#at > LONGEST_LINE) throw new ProtocolError(`too big ${what}`);
+    if (this.text.length - this.at > LONGEST_LINE) throw new ProtocolError(`too big ${what}`);
     this.#await(LONGEST_LINE + 1, terminator);
   }
 
   /** Reads a whole request, or else nothing. It is one loop, since calls are slow in cold code. */
-  #readUsual(): Request | undefined {
-    const text = this.#text;
-    const unconverted = this.#unconverted;
-    const isText = unconverted || this.#allAscii;
+  private readUsual(): Request | undefined {
+    const text = this.text;
+    const unconverted = this.unconverted;
+    const isText = unconverted || this.allAscii;
     const args: string[] = [];
     let name: string | undefined;
-    let at = this.#at;
+    let at = this.at;
     let missing = 0;
     do {
       if (text.charCodeAt(at) !== (missing === 0 ? Char.Star : Char.Dollar)) return undefined;
@@ -194,23 +211,23 @@ export class RequestParser {
       at = end + 2;
       missing--;
     } while (missing > 0);
-    this.#at = at;
+    this.at = at;
     return { name: name!, args };
   }
 
   #convert(): void {
-    const text = this.#text;
-    this.#text = toByteString(text.slice(this.#at));
-    this.#at = 0;
-    this.#unconverted = false;
+    const text = this.text;
+    this.text = toByteString(text.slice(this.at));
+    this.at = 0;
+    this.unconverted = false;
   }
 
   #readInline(): void {
-    const end = this.#text.indexOf('\n', this.#at);
-    if (end < 0 || end - this.#at > LONGEST_LINE) return this.#awaitLine('\n', 'inline request');
-    const words = splitInline(this.#text.slice(this.#at, end));
+    const end = this.text.indexOf('\n', this.at);
+    if (end < 0 || end - this.at > LONGEST_LINE) return this.#awaitLine('\n', 'inline request');
+    const words = splitInline(this.text.slice(this.at, end));
     if (!words) throw new ProtocolError('unbalanced quotes in request');
-    this.#at = end + 1;
+    this.at = end + 1;
     this.#name = words.shift();
     this.#args = words;
   }
@@ -219,7 +236,7 @@ export class RequestParser {
     const count = this.#readCount('mbulk count string');
     if (count === INCOMPLETE) return;
     this.#checkArgumentCount(count);
-    this.#missingArguments = Math.max(count, 0);
+    this.missingArguments = Math.max(count, 0);
   }
 
   #checkArgumentCount(count: number): void {
@@ -230,28 +247,28 @@ export class RequestParser {
   }
 
   #readArguments(): void {
-    const text = this.#text;
+    const text = this.text;
     do {
       if (this.#bulkLength < 0 && !this.#readBulkLength()) return;
-      const end = this.#at + this.#bulkLength;
+      const end = this.at + this.#bulkLength;
       if (end + 2 > text.length) return this.#await(this.#bulkLength + 2);
 
-      const bytes = text.slice(this.#at, end);
-      let word = this.#allAscii ? bytes : fromByteString(bytes);
+      const bytes = text.slice(this.at, end);
+      let word = this.allAscii ? bytes : fromByteString(bytes);
       if (text.length - bytes.length > LONGEST_SHARED_INPUT) word = detach(word);
       if (this.#name === undefined) this.#name = word;
       else this.#args.push(word);
-      this.#at = end + 2;
+      this.at = end + 2;
       this.#bulkLength = -1;
-    } while (--this.#missingArguments > 0);
+    } while (--this.missingArguments > 0);
   }
 
   #readBulkLength(): boolean {
-    const start = this.#at;
+    const start = this.at;
     const length = this.#readCount('bulk count string');
     if (length === INCOMPLETE) return false;
-    if (this.#text.charCodeAt(start) !== Char.Dollar) {
-      throw new ProtocolError(`expected '$', got '${fromByteString(this.#text[start])}'`);
+    if (this.text.charCodeAt(start) !== Char.Dollar) {
+      throw new ProtocolError(`expected '$', got '${fromByteString(this.text[start])}'`);
     }
     this.#checkBulkLength(length);
     this.#bulkLength = length;
@@ -269,15 +286,19 @@ export class RequestParser {
 
   /** Consumes a line of a type byte and an integer. Returns NaN if that is not what it holds. */
   #readCount(what: string): number {
-    const text = this.#text;
-    const first = this.#at + 1;
-    const end = text.indexOf('\r', this.#at);
-    if (end < 0 || end - this.#at > LONGEST_LINE) this.#awaitLine('\r', what);
-    else if (end + 2 > text.length) this.#await(end + 2 - this.#at);
+    const text = this.text;
+    const first = this.at + 1;
+    const end = text.indexOf('\r', this.at);
+    if (end < 0 || end - this.at > LONGEST_LINE) this.#awaitLine('\r', what);
+    else if (end + 2 > text.length) this.#await(end + 2 - this.at);
     else {
-      this.#at = end + 2;
+      this.at = end + 2;
       return Number(parseInt64(text.slice(first, end)));
     }
     return INCOMPLETE;
   }
+}
+
+function refuseSize(): never {
+  throw new ProtocolError('too big request');
 }

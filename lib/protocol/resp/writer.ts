@@ -37,39 +37,39 @@ const plainView: View = (buffer, start, length) => new Uint8Array(buffer, start,
  * so a small reply allocates no buffer. Bytes that were handed out are never written again.
  */
 export class ReplyWriter {
-  readonly #view: View;
-  #slab = NO_BYTES;
+  private readonly view: View;
+  private slab = NO_BYTES;
   /** The slab's `buffer`, whose getter is slow. */
-  #buffer = NO_BYTES.buffer;
-  #start = 0;
-  #end = 0;
+  private buffer = NO_BYTES.buffer;
+  private start = 0;
+  private end = 0;
 
   constructor(view = plainView) {
-    this.#view = view;
+    this.view = view;
   }
 
-  /** How many bytes {@link take} would return. */
-  get length(): number {
-    return this.#end - this.#start;
+  /** How many bytes {@link take} would return. @inline */
+  pending(): number {
+    return this.end - this.start;
   }
 
-  /** Returns what was written since the last call. */
+  /** Returns what was written since the last call. @inline */
   take(): Uint8Array {
-    const bytes = this.#view(this.#buffer, this.#start, this.#end - this.#start);
-    if (this.#slab.length > SLAB_BYTES) {
-      this.#slab = NO_BYTES;
-      this.#buffer = NO_BYTES.buffer;
-      this.#end = 0;
+    const bytes = this.view(this.buffer, this.start, this.end - this.start);
+    if (this.slab.length > SLAB_BYTES) {
+      this.slab = NO_BYTES;
+      this.buffer = NO_BYTES.buffer;
+      this.end = 0;
     }
-    this.#start = this.#end;
+    this.start = this.end;
     return bytes;
   }
 
   /** Appends one reply. @flatten */
   write(reply: Reply, protocol: Protocol): void {
     if (typeof reply === 'string') this.#text(Type.Bulk, reply);
-    else if (typeof reply === 'number') this.#number(Type.Integer, reply);
-    else if (typeof reply === 'boolean') this.#number(Type.Integer, reply ? 1 : 0);
+    else if (typeof reply === 'number' || typeof reply === 'boolean')
+      this.#number(Type.Integer, +reply);
     else if (typeof reply === 'bigint') this.#line(Type.Integer, String(reply));
     else if (reply === null) this.#null(Type.Bulk, protocol);
     else if (isArray(reply)) this.#aggregate(Type.Array, reply.length, reply, protocol);
@@ -132,15 +132,15 @@ export class ReplyWriter {
     const length = byteLength(text);
     this.#reserve(length);
     this.#header(type, length);
-    this.#endLine(writeBytes(text, this.#slab, this.#end));
+    this.#endLine(writeBytes(text, this.slab, this.end));
   }
 
   /** Writes a string whose length has two digits at most, unless it turns out not to be ASCII. @flatten */
   #copyIfAscii(type: Type, text: string): boolean {
     const { length } = text;
     this.#reserve(length);
-    const slab = this.#slab;
-    let at = this.#end;
+    const slab = this.slab;
+    let at = this.end;
     slab[at++] = type;
     if (length > 9) slab[at++] = 0x30 + ((length / 10) | 0);
     slab[at++] = 0x30 + (length % 10);
@@ -155,17 +155,17 @@ export class ReplyWriter {
   #bytes(bytes: Uint8Array): void {
     this.#reserve(bytes.length);
     this.#header(Type.Bulk, bytes.length);
-    this.#slab.set(bytes, this.#end);
-    this.#endLine(this.#end + bytes.length);
+    this.slab.set(bytes, this.end);
+    this.#endLine(this.end + bytes.length);
   }
 
-  /** @flatten */
+  /** @flatten @inline */
   #number(type: Type, value: number): void {
     if (value < 0 || value > 0x7fff_ffff) return this.#line(type, String(BigInt(value)));
     this.#reserve(0);
     if (value > 9) return this.#header(type, value);
-    const slab = this.#slab;
-    const at = this.#end;
+    const slab = this.slab;
+    const at = this.end;
     slab[at] = type;
     slab[at + 1] = 0x30 + value;
     this.#endLine(at + 2);
@@ -173,11 +173,11 @@ export class ReplyWriter {
 
   /** Writes a type and a 31-bit count into room that is already reserved. @flatten */
   #header(type: Type, count: number): void {
-    const slab = this.#slab;
-    let last = this.#end;
+    const slab = this.slab;
+    let last = this.end;
     slab[last++] = type;
     for (let power = 10; power <= count; power *= 10) last++;
-    for (let at = last; at > this.#end; at--, count = (count / 10) | 0) {
+    for (let at = last; at > this.end; at--, count = (count / 10) | 0) {
       slab[at] = 0x30 + (count % 10);
     }
     this.#endLine(last + 1);
@@ -186,28 +186,28 @@ export class ReplyWriter {
   /** @flatten */
   #line(type: Type, text: string): void {
     this.#reserve(3 * text.length);
-    this.#slab[this.#end] = type;
-    this.#endLine(writeBytes(text, this.#slab, this.#end + 1));
+    this.slab[this.end] = type;
+    this.#endLine(writeBytes(text, this.slab, this.end + 1));
   }
 
   /** @inline */
   #endLine(at: number): void {
-    this.#slab[at] = 0x0d;
-    this.#slab[at + 1] = 0x0a;
-    this.#end = at + 2;
+    this.slab[at] = 0x0d;
+    this.slab[at + 1] = 0x0a;
+    this.end = at + 2;
   }
 
   /** @inline */
   #reserve(payload: number): void {
-    if (this.#end + payload + FRAMING_BYTES > this.#slab.length) this.#renewSlab(payload);
+    if (this.end + payload + FRAMING_BYTES > this.slab.length) this.#renewSlab(payload);
   }
 
   #renewSlab(payload: number): void {
-    const pending = this.#slab.subarray(this.#start, this.#end);
-    this.#slab = new Uint8Array(Math.max(SLAB_BYTES, 2 * pending.length + payload + FRAMING_BYTES));
-    this.#buffer = this.#slab.buffer;
-    this.#slab.set(pending);
-    this.#start = 0;
-    this.#end = pending.length;
+    const pending = this.slab.subarray(this.start, this.end);
+    this.slab = new Uint8Array(Math.max(SLAB_BYTES, 2 * pending.length + payload + FRAMING_BYTES));
+    this.buffer = this.slab.buffer;
+    this.slab.set(pending);
+    this.start = 0;
+    this.end = pending.length;
   }
 }

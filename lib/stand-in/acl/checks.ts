@@ -25,13 +25,13 @@ export function logIn(session: Session, username: string, password: string): voi
   session.authenticated = true;
 }
 
-/** Why the user of `session` may not make a call. A script's user is its caller's. */
+/** Why the user of `session` may not make a call. A script's user is its caller's. @inline */
 export function findDenial(
   session: Session,
   command: Command,
   args: readonly string[],
 ): Denial | undefined {
-  const { user } = session.origin;
+  const user = session.origin.user;
   return user === undefined || user.isUnrestricted
     ? undefined
     : user.denial(command, args, session.transaction?.index ?? session.index);

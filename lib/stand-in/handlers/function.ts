@@ -10,7 +10,7 @@ import { NO_KEYS, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
 import { ON_ALL_SHARDS, ORDER_VARIES, route, VARIES } from '../../protocol/notes.js';
 import { OK, record, set, status, type Reply } from '../../protocol/reply.js';
 import { REDIS_7_0 } from '../../protocol/versions.js';
-import { splitArguments } from '../scripting/interpreter.js';
+import { checkKeyCount } from '../scripting/interpreter.js';
 import { Libraries, type Library } from '../scripting/libraries.js';
 import type { ServerGroup, ServerHandler } from '../session.js';
 import { RUNS_SCRIPT } from './flags.js';
@@ -139,7 +139,7 @@ function callFunction(readOnly: boolean): ServerHandler {
     const libraries = session.server.state(Libraries);
     const callee = libraries.find(args[0]) ?? fail('ERR Function not found');
     const keyCount = integer(args[1], 'ERR Bad number of keys provided');
-    return libraries.run(session, callee, splitArguments(args, keyCount), readOnly);
+    return libraries.run(session, callee, args, checkKeyCount(args, keyCount), readOnly);
   };
 }
 

@@ -6,7 +6,7 @@ import { NO_KEYS, READS, READS_AND_UPDATES } from '../../protocol/keys.js';
 import { ON_ALL_NODES, route } from '../../protocol/notes.js';
 import { OK } from '../../protocol/reply.js';
 import { REDIS_7_0, since } from '../../protocol/versions.js';
-import { splitArguments } from '../scripting/interpreter.js';
+import { checkKeyCount } from '../scripting/interpreter.js';
 import { Scripts } from '../scripting/scripts.js';
 import type { ServerGroup, ServerHandler } from '../session.js';
 import { RUNS_SCRIPT } from './flags.js';
@@ -76,8 +76,14 @@ export const scriptingHandlers: ServerGroup = group('scripting', ['scripting'], 
 function evaluate(readOnly: boolean): ServerHandler {
   return (_, args, session) => {
     const scripts = session.server.state(Scripts);
-    const tables = splitArguments(args, integer(args[1]));
-    return scripts.run(session, scripts.load(args[0], session.dialect, true), tables, readOnly);
+    const keyCount = checkKeyCount(args, integer(args[1]));
+    return scripts.run(
+      session,
+      scripts.load(args[0], session.dialect, true),
+      args,
+      keyCount,
+      readOnly,
+    );
   };
 }
 
@@ -86,7 +92,7 @@ function evaluateDigest(readOnly: boolean): ServerHandler {
     const scripts = session.server.state(Scripts);
     const script = scripts.find(args[0], session.dialect);
     if (!script && byteLength(args[0]) !== DIGEST_LENGTH) fail(NO_SCRIPT);
-    const tables = splitArguments(args, integer(args[1]));
-    return scripts.run(session, script ?? fail(NO_SCRIPT), tables, readOnly);
+    const keyCount = checkKeyCount(args, integer(args[1]));
+    return scripts.run(session, script ?? fail(NO_SCRIPT), args, keyCount, readOnly);
   };
 }

@@ -28,11 +28,8 @@ export interface Program {
   readonly flags: readonly ScriptFlag[] | undefined;
 }
 
-/** What a caller passes to a program. */
-export interface Inputs {
-  readonly keys: string[];
-  readonly others: string[];
-}
+/** A caller's arguments begin with the program's name and the number of keys. */
+const FIRST_INPUT = 2;
 
 /** A Lua state with Redis's libraries. As in Redis, scripts share one and functions another. */
 export class Interpreter {
@@ -69,10 +66,20 @@ export class Interpreter {
     }
   }
 
-  /** The table for the keys or the other arguments of the next run, which it takes over. @flatten */
-  tableOf(inputs: string[]): LuaTable {
-    const values: Value[] = inputs;
-    for (let i = 0; i < inputs.length; i++) values[i] = this.#strings.toLua(inputs[i]);
+  /** The table of the keys among a caller's `args`. @inline */
+  keysIn(args: readonly string[], keyCount: number): LuaTable {
+    return this.tableOf(args, FIRST_INPUT, FIRST_INPUT + keyCount);
+  }
+
+  /** The table of what follows the keys. @inline */
+  othersIn(args: readonly string[], keyCount: number): LuaTable {
+    return this.tableOf(args, FIRST_INPUT + keyCount, args.length);
+  }
+
+  /** @flatten */
+  private tableOf(args: readonly string[], start: number, end: number): LuaTable {
+    const values: Value[] = args.slice(start, end);
+    for (let i = start; i < end; i++) values[i - start] = this.#strings.toLua(args[i]);
     return this.vm.list(values);
   }
 
@@ -117,11 +124,10 @@ export function messageOf(vm: Machine, { value }: Failure): string {
   return (isReply ? '' : 'ERR ') + fromByteString(upToNul(vm.describe(raised)));
 }
 
-/** The inputs, from what follows a script's name and key count. */
-export function splitArguments(args: string[], keyCount: number): Inputs {
-  const start = 2;
-  if (keyCount > args.length - start)
+/** Fails unless a caller's `args` can have `keyCount` keys. */
+export function checkKeyCount(args: readonly string[], keyCount: number): number {
+  if (keyCount > args.length - FIRST_INPUT)
     fail("ERR Number of keys can't be greater than number of args");
   if (keyCount < 0) fail("ERR Number of keys can't be negative");
-  return { keys: args.slice(start, start + keyCount), others: args.slice(start + keyCount) };
+  return keyCount;
 }

@@ -7,7 +7,7 @@ import type { Reply } from '../../protocol/reply.js';
 import type { Version } from '../../protocol/versions.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../session.js';
-import { Interpreter, messageOf, type Inputs } from './interpreter.js';
+import { Interpreter, messageOf } from './interpreter.js';
 import { asGlobals, loadTimeFields, raise } from './redis-table.js';
 import { readRegistration, type LibraryFunction } from './registration.js';
 import { BAD_NAME, isName, readLibrary } from './shebang.js';
@@ -89,10 +89,16 @@ export class Libraries {
   }
 
   /** Calls one of these libraries' functions with its keys and arguments. */
-  run(session: Session, callee: LibraryFunction, inputs: Inputs, readOnly: boolean): Reply {
+  run(
+    session: Session,
+    callee: LibraryFunction,
+    args: string[],
+    keyCount: number,
+    readOnly: boolean,
+  ): Reply {
     const interpreter = this.#interpreter!;
-    const args = [interpreter.tableOf(inputs.keys), interpreter.tableOf(inputs.others)];
-    return interpreter.run(session, callee, args, readOnly);
+    const tables = [interpreter.keysIn(args, keyCount), interpreter.othersIn(args, keyCount)];
+    return interpreter.run(session, callee, tables, readOnly);
   }
 
   /** Removes a library, and says whether there was one. */

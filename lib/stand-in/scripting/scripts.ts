@@ -5,7 +5,7 @@ import type { Reply } from '../../protocol/reply.js';
 import { REDIS_7_0 } from '../../protocol/versions.js';
 import type { Server } from '../server/server.js';
 import type { Dialect, Session } from '../session.js';
-import { Interpreter, type Inputs, type Program } from './interpreter.js';
+import { Interpreter, type Program } from './interpreter.js';
 import { evalFields } from './redis-table.js';
 import { sha1 } from './sha1.js';
 import { readScript } from './shebang.js';
@@ -73,19 +73,26 @@ export class Scripts {
     return script;
   }
 
-  /** Runs a script of this cache with KEYS and ARGV. */
-  run(session: Session, script: Script, { keys, others }: Inputs, readOnly: boolean): Reply {
+  /** Runs a script of this cache, with KEYS and ARGV from the caller's `args`. @flatten */
+  run(
+    session: Session,
+    script: Script,
+    args: string[],
+    keyCount: number,
+    readOnly: boolean,
+  ): Reply {
     script.ranAt = ++this.#runs;
-    const interpreter = this.#open();
-    const { vm } = interpreter;
-    vm.globals.setField(KEYS, interpreter.tableOf(keys));
-    vm.globals.setField(ARGV, interpreter.tableOf(others));
+    // Loading the script made it.
+    const interpreter = this.#interpreter!;
+    const { globals } = interpreter.vm;
+    globals.setField(KEYS, interpreter.keysIn(args, keyCount));
+    globals.setField(ARGV, interpreter.othersIn(args, keyCount));
     try {
       return interpreter.run(session, script, [], readOnly);
     } finally {
       script.release();
-      vm.globals.setField(KEYS, undefined);
-      vm.globals.setField(ARGV, undefined);
+      globals.setField(KEYS, undefined);
+      globals.setField(ARGV, undefined);
     }
   }
 

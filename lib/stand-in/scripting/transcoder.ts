@@ -21,9 +21,12 @@ export class Transcoder {
     this.vm = vm;
   }
 
-  /** The Lua string for the stand-in's `text`. @flatten */
+  /** The Lua string for the stand-in's `text`. @inline @flatten */
   toLua(text: string): string {
-    if (isAscii(text)) return this.vm.string(this.#looked(text));
+    return isAscii(text) ? this.vm.string(this.looked(text)) : this.encode(text);
+  }
+
+  private encode(text: string): string {
     const known = this.#recall(text, this.#texts, this.#byteStrings);
     const bytes = this.vm.string(known ?? toByteString(text));
     if (known === undefined) this.#remember(text, bytes);
@@ -33,7 +36,10 @@ export class Transcoder {
 
   /** The stand-in's text for a Lua string. @flatten */
   fromLua(bytes: string): string {
-    if (isAscii(bytes)) return this.#looked(bytes);
+    return isAscii(bytes) ? this.looked(bytes) : this.decode(bytes);
+  }
+
+  private decode(bytes: string): string {
     this.vm.spend(bytes.length);
     const known = this.#recall(bytes, this.#byteStrings, this.#texts);
     const text = known ?? fromByteString(bytes);
@@ -50,7 +56,7 @@ export class Transcoder {
   }
 
   /** @inline */
-  #looked(ascii: string): string {
+  private looked(ascii: string): string {
     this.vm.scan(ascii.length);
     return ascii;
   }

@@ -51,33 +51,41 @@ interface Rule {
 /** The faults that a test has injected, and its logs, which see each command as it arrives. */
 export class Faults {
   readonly logs = new Set<SentCommand[]>();
-  readonly #rules = new Set<Rule>();
+  private readonly rules = new Set<Rule>();
 
   /** Applies `fault` to the next `times` matches. Returns a function that lifts it sooner. */
   add(matches: CommandTest, fault: Fault, times = Infinity): () => void {
     const rule = { matches, fault, remaining: times };
-    this.#rules.add(rule);
-    return () => void this.#rules.delete(rule);
+    this.rules.add(rule);
+    return () => void this.rules.delete(rule);
   }
 
   /** Lifts every fault, and empties every log. */
   clear(): void {
-    this.#rules.clear();
+    this.rules.clear();
     for (const log of this.logs) log.length = 0;
   }
 
-  /** Logs a request, and returns what the rules that match it add up to. */
+  /** Logs a request, and returns what the rules that match it add up to. @inline */
   meet(client: Client, command: Command | undefined, request: Request): Fault | undefined {
-    if (this.#rules.size === 0 && this.logs.size === 0) return undefined;
+    const isIdle = this.rules.size === 0 && this.logs.size === 0;
+    return isIdle ? undefined : this.logAndMatch(client, command, request);
+  }
+
+  private logAndMatch(
+    client: Client,
+    command: Command | undefined,
+    request: Request,
+  ): Fault | undefined {
     const sent = asSent(client, request);
     for (const log of this.logs) log.push(sent);
 
     let fault: Fault = {};
-    for (const rule of this.#rules) {
+    for (const rule of this.rules) {
       // Of two rules of a kind, the older is used up first.
       if (Object.keys(rule.fault)[0] in fault || !rule.matches(sent, command)) continue;
       fault = { ...fault, ...rule.fault };
-      if (--rule.remaining === 0) this.#rules.delete(rule);
+      if (--rule.remaining === 0) this.rules.delete(rule);
     }
     return fault;
   }

@@ -13,21 +13,21 @@ export interface Task {
  * takes a later turn, so no user code ever runs in the middle of a command.
  */
 export class Scheduler {
-  readonly #queue = new Denque<Task>();
+  private readonly queue = new Denque<Task>();
   readonly #onError: (error: unknown) => void;
-  #busy = false;
+  private busy = false;
 
   /** `onError` gets what a turn throws, which may be another connection's callback's doing. */
   constructor(onError: (error: unknown) => void) {
     this.#onError = onError;
   }
 
-  /** Gives `task` a turn: now if none is under way, or else after those that are waiting. @flatten */
+  /** Gives `task` a turn: now if none is under way, or else after those that are waiting. @inline */
   schedule(task: Task): void {
     if (task.scheduled) return;
-    if (this.hold()) return this.#giveTurns(task);
+    if (this.hold()) return this.giveTurns(task);
     task.scheduled = true;
-    this.#queue.push(task);
+    this.queue.push(task);
   }
 
   /** Runs `work` at once, and only afterwards the turns that it causes. */
@@ -42,18 +42,18 @@ export class Scheduler {
 
   /** The first half of `exclusively`. If it returns `true`, the caller must `release`. @inline */
   hold(): boolean {
-    return !this.#busy && (this.#busy = true);
+    return !this.busy && (this.busy = true);
   }
 
   /** Gives the waiting tasks their turns. */
   release(): void {
-    this.#giveTurns(this.#queue.shift());
+    this.giveTurns(this.queue.shift());
   }
 
   /** Begins with `task`, and goes on until none is waiting. */
-  #giveTurns(task: Task | undefined): void {
+  private giveTurns(task: Task | undefined): void {
     try {
-      for (; task !== undefined; task = this.#queue.shift()) {
+      for (; task !== undefined; task = this.queue.shift()) {
         task.scheduled = false;
         try {
           task.run();
@@ -62,7 +62,7 @@ export class Scheduler {
         }
       }
     } finally {
-      this.#busy = false;
+      this.busy = false;
     }
   }
 }

@@ -103,8 +103,9 @@ export class Server<Session extends Client> {
 
   /** This server's one instance of `State`, made on first use. {@link reset} calls its `reset`. */
   state<State extends object>(State: new (server: this) => State): State {
-    if (!this.#states.has(State)) this.#states.set(State, new State(this));
-    return this.#states.get(State) as State;
+    let state = this.#states.get(State);
+    if (state === undefined) this.#states.set(State, (state = new State(this)));
+    return state as State;
   }
 
   /** Takes the instance of `State` that `other` has, as a replica does what is replicated. */

@@ -22,7 +22,7 @@ export class SlowLog {
     this.#limits = limits;
   }
 
-  /** Logs a command that took `microseconds`, if that is long enough. */
+  /** Logs a command that has reached the threshold, unless the log is off or it is exempt. */
   consider(
     client: Client,
     command: Command,
@@ -31,8 +31,7 @@ export class SlowLog {
     microseconds: number,
   ): void {
     const { slowLogThreshold, slowLogLength } = this.#limits;
-    if (slowLogThreshold < 0 || microseconds < slowLogThreshold) return;
-    if (command.has('skip_slowlog')) return;
+    if (slowLogThreshold < 0 || command.has('skip_slowlog')) return;
     const words = shorten([name, ...redact(command, args)]);
     const second = Math.floor(client.now / 1000);
     const address = client.outlet ? client.address : '';

@@ -43,7 +43,7 @@ export class ServerStats {
   countCall(command: Command, reply: Reply | undefined): void {
     const line = this.of(command);
     line.calls++;
-    if (!(reply instanceof KeyloftError)) return;
+    if (typeof reply !== 'object' || !(reply instanceof KeyloftError)) return;
     line.failed++;
     this.countError(reply);
   }

@@ -106,7 +106,7 @@ export const stringHandlers = group<Db>('string', ['string'], {
     db.setrange(key, integer(offset), value),
   ),
 
-  incr: command(2, 'write fast', READS_AND_UPDATES, (db, [key]) => db.incr(key)),
+  incr: command(2, 'write fast', READS_AND_UPDATES, (db, [key]) => db.incrby(key, 1)),
   decr: command(2, 'write fast', READS_AND_UPDATES, (db, [key]) => db.decr(key)),
   incrby: command(3, 'write fast', READS_AND_UPDATES, (db, [key, increment]) =>
     db.incrby(key, int64(increment)),

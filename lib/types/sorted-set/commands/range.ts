@@ -105,8 +105,12 @@ export class SortedSetRangeCommands<M extends Mode> extends Commands<M> {
 function hasOnlyFlags(options: ZrangeOptions): boolean {
   if (typeof options !== 'object' || options === null) return false;
   for (const name in options) {
-    const isFlag = name === 'withScores' || name === 'byScore' || name === 'rev';
-    if (!isFlag || typeof options[name] !== 'boolean') return false;
+    const value = options[name as keyof ZrangeOptions];
+    const isFlag =
+      name === 'withScores' || name === 'byScore' || name === 'rev' || name === 'byLex';
+    const isValid =
+      value === undefined ? isFlag || name === 'limit' : isFlag && typeof value === 'boolean';
+    if (!isValid) return false;
   }
   return true;
 }
