@@ -20,18 +20,24 @@ interface WithMemory {
   memory?: { jsHeapSizeLimit: number; usedJSHeapSize: number };
 }
 
+/** Chromium takes 15 µs to give a figure that is up to 50 ms old, so one lasts for this many more. */
+const BROWSER_READING_LIFE = 5;
+
+let latestMemory: WithMemory['memory'];
+let readAt = -Infinity;
+
 /** Reads the heap in about a microsecond, or gives `undefined` where the runtime does not tell. */
 export function readHeap(): HeapReading | undefined {
   try {
     const v8 = heapModule();
     // Node takes a millisecond to make its `performance`.
-    const memory = v8 ? undefined : (performance as WithMemory).memory;
+    const memory = v8 ? undefined : browserMemory();
     const limit = v8?.getHeapStatistics().heap_size_limit ?? memory?.jsHeapSizeLimit;
     if (!limit) return undefined;
     let all = memory?.usedJSHeapSize ?? 0;
     let old = all;
     let pages = all;
-    // Chromium shows neither its young generation nor its pages, and its figure is up to 50 ms old.
+    // Chromium shows neither its young generation nor its pages.
     let young = v8 ? YOUNG_BYTES : limit / 2;
     for (const space of v8?.getHeapSpaceStatistics() ?? []) {
       all += space.space_used_size;
@@ -57,6 +63,13 @@ export function usedHeap(): number {
   } catch {
     return 0;
   }
+}
+
+function browserMemory(): WithMemory['memory'] {
+  const now = performance.now();
+  if (Math.abs(now - readAt) < BROWSER_READING_LIFE) return latestMemory;
+  readAt = now;
+  return (latestMemory = (performance as WithMemory).memory);
 }
 
 /** Bun has the module, but no limit, and it walks the heap to answer. */
