@@ -9,6 +9,8 @@ import { EPOCH_MASK, EPOCH_SHIFT, markOf, WRITTEN } from './marks.js';
 
 /** So few candidates are all compared, which makes LRU exact. */
 const FEW = 16;
+/** The default number of samples. A tiny cache takes fewer, which costs it no hits. */
+const MOST_SAMPLES = 8;
 /** How many entries are compared when their epochs can't tell which are oldest. */
 const SPREAD = 48;
 /** The search for one of the oldest entries gives up after this many samples. */
@@ -118,7 +120,7 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     this.shortcuts = 0;
     // The samples are a run of slots, which is longer if some hold no candidate.
     const end = this.index.size;
-    let count = this.settings.samples ?? 8;
+    let count = this.settings.samples ?? Math.min(2 + (this.size >> 2), MOST_SAMPLES);
     if (end !== this.size) count *= Math.min((end / this.size) | 0, SPARSEST);
     let slot = this.next();
     let best = -1;
