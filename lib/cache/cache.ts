@@ -8,6 +8,7 @@ import {
   parseMemorySize,
   Settings,
 } from '../core/settings.js';
+import { follow, rejoined } from './computed-promises.js';
 import {
   type CacheOptions,
   cacheRules,
@@ -16,10 +17,10 @@ import {
   type EntryOptions,
   type Lifetime,
 } from './options.js';
-import { fulfilments, releaseContext } from './promises.js';
+import { fulfilments } from './promises.js';
 import { checkRoomUnder, evictToFit } from './room.js';
 import type { Scale } from './scale.js';
-import { refuseSingleUse, shareable } from './single-use.js';
+import { shareable } from './single-use.js';
 import { SlidingTtls } from './sliding.js';
 import { ISOLATION, type Isolation, protectedBy } from './values.js';
 import type { Watcher } from './watcher.js';
@@ -127,7 +128,8 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
    */
   getOrCompute(key: K, compute: (key: K) => V, options?: EntryOptions): V {
     const slot = this.#keyspace.find(key);
-    if (slot >= 0) return this.#hit(slot);
+    if (slot >= 0 && this.#settings.home.isReachable) return this.#hit(slot);
+    if (slot >= 0) return this.#rejoin(slot, key, compute, options);
     check('compute', compute, callback);
     this.#miss(key);
     const value = protectedBy(this.#isolation.admit, shareable(compute(key)));
@@ -135,7 +137,7 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
       fulfilments.set(value, undefined);
     if (this.#isolation.admit === undefined) this.set(key, value, options);
     else this.#store(key, value, options);
-    if (value instanceof Promise) this.#follow(key, value);
+    if (value instanceof Promise) follow(this.#writer, key, value);
     return protectedBy(this.#isolation.release, value);
   }
 
@@ -352,20 +354,9 @@ export class Cache<K = unknown, V = unknown> extends Inspectable {
     return slot;
   }
 
-  #follow(key: K, promise: V & Promise<unknown>): void {
-    const drop = (): unknown => this.#writer.holds(key, promise) && this.delete(key);
-    promise.then((result) => {
-      releaseContext(promise);
-      try {
-        refuseSingleUse(result);
-      } catch (error) {
-        drop();
-        return this.#settings.onError(error);
-      }
-      if (this.#settings.maxMemory === Infinity) return;
-      fulfilments.set(promise, result);
-      this.#writer.weighAgain(key, promise);
-    }, drop);
+  #rejoin(slot: number, key: K, compute: (key: K) => V, options?: EntryOptions): V {
+    const again = (): V => this.getOrCompute(key, compute, options);
+    return rejoined(this.#writer, key, this.#keyspace.valueAt(slot), this.#hit(slot), again);
   }
 
   #setPinned(key: K, pinned: boolean): boolean {

@@ -55,12 +55,6 @@ export class Writer<K, V> {
     if (!this.shares) this.owner.removed = this.report.bind(this);
   }
 
-  /** Whether `key` still has this very value, even if it has expired. */
-  holds(key: K, value: V): boolean {
-    const slot = this.keyspace.find(key, -Infinity);
-    return slot >= 0 && this.keyspace.valueAt(slot) === value;
-  }
-
   /**
    * Stores an entry, and returns its slot. It minds only `maxEntries`, unless it is given the `victim`
    * and `bytes` of a new entry for which room has been made.
@@ -122,6 +116,11 @@ export class Writer<K, V> {
     return slot >= 0;
   }
 
+  /** Removes `key` if it still has this very value. */
+  deleteIfHeld(key: K, value: V): void {
+    if (this.holds(key, value)) this.delete(key);
+  }
+
   clear(): void {
     const { keyspace } = this;
     keyspace.purge();
@@ -151,6 +150,12 @@ export class Writer<K, V> {
   private findForWrite(key: K, now: number): number {
     if (--this.guard.countdown === 0) this.guard.check(this.keyspace, key);
     return this.keyspace.findForWrite(key, now);
+  }
+
+  /** Whether `key` still has this very value, even if it has expired. */
+  private holds(key: K, value: V): boolean {
+    const slot = this.keyspace.find(key, -Infinity);
+    return slot >= 0 && this.keyspace.valueAt(slot) === value;
   }
 
   private refuseOversized(key: K, value: V): number {

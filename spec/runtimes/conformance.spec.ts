@@ -220,22 +220,27 @@ describe.each(['2024-11-01', '2026-12-01'])('workerd as of %s', (date) => {
     expect(await worker.ask('get/wary/a')).toBe('A');
   });
 
-  it('calls again, once, for those who join a memoized call whose request has ended', async () => {
-    await worker.ask('leave/shout/b');
-    const shouts = await worker.ask('shouts');
-    expect(await together('shout/b', 'shout/b', 'shout/b')).toEqual(['B', 'B', 'B']);
-    expect(await worker.ask('shouts')).toBe(Number(shouts) + 1);
-  });
+  describe.each([
+    ['memoize', 'shout'],
+    ['getOrCompute', 'compute'],
+  ])('%s', (_, action) => {
+    it('calls again, once, for those who join a call whose request has ended', async () => {
+      await worker.ask(`leave/${action}/b`);
+      const shouts = await worker.ask('shouts');
+      expect(await together(`${action}/b`, `${action}/b`, `${action}/b`)).toEqual(['B', 'B', 'B']);
+      expect(await worker.ask('shouts')).toBe(Number(shouts) + 1);
+    });
 
-  it('calls again for one who is waiting for a memoized call when that request ends', async () => {
-    expect(await together('linger/shout/c', 'shout/c')).toEqual([null, 'C']);
-  });
+    it('calls again for one who is waiting for a call when that request ends', async () => {
+      expect(await together(`linger/${action}/c`, `${action}/c`)).toEqual([null, 'C']);
+    });
 
-  it("shares a memoized call's own failure between requests", async () => {
-    const shouts = await worker.ask('shouts');
-    const failure = { threw: 'Error: hoarse' };
-    expect(await together('shout/bad', 'shout/bad')).toEqual([failure, failure]);
-    expect(await worker.ask('shouts')).toBe(Number(shouts) + 1);
+    it("shares a call's own failure between requests", async () => {
+      const shouts = await worker.ask('shouts');
+      const failure = { threw: 'Error: hoarse' };
+      expect(await together(`${action}/bad`, `${action}/bad`)).toEqual([failure, failure]);
+      expect(await worker.ask('shouts')).toBe(Number(shouts) + 1);
+    });
   });
 
   it("never cancels a request's own timer in place of an earlier request's", async () => {

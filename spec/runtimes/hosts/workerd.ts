@@ -46,12 +46,14 @@ const loaders: Record<string, LoadingCache<string, string>> = {
   both: new LoadingCache({ ...options, timeout: 60_000, origin: { limits, concurrency: 1 } }),
 };
 let shouts = 0;
-const shout = memoize(async (key: string) => {
+async function shoutSlowly(key: string) {
   shouts++;
   await sleep(LOAD_TIME);
   if (key === 'bad') throw new Error('hoarse');
   return key.toUpperCase();
-});
+}
+const shout = memoize(shoutSlowly);
+const computed = new Cache<string, Promise<string>>({ maxEntries: 9 });
 
 const actions: Record<string, (...args: string[]) => unknown> = {
   checks: () => runChecks(portableChecks),
@@ -61,6 +63,7 @@ const actions: Record<string, (...args: string[]) => unknown> = {
     standIn.call('EVAL', "return redis.call('incr', 'visits')", 0),
   ],
   shout: (key) => shout(key),
+  compute: (key) => computed.getOrCompute(key, shoutSlowly),
   shouts: () => shouts,
   get: (name, key) => loaders[name].get(key),
   /** Starts another action, and answers without waiting for it. */
