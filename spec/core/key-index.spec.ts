@@ -162,9 +162,21 @@ describe('KeyFolder', () => {
     const folder = new KeyFolder(1);
     let rehashes = 0;
     for (let length = 1000; length > 0; length--) {
-      rehashes += Number(folder.compare('a'.padStart(length), 'b'.padStart(length), 2));
+      rehashes += Number(folder.compare('a'.padStart(length), 'b'.padStart(length), 2, 2));
     }
     expect(rehashes).toBe(32);
+  });
+
+  it.each([
+    [1000, false],
+    [50, true],
+  ])('meeting twins once in %i lookups, widens its window: %s', (lookups, widens) => {
+    const folder = new KeyFolder(1);
+    const meetings = Array.from({ length: 2000 }, () => {
+      for (let count = 0; count < lookups; count++) folder.fold('user:1');
+      return folder.compare('user:1', 'user:2', 1000, 1000);
+    });
+    expect(meetings.includes(true)).toBe(widens);
   });
 
   it.each([
