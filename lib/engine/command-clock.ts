@@ -7,29 +7,29 @@ const FROZEN = 2;
 
 /** The wall clock in whole milliseconds that stands still during a command, transaction or script. */
 export class CommandClock implements Clock {
-  readonly #source: Clock;
+  private readonly source: Clock;
   private state = RUNNING;
-  #time = 0;
+  private time = 0;
 
   constructor(source: Clock) {
-    this.#source = source;
+    this.source = source;
   }
 
   now(): number {
-    if (this.state === FROZEN) return this.#time;
-    this.#time = Math.floor(wallTime(this.#source));
+    if (this.state === FROZEN) return this.time;
+    this.time = Math.floor(wallTime(this.source));
     if (this.state === UNREAD) this.state = FROZEN;
-    return this.#time;
+    return this.time;
   }
 
   /** A source that has only `now` is not read a second time in one command. */
   elapsed(): number {
-    const source = this.#source;
+    const source = this.source;
     return source.elapsed || source.wallTime ? elapsed(source) : this.now();
   }
 
   setTimer(callback: () => void, delay: number, keepAlive?: boolean): () => void {
-    return this.#source.setTimer(callback, delay, keepAlive);
+    return this.source.setTimer(callback, delay, keepAlive);
   }
 
   /** Makes every `now()` agree with the next one, until `thaw`. @inline */

@@ -38,11 +38,11 @@ export class Store {
 
   #owner: KeyspaceOwner<string, Stored>;
   /** It exists once any key has had a field with a deadline. */
-  #fields: FieldReclaimer | undefined;
+  private fields: FieldReclaimer | undefined;
   /** Deadlines beyond 2^53, which the keyspace rounds. Some clients use them to mean "never". */
   #farDeadlines = new Map<string, bigint>();
   /** Where the last key was found, which spares a write its second lookup. */
-  #recentSlot = -1;
+  private recentSlot = -1;
 
   constructor(engine: StoreHost<Store>, index: number) {
     this.engine = engine;
@@ -56,7 +56,7 @@ export class Store {
 
   /** How many hashes have a field with a deadline. */
   get hashesWithDeadlines(): number {
-    return this.#fields?.size ?? 0;
+    return this.fields?.size ?? 0;
   }
 
   /** The estimated bytes of the keys and the attachments. */
@@ -74,7 +74,7 @@ export class Store {
   /** The slot of `key` in `keyspace`, or -1. It is good until the next lookup or removal. @inline */
   find(key: Key): number {
     const slot = this.#locate(key);
-    return slot < 0 || this.#fields === undefined ? slot : this.#expireFields(slot);
+    return slot < 0 || this.fields === undefined ? slot : this.#expireFields(slot);
   }
 
   /** `find` for a read: it counts a hit or a miss, and is observed. @inline */
@@ -120,7 +120,7 @@ export class Store {
 
   /** Gives `key` a new value in the course of editing it, or creates it. Any deadline stays. */
   put<Value extends Stored>(key: Key, value: Value): Value {
-    const slot = this.#relocate(key);
+    const slot = this.relocate(key);
     if (slot < 0) this.#insert(toText(key), value, -1);
     else this.keyspace.setValue(slot, this.keep(value));
     return value;
@@ -139,7 +139,7 @@ export class Store {
    * `deadline`, the key keeps the one that it has.
    */
   setString(key: Key, value: Stored, deadline: Int64 | undefined): void {
-    const isPlain = typeof key === 'string' && this.#fields === undefined;
+    const isPlain = typeof key === 'string' && this.fields === undefined;
     let slot = isPlain ? this.keyspace.findForWrite(key) : -1;
     if (slot < 0) slot = this.#setUnfound(key, value, isPlain);
     else this.#replace(slot, value);
@@ -150,7 +150,7 @@ export class Store {
 
   /** When `key`, which must exist, expires, or `Infinity` if it does not. */
   deadlineOf(key: Key): Int64 {
-    const slot = this.#relocate(key);
+    const slot = this.relocate(key);
     const deadline = this.keyspace.deadlineAt(slot);
     if (deadline <= Number.MAX_SAFE_INTEGER || deadline === Infinity) return deadline;
     return this.#farDeadlines.get(this.keyspace.keyAt(slot)) ?? deadline;
@@ -158,7 +158,7 @@ export class Store {
 
   /** Sets when `key`, which must exist, expires. `Infinity` is never. */
   setDeadline(key: Key, deadline: Int64): void {
-    this.#setDeadlineAt(this.#relocate(key), deadline);
+    this.#setDeadlineAt(this.relocate(key), deadline);
   }
 
   /** Ends a command that stores its result: overwrites `key`, or deletes it if there is none. */
@@ -178,7 +178,7 @@ export class Store {
    * @flatten
    */
   changed(key: Key, event?: string, eventClass?: EventClass): void {
-    const slot = this.#relocate(key);
+    const slot = this.relocate(key);
     const { index } = this.keyspace;
     const value = index.valueAt(slot);
     this.#announce(slot, event, eventClass);
@@ -195,7 +195,7 @@ export class Store {
 
   /** Reports a write that Redis hides from watches and waiters, such as to a consumer group. */
   changedQuietly(key: Key): void {
-    this.keyspace.reweigh(this.#relocate(key));
+    this.keyspace.reweigh(this.relocate(key));
     this.engine.wrote();
   }
 
@@ -237,7 +237,7 @@ export class Store {
   /** Removes every key that has expired, or whose every field has. */
   purge(): void {
     this.keyspace.purge();
-    this.#fields?.purge();
+    this.fields?.purge();
   }
 
   /** Deletes every key. Whoever flushes several databases may tell the observers itself, once. */
@@ -250,7 +250,7 @@ export class Store {
     }
     const { size } = keyspace;
     keyspace.clear();
-    this.#fields?.clear();
+    this.fields?.clear();
     this.#farDeadlines.clear();
     this.attachments = [];
     engine.countAs(size);
@@ -265,12 +265,12 @@ export class Store {
     [this.keyspace, other.keyspace] = [other.keyspace, this.keyspace];
     [this.attachments, other.attachments] = [other.attachments, this.attachments];
     [this.#owner, other.#owner] = [other.#owner, this.#owner];
-    [this.#fields, other.#fields] = [other.#fields, this.#fields];
+    [this.fields, other.fields] = [other.fields, this.fields];
     [this.#farDeadlines, other.#farDeadlines] = [other.#farDeadlines, this.#farDeadlines];
     for (const store of [this, other]) {
       store.#owner.removed = store.#removed;
       store.audience.hasGathered ||= store.attachments.length > 0;
-      if (store.#fields) store.#fields.reclaim = store.#reclaimFields;
+      if (store.fields) store.fields.reclaim = store.#reclaimFields;
     }
     this.engine.countAs(0);
   }
@@ -278,15 +278,15 @@ export class Store {
   /** @inline */
   #locate(key: Key): number {
     if (typeof key === 'string') {
-      const slot = (this.#recentSlot = this.keyspace.find(key));
+      const slot = (this.recentSlot = this.keyspace.find(key));
       if (slot >= 0 || key.isWellFormed()) return slot;
     }
-    return (this.#recentSlot = this.keyspace.find(toText(key)));
+    return (this.recentSlot = this.keyspace.find(toText(key)));
   }
 
   /** `#locate` for a key that this command has already looked up, and so knows to be unexpired. */
-  #relocate(key: Key): number {
-    const slot = this.#recentSlot;
+  private relocate(key: Key): number {
+    const slot = this.recentSlot;
     const index = this.keyspace.index;
     return slot >= 0 && slot < index.size && index.keyAt(slot) === key ? slot : this.#locate(key);
   }
@@ -309,7 +309,7 @@ export class Store {
     const slot = keyspace.insert(this.keep(key), this.keep(value), victim);
     if (victim < 0) this.engine.grew();
     this.engine.notify(this.index, key, 'new', 'n');
-    return (this.#recentSlot = slot);
+    return (this.recentSlot = slot);
   }
 
   /** The rest of `setString`, kept apart so that the compiler can inline an overwrite whole. */
@@ -330,7 +330,7 @@ export class Store {
   #replace(slot: number, value: Stored): void {
     const { engine, keyspace } = this;
     if (engine.touches) keyspace.touch(slot);
-    if (engine.onRemove !== undefined || this.#fields !== undefined) this.#reportReplaced(slot);
+    if (engine.onRemove !== undefined || this.fields !== undefined) this.#reportReplaced(slot);
     keyspace.setValue(slot, engine.weighs ? this.keep(value) : value);
   }
 
@@ -357,9 +357,9 @@ export class Store {
     this.keyspace.reweigh(slot);
     const deadline = value.nextDeadline ?? Infinity;
     if (deadline < Infinity) {
-      this.#fields ??= new FieldReclaimer(this.engine.clock, this.#reclaimFields);
+      this.fields ??= new FieldReclaimer(this.engine.clock, this.#reclaimFields);
     }
-    this.#fields?.schedule(key, deadline);
+    this.fields?.schedule(key, deadline);
     return slot;
   }
 
@@ -394,7 +394,7 @@ export class Store {
 
   #reportRemoval(key: string, value: Stored, reason: RemovalReason): void {
     const { onRemove } = this.engine;
-    this.#fields?.schedule(key, Infinity);
+    this.fields?.schedule(key, Infinity);
     if (onRemove) this.engine.afterLeaving(onRemove, key, typeOf(value), reason);
   }
 }

@@ -51,11 +51,12 @@ export class Machine implements Meter {
   globalsAreFinal = false;
 
   /** Where each call in progress was made; `undefined` if not by Lua code. */
-  readonly #callers: (Site | undefined)[] = [];
-  #depth = 0;
+  private readonly callers: (Site | undefined)[] = [];
+  /** How many calls are in progress. Only the machine changes it. */
+  depth = 0;
   // The call that a function ending in `TAIL_CALL` wants made.
-  #tailCode: Code | undefined;
-  #tailFrame: Frame | undefined;
+  private tailCode: Code | undefined;
+  private tailFrame: Frame | undefined;
   // The steps left and the bytes used. Between runs, neither can run out. They are not `#private`, so
   // that the build can inline the charges into other classes.
   private steps = Infinity;
@@ -65,11 +66,6 @@ export class Machine implements Meter {
 
   constructor(readonly limits: Readonly<Limits>) {}
 
-  /** How many calls are in progress. */
-  get depth(): number {
-    return this.#depth;
-  }
-
   /** The bytes that this run has allocated. */
   get allocated(): number {
     return this.bytes;
@@ -77,7 +73,7 @@ export class Machine implements Meter {
 
   /** Does `work` on fresh budgets. Running out of one is a failure like any other. */
   run<Result>(work: () => Result): Result | Failure {
-    this.#depth = this.bytes = 0;
+    this.depth = this.bytes = 0;
     this.steps = this.limits.steps;
     try {
       return this.protect(work);
@@ -88,7 +84,7 @@ export class Machine implements Meter {
       const message = `Script exceeded a limit of the JavaScript engine (${(error as Error).message})`;
       return new Failure(message, this.#innermostSite());
     } finally {
-      this.#tailCode = this.#tailFrame = undefined;
+      this.tailCode = this.tailFrame = undefined;
       this.steps = Infinity;
       this.bytes = -Infinity;
     }
@@ -96,17 +92,17 @@ export class Machine implements Meter {
 
   /** Does `work`, catching the errors that a script may catch. */
   protect<Result>(work: () => Result): Result | Failure {
-    const depth = this.#depth;
+    const depth = this.depth;
     try {
       return work();
     } catch (error) {
       if (!(error instanceof LuaError)) throw error;
-      // Nothing pops `#callers` while an error unwinds, so it still shows where that began.
-      const caller = this.#depth > depth ? this.caller(1) : undefined;
+      // Nothing pops `callers` while an error unwinds, so it still shows where that began.
+      const caller = this.depth > depth ? this.caller(1) : undefined;
       const failure = new Failure(error.valueAt(caller, this), error.site ?? this.#innermostSite());
-      this.spend(CATCH_STEPS + UNWIND_STEPS * (this.#depth - depth));
+      this.spend(CATCH_STEPS + UNWIND_STEPS * (this.depth - depth));
       if (typeof failure.value === 'string') this.scan(failure.value.length);
-      this.#depth = depth;
+      this.depth = depth;
       return failure;
     }
   }
@@ -213,7 +209,7 @@ export class Machine implements Meter {
 
   /** Where the running function was called (level 1), where its caller was (2), and so on. */
   caller(level: number): Site | undefined {
-    return level > 0 && level <= this.#depth ? this.#callers[this.#depth - level] : undefined;
+    return level > 0 && level <= this.depth ? this.callers[this.depth - level] : undefined;
   }
 
   /** Calls any value with `args`, which it takes over. */
@@ -230,7 +226,7 @@ export class Machine implements Meter {
     this.#push(site);
     this.spend(2 + args.length);
     const results = callee(args, this);
-    this.#depth--;
+    this.depth--;
     return results;
   }
 
@@ -241,31 +237,31 @@ export class Machine implements Meter {
       this.spend(code.cost);
       const completion = code.body(frame);
       if (typeof completion !== 'symbol') {
-        this.#depth--;
+        this.depth--;
         return completion === undefined ? NOTHING : completion;
       }
-      code = this.#tailCode!;
-      frame = this.#tailFrame!;
-      this.#callers[this.#depth - 1] = undefined;
+      code = this.tailCode!;
+      frame = this.tailFrame!;
+      this.callers[this.depth - 1] = undefined;
     }
   }
 
   /** What the running function completes with, to be replaced by `code` in `frame`. */
   replace(code: Code, frame: Frame): typeof TAIL_CALL {
-    this.#tailCode = code;
-    this.#tailFrame = frame;
+    this.tailCode = code;
+    this.tailFrame = frame;
     return TAIL_CALL;
   }
 
   /** @inline */
   #push(site: Site | undefined): void {
-    if (this.#depth >= this.limits.depth) this.exceed('depth', 'nested calls');
-    this.#callers[this.#depth++] = site;
+    if (this.depth >= this.limits.depth) this.exceed('depth', 'nested calls');
+    this.callers[this.depth++] = site;
   }
 
   #innermostSite(): Site | undefined {
     let level = 1;
-    while (level < this.#depth && !this.caller(level)) level++;
+    while (level < this.depth && !this.caller(level)) level++;
     return this.caller(level);
   }
 

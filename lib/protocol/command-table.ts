@@ -24,7 +24,7 @@ export class CommandTable<Db = never, Who = never> {
   /** The groups that describe each command or its subcommands, for any version. */
   readonly #groupsOf = new Map<string, CommandGroup<Db, Who>[]>();
   /** By name in lower and upper case. */
-  readonly #built = new Map<string, Command<Db, Who>>();
+  private readonly built = new Map<string, Command<Db, Who>>();
   readonly #needsMemory: (method: string) => boolean;
   /** The table that has the commands which this one does not describe. */
   #base: CommandTable<Db, Who> | undefined;
@@ -70,7 +70,7 @@ export class CommandTable<Db = never, Who = never> {
    * @flatten
    */
   find(name: string, args: readonly string[] = []): Command<Db, Who> | undefined {
-    const found = lookUp(this.#built, name) ?? this.#build(name);
+    const found = lookUp(this.built, name) ?? this.#build(name);
     if (found === undefined || found.subcommands.size === 0 || args.length === 0) return found;
     return (
       lookUp(found.subcommands, args[0]) ?? (found.subcommands.has('help') ? undefined : found)
@@ -116,7 +116,7 @@ export class CommandTable<Db = never, Who = never> {
     if (entry === undefined) return undefined;
     const own = entry.descriptors.get(name);
     const group = own ? entry.group : { ...entry.group, categories: [] };
-    const built = this.#add(this.#built, name, group, own ?? refused(-2, ''));
+    const built = this.#add(this.built, name, group, own ?? refused(-2, ''));
 
     const subcommands = [...entry.descriptors].filter(([full]) => full !== name);
     if (subcommands.length > 0 && (!own || own.handler)) {

@@ -48,64 +48,62 @@ export function onNextTurn(task: () => void): void {
  * message by the time its publisher resumes.
  */
 export class Courier {
-  readonly #settled = Promise.resolve();
+  private readonly settled = Promise.resolve();
   /** Those in the next round, if one is due. */
-  #recipients: Recipient[] | undefined;
-  #roundsBeforeTurn = ROUNDS_PER_TURN;
-  #latest: Recipient | undefined;
-  /** How many rounds in a row have been for `#latest` alone. */
-  #streak = 0;
+  private recipients: Recipient[] | undefined;
+  private roundsBeforeTurn = ROUNDS_PER_TURN;
+  private latest: Recipient | undefined;
+  /** How many rounds in a row have been for `latest` alone. */
+  private streak = 0;
 
   /** Includes `recipient` in the next round. @flatten */
   add(recipient: Recipient, hadOwnTurn: boolean): void {
-    if (recipient !== this.#latest) this.#streak = 0;
-    this.#latest = recipient;
-    if (this.#recipients !== undefined) return void this.#recipients.push(recipient);
-    this.#recipients = [recipient];
-    void this.#settled.then(
-      hadOwnTurn || this.#extendStreak() ? this.#startRound : this.#awaitTick,
-    );
+    if (recipient !== this.latest) this.streak = 0;
+    this.latest = recipient;
+    if (this.recipients !== undefined) return void this.recipients.push(recipient);
+    this.recipients = [recipient];
+    void this.settled.then(hadOwnTurn || this.extendStreak() ? this.startRound : this.awaitTick);
   }
 
   /** Holds the next round back until the event loop has turned. */
   holdForTurn(): void {
-    this.#roundsBeforeTurn = 0;
-    this.#streak = 0;
+    this.roundsBeforeTurn = 0;
+    this.streak = 0;
   }
 
   /**
    * Says whether it is a busy loop. Watching for a turn costs one, so that waits for a long streak.
    * @inline
    */
-  #extendStreak(): boolean {
-    if (++this.#streak === BUSY_ROUNDS) this.#endStreakAtTurn();
-    return this.#streak > 2 * BUSY_ROUNDS;
+  private extendStreak(): boolean {
+    if (++this.streak === BUSY_ROUNDS) this.endStreakAtTurn();
+    return this.streak > 2 * BUSY_ROUNDS;
   }
 
-  #endStreakAtTurn(): void {
-    void nextTurn().then(() => (this.#streak = 0));
+  private endStreakAtTurn(): void {
+    void nextTurn().then(() => (this.streak = 0));
   }
 
-  readonly #awaitTick = (): void => onNextTick(this.#startRound);
+  private readonly awaitTick = (): void => onNextTick(this.startRound);
 
-  readonly #startRound = (): void => {
-    if (this.#roundsBeforeTurn-- > 0) return this.#round();
-    const streak = this.#streak;
+  private readonly startRound = (): void => {
+    if (this.roundsBeforeTurn-- > 0) return this.round();
+    const streak = this.streak;
     onNextTurn(() => {
       // A busy loop has only waited out this turn, unless others have joined it or asked for one.
-      const isUndisturbed = this.#recipients!.length === 1 && this.#roundsBeforeTurn < 0;
+      const isUndisturbed = this.recipients!.length === 1 && this.roundsBeforeTurn < 0;
       if (isUndisturbed && streak > 2 * BUSY_ROUNDS) {
-        this.#streak = streak;
-        this.#endStreakAtTurn();
+        this.streak = streak;
+        this.endStreakAtTurn();
       }
-      this.#roundsBeforeTurn = ROUNDS_PER_TURN;
-      this.#round();
+      this.roundsBeforeTurn = ROUNDS_PER_TURN;
+      this.round();
     });
   };
 
-  readonly #round = (): void => {
-    const recipients = this.#recipients!;
-    this.#recipients = undefined;
+  private readonly round = (): void => {
+    const recipients = this.recipients!;
+    this.recipients = undefined;
     for (let i = 0; i < recipients.length; i++) {
       try {
         recipients[i].deliver();

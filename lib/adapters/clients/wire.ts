@@ -48,36 +48,36 @@ function refusal(address: Address, cause: unknown): Error {
  * commands.
  */
 export class Wire implements LinkListener, Recipient {
-  readonly #socket: Socket;
-  readonly #writesOnOwnTurn: boolean;
-  #unread: Uint8Array[] | undefined;
-  #link!: Link;
-  #courier!: Courier;
-  #closed = false;
-  #deliveryDue = false;
-  #deliveries = 0;
-  #isWriting = false;
+  private readonly socket: Socket;
+  private readonly writesOnOwnTurn: boolean;
+  private unread: Uint8Array[] | undefined;
+  private link!: Link;
+  private courier!: Courier;
+  private closed = false;
+  private deliveryDue = false;
+  private deliveries = 0;
+  private isWriting = false;
 
   /** `writesOnOwnTurn` is for a client that sends its commands from `setImmediate`. */
   constructor(socket: Socket, writesOnOwnTurn: boolean) {
-    this.#writesOnOwnTurn = writesOnOwnTurn;
-    this.#socket = socket;
+    this.writesOnOwnTurn = writesOnOwnTurn;
+    this.socket = socket;
   }
 
   /** On the next turn, connects the socket, or fails it with `ECONNREFUSED` if no server is up. */
   open(route: Route, address: Address): void {
-    onNextTurn(() => this.#connect(route, address));
+    onNextTurn(() => this.connect(route, address));
   }
 
-  #connect(route: Route, address: Address): void {
-    const socket = this.#socket;
+  private connect(route: Route, address: Address): void {
+    const socket = this.socket;
     if (socket.destroyed) return;
     let link: Link;
     try {
       const { server, destination } = route.reach(address);
-      this.#courier = couriers.get(destination) ?? new Courier();
-      couriers.set(destination, this.#courier);
-      link = this.#link = server.connect(this);
+      this.courier = couriers.get(destination) ?? new Courier();
+      couriers.set(destination, this.courier);
+      link = this.link = server.connect(this);
     } catch (error) {
       socket.destroy(
         Object(error).code === 'ECONNREFUSED' ? refusal(address, error) : (error as Error),
@@ -87,7 +87,7 @@ export class Wire implements LinkListener, Recipient {
     const destroy = socket.destroy.bind(socket);
     Object.assign(socket, {
       connecting: false,
-      write: this.#write.bind(this),
+      write: this.write.bind(this),
       cork() {},
       uncork() {},
       _read() {},
@@ -114,53 +114,53 @@ export class Wire implements LinkListener, Recipient {
 
   /** @flatten */
   onData(bytes: Uint8Array): void {
-    if (this.#unread === undefined) this.#unread = [bytes];
-    else this.#unread.push(bytes);
-    this.#scheduleDelivery();
+    if (this.unread === undefined) this.unread = [bytes];
+    else this.unread.push(bytes);
+    this.scheduleDelivery();
   }
 
   onClose(): void {
-    this.#closed = true;
-    this.#scheduleDelivery();
+    this.closed = true;
+    this.scheduleDelivery();
   }
 
   /** Emits what has arrived. The close, if there is one, follows in a round of its own. @flatten */
   deliver(): void {
-    const socket = this.#socket;
-    const unread = this.#unread;
-    this.#deliveryDue = false;
+    const socket = this.socket;
+    const unread = this.unread;
+    this.deliveryDue = false;
     if (socket.destroyed) return;
     if (unread === undefined) return void socket.destroy();
 
-    this.#unread = undefined;
+    this.unread = undefined;
     const isWhole = unread.length === 1 && unread[0] instanceof Buffer;
     const data = isWhole ? unread[0] : Buffer.concat(unread);
-    if (this.#closed) this.#scheduleDelivery();
-    this.#restartIdleTimer();
+    if (this.closed) this.scheduleDelivery();
+    this.restartIdleTimer();
     socket.emit('data', data);
   }
 
   /** @flatten */
-  #write(chunk: Uint8Array | string): boolean {
-    this.#restartIdleTimer();
-    this.#isWriting = true;
-    this.#link.write(chunk);
-    this.#isWriting = false;
+  private write(chunk: Uint8Array | string): boolean {
+    this.restartIdleTimer();
+    this.isWriting = true;
+    this.link.write(chunk);
+    this.isWriting = false;
     return true;
   }
 
   /** @inline */
-  #scheduleDelivery(): void {
-    if (this.#closed) this.#courier.holdForTurn();
-    if (this.#deliveryDue) return;
-    this.#deliveryDue = true;
-    if (this.#deliveries++ < HANDSHAKE_ROUNDS) this.#courier.holdForTurn();
-    this.#courier.add(this, this.#isWriting && this.#writesOnOwnTurn);
+  private scheduleDelivery(): void {
+    if (this.closed) this.courier.holdForTurn();
+    if (this.deliveryDue) return;
+    this.deliveryDue = true;
+    if (this.deliveries++ < HANDSHAKE_ROUNDS) this.courier.holdForTurn();
+    this.courier.add(this, this.isWriting && this.writesOnOwnTurn);
   }
 
   /** @inline */
-  #restartIdleTimer(): void {
-    const socket = this.#socket;
+  private restartIdleTimer(): void {
+    const socket = this.socket;
     if (socket.timeout) socket.setTimeout(socket.timeout);
   }
 }

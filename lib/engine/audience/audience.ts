@@ -22,16 +22,16 @@ export class Audience<Store extends Stage> {
   /** It exists once a key has been watched. */
   watches: Multimap<{ trip(): void }> | undefined;
   readonly #store: Store;
-  readonly #engine: StoreHost<Store>;
+  private readonly engine: StoreHost<Store>;
 
   constructor(store: Store, engine: StoreHost<Store>) {
     this.#store = store;
-    this.#engine = engine;
+    this.engine = engine;
   }
 
   /** Whether anyone could care which key has changed. */
   get any(): boolean {
-    return this.#engine.isOverheard || (this.hasGathered && this.#anyOfThisStore());
+    return this.engine.isOverheard || (this.hasGathered && this.#anyOfThisStore());
   }
 
   /** Tells of a write that has left `value` in `key`. The default class is that of its type. */
@@ -47,7 +47,7 @@ export class Audience<Store extends Stage> {
   /** Tells of a read. */
   tellOfRead(key: Key, missed: boolean): void {
     if (missed) this.#store.notify(key, 'keymiss', 'm');
-    for (const observer of this.#engine.observers) observer.read?.(this.#store, toText(key));
+    for (const observer of this.engine.observers) observer.read?.(this.#store, toText(key));
   }
 
   /** Tells everyone but subscribers that `key` now holds `value`, or nothing. */
@@ -55,7 +55,7 @@ export class Audience<Store extends Stage> {
     for (const attachment of this.#store.attachments) attachment.follow(key, value);
     if (wakes) this.waiters?.signal(key);
     if (this.watches?.size) this.#trip(key);
-    for (const observer of this.#engine.observers) observer.changed?.(this.#store, key);
+    for (const observer of this.engine.observers) observer.changed?.(this.#store, key);
   }
 
   /** Tells that all the keys are about to give way to those of `successor`, or to none. */
@@ -64,7 +64,7 @@ export class Audience<Store extends Stage> {
       if ((this.#store.peek(key) ?? successor?.peek(key)) !== undefined) this.#trip(key);
     }
     this.waiters?.signalAll();
-    this.#engine.wrote();
+    this.engine.wrote();
   }
 
   #anyOfThisStore(): boolean {

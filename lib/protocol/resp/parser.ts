@@ -63,7 +63,7 @@ const enum Char {
  * is, for as long as it holds whole and usual requests, and only what is left then becomes bytes.
  */
 export class RequestParser {
-  readonly #limits: FrameLimits;
+  private readonly limits: FrameLimits;
   private text = '';
   private at = 0;
   /** Input that follows `text`. Appending builds a rope, which costs nothing until it is read. */
@@ -78,10 +78,10 @@ export class RequestParser {
   #name: string | undefined;
   #args: string[] = [];
   private missingArguments = 0;
-  #bulkLength = -1;
+  private bulkLength = -1;
 
   constructor(limits: FrameLimits) {
-    this.#limits = limits;
+    this.limits = limits;
   }
 
   /** How many bytes have arrived and are not yet parsed. @inline */
@@ -129,10 +129,10 @@ export class RequestParser {
 
   private readByPieces(): Request | undefined {
     for (;;) {
-      if (this.unconverted) this.#convert();
-      if (this.missingArguments > 0) this.#readArguments();
-      else if (this.text.charCodeAt(this.at) === Char.Star) this.#readArgumentCount();
-      else this.#readInline();
+      if (this.unconverted) this.convert();
+      if (this.missingArguments > 0) this.readArguments();
+      else if (this.text.charCodeAt(this.at) === Char.Star) this.readArgumentCount();
+      else this.readInline();
 
       if (this.missingArguments === 0 && this.#name !== undefined) {
         const request = { name: this.#name, args: this.#args };
@@ -160,16 +160,16 @@ export class RequestParser {
   }
 
   /** Puts the unread text back in the queue, to wait for `length` bytes or for `terminator`. */
-  #await(length: number, terminator = ''): void {
+  private await(length: number, terminator = ''): void {
     this.awaitedLength = terminator && this.queued.includes(terminator) ? 1 : length;
     this.awaitedTerminator = terminator;
     this.queued = this.text.slice(this.at) + this.queued;
     this.at = this.text.length;
   }
 
-  #awaitLine(terminator: string, what: string): void {
+  private awaitLine(terminator: string, what: string): void {
     if (this.text.length - this.at > LONGEST_LINE) throw new ProtocolError(`too big ${what}`);
-    this.#await(LONGEST_LINE + 1, terminator);
+    this.await(LONGEST_LINE + 1, terminator);
   }
 
   /** Reads a whole request, or else nothing. It is one loop, since calls are slow in cold code. */
@@ -196,11 +196,11 @@ export class RequestParser {
       if (at > text.length) return undefined;
       if (missing === 0) {
         if (count === 0) return undefined;
-        if (count > MOST_ARGUMENTS_BEFORE_AUTH) this.#checkArgumentCount(count);
+        if (count > MOST_ARGUMENTS_BEFORE_AUTH) this.checkArgumentCount(count);
         missing = count;
         continue;
       }
-      if (count > LONGEST_BULK_BEFORE_AUTH) this.#checkBulkLength(count);
+      if (count > LONGEST_BULK_BEFORE_AUTH) this.checkBulkLength(count);
       const end = unconverted ? offsetAfterBytes(text, at, count) : at + count;
       if (unconverted ? end < 0 || !text.startsWith('\r\n', end) : end + 2 > text.length) return;
       let word = text.slice(at, end);
@@ -215,16 +215,16 @@ export class RequestParser {
     return { name: name!, args };
   }
 
-  #convert(): void {
+  private convert(): void {
     const text = this.text;
     this.text = toByteString(text.slice(this.at));
     this.at = 0;
     this.unconverted = false;
   }
 
-  #readInline(): void {
+  private readInline(): void {
     const end = this.text.indexOf('\n', this.at);
-    if (end < 0 || end - this.at > LONGEST_LINE) return this.#awaitLine('\n', 'inline request');
+    if (end < 0 || end - this.at > LONGEST_LINE) return this.awaitLine('\n', 'inline request');
     const words = splitInline(this.text.slice(this.at, end));
     if (!words) throw new ProtocolError('unbalanced quotes in request');
     this.at = end + 1;
@@ -232,26 +232,26 @@ export class RequestParser {
     this.#args = words;
   }
 
-  #readArgumentCount(): void {
-    const count = this.#readCount('mbulk count string');
+  private readArgumentCount(): void {
+    const count = this.readCount('mbulk count string');
     if (count === INCOMPLETE) return;
-    this.#checkArgumentCount(count);
+    this.checkArgumentCount(count);
     this.missingArguments = Math.max(count, 0);
   }
 
-  #checkArgumentCount(count: number): void {
+  private checkArgumentCount(count: number): void {
     if (!(count <= MOST_ARGUMENTS)) throw new ProtocolError('invalid multibulk length');
-    if (count > MOST_ARGUMENTS_BEFORE_AUTH && !this.#limits.authenticated) {
+    if (count > MOST_ARGUMENTS_BEFORE_AUTH && !this.limits.authenticated) {
       throw new ProtocolError('unauthenticated multibulk length');
     }
   }
 
-  #readArguments(): void {
+  private readArguments(): void {
     const text = this.text;
     do {
-      if (this.#bulkLength < 0 && !this.#readBulkLength()) return;
-      const end = this.at + this.#bulkLength;
-      if (end + 2 > text.length) return this.#await(this.#bulkLength + 2);
+      if (this.bulkLength < 0 && !this.readBulkLength()) return;
+      const end = this.at + this.bulkLength;
+      if (end + 2 > text.length) return this.await(this.bulkLength + 2);
 
       const bytes = text.slice(this.at, end);
       let word = this.allAscii ? bytes : fromByteString(bytes);
@@ -259,38 +259,38 @@ export class RequestParser {
       if (this.#name === undefined) this.#name = word;
       else this.#args.push(word);
       this.at = end + 2;
-      this.#bulkLength = -1;
+      this.bulkLength = -1;
     } while (--this.missingArguments > 0);
   }
 
-  #readBulkLength(): boolean {
+  private readBulkLength(): boolean {
     const start = this.at;
-    const length = this.#readCount('bulk count string');
+    const length = this.readCount('bulk count string');
     if (length === INCOMPLETE) return false;
     if (this.text.charCodeAt(start) !== Char.Dollar) {
       throw new ProtocolError(`expected '$', got '${fromByteString(this.text[start])}'`);
     }
-    this.#checkBulkLength(length);
-    this.#bulkLength = length;
+    this.checkBulkLength(length);
+    this.bulkLength = length;
     return true;
   }
 
-  #checkBulkLength(length: number): void {
-    if (!(length >= 0 && length <= this.#limits.maxBulkLength)) {
+  private checkBulkLength(length: number): void {
+    if (!(length >= 0 && length <= this.limits.maxBulkLength)) {
       throw new ProtocolError('invalid bulk length');
     }
-    if (length > LONGEST_BULK_BEFORE_AUTH && !this.#limits.authenticated) {
+    if (length > LONGEST_BULK_BEFORE_AUTH && !this.limits.authenticated) {
       throw new ProtocolError('unauthenticated bulk length');
     }
   }
 
   /** Consumes a line of a type byte and an integer. Returns NaN if that is not what it holds. */
-  #readCount(what: string): number {
+  private readCount(what: string): number {
     const text = this.text;
     const first = this.at + 1;
     const end = text.indexOf('\r', this.at);
-    if (end < 0 || end - this.at > LONGEST_LINE) this.#awaitLine('\r', what);
-    else if (end + 2 > text.length) this.#await(end + 2 - this.at);
+    if (end < 0 || end - this.at > LONGEST_LINE) this.awaitLine('\r', what);
+    else if (end + 2 > text.length) this.await(end + 2 - this.at);
     else {
       this.at = end + 2;
       return Number(parseInt64(text.slice(first, end)));

@@ -67,78 +67,83 @@ export class ReplyWriter {
 
   /** Appends one reply. @flatten */
   write(reply: Reply, protocol: Protocol): void {
-    if (typeof reply === 'string') this.#text(Type.Bulk, reply);
+    if (typeof reply === 'string') this.text(Type.Bulk, reply);
     else if (typeof reply === 'number' || typeof reply === 'boolean')
-      this.#number(Type.Integer, +reply);
-    else if (typeof reply === 'bigint') this.#line(Type.Integer, String(reply));
-    else if (reply === null) this.#null(Type.Bulk, protocol);
-    else if (isArray(reply)) this.#aggregate(Type.Array, reply.length, reply, protocol);
-    else if ('kind' in reply) this.#shape(reply, protocol);
-    else if (reply instanceof Error) this.#line(Type.Error, reply.message.replace(/[\r\n]/g, ' '));
-    else this.#bytes(reply);
+      this.number(Type.Integer, +reply);
+    else if (typeof reply === 'bigint') this.line(Type.Integer, String(reply));
+    else if (reply === null) this.null(Type.Bulk, protocol);
+    else if (isArray(reply)) this.aggregate(Type.Array, reply.length, reply, protocol);
+    else if ('kind' in reply) this.shape(reply, protocol);
+    else if (reply instanceof Error) this.line(Type.Error, reply.message.replace(/[\r\n]/g, ' '));
+    else this.bytes(reply);
   }
 
-  #shape(shape: Shape, protocol: Protocol): void {
+  private shape(shape: Shape, protocol: Protocol): void {
     const { kind, value } = shape;
-    if (kind === 'status') return this.#line(Type.Status, value);
-    if (kind === 'nullArray') return this.#null(Type.Array, protocol);
+    if (kind === 'status') return this.line(Type.Status, value);
+    if (kind === 'nullArray') return this.null(Type.Array, protocol);
     if (kind === 'several') return value.forEach((reply) => this.write(reply, protocol));
     if (kind === 'resp2' || kind === 'resp3') return this.write(value, kind === 'resp2' ? 2 : 3);
     if (protocol === 2) return this.write(flatten(shape), protocol);
     switch (kind) {
       case 'double':
-        return this.#line(Type.Double, value);
+        return this.line(Type.Double, value);
       case 'bigNumber':
-        return this.#line(Type.BigNumber, value);
+        return this.line(Type.BigNumber, value);
       case 'boolean':
-        return this.#line(Type.Boolean, value ? 't' : 'f');
+        return this.line(Type.Boolean, value ? 't' : 'f');
       case 'verbatim':
-        return this.#text(Type.Verbatim, value);
+        return this.text(Type.Verbatim, value);
       case 'map':
-        return this.#aggregate(Type.Map, value.length / 2, value, protocol);
+        return this.aggregate(Type.Map, value.length / 2, value, protocol);
       case 'set':
-        return this.#aggregate(Type.Set, value.length, value, protocol);
+        return this.aggregate(Type.Set, value.length, value, protocol);
       case 'push':
-        return this.#aggregate(Type.Push, value.length, value, protocol);
+        return this.aggregate(Type.Push, value.length, value, protocol);
       case 'pairs':
-        this.#number(Type.Array, value.length / 2);
+        this.number(Type.Array, value.length / 2);
         for (let i = 0; i < value.length; i++) {
-          if (i % 2 === 0) this.#number(Type.Array, 2);
+          if (i % 2 === 0) this.number(Type.Array, 2);
           this.write(value[i], protocol);
         }
     }
   }
 
   /** @flatten */
-  #aggregate(type: Type, count: number, elements: readonly Reply[], protocol: Protocol): void {
-    this.#number(type, count);
+  private aggregate(
+    type: Type,
+    count: number,
+    elements: readonly Reply[],
+    protocol: Protocol,
+  ): void {
+    this.number(type, count);
     for (let i = 0; i < elements.length; i++) {
       const element = elements[i];
       // The compiler would not inline `write`, which is recursive.
-      if (typeof element === 'string') this.#text(Type.Bulk, element);
+      if (typeof element === 'string') this.text(Type.Bulk, element);
       else this.write(element, protocol);
     }
   }
 
-  #null(type: Type, protocol: Protocol): void {
-    if (protocol === 2) this.#line(type, '-1');
-    else this.#line(Type.Null, '');
+  private null(type: Type, protocol: Protocol): void {
+    if (protocol === 2) this.line(type, '-1');
+    else this.line(Type.Null, '');
   }
 
   /** @inline */
-  #text(type: Type, text: string): void {
-    if (text.length <= SHORT && this.#copyIfAscii(type, text)) return;
-    if (text.length > LONG && type === Type.Bulk) return this.#bytes(toBytes(text));
+  private text(type: Type, text: string): void {
+    if (text.length <= SHORT && this.copyIfAscii(type, text)) return;
+    if (text.length > LONG && type === Type.Bulk) return this.bytes(toBytes(text));
     const length = byteLength(text);
-    this.#reserve(length);
-    this.#header(type, length);
-    this.#endLine(writeBytes(text, this.slab, this.end));
+    this.reserve(length);
+    this.header(type, length);
+    this.endLine(writeBytes(text, this.slab, this.end));
   }
 
   /** Writes a string whose length has two digits at most, unless it turns out not to be ASCII. @flatten */
-  #copyIfAscii(type: Type, text: string): boolean {
+  private copyIfAscii(type: Type, text: string): boolean {
     const { length } = text;
-    this.#reserve(length);
+    this.reserve(length);
     const slab = this.slab;
     let at = this.end;
     slab[at++] = type;
@@ -148,31 +153,31 @@ export class ReplyWriter {
     slab[at++] = 0x0a;
     let allBits = 0;
     for (let i = 0; i < length; i++) allBits |= slab[at + i] = text.charCodeAt(i);
-    if (allBits < 0x80) this.#endLine(at + length);
+    if (allBits < 0x80) this.endLine(at + length);
     return allBits < 0x80;
   }
 
-  #bytes(bytes: Uint8Array): void {
-    this.#reserve(bytes.length);
-    this.#header(Type.Bulk, bytes.length);
+  private bytes(bytes: Uint8Array): void {
+    this.reserve(bytes.length);
+    this.header(Type.Bulk, bytes.length);
     this.slab.set(bytes, this.end);
-    this.#endLine(this.end + bytes.length);
+    this.endLine(this.end + bytes.length);
   }
 
   /** @flatten @inline */
-  #number(type: Type, value: number): void {
-    if (value < 0 || value > 0x7fff_ffff) return this.#line(type, String(BigInt(value)));
-    this.#reserve(0);
-    if (value > 9) return this.#header(type, value);
+  private number(type: Type, value: number): void {
+    if (value < 0 || value > 0x7fff_ffff) return this.line(type, String(BigInt(value)));
+    this.reserve(0);
+    if (value > 9) return this.header(type, value);
     const slab = this.slab;
     const at = this.end;
     slab[at] = type;
     slab[at + 1] = 0x30 + value;
-    this.#endLine(at + 2);
+    this.endLine(at + 2);
   }
 
   /** Writes a type and a 31-bit count into room that is already reserved. @flatten */
-  #header(type: Type, count: number): void {
+  private header(type: Type, count: number): void {
     const slab = this.slab;
     let last = this.end;
     slab[last++] = type;
@@ -180,29 +185,29 @@ export class ReplyWriter {
     for (let at = last; at > this.end; at--, count = (count / 10) | 0) {
       slab[at] = 0x30 + (count % 10);
     }
-    this.#endLine(last + 1);
+    this.endLine(last + 1);
   }
 
   /** @flatten */
-  #line(type: Type, text: string): void {
-    this.#reserve(3 * text.length);
+  private line(type: Type, text: string): void {
+    this.reserve(3 * text.length);
     this.slab[this.end] = type;
-    this.#endLine(writeBytes(text, this.slab, this.end + 1));
+    this.endLine(writeBytes(text, this.slab, this.end + 1));
   }
 
   /** @inline */
-  #endLine(at: number): void {
+  private endLine(at: number): void {
     this.slab[at] = 0x0d;
     this.slab[at + 1] = 0x0a;
     this.end = at + 2;
   }
 
   /** @inline */
-  #reserve(payload: number): void {
-    if (this.end + payload + FRAMING_BYTES > this.slab.length) this.#renewSlab(payload);
+  private reserve(payload: number): void {
+    if (this.end + payload + FRAMING_BYTES > this.slab.length) this.renewSlab(payload);
   }
 
-  #renewSlab(payload: number): void {
+  private renewSlab(payload: number): void {
     const pending = this.slab.subarray(this.start, this.end);
     this.slab = new Uint8Array(Math.max(SLAB_BYTES, 2 * pending.length + payload + FRAMING_BYTES));
     this.buffer = this.slab.buffer;

@@ -36,15 +36,15 @@ export class Interpreter {
   readonly vm: Machine;
   /** Makes `cjson`'s settings, `math.random` and `os.clock` start over. */
   readonly resetLibraries: () => void;
-  readonly #strings: Transcoder;
-  #invocation: Invocation | undefined;
+  private readonly strings: Transcoder;
+  private invocation: Invocation | undefined;
 
   /** `extras` join the `redis` table. */
   constructor(server: Server<Session>, extras: Fields = {}) {
     const { version } = server;
     const { clock } = server.engine;
     const current = (): Invocation =>
-      this.#invocation ??
+      this.invocation ??
       raise('ERR redis.call/pcall can only be called inside a script invocation');
     const redis = { ...runTimeFields(version, current), ...extras };
     const globals = {
@@ -52,7 +52,7 @@ export class Interpreter {
       ...(!version.has(LUA_OS) && { os: undefined }),
     };
     this.vm = new Machine(server.scriptLimits);
-    this.#strings = new Transcoder(this.vm);
+    this.strings = new Transcoder(this.vm);
     this.resetLibraries = installGlobals(this.vm, globals, () => clock.now());
   }
 
@@ -79,14 +79,14 @@ export class Interpreter {
   /** @flatten */
   private tableOf(args: readonly string[], start: number, end: number): LuaTable {
     const values: Value[] = args.slice(start, end);
-    for (let i = start; i < end; i++) values[i - start] = this.#strings.toLua(args[i]);
+    for (let i = start; i < end; i++) values[i - start] = this.strings.toLua(args[i]);
     return this.vm.list(values);
   }
 
   /** Runs `program` for `session`, whose command has already frozen time. */
   run(session: Session, program: Program, args: Value[], readOnlyCommand: boolean): Reply {
     const { vm } = this;
-    const strings = this.#strings;
+    const strings = this.strings;
     const { engine } = session.server;
     const { outOfMemory: full, changes } = engine;
     const { flags } = program;
@@ -99,7 +99,7 @@ export class Interpreter {
     }
 
     const inner = session.openScript();
-    this.#invocation = new Invocation(strings, inner, readOnlyCommand || noWrites);
+    this.invocation = new Invocation(strings, inner, readOnlyCommand || noWrites);
     try {
       const outcome = vm.run(() =>
         toReply(strings, first(vm.call(program.main, args)), inner.protocol),
@@ -110,7 +110,7 @@ export class Interpreter {
         site && ` script: ${program.name}, on ${fromByteString(site.chunk.name)}:${site.line}.`;
       return errorReply(messageOf(vm, outcome) + (place ?? ''), outcome.value);
     } finally {
-      this.#invocation = undefined;
+      this.invocation = undefined;
       strings.clear();
       if (engine.changes === changes) engine.outOfMemory = full;
     }

@@ -62,19 +62,19 @@ export class Invocation {
     const request = readRequest(strings, session.server, values);
     if (typeof request === 'string') return (this.failure = vm.record({ err: request }));
     const { name, args, command } = request;
-    if (!command) return this.#refuse('ERR Unknown Redis command called from script');
+    if (!command) return this.refuse('ERR Unknown Redis command called from script');
     if (!command.accepts(args.length)) {
-      return this.#refuse('ERR Wrong number of args calling Redis command from script');
+      return this.refuse('ERR Wrong number of args calling Redis command from script');
     }
     if (!command.isScriptable)
-      return this.#refuse('ERR This Redis command is not allowed from script');
+      return this.refuse('ERR This Redis command is not allowed from script');
     const denial = findDenial(session, command, args);
-    if (denial) return this.#refuse(`ERR ACL failure in script: ${report(session, denial, 'lua')}`);
+    if (denial) return this.refuse(`ERR ACL failure in script: ${report(session, denial, 'lua')}`);
     if (command.mayReplicate && this.readOnly) {
-      return this.#refuse('ERR Write commands are not allowed from read-only scripts.');
+      return this.refuse('ERR Write commands are not allowed from read-only scripts.');
     }
     const misplaced = session.server.member?.refusalInScript(session, command, args);
-    if (misplaced !== undefined) return this.#refuse(misplaced);
+    if (misplaced !== undefined) return this.refuse(misplaced);
 
     // After any write, even one that changes nothing, a script must be allowed to finish.
     if (command.writes && !command.needsMemory) session.server.engine.outOfMemory = false;
@@ -82,29 +82,29 @@ export class Invocation {
     const { estimate, stepsPerCount } = command.cost;
     if (estimate) {
       // Malformed arguments may name no key, and make the estimate NaN.
-      vm.spend(Math.floor(estimate(this.#sizesOfKeys(command, args), args, this.#keyCount)) || 0);
+      vm.spend(Math.floor(estimate(this.sizesOfKeys(command, args), args, this.#keyCount)) || 0);
     }
     const reply = command.mayReplicate
-      ? this.#executeAndWeigh(command, args, name)
+      ? this.executeAndWeigh(command, args, name)
       : (execute(session, command, name, args) ?? null);
     if (stepsPerCount && typeof reply === 'number') vm.spend(stepsPerCount * reply);
     return reply instanceof Error
-      ? this.#fail(reply.message)
+      ? this.fail(reply.message)
       : toLua(strings, reply, session.protocol);
   }
 
   /** Charges for the arguments, and for the growth of keys that may take much more than those. @flatten */
-  #executeAndWeigh(command: ServerCommand, args: string[], name: string): Reply {
+  private executeAndWeigh(command: ServerCommand, args: string[], name: string): Reply {
     const { vm, session } = this;
     const { amplifies } = command.cost;
     for (let i = 0; i < args.length; i++) vm.allocate(ARGUMENT_BYTES + args[i].length);
     if (!amplifies && ++this.writes <= UNWEIGHED_WRITES)
       return execute(session, command, name, args) ?? null;
     const keyCount = this.#keyCount;
-    const before = amplifies ? sum(this.#sizesOfKeys(command, args)) : 0;
+    const before = amplifies ? sum(this.sizesOfKeys(command, args)) : 0;
     const reply = execute(session, command, name, args) ?? null;
     if (amplifies || this.#keyCount > keyCount) {
-      const sizes = this.#sizesOfKeys(command, args);
+      const sizes = this.sizesOfKeys(command, args);
       // LMOVE and its kin name an old key too, which is no part of the growth.
       const growth = amplifies ? sum(sizes) - before : Math.min(sum(sizes), NEW_KEY_BYTES);
       vm.allocate(Math.max(growth, 0));
@@ -113,7 +113,7 @@ export class Invocation {
   }
 
   /** The bytes under each key that a call names. Looking leaves no trace. */
-  #sizesOfKeys(command: Command, args: readonly string[]): number[] {
+  private sizesOfKeys(command: Command, args: readonly string[]): number[] {
     return (command.keysIn(args) ?? []).map((key) => this.session.db.peek(key)?.bytes ?? 0);
   }
 
@@ -122,12 +122,12 @@ export class Invocation {
     return this.session.server.engine.store(this.session.index).keyspace.size;
   }
 
-  #refuse(message: string): LuaTable {
+  private refuse(message: string): LuaTable {
     this.session.server.stats.countError(new KeyloftError(message));
-    return this.#fail(message);
+    return this.fail(message);
   }
 
-  #fail(message: string): LuaTable {
+  private fail(message: string): LuaTable {
     this.vm.spend(ERROR_STEPS);
     return (this.failure = errorTable(this.vm, message));
   }

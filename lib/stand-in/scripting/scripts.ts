@@ -27,48 +27,48 @@ interface Script extends Program {
 
 /** The script cache. A script is hashed and compiled once, however it is called. */
 export class Scripts {
-  readonly #server: Server<Session>;
-  #interpreter: Interpreter | undefined;
-  readonly #byDigest = new Map<string, Script>();
-  readonly #bySource = new Map<string, Script>();
+  private readonly server: Server<Session>;
+  private interpreter: Interpreter | undefined;
+  private readonly byDigest = new Map<string, Script>();
+  private readonly bySource = new Map<string, Script>();
   /** The scripts that may be dropped. The least recently run goes first. */
-  readonly #evictable = new Set<Script>();
-  #runs = 0;
+  private readonly evictable = new Set<Script>();
+  private runs = 0;
 
   constructor(server: Server<Session>) {
-    this.#server = server;
+    this.server = server;
   }
 
   /** How many scripts there are. */
   get size(): number {
-    return this.#byDigest.size;
+    return this.byDigest.size;
   }
 
   /** The script with this SHA-1 digest, in either case. @flatten */
   find(digest: string, dialect: Dialect): Script | undefined {
-    return seenBy(dialect, this.#byDigest.get(digest) ?? this.#byDigest.get(digest.toLowerCase()));
+    return seenBy(dialect, this.byDigest.get(digest) ?? this.byDigest.get(digest.toLowerCase()));
   }
 
   /** The script for `source`, compiled if it is new. A new one that is `evictable` may oust another. */
   load(source: string, dialect: Dialect, evictable: boolean): Script {
-    const known = seenBy(dialect, this.#bySource.get(source));
+    const known = seenBy(dialect, this.bySource.get(source));
     if (known) return known;
     const complaint = 'ERR Error compiling script (new function)';
-    if (source.startsWith('#') && !this.#server.version.has(REDIS_7_0)) {
+    if (source.startsWith('#') && !this.server.version.has(REDIS_7_0)) {
       fail(`${complaint}: user_script:1: unexpected symbol near '#'`);
     }
     const { code, flags, needsUpstash } = readScript(source, dialect);
-    const compiled = this.#open().compile(code, '@user_script', complaint);
+    const compiled = this.open().compile(code, '@user_script', complaint);
     const name = sha1(toByteString(source));
-    const script = { name, source, flags, needsUpstash, ranAt: ++this.#runs, ...compiled };
-    this.#byDigest.set(script.name, script);
-    this.#bySource.set(source, script);
-    if (evictable && this.#evictable.add(script).size > MOST_EVALUATED) {
-      const oldest = [...this.#evictable].reduce((a, b) => (b.ranAt < a.ranAt ? b : a));
-      this.#evictable.delete(oldest);
-      this.#byDigest.delete(oldest.name);
-      this.#bySource.delete(oldest.source);
-      this.#server.stats.evictedScripts++;
+    const script = { name, source, flags, needsUpstash, ranAt: ++this.runs, ...compiled };
+    this.byDigest.set(script.name, script);
+    this.bySource.set(source, script);
+    if (evictable && this.evictable.add(script).size > MOST_EVALUATED) {
+      const oldest = [...this.evictable].reduce((a, b) => (b.ranAt < a.ranAt ? b : a));
+      this.evictable.delete(oldest);
+      this.byDigest.delete(oldest.name);
+      this.bySource.delete(oldest.source);
+      this.server.stats.evictedScripts++;
     }
     return script;
   }
@@ -81,9 +81,9 @@ export class Scripts {
     keyCount: number,
     readOnly: boolean,
   ): Reply {
-    script.ranAt = ++this.#runs;
+    script.ranAt = ++this.runs;
     // Loading the script made it.
-    const interpreter = this.#interpreter!;
+    const interpreter = this.interpreter!;
     const { globals } = interpreter.vm;
     globals.setField(KEYS, interpreter.keysIn(args, keyCount));
     globals.setField(ARGV, interpreter.othersIn(args, keyCount));
@@ -98,24 +98,24 @@ export class Scripts {
 
   /** Keeps the scripts, which clients remember sending, but not the state that they left. */
   reset(): void {
-    this.#interpreter?.resetLibraries();
+    this.interpreter?.resetLibraries();
   }
 
   /** Forgets every script, and whatever state they left in the libraries. */
   flush(): void {
-    this.#interpreter = undefined;
-    this.#byDigest.clear();
-    this.#bySource.clear();
-    this.#evictable.clear();
+    this.interpreter = undefined;
+    this.byDigest.clear();
+    this.bySource.clear();
+    this.evictable.clear();
   }
 
-  #open(): Interpreter {
-    if (this.#interpreter === undefined) {
-      this.#interpreter = new Interpreter(this.#server, evalFields);
+  private open(): Interpreter {
+    if (this.interpreter === undefined) {
+      this.interpreter = new Interpreter(this.server, evalFields);
       // Unlike a library, which loads under globals of its own.
-      this.#interpreter.vm.globalsAreFinal = true;
+      this.interpreter.vm.globalsAreFinal = true;
     }
-    return this.#interpreter;
+    return this.interpreter;
   }
 }
 

@@ -14,12 +14,12 @@ export interface Task {
  */
 export class Scheduler {
   private readonly queue = new Denque<Task>();
-  readonly #onError: (error: unknown) => void;
+  private readonly onError: (error: unknown) => void;
   private busy = false;
 
   /** `onError` gets what a turn throws, which may be another connection's callback's doing. */
   constructor(onError: (error: unknown) => void) {
-    this.#onError = onError;
+    this.onError = onError;
   }
 
   /** Gives `task` a turn: now if none is under way, or else after those that are waiting. @inline */
@@ -58,7 +58,7 @@ export class Scheduler {
         try {
           task.run();
         } catch (error) {
-          this.#onError(error);
+          this.onError(error);
         }
       }
     } finally {
