@@ -179,6 +179,19 @@ describe('KeyFolder', () => {
     expect(meetings.includes(true)).toBe(widens);
   });
 
+  it('widens its window for a crowd of twins that it has long put up with', () => {
+    const keyOf = (id: number) => `${(Math.imul(id, 0x9e3779b1) >>> 0).toString(16)}:theme:00`;
+    const index = indexOf(Array.from({ length: 8000 }, (_, id) => keyOf(id + 1)));
+    for (let twin = 0; twin < 33; twin++) index.push(`00000000:settings:${10 + twin}`);
+    const crowded = index.hashAt(index.size - 1);
+    expect(index.hashAt(index.size - 33)).toBe(crowded);
+    for (let count = 0; count < 100_000; count++) index.find(keyOf(1));
+    // Other keys come, until one has to pass both the twins and a newcomer.
+    for (let id = 8001; index.hashAt(8032) === crowded && id < 10_000_000; id++)
+      index.replace(id % 8000, keyOf(id));
+    expect([crowded, 0]).not.toContain(index.hashAt(8032));
+  });
+
   it.each([
     [13, 0],
     [400, 5],

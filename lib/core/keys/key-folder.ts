@@ -72,7 +72,8 @@ export class KeyFolder {
    * rehash that has not been paid for, so then the window at least doubles.
    */
   widen(isCrowded: boolean): boolean {
-    if (this.waste === 0) return false;
+    // `waste` can't tell, since it wears off while the twins stay.
+    if (this.wantedStart >= this.start && this.wantedEnd <= this.end) return false;
     const isLast = ++this.widenings >= MOST_WIDENINGS;
     const growth = isCrowded ? this.wantedEnd - this.wantedStart : 0;
     if (this.wantedStart < this.start) this.wantedStart = max(0, this.wantedStart - growth);
