@@ -85,15 +85,17 @@ it('saves and restores by the wall clock, after it has been set back', () => {
   }
 });
 
-it.each(['before', 'after'])(
+it.each(['before', 'by a proxy before', 'after'])(
   'gives a load its whole timeout if Date.now is held still %s the cache is made',
   async (when) => {
     const held = realNow();
     const hold = () => vi.spyOn(Date, 'now').mockReturnValue(held);
     const { promise, resolve } = deferred<string>();
-    if (when === 'before') hold();
+    const early = when === 'after' ? undefined : hold();
+    // The mocks of node:test are proxies.
+    if (when === 'by a proxy before') Date.now = new Proxy(Date.now, {});
     const cache = create({ load: (key) => (key === 'slow' ? promise : key) });
-    const now = hold();
+    const now = early ?? hold();
     await cache.get('early');
     vi.spyOn(performance, 'now').mockReturnValue(performance.now() + HOUR);
     const read = cache.get('slow');

@@ -1,5 +1,5 @@
 import type { HomeContext } from '../../core/async-context.js';
-import { type Clock } from '../../core/clock.js';
+import type { Clock } from '../../core/clock.js';
 import { type Call, type Flight, unsettled } from './flight.js';
 
 /** The origin, as its watchdog knows it. */

@@ -62,7 +62,8 @@ export class Origin<K, V> implements LimitHost {
     this.#flights = flights;
     this.clock = clock;
     this.home = home;
-    this.#realNow = !given && /\[native/.test(String(Date.now)) && Date.now;
+    // A proxy, such as a mock of node:test, also prints as native code, but without the name.
+    this.#realNow = !given && /now\(\) {\s+\[native/.test(String(Date.now)) && Date.now;
     this.timeout = timeout;
     this.#concurrency = origin.concurrency ?? Infinity;
     this.#maxQueue = origin.maxQueue ?? 10_000;
