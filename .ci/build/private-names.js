@@ -1,5 +1,5 @@
-// The core's members are `private` rather than `#private`, for speed, and no minifier may shorten such
-// names. This does, since TypeScript has shown that only the class itself uses them.
+// Members in the core and in the cache's `Writer` are `private` rather than `#private`, for speed, and no
+// minifier may shorten such names. This does, since TypeScript has shown that only the class uses them.
 import MagicString from 'magic-string';
 import { parseSync } from 'rolldown/utils';
 import { childrenOf } from './inline.js';

@@ -1,6 +1,3 @@
-// The helpers that every key passes through are constants. The build would move a function declaration
-// into its only caller, which would then make a closure at each call.
-
 const DEEPEST = 500;
 const LONGEST = 2 ** 24;
 /** How many lists of field names are remembered, and the longest text that one of them may have. */
@@ -59,7 +56,7 @@ function append(key: string, value: unknown, depth: number): string {
 }
 
 /** Writing digits is slow, so a 32-bit integer is a plus sign and its four bytes. */
-const numberKey = (number: number): string => {
+function numberKey(number: number): string {
   if (Object.is(number, -0)) return '-0,';
   if ((number | 0) !== number) return `${number},`;
   const PLUS = 0x2b;
@@ -70,9 +67,9 @@ const numberKey = (number: number): string => {
     (number >> 8) & 255,
     number & 255,
   );
-};
+}
 
-const appendObject = (key: string, object: object, depth: number): string => {
+function appendObject(key: string, object: object, depth: number): string {
   if (depth > DEEPEST) {
     throw new RangeError(`A structural key may not be circular, or nested over ${DEEPEST} deep`);
   }
@@ -86,7 +83,7 @@ const appendObject = (key: string, object: object, depth: number): string => {
   return names.length === length + 1 && names[length] === 'length'
     ? appendItems(key + (ARRAY_STARTS[length] ?? `[${length}:`), object as unknown[], depth)
     : appendFields(`${key}Array`, object, depth);
-};
+}
 
 function appendItems(key: string, items: readonly unknown[], depth: number): string {
   for (let at = 0; at < items.length; at++) key = append(key, items[at], depth);
@@ -111,7 +108,7 @@ function symbolsKey(fields: Record<symbol, unknown>, symbols: symbol[], depth: n
   return `(${unorderedKey(pairs, depth)})`;
 }
 
-const layoutOf = (names: string[]): Layout => {
+function layoutOf(names: string[]): Layout {
   const known = layouts.get(names[0]);
   for (let turn = 0; known !== undefined && turn < known.length; turn++) {
     const others = known[turn].names;
@@ -121,7 +118,7 @@ const layoutOf = (names: string[]): Layout => {
     if (at >= names.length) return known[turn];
   }
   return addLayout(names);
-};
+}
 
 function addLayout(names: string[]): Layout {
   const sorted = [...names].sort();
@@ -166,7 +163,7 @@ function otherKey(
 }
 
 /** The name of the built-in class that made `object`, unless a subclass did. */
-const kindOf = (object: object, prototype: object | null): string | undefined => {
+function kindOf(object: object, prototype: object | null): string | undefined {
   // Names, unlike `instanceof`, also know objects from another realm, such as a Jest sandbox.
   const tag = Object.prototype.toString.call(object);
   if (tag === '[object Object]' && prototype === Object.prototype) return 'Object';
@@ -176,7 +173,7 @@ const kindOf = (object: object, prototype: object | null): string | undefined =>
     prototype === null ||
     (Object.hasOwn(prototype, 'constructor') && prototype.constructor.name === kind);
   return isDirect ? kind : undefined;
-};
+}
 
 function unorderedKey(pairs: Iterable<[unknown, unknown]>, depth: number): string {
   let length = 0;
