@@ -80,7 +80,7 @@ export class Scale {
 
   #deepSize(root: object): number {
     const isExact = this.limit < Infinity;
-    const walk = new Walk(root, (this.#shapes ??= new Shapes()), isExact);
+    const walk = new Walk(root, (this.#shapes ??= new Shapes()), this.limit);
     const { reached } = walk;
     let met: Set<Share> | undefined;
     let overlaps = false;

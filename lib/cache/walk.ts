@@ -37,6 +37,8 @@ const FEW = 8;
 const SHORT_TEXT = 64;
 /** Long texts that can't be swapped may collide, if so many characters soon tell them apart. */
 const TELLING_START = 1024;
+/** Each write passes all that collide, so they may not if the bound has room for more than this. */
+const MOST_COLLIDING = 4096;
 
 interface Field {
   get?: (this: object) => unknown;
@@ -77,15 +79,20 @@ export class Walk {
   promises: Promise<unknown>[] | undefined;
   readonly #root: object;
   readonly #shapes: Shapes;
+  readonly #limit: number;
   readonly #isExact: boolean;
   #times = 1;
 
-  /** An exact walk looks at everything, and makes each string as small as it is counted. */
-  constructor(root: object, shapes: Shapes, isExact: boolean) {
+  /**
+   * With a finite `limit` on the cache's memory, a walk is exact. It looks at everything, and makes each
+   * string as small as it is counted.
+   */
+  constructor(root: object, shapes: Shapes, limit: number) {
     this.reached.set(root, 1);
     this.#root = root;
     this.#shapes = shapes;
-    this.#isExact = isExact;
+    this.#limit = limit;
+    this.#isExact = limit < Infinity;
   }
 
   /** Counts an object of `reached`, and adds those that it refers to. */
@@ -112,7 +119,8 @@ export class Walk {
       // anything but a record may hold its texts in a second place that can't be seen.
       const isInRecord = holder && Object.getPrototypeOf(holder) === Object.prototype;
       const isSwapped = isInRecord && item.length <= SHORT_TEXT && replaceText(holder, name, item);
-      if (!isSwapped && !compactInPlace(item) && !replaceText(holder, name, item))
+      const isCompact = isSwapped || compactInPlace(item) || replaceText(holder, name, item);
+      if (!isCompact && this.#limit <= MOST_COLLIDING * item.length)
         compactInPlace(item, TELLING_START);
     }
     this.bytes += primitiveSize(item) * this.#times;

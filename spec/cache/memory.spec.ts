@@ -155,6 +155,21 @@ describe('a percentage', () => {
   });
 });
 
+it.each([
+  ['8mb', true],
+  ['1gb', false],
+])('lets frozen long texts of one length collide under %s: %s', (maxMemory, collides) => {
+  const cache = new Cache({ maxMemory: maxMemory as '8mb' });
+  const write = (id: number) => cache.set(id, Object.freeze({ body: `${id}`.padEnd(21_000, '.') }));
+  write(0);
+  // This is how a text gets into the engine's table, where each of its length slows the next.
+  const intern = vi.spyOn(Object.prototype, 'propertyIsEnumerable');
+  write(1);
+  const isInterned = intern.mock.calls.some(([name]) => String(name).length === 21_000);
+  intern.mockRestore();
+  expect(isInterned).toBe(collides);
+});
+
 describe('weighing leaves a value as it was', () => {
   const long = text(1, 50_000).slice(0, 20_000);
   const store = <Value>(value: Value) => {
