@@ -184,3 +184,21 @@ describe('where LRU does badly', () => {
     expect(cache.stats().hits / 12_000).toBeGreaterThan(0.35);
   });
 });
+
+it('keeps to recency and pins while a large cache takes its first marks in steps', () => {
+  const size = 150_000;
+  const cache = new Cache<number, number>({ maxEntries: size, seed: 1 });
+  repeat(size, (key) => cache.set(key, key));
+  const [pinned, used] = [0, 1].map((first) =>
+    Array.from({ length: 200 }, (_, at) => first + 50 * at),
+  );
+  pinned.forEach((key) => cache.pin(key));
+  cache.set(size, 0);
+  // These come before the pass has reached their slots.
+  [...pinned.slice(0, 20), ...used].forEach((key) => cache.get(key));
+  cache.delete(2);
+  repeat(size / 2, (at) => cache.set(size + 1 + at, 0));
+  const newest = Array.from({ length: size / 5 }, (_, at) => size - 1 - at);
+  expect([...pinned, ...used, ...newest].filter((key) => !cache.has(key))).toEqual([]);
+  expect(cache.size).toBe(size);
+});

@@ -9,14 +9,14 @@ const SIZES = [
   {
     name: 'Cache',
     from: 'keyloft',
-    ceiling: 22.5,
+    ceiling: 22.7,
     without: ['LoadingCache', 'ManualClock', 'Engine'],
   },
-  { name: 'Cache', from: 'keyloft/cache', ceiling: 22.5, without: ['LoadingCache', 'ManualClock'] },
+  { name: 'Cache', from: 'keyloft/cache', ceiling: 22.7, without: ['LoadingCache', 'ManualClock'] },
   {
     name: 'LoadingCache',
     from: 'keyloft',
-    ceiling: 30.5,
+    ceiling: 30.7,
     without: ['BloomFilter', 'HotKeys', 'Engine'],
   },
   { name: 'Database', from: 'keyloft', ceiling: 108, without: ['LoadingCache', 'DurableDatabase'] },

@@ -7,40 +7,63 @@ import type { ShadowLru } from './shadow-lru.js';
 const SORTED = 8192;
 /** The number of values of `binOf`. */
 const BINS = 24 << 7;
+/** This many slots are marked without a long pause. */
+const STEP = 32_768;
 
 /**
- * Marks the candidates among `size` slots as if they had entered `lru` in the order of their last use.
- * It is a counting sort whose counts come from a sample, so that it takes one pass and no long pause.
+ * Marks candidates as if they had entered a new shadow LRU in the order of their last use. It is a
+ * counting sort whose counts come from a sample, so that it takes one pass.
+ *
+ * The pass may go in steps, from the last slot to the first, which misses no entry that moves. Until its
+ * turn an entry has a mark of 0, and so counts as one of the oldest if it is used or removed.
  */
-export function markByAge(candidates: SlotSet, usage: Usage, size: number, lru: ShadowLru): void {
-  const older = countByAge(candidates, usage, size);
-  const { stamps } = usage;
-  const { epoch } = lru;
-  const shift = 31 - Math.clz32(lru.epochLength);
-  const isAll = candidates.size === size;
-  for (let slot = size - 1; slot >= 0; slot--) {
-    let mark = NO_MARK;
-    if (isAll || candidates.has(slot)) {
-      const entered = --older[binOf(usage.age(slot))] >> shift;
-      mark = ((entered < 0 ? 0 : entered > epoch ? epoch : entered) << EPOCH_SHIFT) | LOADED;
-    }
-    stamps[markOf(slot)] = mark;
-  }
-}
+export class FirstMarks {
+  declare private readonly candidates: SlotSet;
+  declare private readonly usage: Usage;
+  declare private readonly lastEpoch: number;
+  declare private readonly epochBits: number;
+  /** For each bin, about how many of the unmarked candidates are in it, with all that are older. */
+  private readonly older = new Int32Array(BINS);
+  /** The slots below this have yet to be marked. */
+  declare private end: number;
 
-/** For each bin, about how many of the candidates among `size` slots are in it or older. */
-function countByAge(candidates: SlotSet, usage: Usage, size: number): Int32Array {
-  const counts = new Int32Array(BINS);
-  const step = Math.floor(candidates.size / SORTED) | 1;
-  let highest = 0;
-  for (let slot = 0; slot < size; slot += step) {
-    if (!candidates.has(slot)) continue;
-    const bin = binOf(usage.age(slot));
-    counts[bin] += step;
-    if (bin > highest) highest = bin;
+  constructor(candidates: SlotSet, usage: Usage, size: number, lru: ShadowLru) {
+    this.candidates = candidates;
+    this.usage = usage;
+    this.lastEpoch = lru.epoch;
+    this.epochBits = 31 - Math.clz32(lru.epochLength);
+    this.end = size;
+    const { older } = this;
+    const gap = Math.floor(candidates.size / SORTED) | 1;
+    let highest = 0;
+    for (let slot = 0; slot < size; slot += gap) {
+      if (!candidates.has(slot)) continue;
+      const bin = binOf(usage.age(slot));
+      older[bin] += gap;
+      if (bin > highest) highest = bin;
+    }
+    for (let bin = highest; bin > 0; bin--) older[bin - 1] += older[bin];
   }
-  for (let bin = highest; bin > 0; bin--) counts[bin - 1] += counts[bin];
-  return counts;
+
+  /**
+   * Marks some more of the `size` slots, and says whether that was the last. If there are `stale` marks,
+   * which can't be told from new ones, it replaces them all at once.
+   */
+  advance(size: number, stale?: boolean): boolean {
+    const { candidates, usage, older, lastEpoch, epochBits } = this;
+    const { stamps } = usage;
+    let slot = Math.min(this.end, size);
+    const end = (this.end = stale ? 0 : Math.max(0, slot - STEP));
+    while (slot-- > end) {
+      if (!candidates.has(slot)) {
+        stamps[markOf(slot)] = NO_MARK;
+      } else if (stale || stamps[markOf(slot)] === 0) {
+        const epoch = Math.max(0, --older[binOf(usage.age(slot))] >> epochBits);
+        stamps[markOf(slot)] = (Math.min(epoch, lastEpoch) << EPOCH_SHIFT) | LOADED;
+      }
+    }
+    return end === 0;
+  }
 }
 
 /** Ages fall in bins, 128 to an octave. */

@@ -3,7 +3,7 @@ import type { KeyIndex } from '../../keys/key-index.js';
 import type { SlotSet } from '../slot-set.js';
 import type { Usage } from '../usage.js';
 import { Fingerprints } from './fingerprints.js';
-import { markByAge } from './first-marks.js';
+import { FirstMarks } from './first-marks.js';
 import { Ghosts } from './ghosts.js';
 import { cellOf, HitDensity } from './hit-density.js';
 import {
@@ -49,6 +49,8 @@ export class Learner implements Columns {
   declare marks: Int32Array;
   declare readonly lru: ShadowLru;
   readonly density = new HitDensity();
+  /** Exists until every entry has a mark of its own. */
+  firstMarks: FirstMarks | undefined;
   /** Hits that LRU would have missed, less misses that it would have hit. V8 takes -0 for a float. */
   credit = -0;
   /** The same over a longer time, and without the openings. */
@@ -73,8 +75,13 @@ export class Learner implements Columns {
   /** The same for earlier misses, whose loads may still be running. */
   declare private readonly asked: Int32Array;
 
-  /** Starts from the order in which the candidates were last used. */
-  constructor(index: KeyIndex<unknown, unknown>, candidates: SlotSet, usage: Usage) {
+  /** Starts from the order in which the candidates were last used, in place of any `stale` marks. */
+  constructor(
+    index: KeyIndex<unknown, unknown>,
+    candidates: SlotSet,
+    usage: Usage,
+    stale: boolean,
+  ) {
     const { size } = candidates;
     this.index = index;
     this.usage = usage;
@@ -84,7 +91,8 @@ export class Learner implements Columns {
     this.ghosts = new Ghosts(index);
     this.asked = new Int32Array(Math.min(MOST_ASKED, 4 << (31 - Math.clz32(size))));
     this.marks = usage.stamps;
-    markByAge(candidates, usage, index.size, this.lru);
+    const firstMarks = new FirstMarks(candidates, usage, index.size, this.lru);
+    if (!firstMarks.advance(index.size, stale)) this.firstMarks = firstMarks;
   }
 
   /** A slot that was filled about two epochs ago. It may be empty by now. */
@@ -118,6 +126,7 @@ export class Learner implements Columns {
     this.balance += gains;
     this.uncountedLength = 0;
     this.countedAt = this.usage.tick;
+    if (this.firstMarks?.advance(this.index.size)) this.firstMarks = undefined;
   }
 
   /** Whether the entry may have had a hit that its mark does not show yet. */

@@ -76,6 +76,10 @@ export class AdaptivePolicy extends SlotSet implements Policy {
     if (learner === undefined || learner.lru.capacity !== this.size || learner.lru.isOverrun) {
       learner = this.refit(learner);
     }
+    if (learner.firstMarks !== undefined) {
+      learner.countHits();
+      return this.oldestOfSpread(SPREAD, this.index.size, this.usage);
+    }
     for (let isBehind = learner.lru.isEpochOver; ; isBehind = true) {
       if (isBehind) learner.countHits();
       let slot = learner.credit > 0 ? this.leastDense(learner) : -1;
@@ -102,7 +106,8 @@ export class AdaptivePolicy extends SlotSet implements Policy {
       learner.lru.capacity = this.size;
       if (span <= 256 && (span >= 32 || learner.lru.epochLength === 1)) return learner;
     }
-    learner = this.learner = this.entries.learner = new Learner(this.index, this, this.usage);
+    learner = new Learner(this.index, this, this.usage, learner !== undefined);
+    this.learner = this.entries.learner = learner;
     this.agesEpoch = -1;
     return learner;
   }
