@@ -189,7 +189,7 @@ it('keeps to recency and pins while a large cache takes its first marks in steps
   const size = 150_000;
   const cache = new Cache<number, number>({ maxEntries: size, seed: 1 });
   repeat(size, (key) => cache.set(key, key));
-  const [pinned, used] = [0, 1].map((first) =>
+  const [pinned, used] = [0, 5025].map((first) =>
     Array.from({ length: 200 }, (_, at) => first + 50 * at),
   );
   pinned.forEach((key) => cache.pin(key));
