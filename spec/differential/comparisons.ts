@@ -47,6 +47,12 @@ export function leafwise(accepts: (ours: string, real: string, type: string) => 
 /** Deadlines from the year 2100 on are taken to be absolute, and so must be exact. */
 export const FAR_FUTURE = 4_102_444_800_000;
 
+/** How much further apart two huge integers may be, if a script has made doubles of them. */
+function roundingOf(...integers: string[]): number {
+  const areDoubles = integers.every((text) => BigInt(+text) === BigInt(text));
+  return areDoubles ? Math.floor(+integers[0] * Number.EPSILON) : 0;
+}
+
 const withinDrift =
   (unit: number, below: number): Comparison =>
   (ourFrame, realFrame, _, drift) =>
@@ -55,7 +61,8 @@ const withinDrift =
         type === ':' &&
         Math.min(+ours, +real) >= 0 &&
         +real * unit < below &&
-        Math.abs(Number(BigInt(ours) - BigInt(real))) <= Math.ceil(drift / unit),
+        Math.abs(Number(BigInt(ours) - BigInt(real))) <=
+          Math.ceil(drift / unit) + roundingOf(ours, real),
     )(ourFrame, realFrame);
 
 /** Integers that are spans of time, in units of `unit` milliseconds. */
