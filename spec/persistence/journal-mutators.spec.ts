@@ -131,7 +131,7 @@ const subjects: Record<string, Subject> = {
       acknowledge: (group) => group.acknowledge(id(1)),
     },
     others:
-      'idlest isClaimedFrom name pending consumers stream lag listConsumers lastId entriesRead',
+      'idlest isClaimedFrom bytesPerPending name pending consumers stream lag listConsumers lastId entriesRead',
   },
   StoredBloomFilter: {
     fill: (db) => db.bfAdd('k', 'a'),
