@@ -96,6 +96,8 @@ const IOREDIS: Scenarios<Redis> = {
     const { client, log } = open();
     for (let i = 0; i < 100; i++) await client.get('k');
     await sleep(1);
+    // A busy loop is over only once the immediates have run, and a timer may come before them.
+    await new Promise((resolve) => setImmediate(resolve));
     await Promise.all([log.outcome('get', client.get('k')), log.busyWork()]);
     return log;
   },
@@ -167,6 +169,8 @@ const NODE_REDIS: Scenarios<NodeRedisClient> = {
     await client.connect();
     for (let i = 0; i < 100; i++) await client.get('k');
     await sleep(1);
+    // A busy loop is over only once the immediates have run, and a timer may come before them.
+    await new Promise((resolve) => setImmediate(resolve));
     await Promise.all([log.outcome('get', client.get('k')), log.busyWork()]);
     return log;
   },
