@@ -77,9 +77,13 @@ it.each([
 ])('sees a failover without INFO, %s, even if the address is the same', async (_title, first) => {
   const [primary, replica] = [await Node.start(...USERS), await Node.start(...USERS)];
   await replica.admin.replicaof(host, primary.port);
+  // WAIT covers only what came before its own connection's last write.
+  const replicated = async () => {
+    await primary.admin.incr('synced');
+    expect(await primary.admin.wait(1, 20_000)).toBe(1);
+  };
   // The witness must arrive as commands, since a snapshot would change its encoding.
-  await primary.admin.set('synced', 1);
-  await eventually(async () => expect(await replica.admin.exists('synced')).toBe(1));
+  await replicated();
   const logins = [first];
   let { port } = primary;
   const { join, keyOf } = await createFleet({
@@ -89,7 +93,7 @@ it.each([
   });
   await (await join()).cache.set('k', 'v');
   expect(await (await join()).cache.get('k')).toBe('v');
-  await primary.admin.wait(1, 5000);
+  await replicated();
   await replica.admin.replicaof('NO', 'ONE');
 
   const shard = keyOf('k').slice(0, keyOf('k').indexOf('}') + 1);
