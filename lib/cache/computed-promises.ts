@@ -1,5 +1,6 @@
 // What becomes of a promise that `getOrCompute` has stored.
 import { fulfilments, releaseContext } from './promises.js';
+import { retriedIfDead } from './rejoin.js';
 import { refuseSingleUse } from './single-use.js';
 import type { Writer } from './writer.js';
 
@@ -29,10 +30,7 @@ export function follow<K, V>(writer: Writer<K, V>, key: K, promise: V & Promise<
   }, drop);
 }
 
-/**
- * The `answer` of a hit on `stored`, for workerd. When the request that made a promise ends, workerd
- * drops its reactions and rejects those who wait in other requests. Each of them then asks `again`.
- */
+/** The `answer` of a hit on `stored`, for workerd. If that dies with its request, it asks `again`. */
 export function rejoined<K, V>(
   writer: Writer<K, V>,
   key: K,
@@ -40,13 +38,10 @@ export function rejoined<K, V>(
   answer: V,
   again: () => V,
 ): V {
-  if (!unsettled.has(stored as object)) return answer;
-  const retried = (answer as Promise<unknown>).catch((error: unknown) => {
-    if (!unsettled.has(stored as object)) throw error;
+  const isPending = (): boolean => unsettled.has(stored as object);
+  if (!isPending()) return answer;
+  return retriedIfDead(answer, answer as Promise<unknown>, isPending, () => {
     writer.deleteIfHeld(key, stored);
     return again();
   });
-  // It stands in for the stored promise, which nobody has to handle, and which may have members.
-  retried.catch(() => {});
-  return Object.assign(retried, answer);
 }

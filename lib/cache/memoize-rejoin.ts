@@ -1,3 +1,5 @@
+import { retriedIfDead } from './rejoin.js';
+
 type Call = (this: unknown, ...args: never[]) => unknown;
 
 /**
@@ -6,19 +8,13 @@ type Call = (this: unknown, ...args: never[]) => unknown;
  */
 export type Joined = WeakMap<object, Promise<unknown>>;
 
-/**
- * `call`, for workerd. There a call in progress dies with the request that made it, and those who
- * have joined it are rejected, though the function has not failed. So each of them calls again.
- */
+/** `call`, for workerd, where those who have joined a call that dies with its request call again. */
 export function rejoining(call: Call, joined: Joined): Call {
   return function rejoin(...args): unknown {
     const shared = call.apply(this, args) as object;
-    const answer = joined.get(shared)?.catch((error: unknown) => {
-      if (joined.has(shared)) return rejoin.apply(this, args);
-      throw error;
-    });
-    // It stands in for the shared promise, which nobody has to handle, and which may have members.
-    answer?.catch(() => {});
-    return answer ? Object.assign(answer, shared) : shared;
+    const checked = joined.get(shared);
+    if (!checked) return shared;
+    const again = (): unknown => rejoin.apply(this, args);
+    return retriedIfDead(shared, checked, () => joined.has(shared), again);
   };
 }
