@@ -1,48 +1,43 @@
 import { describe, expect, it } from 'vitest';
 import { Courier, nextTurn } from '../../lib/adapters/clients/courier.js';
 
-/** A connection, as a function that sends one request and says whether its reply came after a due tick. */
-function connect(courier: Courier): () => Promise<boolean> {
-  let deliver: () => void;
-  const recipient = { deliver: () => deliver() };
-  return () =>
-    new Promise((resolve) => {
-      let hasTicked = false;
-      deliver = () => resolve(hasTicked);
-      process.nextTick(() => (hasTicked = true));
-      courier.add(recipient, false);
-    });
-}
-
-/** How many of `count` replies in a row came after a tick. */
-async function ticksIn(count: number, send: () => Promise<boolean>): Promise<number> {
-  let ticks = 0;
-  for (let i = 0; i < count; i++) if (await send()) ticks++;
-  return ticks;
+/** Sends one request, and gives what `look` sees as its reply comes. */
+function send<Seen>(courier: Courier, look: () => Seen): Promise<Seen> {
+  return new Promise((resolve) => courier.add({ deliver: () => resolve(look()) }));
 }
 
 describe('a busy loop on one connection', () => {
-  it('waits for ticks only as it begins, and for the turns that it is made to allow', async () => {
-    const send = connect(new Courier());
-    expect(await ticksIn(32, send)).toBe(32);
-    expect(await ticksIn(1000, send)).toBe(4);
-  });
-
-  it('is over once the event loop has turned without it', async () => {
-    const send = connect(new Courier());
-    await ticksIn(600, send);
-    await nextTurn();
-    expect(await ticksIn(32, send)).toBe(32);
-  });
-
-  it.each<[string, (courier: Courier) => unknown]>([
-    ['sends', (courier) => connect(courier)()],
-    ['opens or closes', (courier) => courier.holdForTurn()],
-  ])('is over if another connection %s during one of its turns', async (_, disturb) => {
+  it('has every reply wait for the ticks and promise jobs that are due', async () => {
     const courier = new Courier();
-    const send = connect(courier);
-    await ticksIn(256, send);
-    void nextTurn().then(() => disturb(courier));
-    expect(await ticksIn(32, send)).toBe(32);
+    let done: string[];
+    let resolve: (seen: string[]) => void;
+    const recipient = { deliver: () => resolve([...done]) };
+    for (let i = 0; i < 1000; i++) {
+      done = [];
+      const reply = new Promise((settle) => (resolve = settle));
+      courier.add(recipient);
+      process.nextTick(() => done.push('tick'));
+      for (let job = 0; job < 5; job++) await Promise.resolve();
+      done.push('jobs');
+      expect(await reply).toEqual(['jobs', 'tick']);
+    }
+  });
+
+  it('lets the event loop turn', async () => {
+    const courier = new Courier();
+    let hasTurned = false;
+    void nextTurn().then(() => (hasTurned = true));
+    let rounds = 0;
+    while (rounds < 1000 && !(await send(courier, () => hasTurned))) rounds++;
+    expect(rounds).toBe(256);
+  });
+
+  it('waits for a turn when a connection opens or closes', async () => {
+    const courier = new Courier();
+    let hasTurned = false;
+    void nextTurn().then(() => (hasTurned = true));
+    const reply = send(courier, () => hasTurned);
+    courier.holdForTurn();
+    expect(await reply).toBe(true);
   });
 });

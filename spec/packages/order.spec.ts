@@ -2,6 +2,7 @@
 // server gives over a socket: with REDIS_SERVER set, it is checked against one, and `-u` records it.
 
 import { readFileSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { StandIn } from 'keyloft/stand-in';
@@ -68,6 +69,30 @@ interface Stage<Client> {
 
 type Scenarios<Client> = Record<string, (stage: Stage<Client>) => Promise<Log>>;
 
+/** Blocks until `pending` is due, so that its callback comes before the next immediates. */
+function overdue(pending: Promise<unknown>): Promise<unknown> {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+  return pending;
+}
+
+/** A reply amid other work, for each way in which that work can follow a loop of commands. */
+function afterBusyLoop<Client extends { get(key: string): Promise<unknown> }>(
+  connect: (stage: Stage<Client>) => Promise<{ client: Client; log: Log }>,
+): Scenarios<Client> {
+  const after = (pause: () => unknown) => async (stage: Stage<Client>) => {
+    const { client, log } = await connect(stage);
+    for (let i = 0; i < 100; i++) await client.get('k');
+    await pause();
+    await Promise.all([log.outcome('get', client.get('k')), log.busyWork()]);
+    return log;
+  };
+  return {
+    'a reply amid other work': after(() => {}),
+    'a reply amid work from a timer': after(() => overdue(sleep(1))),
+    'a reply amid work from I/O': after(() => overdue(stat(new URL(import.meta.url)))),
+  };
+}
+
 const IOREDIS: Scenarios<Redis> = {
   async connecting({ open }) {
     const { client, log } = open({ db: 1, connectionName: 'app' });
@@ -92,15 +117,7 @@ const IOREDIS: Scenarios<Redis> = {
     await Promise.all([log.outcome('get', client.get('k')), next(client, 'end')]);
     return log;
   },
-  async 'a reply amid other work'({ open }) {
-    const { client, log } = open();
-    for (let i = 0; i < 100; i++) await client.get('k');
-    await sleep(1);
-    // A busy loop is over only once the immediates have run, and a timer may come before them.
-    await new Promise((resolve) => setImmediate(resolve));
-    await Promise.all([log.outcome('get', client.get('k')), log.busyWork()]);
-    return log;
-  },
+  ...afterBusyLoop(async ({ open }) => open()),
   async reconnecting({ open, other }) {
     const { client, log } = open();
     await client.get('k');
@@ -164,16 +181,11 @@ const NODE_REDIS: Scenarios<NodeRedisClient> = {
     await log.outcome('connected', client.connect());
     return log;
   },
-  async 'a reply amid other work'({ open }) {
-    const { client, log } = open();
-    await client.connect();
-    for (let i = 0; i < 100; i++) await client.get('k');
-    await sleep(1);
-    // A busy loop is over only once the immediates have run, and a timer may come before them.
-    await new Promise((resolve) => setImmediate(resolve));
-    await Promise.all([log.outcome('get', client.get('k')), log.busyWork()]);
-    return log;
-  },
+  ...afterBusyLoop(async ({ open }) => {
+    const opened = open();
+    await opened.client.connect();
+    return opened;
+  }),
   async reconnecting({ open, other }) {
     const { client, log } = open();
     await client.connect();

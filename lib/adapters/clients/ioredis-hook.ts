@@ -91,7 +91,7 @@ function connectorTo(
           if (!this.#isWanted) return reject(new Error('Connection is closed.'));
           this.#socket = connectingSocket();
           const [address = addressIn(this.#options)] = sentinelsIn(this.#options);
-          new Wire(this.#socket, false).open(this.#route, address);
+          new Wire(this.#socket).open(this.#route, address);
           resolve(this.#socket);
         });
       });

@@ -50,7 +50,7 @@ export function connectorBySentinels(
 
   const seal = (address: Address): Address => {
     if (!address.host) throw hookError('ioredis');
-    return sealedSocketOptions('ioredis', route, addressIn(address), false) as Address;
+    return sealedSocketOptions('ioredis', route, addressIn(address)) as Address;
   };
 
   class SealedConnector extends Base {

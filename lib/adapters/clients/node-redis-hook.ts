@@ -186,7 +186,7 @@ function createSealed(
     [TARGET]: route,
     // Version 6 would look the host up to choose a kind of notification.
     ...(Class.factory && { maintNotifications: 'disabled' }),
-    socket: socketOptionsFor(route, 'factory' in Class, socket, () => (wasTaken = true)),
+    socket: socketOptionsFor(route, socket, () => (wasTaken = true)),
   };
   const client = create(options);
   // A version that read its socket options only on connecting would find the address there.
@@ -202,7 +202,6 @@ function createSealed(
 /** Keeps what says how to connect, and replaces all that says where. */
 function socketOptionsFor(
   route: Route,
-  writesOnOwnTurn: boolean,
   { reconnectStrategy, connectTimeout, socketTimeout, signal, ...where }: Options['socket'] = {},
   onTaken: () => void,
 ): Record<string, unknown> {
@@ -211,7 +210,7 @@ function socketOptionsFor(
     connectTimeout,
     socketTimeout,
     signal,
-    ...sealedSocketOptions('node-redis', route, addressIn(where), writesOnOwnTurn),
+    ...sealedSocketOptions('node-redis', route, addressIn(where)),
     /** Every version reads this as it takes the options for its sockets. */
     get noDelay() {
       onTaken();

@@ -13,7 +13,6 @@ export function sealedSocketOptions(
   library: 'ioredis' | 'node-redis',
   route: Route,
   address: Address,
-  writesOnOwnTurn: boolean,
 ): TcpNetConnectOpts & { construct(this: Socket, done: () => void): void } {
   return {
     // Only a name goes to `lookup`. Nothing can listen on port 0, should it be ignored.
@@ -27,7 +26,7 @@ export function sealedSocketOptions(
         .then(() => answer(hookError(library), '')),
     construct(done) {
       done();
-      new Wire(this, writesOnOwnTurn).open(route, address);
+      new Wire(this).open(route, address);
     },
   };
 }

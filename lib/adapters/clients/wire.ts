@@ -49,18 +49,14 @@ function refusal(address: Address, cause: unknown): Error {
  */
 export class Wire implements LinkListener, Recipient {
   private readonly socket: Socket;
-  private readonly writesOnOwnTurn: boolean;
   private unread: Uint8Array[] | undefined;
   private link!: Link;
   private courier!: Courier;
   private closed = false;
   private deliveryDue = false;
   private deliveries = 0;
-  private isWriting = false;
 
-  /** `writesOnOwnTurn` is for a client that sends its commands from `setImmediate`. */
-  constructor(socket: Socket, writesOnOwnTurn: boolean) {
-    this.writesOnOwnTurn = writesOnOwnTurn;
+  constructor(socket: Socket) {
     this.socket = socket;
   }
 
@@ -143,9 +139,7 @@ export class Wire implements LinkListener, Recipient {
   /** @flatten */
   private write(chunk: Uint8Array | string): boolean {
     this.restartIdleTimer();
-    this.isWriting = true;
     this.link.write(chunk);
-    this.isWriting = false;
     return true;
   }
 
@@ -155,7 +149,7 @@ export class Wire implements LinkListener, Recipient {
     if (this.deliveryDue) return;
     this.deliveryDue = true;
     if (this.deliveries++ < HANDSHAKE_ROUNDS) this.courier.holdForTurn();
-    this.courier.add(this, this.isWriting && this.writesOnOwnTurn);
+    this.courier.add(this);
   }
 
   /** @inline */
