@@ -22,6 +22,17 @@ describe.each([
     expect(redis.call('INFO', 'clients')).toContain('blocked_clients:0');
   }
 
+  it('a search cursor falls idle in its own time', () => {
+    redis.call('FT.CREATE', 'i', 'SCHEMA', 'n', 'NUMERIC');
+    for (const n of [1, 2, 3]) redis.call('HSET', `k${n}`, 'n', n);
+    redis.call('FT.AGGREGATE', 'i', '*', 'WITHCURSOR', 'COUNT', 1, 'MAXIDLE', 100);
+    setClock();
+    vi.advanceTimersByTime(100);
+    expect(redis.call('FT.INFO', 'i')).toContainEqual(expect.arrayContaining(['index_total', 1]));
+    vi.advanceTimersByTime(1);
+    expect(() => redis.call('FT.CURSOR', 'READ', 'i', 1)).toThrow('Cursor not found');
+  });
+
   it.each(['BLPOP q 0.1', 'BZPOPMIN z 0.1', 'XREAD BLOCK 100 STREAMS s $', 'WAIT 1 100'])(
     '%s waits for its own time',
     (line) => {

@@ -43,6 +43,15 @@ describe('a cursor', () => {
     expect(() => run('FT.CURSOR READ i 1')).toThrow('Cursor not found');
   });
 
+  it.each(['', ' MAXIDLE 0', ' MAXIDLE 999999'])('lasts for 300 s at most, given "%s"', (idle) => {
+    const { clock, run } = filled();
+    run(`FT.AGGREGATE i * WITHCURSOR COUNT 1${idle}`);
+    clock.advance(300_000);
+    expect(run('FT.CURSOR READ i 1')[1]).toBe(1);
+    clock.advance(300_001);
+    expect(() => run('FT.CURSOR READ i 1')).toThrow('Cursor not found');
+  });
+
   it('belongs to its index, under any alias, and goes with it', () => {
     const { run } = filled();
     run('FT.CREATE other SCHEMA n NUMERIC');
@@ -57,13 +66,16 @@ describe('a cursor', () => {
   });
 
   it('is one of at most 128 on an index', () => {
-    const { run } = filled();
+    const { clock, run } = filled();
     const open = () => run('FT.AGGREGATE i * WITHCURSOR COUNT 1');
     for (let i = 0; i < 128; i++) open();
     expect(open).toThrow('INDEX_CURSOR_LIMIT');
     expect(run('FT.CURSOR DEL i 7')).toBe('OK');
     expect(() => run('FT.CURSOR DEL i 7')).toThrow('Cursor does not exist');
     expect(open()[1]).toBe(129);
+    expect(open).toThrow('INDEX_CURSOR_LIMIT');
+    clock.advance(300_001);
+    expect(open()[1]).toBe(130);
   });
 });
 
@@ -101,6 +113,19 @@ describe('under maxMemory, a cursor', () => {
     expect(memory()).toBeLessThan(4e6);
     expect(run('FT.AGGREGATE i * LOAD 2 n text WITHCURSOR COUNT 9999')[1]).toBe(0);
   });
+
+  it.each(['noeviction', 'allkeys-lru'] as const)(
+    'leaves its room once idle, under %s',
+    (policy) => {
+      const { clock, run, open, db, memory } = bounded(policy);
+      const free = 4e6 - memory();
+      open();
+      clock.advance(300_001);
+      run(`SET large ${'x'.repeat(free - 10_000)}`);
+      run('SET small x');
+      expect(db.dbsize()).toBe(2002);
+    },
+  );
 
   it('has keys evicted for it', () => {
     const { open, db, memory } = bounded('allkeys-lru');

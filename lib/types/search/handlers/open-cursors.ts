@@ -1,4 +1,4 @@
-import type { Clock } from '../../../core/clock.js';
+import { type Clock, elapsed } from '../../../core/clock.js';
 import {
   ARRAY_BYTES,
   BOXED_NUMBER_BYTES,
@@ -55,7 +55,7 @@ export class OpenCursors implements CursorTable {
 
   /** Keeps `cursor` for another `maxIdle`. */
   keep(id: number, cursor: Cursor): void {
-    this.#open.set(id, { cursor, until: this.#clock.now() + cursor.maxIdle });
+    this.#open.set(id, { cursor, until: elapsed(this.#clock) + cursor.maxIdle });
   }
 
   close(id: number): void {
@@ -67,7 +67,7 @@ export class OpenCursors implements CursorTable {
   }
 
   #live(): ReadonlyMap<number, { cursor: Cursor }> {
-    for (const [id, { until }] of this.#open) if (this.#clock.now() > until) this.close(id);
+    for (const [id, { until }] of this.#open) if (elapsed(this.#clock) > until) this.close(id);
     return this.#open;
   }
 }
