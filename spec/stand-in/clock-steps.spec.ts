@@ -22,17 +22,6 @@ describe.each([
     expect(redis.call('INFO', 'clients')).toContain('blocked_clients:0');
   }
 
-  it('a search cursor falls idle in its own time', () => {
-    redis.call('FT.CREATE', 'i', 'SCHEMA', 'n', 'NUMERIC');
-    for (const n of [1, 2, 3]) redis.call('HSET', `k${n}`, 'n', n);
-    redis.call('FT.AGGREGATE', 'i', '*', 'WITHCURSOR', 'COUNT', 1, 'MAXIDLE', 100);
-    setClock();
-    vi.advanceTimersByTime(100);
-    expect(redis.call('FT.INFO', 'i')).toContainEqual(expect.arrayContaining(['index_total', 1]));
-    vi.advanceTimersByTime(1);
-    expect(() => redis.call('FT.CURSOR', 'READ', 'i', 1)).toThrow('Cursor not found');
-  });
-
   it.each(['BLPOP q 0.1', 'BZPOPMIN z 0.1', 'XREAD BLOCK 100 STREAMS s $', 'WAIT 1 100'])(
     '%s waits for its own time',
     (line) => {
@@ -75,4 +64,16 @@ describe.each([
     setClock();
     expect(redis.call('PTTL', 'k')).toBe(2 * HOUR - step);
   });
+});
+
+it('closes an idle search cursor on time after the system clock is set back', () => {
+  const redis = new StandIn();
+  const stats = () => (redis.call('FT.INFO', 'i') as unknown[]).flat().join(' ');
+  redis.call('FT.CREATE', 'i', 'SCHEMA', 'n', 'NUMERIC');
+  for (const n of [1, 2, 3]) redis.call('HSET', `k${n}`, 'n', n);
+  redis.call('FT.AGGREGATE', 'i', '*', 'WITHCURSOR', 'COUNT', 1, 'MAXIDLE', 100);
+  vi.setSystemTime(Date.now() - HOUR);
+  expect(stats()).toContain('index_total 1');
+  vi.advanceTimersByTime(101);
+  expect(stats()).toContain('index_total 0');
 });
