@@ -74,6 +74,8 @@ const basics = [1, 2, 3].flatMap((arity) =>
 );
 
 const query = (page: number) => [{ page, text: 'anvil', tags: ['a', 'b'], sort: { by: 'price' } }];
+const point = (n: number) => [{ x: n / 7, y: n * 1.1 }];
+const list = (n: number) => [Array.from({ length: 20 }, (_, at) => n + at)];
 const others = (
   [
     { kind: 'hits, UUIDs', arity: 1, argumentsAt: (n) => [flat(keyKinds.uuid(n))] },
@@ -84,6 +86,8 @@ const others = (
     },
     { kind: 'hits, objects by identity', arity: 1, argumentsAt: query, objects: 'identity' },
     { kind: 'hits, objects by structure', arity: 1, argumentsAt: query, objects: 'structure' },
+    { kind: 'hits, points by structure', arity: 1, argumentsAt: point, objects: 'structure' },
+    { kind: 'hits, 20 integers by structure', arity: 1, argumentsAt: list, objects: 'structure' },
     { kind: 'misses, integers', arity: 1, argumentsAt: shapes.integers, misses: true },
     { kind: 'misses, integers', arity: 2, argumentsAt: shapes.integers, misses: true },
   ] satisfies Omit<Cell, 'entries'>[]

@@ -1,8 +1,10 @@
 const DEEPEST = 500;
 const LONGEST = 2 ** 24;
-/** How many lists of field names are remembered, and the longest text that one of them may have. */
+/** How many lists of field names are remembered, and how long their texts may be in all. */
 const MOST_LAYOUTS = 256;
-const LONGEST_LAYOUT = 1024;
+const MOST_LAYOUT_TEXT = 2 ** 18;
+/** A longer text has no abbreviation, since that would keep it for good. */
+const LONGEST_ABBREVIATED = 1024;
 
 /** What objects with one list of field names have in common. */
 interface Layout {
@@ -15,12 +17,16 @@ interface Layout {
 /** By their first names. Sorting and writing the names would take as long as all the rest. */
 const layouts = /* @__PURE__ */ new Map<string | undefined, Layout[]>();
 let layoutCount = 0;
+let layoutText = 0;
 /** Short texts for the first layouts. None is ever dropped, so a structure keeps its key. */
 const abbreviations = /* @__PURE__ */ new Map<string, string>();
 
 /** The starts of short strings and arrays, since each joining of two texts counts. */
 const STRING_STARTS = /* @__PURE__ */ Array.from({ length: 64 }, (_, length) => `"${length}:`);
 const ARRAY_STARTS = /* @__PURE__ */ Array.from({ length: 64 }, (_, length) => `[${length}:`);
+
+const float = /* @__PURE__ */ new Float64Array(1);
+const floatBytes = /* @__PURE__ */ (() => new Uint8Array(float.buffer))();
 
 /** A number for each thing that is compared by identity. It does not keep them alive. */
 const identities = /* @__PURE__ */ new WeakMap<WeakKey, number>();
@@ -48,17 +54,17 @@ function append(key: string, value: unknown, depth: number): string {
     return key + ((STRING_STARTS[value.length] ?? `"${value.length}:`) + value);
   if (typeof value === 'number') return key + numberKey(value);
   if (typeof value === 'object' && value !== null) return appendObject(key, value, depth + 1);
-  if (typeof value === 'function') return key + identityKey(value);
+  if (typeof value === 'boolean') return key + (value ? 't' : 'f');
+  if (value === null) return `${key}l`;
+  if (value === undefined) return `${key}u`;
   if (typeof value === 'bigint') return `${key}${value}n`;
-  if (typeof value !== 'symbol') return `${key}${value as boolean | null | undefined},`;
-  const name = Symbol.keyFor(value);
-  return name === undefined ? key + identityKey(value) : append(`${key}@`, name, depth);
+  const name = typeof value === 'symbol' ? Symbol.keyFor(value) : undefined;
+  return name === undefined ? key + identityKey(value as WeakKey) : append(`${key}@`, name, depth);
 }
 
 /** Writing digits is slow, so a 32-bit integer is a plus sign and its four bytes. */
 function numberKey(number: number): string {
-  if (Object.is(number, -0)) return '-0,';
-  if ((number | 0) !== number) return `${number},`;
+  if (!Object.is(number | 0, number)) return floatKey(number);
   const PLUS = 0x2b;
   return String.fromCharCode(
     PLUS,
@@ -67,6 +73,15 @@ function numberKey(number: number): string {
     (number >> 8) & 255,
     number & 255,
   );
+}
+
+/** Any other number is a point and its eight bytes, apart from `NaN`, whose bytes vary. */
+function floatKey(number: number): string {
+  if (Number.isNaN(number)) return 'N';
+  const POINT = 0x2e;
+  float[0] = number;
+  const b = floatBytes;
+  return String.fromCharCode(POINT, b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]);
 }
 
 function appendObject(key: string, object: object, depth: number): string {
@@ -123,11 +138,17 @@ function layoutOf(names: string[]): Layout {
 function addLayout(names: string[]): Layout {
   const sorted = [...names].sort();
   const text = `{${JSON.stringify(sorted)}`;
-  if (text.length > LONGEST_LAYOUT) return { names, sorted, text };
+  if (text.length > MOST_LAYOUT_TEXT) return { names, sorted, text };
   const { size } = abbreviations;
-  if (size < MOST_LAYOUTS && !abbreviations.has(text)) abbreviations.set(text, `{${size}:`);
+  if (size < MOST_LAYOUTS && text.length <= LONGEST_ABBREVIATED && !abbreviations.has(text))
+    abbreviations.set(text, `{${size}:`);
   const layout = { names, sorted, text: abbreviations.get(text) ?? text };
-  if (++layoutCount % MOST_LAYOUTS === 0) layouts.clear();
+  if (layoutCount === MOST_LAYOUTS || layoutText + text.length > MOST_LAYOUT_TEXT) {
+    layouts.clear();
+    layoutCount = layoutText = 0;
+  }
+  layoutCount++;
+  layoutText += text.length;
   layouts.set(names[0], [layout, ...(layouts.get(names[0]) ?? []).slice(0, 7)]);
   return layout;
 }

@@ -70,7 +70,7 @@ export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = 
   };
   function byKey(this: unknown, ...args: never[]): unknown {
     const key = identify(this, args);
-    const known = results.find(this, key);
+    const known = structural ? results.findBuilt(this, key as string) : results.find(this, key);
     return known ? known.returned : results.keep(fn.apply(this, args), this, key);
   }
   function byArguments(this: unknown, ...args: never[]): unknown {

@@ -289,6 +289,7 @@ describe('structural keys', () => {
       [new Secret(), new Secret(), { open: 1 }, () => 1, () => 1, Object.create({ a: 1 })],
       [Symbol('a'), Symbol('a'), Symbol.for('a'), { [Symbol('a')]: 1 }, /a/, /a/g, '/a/'],
       [1, -1, 1.5, 2 ** 8, 2 ** 16, 2 ** 24, 2 ** 31, -(2 ** 31), 2 ** 32, 2 ** 32 - 1, true],
+      [false, 't', 'N', -Infinity, 0.1 + 0.2, 0.3, Number.MIN_VALUE, [true, null], [null, true]],
       [[[1], 2], [[1, 2]], [[], 1, 2], Array(64).fill(0), [Array(63).fill(0), 0]],
       [JSON.parse('{"__proto__":1}'), new Error('a'), new Error('b')],
     ].flat();
@@ -318,6 +319,31 @@ describe('structural keys', () => {
     const keys = shapes.map((shape) => structuralKey(shape));
     expect(new Set(keys).size).toBe(shapes.length);
     expect(shapes.map(({ id, ...rest }) => structuralKey({ ...rest, id }))).toEqual(keys);
+  });
+
+  it.each([200, 40_000])('stay the same for objects of %i fields', (width) => {
+    const fields = Array.from({ length: width }, (_, n) => [`field${n}`, n]);
+    const keyOf = (pairs: typeof fields) => structuralKey(Object.fromEntries(pairs));
+    const key = keyOf(fields);
+    expect([keyOf(fields), keyOf(fields.toReversed())]).toEqual([key, key]);
+    expect(keyOf(fields.with(-1, ['other', width - 1]))).not.toBe(key);
+  });
+
+  it('take every NaN for the same', () => {
+    const [odd] = new Float64Array(BigUint64Array.of(0xfff8_0000_0000_0001n).buffer);
+    expect(structuralKey(odd)).toBe(structuralKey(NaN));
+  });
+
+  it.each([false, true])('expire and are counted like others, with sliding %s', (sliding) => {
+    const clock = new ManualClock();
+    const next = counter({ structural: true, ttl: 100, sliding, clock });
+    const results = [0, 60, 60, 100].map((wait) => {
+      clock.advance(wait);
+      return next({ id: 1 });
+    });
+    expect(results).toEqual(sliding ? [1, 1, 1, 2] : [1, 1, 2, 3]);
+    expect(next.stats().hits).toBe(sliding ? 2 : 1);
+    expect(next.call({}, { id: 1 })).toBe(results[3] + 1);
   });
 
   it('refuse a cycle, and a graph that unfolds without end', () => {
