@@ -129,7 +129,10 @@ export class Keyspace<K, V> {
 
   /** Like `find`, for a write. It is quicker when a read has just missed the same key. @inline */
   findForWrite(key: K, now?: number): number {
-    return this.index.justMissed(key) ? -1 : this.find(key, now);
+    if (this.index.justMissed(key)) return -1;
+    const slot = this.find(key, now);
+    if (slot < 0) this.index.expect(key);
+    return slot;
   }
 
   /** Records an access to the entry. @flatten @inline */

@@ -35,6 +35,25 @@ describe('the memory estimate is within 25% of the heap', () => {
 });
 
 describe('memory', () => {
+  it('does not hold the text from which the latest key was cut', () => {
+    const cache = new Cache({ maxMemory: '1mb' });
+    const before = liveBytes();
+    (() => cache.getOrCompute(text(1, 20e6).slice(0, 30), () => 1))();
+    expect(liveBytes() - before).toBeLessThan(2e6);
+    expect(cache.size).toBe(1);
+  });
+
+  it('holds no object key that has been missed, or has left', async () => {
+    const cache = new Cache({ maxEntries: 5 });
+    const uses = [(key: {}) => cache.get(key), (key: {}) => cache.set(key, 1).delete(key)];
+    for (const use of uses) {
+      const key = ((held) => (use(held), new WeakRef(held)))({});
+      await new Promise(setImmediate);
+      gc!();
+      expect(key.deref()).toBeUndefined();
+    }
+  });
+
   it('is reported the same without maxMemory', () => {
     const memories = [{ maxMemory: '1mb' }, { maxEntries: 100 }].map((bound) => {
       const cache = new Cache(bound).set('a', text(1, 100)).set('b', [1]);

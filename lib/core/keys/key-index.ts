@@ -122,8 +122,15 @@ export class KeyIndex<K, V = never> {
     return this.hasMissed === true && this.missedKey === key;
   }
 
+  /** The key that `find` has just missed is about to be added, so even an object may be held. @inline */
+  expect(key: K): void {
+    this.hasMissed = true;
+    this.missedKey = key;
+  }
+
   /** Puts an absent key in a new last slot, and returns that slot. */
   push(key: K): number {
+    if ((this.size + 1) << this.spread > this.items.length) this.fitItems();
     if (this.size === this.capacity) this.grow();
     this.link(this.size, key, this.hashOfAbsent(key));
     return this.size++;
@@ -154,6 +161,7 @@ export class KeyIndex<K, V = never> {
     this.items[last << this.spread] = undefined;
     if (last < this.capacity * sparse && this.capacity > this.keptCapacity) {
       this.resize(last + (last >> 2));
+      this.fitItems();
       if (this.mostIds > 0) this.renewIds();
     }
   }
@@ -237,6 +245,7 @@ export class KeyIndex<K, V = never> {
     // Going through `find` lets it notice a crowded bucket before the key joins it.
     if (!this.justMissed(key)) this.find(key);
     this.hasMissed = false;
+    this.missedKey = undefined;
     return this.missedHash;
   }
 
@@ -262,9 +271,13 @@ export class KeyIndex<K, V = never> {
     this.resize(min(isLast ? most : size + max(8, size >> 2), most, MOST_KEYS) | 0);
   }
 
+  /** With room for one more, they grow a write after the columns do, which halves the pause. */
+  private fitItems(): void {
+    this.items = resizedArray(this.items, (this.capacity + 1) << this.spread);
+  }
+
   private resize(capacity: number): void {
     this.capacity = capacity;
-    this.items = resizedArray(this.items, capacity << this.spread);
     const old = this.chains;
     const chains = new Chains(capacity, old.spread);
     if (chains.bucketCount !== old.bucketCount || this.size > 8 * MOST_AT_ONCE)

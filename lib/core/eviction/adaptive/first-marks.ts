@@ -8,7 +8,7 @@ const SORTED = 8192;
 /** The number of values of `binOf`. */
 const BINS = 24 << 7;
 /** This many slots are marked without a long pause. */
-const STEP = 32_768;
+const STEP = 8192;
 
 /**
  * Marks candidates as if they had entered a new shadow LRU in the order of their last use. It is a
