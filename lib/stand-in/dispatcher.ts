@@ -143,7 +143,7 @@ export function execute(
     if (microseconds >= server.limits.slowLogThreshold)
       server.slowLog.consider(session, command, name, args, microseconds);
   }
-  if (session.blockage === undefined) server.stats.countCall(command, reply);
+  if (session.blockage === undefined) server.stats.countCall(line, reply);
   else Object.assign(session.blockage, { call: { command, args }, checkRights: checkOnWaking });
   if (origin.tracker) server.tracking.after(origin, command, args);
   if (monitors.active && !showFirst) monitors.show(session, command, name, args);

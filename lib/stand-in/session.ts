@@ -228,7 +228,7 @@ export class Session implements Caller, Client {
     // The client may have gone between being served and being told.
     if (!blockage?.call) return;
     const { command, args } = blockage.call;
-    server.stats.countCall(command, reply);
+    server.stats.countCall(server.stats.of(command), reply);
     // The write that woke it has ended the tracking of its keys, which it has now read again.
     if (this.tracker) server.tracking.remember(this, command, args);
     server.scheduler.exclusively(() => {

@@ -13,12 +13,12 @@ export function nextTurn(): Promise<void> {
   return scheduler.yield();
 }
 
-/** Whether fake timers hold `process.nextTick` back, as Jest's do by default. */
+/** Whether fake timers hold `process.nextTick` back, as Jest's do by default. @inline */
 export function isNextTickFaked(): boolean {
   return (process as { nextTick: { clock?: unknown } }).nextTick.clock !== undefined;
 }
 
-/** Calls `task` when `process.nextTick` would, or in a promise job while that is faked. */
+/** Calls `task` when `process.nextTick` would, or in a promise job while that is faked. @inline */
 export function onNextTick(task: () => void): void {
   if (isNextTickFaked()) void Promise.resolve().then(task);
   else process.nextTick(task);
@@ -62,17 +62,20 @@ export class Courier {
     this.roundsBeforeTurn = 0;
   }
 
-  private readonly awaitTick = (): void => onNextTick(this.startRound);
+  /** @flatten */
+  private readonly awaitTick = (): void => {
+    onNextTick(this.round);
+  };
 
-  private readonly startRound = (): void => {
-    if (this.roundsBeforeTurn-- > 0) return this.round();
+  private awaitTurn(): void {
     onNextTurn(() => {
       this.roundsBeforeTurn = ROUNDS_PER_TURN;
       this.round();
     });
-  };
+  }
 
   private readonly round = (): void => {
+    if (this.roundsBeforeTurn-- <= 0) return this.awaitTurn();
     const recipients = this.recipients!;
     this.recipients = undefined;
     for (let i = 0; i < recipients.length; i++) {

@@ -39,9 +39,8 @@ export class ServerStats {
     return (this.commands[id] ??= { name, calls: 0, milliseconds: 0, rejected: 0, failed: 0 });
   }
 
-  /** Counts a call that has ended with `reply`. @flatten */
-  countCall(command: Command, reply: Reply | undefined): void {
-    const line = this.of(command);
+  /** Counts a call that has ended with `reply`, on its command's `line`. */
+  countCall(line: CommandStats, reply: Reply | undefined): void {
     line.calls++;
     if (typeof reply !== 'object' || !(reply instanceof KeyloftError)) return;
     line.failed++;
