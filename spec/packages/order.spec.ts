@@ -207,6 +207,17 @@ const NODE_REDIS: Scenarios<NodeRedisClient> = {
     await log.outcome('unsubscribe', client.unsubscribe('a'));
     return log;
   },
+  async 'a message whose listener asks for a tick'({ open }) {
+    const [{ client, log }, { client: publisher }] = [open(), open()];
+    await Promise.all([client.connect(), publisher.connect()]);
+    for (let i = 0; i < 10; i++) await Promise.all([client.get('k'), publisher.get('k')]);
+    await client.subscribe('a', () => {
+      client.emit('message');
+      process.nextTick(() => log.note('tick'));
+    });
+    await Promise.all([next(client, 'message'), publisher.publish('a', 'text')]);
+    return log;
+  },
   async quitting({ open }) {
     const { client, log } = open();
     await client.connect();
