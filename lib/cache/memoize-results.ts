@@ -109,19 +109,6 @@ export class Results {
     return outcome;
   }
 
-  /**
-   * As `find`, for a key that has just been built. The cache's shortcut for strings needs the engine's
-   * hash, which a new string lacks, so the index itself is quicker.
-   */
-  findBuilt(receiver: unknown, key: string): Pick<Outcome, 'returned'> | undefined {
-    const keyspace = this.#keyspace;
-    const slot = receiver === undefined && !this.#slides ? keyspace.index.find(key) : -1;
-    if (slot < 0 || keyspace.isExpired(slot)) return this.find(receiver, key);
-    this.counts.hits++;
-    this.#use(slot);
-    return keyspace.valueAt(slot);
-  }
-
   /** Keeps what a call has returned, and gives what its caller should get. */
   keep(returned: unknown, receiver: unknown, ...steps: unknown[]): unknown {
     // Some thenables do their work again for each `then`.
@@ -207,17 +194,13 @@ export class Results {
     const { slot } = path;
     const outcome = slot >= 0 && slot < keyspace.size ? keyspace.valueAt(slot) : undefined;
     if (outcome !== undefined && outcome.path === path && !keyspace.isExpired(slot)) {
-      this.#use(slot);
+      keyspace.touch(slot);
+      this.watcher?.hit(slot);
       return outcome;
     }
     // A sliding TTL is restarted only by the cache's own read.
     if (!this.#slides) path.slot = keyspace.find(path.id, -Infinity);
     return this.#get(path.id);
-  }
-
-  #use(slot: number): void {
-    this.#keyspace.touch(slot);
-    this.watcher?.hit(slot);
   }
 
   #join(key: unknown): Outcome | undefined {

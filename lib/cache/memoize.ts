@@ -62,6 +62,7 @@ export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = 
   checkOptions(options, rules);
   const { key: keyOf, structural, ...cacheOptions } = options;
   const results = new Results(cacheOptions as ResultOptions);
+  if (structural) results.cache[INTERNALS].keyspace.settings.buildsKeys = true;
 
   const identify = (receiver: unknown, args: unknown[]): unknown => {
     if (!keyOf) return argumentsKey(args);
@@ -70,7 +71,7 @@ export function memoize<F extends Callable>(fn: F, options: MemoizeOptions<F> = 
   };
   function byKey(this: unknown, ...args: never[]): unknown {
     const key = identify(this, args);
-    const known = structural ? results.findBuilt(this, key as string) : results.find(this, key);
+    const known = results.find(this, key);
     return known ? known.returned : results.keep(fn.apply(this, args), this, key);
   }
   function byArguments(this: unknown, ...args: never[]): unknown {

@@ -116,6 +116,8 @@ export class BaseSettings {
   lfuDecayTime = 60_000;
   /** Whether to ask the clock at every access, so that `Usage.idleTime` can answer. */
   tracksIdleTime = false;
+  /** Whether each string key is built for its lookup, so that the engine has no hash of it. */
+  buildsKeys = false;
   /** Logical time: it counts accesses, so recency needs no clock. */
   tick = 0;
   /** The clock's time at the latest access that asked it. */

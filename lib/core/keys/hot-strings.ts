@@ -72,7 +72,7 @@ export class HotStrings {
       else if (IS_JAVASCRIPT_CORE) slots.set(key, slot);
       else slots[key] = slot;
     }
-    if (this.credit < 0 || this.index.size > MOST_KEYS) {
+    if (this.credit < 0 || this.index.size > MOST_KEYS || this.settings.buildsKeys) {
       this.credit = 0;
       this.slots = undefined;
     }
