@@ -1,4 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { randomUUID } from 'node:crypto';
+import { describe, expect, it, vi } from 'vitest';
 import { BloomGuard, ManualClock } from '../../lib/index.js';
 import { settle } from '../loading/support.js';
 import { createFleet, eventually } from './support/fleet.js';
@@ -134,10 +135,10 @@ describe.each(targets)('$title', (target) => {
   it.each(['reconnects', 'writes'])('clears a Redis that went back, once it %s', async (how) => {
     const { join, admin, keysByNode } = await createFleet(target);
     const [a, b] = [await join(), await join()];
-    await a.cache.set('k', 'deleted');
+    // Only the deletion's message can take a copy that `b` wrote itself.
+    await b.cache.set('k', 'deleted');
     const snapshot = new Map<string, Buffer>();
     for (const key of (await keysByNode()).flat()) snapshot.set(key, await admin.dumpBuffer(key));
-    await b.cache.get('k');
     await a.cache.delete('k');
     await eventually(() => expect(b.cache.size).toBe(0));
 
@@ -233,45 +234,121 @@ describe.each(targets)('$title', (target) => {
   it.each(['the next message', 'a heartbeat'])('notices a lost message by %s', async (how) => {
     const { join, rows } = await createFleet(target);
     const [a, b] = [await join(), await join({}, how === 'a heartbeat' ? { heartbeat: 20 } : {})];
+    // The first write's message arrives, and the second's is lost.
+    let messages = 0;
+    b.tap.loses = (text) => text.includes('deleted') && ++messages === 2;
     await b.cache.set('k', 'old');
-    b.tap.deaf = true;
     rows.set('k', 'new');
     await a.cache.delete('k');
-    if (how === 'the next message') {
-      b.tap.deaf = false;
-      await a.cache.delete('other');
-    }
+    if (how === 'the next message') await a.cache.delete('other');
     await eventually(async () => expect(await b.cache.get('k')).toBe('new'));
   });
 
-  it('keeps its copies when Redis evicts every key', async () => {
-    const { join, admin, keysByNode } = await createFleet(target);
-    const [a, b] = [await join(), await join({}, { heartbeat: 500 })];
-    await b.cache.set('kept', 1);
-    for (const witness of ['first', 'second']) {
-      await b.cache.set(witness, 1);
-      for (const key of (await keysByNode()).flat()) await admin.del(key);
-      b.tap.commands.length = 0;
-      await eventually(() => expect(b.tap.commands).not.toEqual([]));
-      await a.cache.delete(witness);
-      await eventually(() => expect(b.cache.peek(witness)).toBeUndefined());
-    }
-    expect([b.cache.peek('kept'), a.errors, b.errors]).toEqual([1, [], []]);
+  /** A fleet with a `reader`, whose heartbeats come on demand. */
+  async function startReader() {
+    const fleet = await createFleet(target);
+    const clock = new ManualClock();
+    const guard = new BloomGuard({ capacity: 100, errorRate: 1e-9 });
+    const reader = await fleet.join({ clock, guard }, { heartbeat: 1000, deadline: 1e9 });
+    const timers = vi.spyOn(clock, 'setTimer');
+    const beat = async () => {
+      timers.mockClear();
+      clock.advance(1000);
+      // It is over when the next one has been scheduled.
+      await eventually(() => expect(timers.mock.calls.map(([, delay]) => delay)).toContain(1000));
+    };
+    /** Waits until the reader has heard all that was published so far through the first counter. */
+    const caughtUp = async (writer: typeof reader) => {
+      const key = randomUUID();
+      await reader.cache.set(key, 1);
+      await writer.cache.delete(key);
+      await eventually(() => expect(reader.cache.peek(key)).toBeUndefined());
+    };
+    const counters = (await fleet.keysByNode()).flat().filter((key) => !key.includes('witness'));
+    return { ...fleet, reader, guard, beat, caughtUp, counters: counters.sort() };
+  }
+
+  it.each(['the next message', 'a heartbeat'])(
+    'notices by %s that a counter was evicted after a lost message, whose writer has exited',
+    async (how) => {
+      const { join, rows, admin, reader, guard, beat, caughtUp, counters } = await startReader();
+      const writer = await join();
+      await guard.rebuild([]);
+      await reader.cache.set('k', 'old');
+      await caughtUp(writer);
+      let lost = 0;
+      reader.tap.loses = (text) => /deleted.*"(k|born)/.test(text) && ++lost > 0;
+      rows.set('k', 'new').set('born', 'v');
+      for (const key of ['k', 'born']) await writer.cache.delete(key);
+      writer.cache.close();
+      await eventually(() => expect(lost).toBe(2));
+      for (const key of counters) await admin.del(key);
+      if (how === 'a heartbeat') {
+        reader.tap.deaf = true;
+        await beat();
+      } else {
+        await join();
+        await eventually(() => expect(reader.cache.size).toBe(0));
+      }
+      expect([await reader.cache.get('k'), await reader.cache.get('born')]).toEqual(['new', 'v']);
+    },
+  );
+
+  it('drops its copies once for a lost counter, and never while it is idle', async () => {
+    const { join, admin, reader, beat, caughtUp, counters } = await startReader();
+    const writer = await join();
+    const keepsCopies = async () => {
+      await reader.cache.set('kept', 1);
+      for (let beats = 0; beats < 4; beats++) {
+        await caughtUp(writer);
+        await beat();
+      }
+      for (let beats = 0; beats < 4; beats++) await beat();
+      expect(reader.cache.peek('kept')).toBe(1);
+    };
+    await keepsCopies();
+    await admin.del(counters[0]);
+    await beat();
+    expect(reader.cache.size).toBe(0);
+    await keepsCopies();
+    expect([reader.tier.stats().connected, writer.errors]).toEqual([true, []]);
   });
 
-  it('notices a lost message whose counter Redis has since evicted', async () => {
-    const { join, admin, keysByNode } = await createFleet(target);
-    const clock = new ManualClock();
-    const [a, b] = [await join(), await join({ clock }, { heartbeat: 1000 })];
-    await b.cache.set('k', 'old');
-    b.tap.loses = (text) => text.includes('deleted":["\\"k');
-    await a.cache.delete('k');
-    for (const key of (await keysByNode()).flat()) await admin.del(key);
-    await a.cache.delete('other');
-    await eventually(() => {
-      clock.advance(10);
-      expect(b.cache.peek('k')).toBeUndefined();
-    });
+  it('renews each counter to outlast any entry, so that volatile-ttl takes it last', async () => {
+    const { admin, beat, counters } = await startReader();
+    for (const key of counters) await admin.pexpire(key, 600_000);
+    await beat();
+    for (const key of counters) expect(await admin.pttl(key)).toBeGreaterThan(86_400_000);
+  });
+
+  it('clears a Redis that went back to a series which had ended', async () => {
+    const { admin, keysByNode, reader, beat, counters } = await startReader();
+    await reader.cache.set('k', 'deleted');
+    const snapshot = new Map<string, Buffer>();
+    for (const key of (await keysByNode()).flat()) snapshot.set(key, await admin.dumpBuffer(key));
+    await admin.del(counters[0]);
+    await reader.cache.delete('k');
+    for (const [key, dump] of snapshot) await admin.restore(key, 600_000, dump, 'REPLACE');
+    await beat();
+    expect(await reader.cache.get('k')).toBeUndefined();
+    expect(reader.errors).toContainEqual(expect.objectContaining({ code: 'ROLLBACK' }));
+  });
+
+  it('drops its copies once if a counter falls silent, unless all of Redis has', async () => {
+    const { join, admin, reader, beat, counters } = await startReader();
+    const writer = await join();
+    await reader.cache.set('k', 'old');
+    reader.tap.loses = (text) => text.includes(String.raw`"deleted":["\"k`);
+    await writer.cache.delete('k');
+    reader.tap.intercept = (send, command) =>
+      command.includes(counters[0]) ? Promise.reject(new Error('The node is down')) : send();
+    await beat();
+    expect(reader.cache.peek('k')).toBe('old');
+    await beat();
+    expect(reader.cache.peek('k')).toBe(admin.isCluster ? undefined : 'old');
+    await reader.cache.set('kept', 1).catch(() => {});
+    for (let beats = 0; beats < 3; beats++) await beat();
+    expect(reader.cache.peek('kept')).toBe(1);
   });
 
   it('subscribes again when the server closes its connection', async () => {

@@ -1,5 +1,3 @@
-import type { Place } from './places.js';
-
 /** A change to one entry or its lease. With an `owner`, only the lease's holder may make it. */
 export interface Write {
   readonly id: string;
@@ -24,8 +22,6 @@ export interface News {
   deleted?: string[];
   stale?: string[];
   added?: string[];
-  /** The sender's last message in a series that has ended. */
-  ended?: Place;
 }
 
 /**

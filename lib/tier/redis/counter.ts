@@ -3,6 +3,9 @@ import { ignore } from './driver.js';
 import type { Place } from './places.js';
 import type { Remote } from './remote.js';
 
+/** How many of a counter's past series are remembered. */
+const MOST_ENDED = 16;
+
 /** One of the keys that number a name's messages, and what this process knows of it. */
 export class Counter {
   readonly #remote: Remote;
@@ -10,8 +13,8 @@ export class Counter {
   readonly #onRollback: () => void;
   /** The furthest place that it is known to have reached. */
   #reached: Place | undefined;
-  /** The place of the latest message that this process sent through it. */
-  #sent: Place | undefined;
+  /** Series that it has left behind. It returns to one if a former primary comes back as it was. */
+  #ended: readonly string[] = [];
 
   /** `onRollback` is called if Redis turns out to have lost writes that it had taken. */
   constructor(remote: Remote, key: string, onRollback: () => void) {
@@ -22,19 +25,19 @@ export class Counter {
 
   /** Publishes `news`, if it is given, and gives the place of the latest message. */
   async announce(news?: News): Promise<Place> {
-    const before = this.#reached;
+    // Replies can overtake each other, so one is judged by what was known before its request.
+    const [before, ended] = [this.#reached, this.#ended];
     const place = await this.#remote.announce(this.#key, news);
     const [series, number] = place;
-    if (before?.[0] === series && before[1] > number - (news ? 1 : 0)) this.#rollBack(series);
-    else if (this.#reached?.[0] === series) this.note(place);
-    else this.#reached = place;
-
-    // With the counter gone, only its writers can say how far the others should have heard.
-    if (this.#sent && this.#sent[0] !== series) {
-      this.#remote.announce(this.#key, { ended: this.#sent }).catch(ignore);
-      this.#sent = undefined;
+    if (before && before[0] !== series && !this.#ended.includes(before[0])) {
+      this.#ended = [before[0], ...this.#ended].slice(0, MOST_ENDED);
     }
-    if (news && !(this.#sent && this.#sent[1] > number)) this.#sent = place;
+    if (ended.includes(series)) {
+      if (this.#ended.includes(series)) this.#rollBack(series);
+    } else if (before?.[0] === series && before[1] > number - (news ? 1 : 0)) {
+      if (this.#reached?.[0] === series) this.#rollBack(series);
+    } else if (this.#reached?.[0] === series) this.note(place);
+    else this.#reached = place;
     return place;
   }
 
@@ -44,8 +47,9 @@ export class Counter {
   }
 
   #rollBack(series: string): void {
-    if (this.#reached?.[0] !== series) return;
+    // Other replies that are on their way must not report it again.
     this.#reached = undefined;
+    this.#ended = this.#ended.filter((other) => other !== series);
     // A series that used its numbers twice would hide lost messages, so it ends here.
     this.#remote.unlink(this.#key).catch(ignore);
     this.#onRollback();

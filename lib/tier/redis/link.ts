@@ -10,7 +10,7 @@ import { Outage } from './outage.js';
 import type { Place } from './places.js';
 import { Probes } from './probes.js';
 import type { Remote } from './remote.js';
-import { type Audience, Subscriber } from './subscriber.js';
+import { type Audience, type Readings, Subscriber } from './subscriber.js';
 
 /** A connection may need DNS, TLS and a cluster's map, so it gets longer than a request. */
 const CONNECT_DEADLINE = 10_000;
@@ -210,10 +210,10 @@ export class Link {
     this.#checkingCounters = false;
   }
 
-  /** The places of the latest messages, from the counters that answer. */
-  async #readCounters(): Promise<Place[]> {
-    const lanes = this.#counters.filter(isUsable);
-    return fulfilled(lanes.map((lane) => this.#send(lane, () => lane.counter.announce())));
+  #readCounters(): Promise<Readings> {
+    const read = (lane: CounterLane): Promise<Place> =>
+      this.#send(lane, () => lane.counter.announce());
+    return orNothing(this.#counters.map((lane) => (isUsable(lane) ? read(lane) : undefined)));
   }
 
   #scheduleHeartbeat(): void {
@@ -285,7 +285,7 @@ export class Link {
         for (const lane of lanes) this.#open(lane);
         throw error;
       }
-      return fulfilled(asked.map((place) => within(clock, deadline, place)));
+      return orNothing(asked.map((place) => within(clock, deadline, place)));
     });
   }
 }
@@ -298,7 +298,7 @@ function refuse(): Promise<never> {
   return Promise.reject(unreachable('Redis has been failing, and was not asked'));
 }
 
-async function fulfilled<T>(promises: Promise<T>[]): Promise<T[]> {
-  const outcomes = await Promise.allSettled(promises);
-  return outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
+/** Waits for all, and gives `undefined` in place of each that fails. */
+function orNothing<T>(promises: (Promise<T> | undefined)[]): Promise<(T | undefined)[]> {
+  return Promise.all(promises.map(async (promise) => promise?.catch(() => undefined)));
 }

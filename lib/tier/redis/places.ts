@@ -13,6 +13,10 @@ export class Places {
     return this.#numbers.get(series) ?? 0;
   }
 
+  knows(series: string): boolean {
+    return this.#numbers.has(series);
+  }
+
   covers([series, number]: Place): boolean {
     return this.furthestIn(series) >= number;
   }

@@ -132,8 +132,9 @@ export class Remote {
 
   /** Publishes `news`, if it is given, and gives the place of the counter's latest message. */
   async announce(counter: string, news?: News): Promise<Place> {
-    // The key must outlast the gaps between heartbeats, each of which renews it.
-    const life = String(this.#config.heartbeat + 3_600_000);
+    // Its loss costs every process its copies. So it outlasts the gaps between heartbeats, each of
+    // which renews it, and every entry, so that `volatile-ttl` evicts those first.
+    const life = String(this.#config.heartbeat + this.#config.maxTtl + 3_600_000);
     const args: Argument[] = [this.token(), life, this.channel, this.self];
     if (news) args.push(JSON.stringify(news));
     const [series, number] = await ANNOUNCE.run(this.#driver, [counter], args);

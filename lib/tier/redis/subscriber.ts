@@ -8,6 +8,12 @@ import type { Remote } from './remote.js';
 
 const MESSAGE = /^(\S+) (\d+) (\S+) (.*)$/s;
 
+/** A counter that misses this many heartbeats in a row is taken to be gone, and not just slow. */
+const SILENT_BEATS = 2;
+
+/** For each counter, the place of its latest message, if it answered. */
+export type Readings = (Place | undefined)[];
+
 /** What the messages are for. */
 export interface Audience {
   readonly clock: Clock;
@@ -33,8 +39,10 @@ interface Keeper {
  *
  * Pub/sub loses messages silently, and on Cluster it can do so with no connection breaking. So
  * messages are numbered, and a gap shows a loss. A number that the last heartbeat saw and that has
- * still not arrived ends the subscription, just as a broken connection does. A counter that Redis
- * has evicted begins a new series, which is no sign of a loss.
+ * still not arrived ends the subscription, just as a broken connection does.
+ *
+ * Only a counter can say how far its series went. So when one begins a new series, or falls silent
+ * while others answer, the last messages may have been lost. Either counts as a loss, once.
  */
 export class Subscriber {
   listening = false;
@@ -49,6 +57,8 @@ export class Subscriber {
   #heard = new Places();
   /** What must have been heard by the next heartbeat. */
   #expected: Place[] = [];
+  /** For each counter, how many heartbeats it has missed since it last answered. */
+  #silences: number[] = [];
 
   constructor(driver: Driver, remote: Remote, audience: Audience, keeper: Keeper) {
     this.#driver = driver;
@@ -79,32 +89,40 @@ export class Subscriber {
    */
   async start(
     deadline: number,
-    locate: (unwanted: Promise<void>) => Promise<Place[]>,
+    locate: (unwanted: Promise<void>) => Promise<Readings>,
   ): Promise<void> {
     const subscription = this.connect();
     const abandoned = new Promise<never>((_, reject) => (this.#abandon = reject));
-    let places: Place[];
+    let readings: Readings;
     try {
       await within(this.#audience.clock, deadline, Promise.race([subscription.ready, abandoned]));
-      places = await locate(abandoned.catch(ignore));
+      readings = await locate(abandoned.catch(ignore));
     } catch (error) {
       if (subscription === this.#subscription) this.#lose('it could not be made', error);
       return;
     }
     if (subscription !== this.#subscription) return;
-    for (const place of places) this.#heard.note(place);
+    for (const place of readings) if (place) this.#heard.note(place);
+    this.#silences = readings.map((place) => (place ? 0 : Infinity));
     this.#expected = [];
     this.listening = true;
     this.#audience.listening(this.missed);
   }
 
-  /** Takes the places that a heartbeat saw. */
-  beat(places: Place[]): void {
+  /** Takes what a heartbeat saw. */
+  beat(readings: Readings): void {
     if (!this.listening) return;
-    if (this.#expected.every((place) => this.#heard.covers(place))) this.#expected = places;
-    else this.#lose('a message did not arrive');
+    if (!this.#expected.every((place) => this.#heard.covers(place))) {
+      return this.#lose('a message did not arrive');
+    }
+    const places = (this.#expected = readings.filter((place) => place !== undefined));
+    // A process that is cut off from all of Redis keeps its copies.
+    if (places.length === 0) return;
+    this.#silences = readings.map((place, counter) => (place ? 0 : this.#silences[counter] + 1));
+    const hasNewSeries = places.some(([series]) => !this.#heard.knows(series));
     // The series in use must be the last to be forgotten.
     for (const [series] of places) this.#heard.note([series, 0]);
+    if (hasNewSeries || this.#silences.includes(SILENT_BEATS)) this.#audience.listening(true);
   }
 
   stop(error: unknown): void {
@@ -122,15 +140,12 @@ export class Subscriber {
       const [, series, digits, sender, json] = MESSAGE.exec(text) ?? [];
       if (!json) return audience.report(new TypeError("The tier's channel had a foreign message"));
       const place = [series, Number(digits)] as const;
-      const followsGap = !this.#heard.covers([series, place[1] - 1]);
+      const followsGap = !this.#heard.knows(series) || !this.#heard.covers([series, place[1] - 1]);
       this.#heard.note(place);
       this.#keeper.heard(place);
       if (followsGap && this.listening) audience.listening(true);
       if (sender === this.#remote.self) return;
-      const news = JSON.parse(json) as News;
-      // A series that is unknown here ended before this subscription began.
-      if (news.ended && this.#heard.covers([news.ended[0], 1])) this.#expected.push(news.ended);
-      audience.hear(news);
+      audience.hear(JSON.parse(json) as News);
     } catch (error) {
       this.#lose('a message could not be applied', error);
     }

@@ -35,7 +35,7 @@ export class Tap {
     this.client = new Proxy(client, { get: (_, name: string) => replacements[name] ?? real[name] });
   }
 
-  /** Fails every command and breaks the subscription, until the returned function is called. */
+  /** Fails every command, breaks the subscription and lets no new one hear, until the returned function is called. */
   cut(): () => void {
     this.#cut = true;
     for (const subscriber of this.#subscribers) subscriber.emit('error', new Error('Cut off'));
@@ -62,7 +62,7 @@ export class Tap {
     const unlessDeaf =
       (listener: Function) =>
       (...args: unknown[]) =>
-        this.deaf || this.loses(args.join()) || listener(...args);
+        this.#cut || this.deaf || this.loses(args.join()) || listener(...args);
     subscriber.on = (event: string, listener: Function) =>
       on.call(subscriber, event, event === 'message' ? unlessDeaf(listener) : listener);
     subscriber.subscribe = (channel: string, listener?: Function) =>
