@@ -7,7 +7,7 @@ import { Script } from './driver.js';
 //   S:id          a record: the generation, two times, the tags' stamps, the tags and the value
 //   S:lease:id    a hash: who is loading the key, since which generation and deletion
 //   S:tag:id      the tag's stamp
-//   S:witness:    only where INFO is withheld: a hash that shows a restart or a failover
+//   S:witness:    a hash that shows a restart or a failover to a process that is refused INFO
 //
 // An entry counts only while the generation and its tags' stamps are those that it was stored
 // under. So `clear` and `deleteTag` delete one key a shard, and whatever Redis evicts can cause a
@@ -37,6 +37,10 @@ local function writeEvenIfFull()
   hasWritten = hasWritten or redis.call('HDEL', shard, '')
 end
 
+-- Fails while the slot is moving, as a command for two keys does if one is missing. A key made on
+-- the new node might still be on the old one too, and that would stop the migration.
+local function checkSlot() redis.call('MGET', shard, shard .. ':') end
+
 -- An id of 40 digits from INFO, or nothing if an ACL or a proxy withholds it.
 local function serverId(section, label)
   local info = redis.pcall('INFO', section)
@@ -47,63 +51,56 @@ end
 local state = read(shard, 'generation', 'deletions', 'server')
 local generation, deletions, server = state[1], tonumber(state[2]) or 0, state[3]
 
--- Without INFO, a server's process is known by an address in it, which the system picks at random.
--- Addresses can recur, so there is also a witness: a hash that has held a long value keeps its
--- large encoding until it is loaded from a snapshot. That encoding orders its fields by a seed that
--- each process draws for itself, which shows a replica or a replayed log too.
+-- Without INFO, a server's process is known by the witness, of which no copy is alike. It is kept
+-- from replicas and the log. It has held a long value, and so has a large encoding that a snapshot
+-- does not keep. And that encoding orders its fields by a seed that each process draws for itself.
 local witness = shard .. ':witness:'
-local function process()
-  local encoding = redis.pcall('OBJECT', 'ENCODING', witness)
-  return tostring(redis) .. (type(encoding) == 'string' and encoding or '')
+local function encoding()
+  local name = redis.pcall('OBJECT', 'ENCODING', witness)
+  return type(name) == 'string' and name or ''
 end
 
 -- A look-up in the witness could move its fields, so they are only ever listed.
-local function order()
-  return table.concat(redis.pcall('HKEYS', witness))
+local function process()
+  local name, order = encoding(), table.concat(redis.pcall('HKEYS', witness))
+  if name == 'hashtable' and order ~= '' then return order end
+  -- An address in the server is a last resort: it can recur, and SCRIPT FLUSH can change it.
+  return name .. order .. tostring(redis)
 end
 
+-- It signs in both ways, since the next process to come may have another ACL.
 local function sign()
-  server = serverId('replication', 'master_replid:')
   redis.call('UNLINK', witness)
-  if server == '' then
-    redis.call('HSET', witness, 'long', string.rep(' ', 4097))
-    for field in string.gmatch('abcdefghijklmnopqrstuvwxyz', '.') do
-      redis.call('HSET', witness, field, '')
-    end
-    redis.call('HDEL', witness, 'long')
-    redis.call('HSET', shard, 'order', order())
+  pcall(redis.set_repl, redis.REPL_NONE)
+  -- How long is long is a setting of the server's.
+  for power = 7, 23, 4 do
+    redis.call('HSET', witness, 'long', string.rep(' ', 2 ^ power))
+    if not string.find(encoding(), 'list') then break end
   end
-  redis.call('HSET', shard, 'server', server, 'run', serverId('server', 'run_id:'), 'address', process())
-end
-
--- An order is empty if there was no witness, or an ACL withholds it.
-local function isSameProcess()
-  local signed = redis.call('HMGET', shard, 'address', 'order')
-  if signed[1] ~= process() then return false end
-  local now = order()
-  return now == '' or (signed[2] or '') == '' or now == signed[2]
+  for field in string.gmatch('abcdefghijklmnopqrstuvwxyz', '.') do
+    redis.call('HSET', witness, field, '')
+  end
+  redis.call('HDEL', witness, 'long')
+  pcall(redis.set_repl, redis.REPL_ALL)
+  redis.call('HSET', shard, 'server', serverId('replication', 'master_replid:'),
+    'run', serverId('server', 'run_id:'), 'process', process())
 end
 
 -- Ends the shard unless this server has held it, as a primary, since it was signed.
 local function checkServer()
   if not generation then return end
-  local replication = serverId('replication', 'master_replid:')
-  if replication == '' or server == '' then
-    if isSameProcess() then
-      if server == '' or redis.pcall('HKEYS', witness).err then return end
-      -- A process that has INFO signed it, and left no witness for those that have not.
-      writeEvenIfFull()
-      sign()
-      return redis.call('PEXPIRE', witness, redis.call('PTTL', shard))
-    end
+  local replication = server == '' and '' or serverId('replication', 'master_replid:')
+  if replication == '' then
+    if redis.call('HGET', shard, 'process') == process() then return end
   elseif replication == server then
     return
   elseif redis.call('HGET', shard, 'run') == serverId('server', 'run_id:')
     and not string.find(serverId('replication', 'master_replid2:'), '[^0]') then
     -- The id also changes when a first replica attaches. A promotion would have kept the old one.
     writeEvenIfFull()
-    return sign()
+    return redis.call('HSET', shard, 'server', replication)
   end
+  checkSlot()
   redis.call('UNLINK', shard)
   generation, deletions = nil, 0
 end
@@ -113,18 +110,19 @@ local function newStamp()
   return ARGV[1] .. table.concat(redis.call('TIME'), '.')
 end
 
+-- Gives a true value if the key needed more life.
 local function keep(key, life)
-  if redis.call('PTTL', key) < tonumber(life) then redis.call('PEXPIRE', key, life) end
+  return redis.call('PTTL', key) < tonumber(life) and redis.call('PEXPIRE', key, life)
 end
 
 local function keepShard(life)
   if not generation then
+    checkSlot()
     generation = newStamp()
     redis.call('HSET', shard, 'generation', generation)
     sign()
   end
-  keep(shard, life)
-  if server == '' then keep(witness, life) end
+  if keep(shard, life) then redis.call('PEXPIRE', witness, life) end
 end
 
 local function idOf(entry) return string.sub(entry, #shard + 2) end
@@ -139,7 +137,10 @@ local function stampsOf(tags, life)
     local stamp = redis.pcall('GET', key)
     if type(stamp) ~= 'string' then
       stamp = life and newStamp() or ''
-      if life then redis.call('SET', key, stamp) end
+      if life then
+        checkSlot()
+        redis.call('SET', key, stamp)
+      end
     end
     if life then keep(key, life) end
     stamps = stamps .. stamp .. ' '
@@ -304,7 +305,7 @@ end
  * Gives the place of the latest message, after publishing one if there is one. The key is a counter,
  * which is a shard with no entries, whose generation names the series. The arguments are a token, the
  * key's life, the channel, the sender and the news. A series opens with a message, even an empty one,
- * so that a subscription which died with the last series is found out.
+ * which tells every process that the last one has ended.
  */
 export const ANNOUNCE = /* @__PURE__ */ new Script<[series: string, number: number]>(`${PRELUDE}
 checkServer()

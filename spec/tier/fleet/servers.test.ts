@@ -1,5 +1,6 @@
 // States that only real servers get into.
 
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { Cluster, Redis } from 'ioredis';
 import { createCluster } from 'redis';
 import { describe, expect, it } from 'vitest';
@@ -13,94 +14,164 @@ const UNREACHABLE = { code: 'UNREACHABLE' };
 const USERS = ['--user', 'limited', 'on', '>secret', '~*', '&*', '+@all', '-@dangerous'];
 const LIMITED = { username: 'limited', password: 'secret', enableReadyCheck: false };
 
-function fleetOn({ port, admin }: Node, login: () => object = () => ({})) {
+const AOF = ['--appendonly', 'yes', '--appendfsync', 'always'];
+const DEBUG = ['--enable-debug-command', 'yes'];
+
+function fleetOn({ port, admin }: Node, options: () => object = () => ({})) {
   return createFleet({
     title: 'a server',
-    connect: async () => adoptIoredis(new Redis(port, host, login())),
+    connect: async () => adoptIoredis(new Redis({ port, host, ...options() })),
     admin: async () => ({ admin, nodes: [admin] }),
   });
 }
 
+/** Gives a function that puts the server's log back as it is now. */
+async function keepLog({ admin }: Node) {
+  const [, dir] = (await admin.config('GET', 'dir')) as string[];
+  const paths = readdirSync(`${dir}/appendonlydir`).map((file) => `${dir}/appendonlydir/${file}`);
+  const contents = paths.map((path) => readFileSync(path));
+  return () => paths.forEach((path, index) => writeFileSync(path, contents[index]));
+}
+
+async function rewriteLog({ admin }: Node) {
+  await admin.bgrewriteaof();
+  await eventually(async () => expect(await admin.info()).toMatch(/^aof_rewrites:1/m));
+  await eventually(async () => expect(await admin.info()).toMatch(/^aof_rewrite_in_progress:0/m));
+}
+
 describe.each([
-  ['INFO', {}],
-  ['no INFO', LIMITED],
-])('with %s', (_title, login) => {
-  it('gives a new process no deleted entry after a restart from a snapshot', async () => {
-    const node = await Node.start(...USERS);
-    const { join, keyOf } = await fleetOn(node, () => login);
+  ['with INFO', {}, {}],
+  ['without INFO', LIMITED, LIMITED],
+  ['without INFO, after one with it', {}, LIMITED],
+  ['with INFO, after one without', LIMITED, {}],
+])('a process %s', (_title, first, later) => {
+  /** A writer has set 'k'. `read` asks for it in a new process. */
+  async function startFleet(node: Node) {
+    let options: object = first;
+    const { join, keyOf } = await fleetOn(node, () => options);
     const { cache } = await join();
     await cache.set('k', 'old');
+    const read = async ({ port, admin } = node) => {
+      // A miss must be the tier's doing.
+      expect(await admin.get(keyOf('k'))).toContain('old');
+      options = { ...later, port };
+      const reader = await join();
+      const value = await reader.cache.get('k');
+      reader.cache.close();
+      expect(reader.errors).toEqual([]);
+      return value;
+    };
+    const deleteAndExit = async () => {
+      await cache.delete('k');
+      cache.close();
+    };
+    return { read, deleteAndExit };
+  }
+
+  it.each([
+    ['by default', []],
+    ['where hashes stay compact for longer', ['--hash-max-ziplist-value', '100000']],
+  ])('gets no deleted entry after a restart from a snapshot, %s', async (_how, flags) => {
+    const node = await Node.start(...USERS, ...flags);
+    const { read, deleteAndExit } = await startFleet(node);
     await node.admin.save();
-    await cache.delete('k');
-    cache.close();
+    await deleteAndExit();
     await node.kill();
     await node.revive();
-    expect(await node.admin.get(keyOf('k'))).toContain('old');
+    expect(await read()).toBeUndefined();
+  });
+
+  it.each(['as written', 'rewritten'])('gets none after a restart from a log, %s', async (how) => {
+    const node = await Node.start(...USERS, ...AOF);
+    const { read, deleteAndExit } = await startFleet(node);
+    if (how === 'rewritten') await rewriteLog(node);
+    const loseTail = await keepLog(node);
+    await deleteAndExit();
+    await node.kill();
+    loseTail();
+    await node.revive();
+    expect(await read()).toBeUndefined();
+  });
+
+  // A reload keeps the server's addresses and its seed, as another server's may happen to be equal.
+  it.runIf(first === LIMITED || later === LIMITED).each([
+    ['a snapshot', ['RELOAD', 'NOSAVE'], []],
+    ['a snapshot of compact hashes', ['RELOAD', 'NOSAVE'], ['--hash-max-ziplist-value', '100000']],
+    ['a log', ['LOADAOF'], []],
+  ])('gets none after the same server has reloaded %s', async (_what, reload, flags) => {
+    const node = await Node.start(...USERS, ...AOF, ...DEBUG, ...flags);
+    const { read, deleteAndExit } = await startFleet(node);
+    await node.admin.save();
+    const loseTail = await keepLog(node);
+    await deleteAndExit();
+    loseTail();
+    await node.admin.call('DEBUG', ...reload);
+    expect(await read()).toBeUndefined();
+  });
+
+  it('stays warm through a save, a rewrite of the log and a flush of the scripts', async () => {
+    const node = await Node.start(...USERS, ...AOF);
+    const { read } = await startFleet(node);
+    await node.admin.save();
+    await rewriteLog(node);
+    await node.admin.script('FLUSH');
+    expect(await read()).toBe('old');
+  });
+
+  it.each(['a snapshot', 'commands'])(
+    'stays warm with a replica that got the entry by %s, and trusts nothing there once it is promoted',
+    async (how) => {
+      const [primary, replica] = [await Node.start(...USERS), await Node.start(...USERS)];
+      const attach = () =>
+        replica.admin.replicaof(host, primary.port).then(() => replica.catchUpWith(primary));
+      if (how === 'commands') await attach();
+      const { read } = await startFleet(primary);
+      if (how === 'a snapshot') await attach();
+      expect(await read()).toBe('old');
+      await replica.catchUpWith(primary);
+      await replica.admin.replicaof('NO', 'ONE');
+      expect(await read(replica)).toBeUndefined();
+    },
+  );
+});
+
+it.each(['-object -hkeys', '-info -object', '-info -hkeys'])(
+  'shares entries, and sees a replayed log, under an ACL with %s',
+  async (denied) => {
+    const acl = `--user default on nopass ~* &* +@all ${denied}`.split(' ');
+    const node = await Node.start(...acl, ...AOF);
+    const { join, keyOf } = await fleetOn(node, () => ({ enableReadyCheck: false }));
+    const [a, b] = [await join(), await join()];
+    await a.cache.set('k', 'v');
+    expect(await b.cache.get('k')).toBe('v');
+    for (const { cache } of [a, b]) cache.close();
+    await node.kill();
+    await node.revive();
+    expect(await node.admin.exists(keyOf('k'))).toBe(1);
     expect(await (await join()).cache.get('k')).toBeUndefined();
-  });
+  },
+);
 
-  it('stays warm when a replica is added, and trusts nothing on it once it is promoted', async () => {
-    const [primary, replica] = [await Node.start(...USERS), await Node.start(...USERS)];
-    let { port } = primary;
-    const { join, start, keyOf } = await createFleet({
-      title: 'the current primary',
-      connect: async () => adoptIoredis(new Redis(port, host, login)),
-      admin: async () => ({ admin: primary.admin, nodes: [] }),
-    });
-    await (await join()).cache.set('k', 'v');
-    await replica.admin.replicaof(host, primary.port);
-    await eventually(async () => expect(await replica.admin.exists(keyOf('k'))).toBe(1));
-    expect(await (await start()).cache.get('k')).toBe('v');
-
-    await replica.admin.replicaof('NO', 'ONE');
-    ({ port } = replica);
-    expect(await (await start()).cache.get('k')).toBeUndefined();
-  });
-});
-
-it('sees a reload without INFO, even if the address in the server is the same', async () => {
-  const node = await Node.start(...USERS, '--enable-debug-command', 'yes');
-  const { join, keyOf } = await fleetOn(node, () => LIMITED);
-  const { cache } = await join();
-  await cache.set('k', 'old');
-  await node.admin.save();
-  await cache.delete('k');
-  cache.close();
-  await node.admin.call('DEBUG', 'RELOAD', 'NOSAVE');
-  expect(await node.admin.get(keyOf('k'))).toContain('old');
-  expect(await (await join()).cache.get('k')).toBeUndefined();
-});
-
-it.each([
-  ['alone', LIMITED],
-  ['beside a process that has it', {}],
-])('sees a failover without INFO, %s, even if the address is the same', async (_title, first) => {
-  const [primary, replica] = [await Node.start(...USERS), await Node.start(...USERS)];
-  await replica.admin.replicaof(host, primary.port);
-  // WAIT covers only what came before its own connection's last write.
-  const replicated = async () => {
-    await primary.admin.incr('synced');
-    expect(await primary.admin.wait(1, 20_000)).toBe(1);
-  };
-  // The witness must arrive as commands, since a snapshot would change its encoding.
-  await replicated();
-  const logins = [first];
-  let { port } = primary;
+it('stays warm on a cluster without INFO, except in the slots of a node that restarts', async () => {
+  const nodes = await Node.startCluster(...USERS);
+  const ports = nodes.map(({ port }) => ({ host, port }));
   const { join, keyOf } = await createFleet({
-    title: 'the current primary',
-    connect: async () => adoptIoredis(new Redis(port, host, logins.shift() ?? LIMITED)),
-    admin: async () => ({ admin: primary.admin, nodes: [] }),
+    title: 'a cluster',
+    connect: async () => adoptIoredis(new Cluster(ports, { redisOptions: LIMITED }) as never),
+    admin: async () => ({ admin: adoptIoredis(new Cluster(ports) as never), nodes: [] }),
   });
-  await (await join()).cache.set('k', 'v');
-  expect(await (await join()).cache.get('k')).toBe('v');
-  await replicated();
-  await replica.admin.replicaof('NO', 'ONE');
-
-  const shard = keyOf('k').slice(0, keyOf('k').indexOf('}') + 1);
-  const address = await replica.admin.eval('return tostring(redis)', 0);
-  expect(await replica.admin.hset(shard, 'address', `${address as string}hashtable`)).toBe(0);
-  ({ port } = replica);
-  expect(await (await join()).cache.get('k')).toBeUndefined();
+  const keys = [...Array(100).keys()];
+  const writer = await join();
+  await Promise.all(keys.map((key) => writer.cache.set(key, 'v')));
+  writer.cache.close();
+  await nodes[0].admin.save();
+  await nodes[0].kill();
+  await nodes[0].revive();
+  await eventually(async () => expect(await nodes[0].admin.cluster('INFO')).toContain('state:ok'));
+  const restored = await nodes[0].admin.keys('*');
+  const others = keys.filter((key) => !restored.includes(keyOf(key)));
+  expect(others.length).toBeLessThan(90);
+  expect([...(await (await join()).cache.getMany(keys)).keys()]).toEqual(others);
 });
 
 it('trusts nothing on a server that was a replica for a while', async () => {
@@ -186,6 +257,26 @@ describe.each([
     await deleteAll((slot) => slot === slots[0]);
     await migration.finish();
     await recovered();
+  });
+
+  // MIGRATE fails on a key that both nodes have, which would stop the operator's resharding.
+  it.each(['a counter', 'a shard'])('makes no key twice while %s is migrating', async (what) => {
+    const { fleet, nodes } = await startFleet();
+    const { cache } = await fleet.join();
+    await cache.set(0, 'v', { tags: ['t'] });
+    const entry = fleet.keyOf(0);
+    const moved =
+      what === 'a counter'
+        ? [`keyloft:{news35}:${fleet.name}`]
+        : [entry.slice(0, entry.indexOf('}') + 1), entry];
+    const slot = await nodes[0].admin.cluster('KEYSLOT', moved[0]);
+    const [from, to] = [0, 1].map((step) => nodes[(nodeOf(slot) + step) % 3]);
+    const migration = await beginMigration(slot, from, to);
+    await migration.move(moved);
+    // It may be refused until the slot has settled.
+    await cache.set(0, 'v', { tags: ['t'] }).catch(() => {});
+    expect((await to.admin.cluster('GETKEYSINSLOT', slot, 100)).sort()).toEqual(moved);
+    await migration.finish();
   });
 
   it('keeps its guard, which learns of new rows, while a slot is migrating', async () => {

@@ -2,9 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
-import { onTestFinished } from 'vitest';
-import { freePort, type RedisServer, startRedis } from '../../support/redis-server.js';
-import { clusterFlags, formCluster } from './servers.js';
+import { expect, onTestFinished } from 'vitest';
+import { type RedisServer, startRedis } from '../../support/redis-server.js';
+import { eventually } from './fleet.js';
+import { clusterFlags, formCluster, reservePort } from './servers.js';
 
 /** A server that a test may kill, and start again with its port and its files. */
 export class Node {
@@ -37,17 +38,28 @@ export class Node {
   }
 
   static async start(...flags: string[]): Promise<Node> {
-    const node = new Node(await freePort(), flags);
+    const node = new Node(await reservePort(), flags);
     await node.revive();
     return node;
   }
 
   /** Three primaries, each of which goes on serving while another is down. */
-  static async startCluster(): Promise<Node[]> {
+  static async startCluster(...flags: string[]): Promise<Node[]> {
     const nodes: Node[] = [];
-    while (nodes.length < 3) nodes.push(await Node.start(...(await clusterFlags())));
+    while (nodes.length < 3) nodes.push(await Node.start(...(await clusterFlags()), ...flags));
     await formCluster(nodes.map(({ admin }) => admin));
     return nodes;
+  }
+
+  /** Waits until this replica has all that `primary` has been given so far. */
+  async catchUpWith(primary: Node): Promise<void> {
+    const field = async ({ admin }: Node, name: string) =>
+      new RegExp(`^${name}:(\\w+)`, 'm').exec(await admin.info('replication'))?.[1];
+    await eventually(async () => expect(await field(this, 'master_link_status')).toBe('up'));
+    const offset = Number(await field(primary, 'master_repl_offset'));
+    await eventually(async () =>
+      expect(Number(await field(this, 'slave_repl_offset'))).toBeGreaterThanOrEqual(offset),
+    );
   }
 
   async kill(): Promise<void> {
@@ -59,13 +71,15 @@ export class Node {
   }
 }
 
-/** Begins to move a slot. `move` takes some of its keys across, and `finish` the rest. */
+/** Begins to move a slot. `move` takes some of its keys across, by count or by name, and `finish` the rest. */
 export async function beginMigration(slot: number, from: Node, to: Node) {
   const [fromId, toId] = await Promise.all([from, to].map(({ admin }) => admin.cluster('MYID')));
   await to.admin.cluster('SETSLOT', slot, 'IMPORTING', fromId);
   await from.admin.cluster('SETSLOT', slot, 'MIGRATING', toId);
-  const move = async (count: number) => {
-    const keys = await from.admin.cluster('GETKEYSINSLOT', slot, count);
+  const move = async (which: number | string[]) => {
+    const keys = Array.isArray(which)
+      ? which
+      : await from.admin.cluster('GETKEYSINSLOT', slot, which);
     const where = ['127.0.0.1', to.port, '', 0, 20_000];
     if (keys.length > 0) await from.admin.call('MIGRATE', ...where, 'KEYS', ...keys);
   };

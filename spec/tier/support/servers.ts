@@ -1,11 +1,29 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { freePort, type RedisServer, startRedis } from '../../support/redis-server.js';
+import { type RedisServer, startRedis } from '../../support/redis-server.js';
 
 const SLOTS = 16_384;
 
+/** Above the usual services, and below the ports that the system hands out by itself. */
+const [FIRST_PORT, PORTS] = [12_000, 14_000];
+let portsTried = Math.floor(Math.random() * PORTS);
+
+/** A free port that stays so while its server is starting or down, as one from the system may not. */
+export async function reservePort(): Promise<number> {
+  for (let attempt = 0; attempt < PORTS; attempt++) {
+    const port = FIRST_PORT + (portsTried++ % PORTS);
+    const probe = createServer().listen(port, '127.0.0.1');
+    if (!(await once(probe, 'listening').catch(() => false))) continue;
+    await once(probe.close(), 'close');
+    return port;
+  }
+  throw new Error('No port is free');
+}
+
 export async function clusterFlags(): Promise<string[]> {
-  const flags = ['--cluster-enabled', 'yes', '--cluster-port', String(await freePort())];
+  const flags = ['--cluster-enabled', 'yes', '--cluster-port', String(await reservePort())];
   // A node that is starved of the processor must not be taken for dead.
   return [...flags, '--cluster-node-timeout', '60000'];
 }
