@@ -10,6 +10,7 @@ import { slotOf, tagIn } from '../../lib/tier/redis/coordination/slots.js';
 import { adoptIoredis } from '../clients/versions.js';
 import { startRedis } from '../support/redis-server.js';
 import { eventually } from './support/fleet.js';
+import { clusterFlags } from './support/servers.js';
 
 const ports = inject('redisPorts');
 const HOURLY = { name: 'logins', limit: 3, window: 3_600_000 };
@@ -112,7 +113,7 @@ describe.runIf(ports)('with INFO withheld', () => {
 });
 
 it.runIf(ports)('work through a plain client of a server that has slots', async () => {
-  const { client } = await start('volatile-lru', '--cluster-enabled', 'yes');
+  const { client } = await start('volatile-lru', ...(await clusterFlags()));
   await client.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16_383);
   await eventually(async () => expect(await client.cluster('INFO')).toContain('state:ok'));
   const burst = new RedisRateLimiter(client, { ...HOURLY, name: 'burst' });

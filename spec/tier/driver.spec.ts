@@ -20,7 +20,7 @@ import {
   nodeRedisVersions,
   type NodeRedisClient,
 } from '../clients/versions.js';
-import { freePort } from '../support/redis-server.js';
+import { reservePort } from './support/servers.js';
 
 const require = createRequire(import.meta.url);
 const ports = inject('redisPorts');
@@ -120,7 +120,7 @@ if (ports) {
   const directory = mkdtempSync(join(tmpdir(), 'keyloft-sentinel-'));
   let stop: () => void;
   beforeAll(async () => {
-    sentinelPort = await freePort();
+    sentinelPort = await reservePort();
     const file = join(directory, 'sentinel.conf');
     const monitor = `sentinel monitor main ${host} ${ports.single} 1`;
     writeFileSync(file, `bind ${host}\nport ${sentinelPort}\n${monitor}\n`);

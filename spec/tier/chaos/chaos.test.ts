@@ -3,20 +3,17 @@
 // Phases end on counts and conditions, never on how much a busy machine gets done in some time.
 
 import { fork } from 'node:child_process';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { createRandom } from '../../../lib/core/random.js';
 import { connectPeers } from '../fleet/rpc.js';
 import { check, type History, now } from './checker.js';
 import { clientKinds, type Topology } from './clients.js';
-import { deployments } from './deployments.js';
+import { deployments, eventually } from './deployments.js';
 import type { Origin, Worker } from './worker.js';
 
 const seed = Number(process.env.SEED ?? 1);
 const SHARED = Array.from({ length: 80 }, (_, index) => `row ${index}`);
 const WRITES_PER_PHASE = 40;
-
-const eventually = (condition: () => unknown) =>
-  vi.waitFor(condition, { timeout: 45_000, interval: 50 });
 
 function startWorker(origin: Origin) {
   const child = fork(new URL('worker.ts', import.meta.url), { execArgv: ['--import', 'tsx'] });

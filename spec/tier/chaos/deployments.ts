@@ -5,13 +5,11 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import type { Random } from '../../../lib/core/random.js';
-import { freePort } from '../../support/redis-server.js';
-import { eventually } from '../support/fleet.js';
 import { beginMigration, Node } from '../support/node.js';
 import { startProxy } from '../support/proxy.js';
-import { clusterFlags, meet } from '../support/servers.js';
+import { clusterFlags, meet, reservePort } from '../support/servers.js';
 import type { Topology } from './clients.js';
 
 /** What a fault is given. `traffic` resolves when the fleet has made some more writes. */
@@ -28,6 +26,10 @@ export interface Deployment {
 }
 
 const host = '127.0.0.1';
+
+/** It outlasts the 30 seconds for which a sentinel does nothing after it has been stalled. */
+export const eventually = (condition: () => unknown) =>
+  vi.waitFor(condition, { timeout: 45_000, interval: 50 });
 
 /**
  * The counters of messages. A process that finds one gone back clears the name, so the faults evict
@@ -49,6 +51,7 @@ async function restartFromSnapshot(node: Node, { traffic }: Run) {
 
 /** The replica can't log in again, so it misses the writes that the primary goes on confirming. */
 async function fallBehind(replica: Node, primary: Node, { traffic }: Run) {
+  await replica.catchUpWith(primary);
   await replica.admin.config('SET', 'masterauth', 'wrong', 'masteruser', 'nobody');
   await primary.admin.client('KILL', 'TYPE', 'REPLICA');
   await traffic();
@@ -65,6 +68,11 @@ async function failOverInCluster(primary: Node, others: Node[], run: Run): Promi
     expect(await replica.admin.cluster('INFO')).toContain('cluster_state:ok');
   });
   for (const key of await countersOn(primary)) await primary.admin.del(key);
+  // The others would ignore the takeover of a node that they have yet to meet.
+  const replicaId = await replica.admin.cluster('MYID');
+  for (const { admin } of others) {
+    await eventually(async () => expect(await admin.cluster('NODES')).toContain(replicaId));
+  }
   await fallBehind(replica, primary, run);
   await primary.kill();
   await replica.admin.cluster('FAILOVER', 'TAKEOVER');
@@ -126,9 +134,9 @@ async function server(run: Run): Promise<Deployment> {
 async function sentinel(run: Run): Promise<Deployment> {
   const primary = await Node.start();
   const replica = await Node.start('--replicaof', host, String(primary.port));
-  await eventually(async () => expect(await replica.admin.info()).toContain('link_status:up'));
+  await replica.catchUpWith(primary);
 
-  const port = await freePort();
+  const port = await reservePort();
   const directory = mkdtempSync(join(tmpdir(), 'keyloft-sentinel-'));
   const file = join(directory, 'sentinel.conf');
   writeFileSync(
@@ -142,7 +150,10 @@ async function sentinel(run: Run): Promise<Deployment> {
     child.kill('SIGKILL');
     rmSync(directory, { recursive: true, force: true });
   });
-  await admin.ping();
+  // Only the primary can tell it of the replica, and the primary is going to die.
+  await eventually(async () =>
+    expect(await admin.call('SENTINEL', 'REPLICAS', 'main')).toHaveLength(1),
+  );
 
   return {
     ports: [port],

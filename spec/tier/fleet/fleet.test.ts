@@ -6,8 +6,8 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, inject, it, onTestFinished } from 'vitest';
 import type { RedisTierOptions } from '../../../lib/adapters/redis-tier.js';
-import { startRedis } from '../../support/redis-server.js';
 import { eventually } from '../support/fleet.js';
+import { Node } from '../support/node.js';
 import { connectPeers } from './rpc.js';
 import type { Origin, Worker } from './worker.js';
 
@@ -125,10 +125,8 @@ it('keeps four processes coherent on a cluster', async () => {
 });
 
 it('keeps four processes coherent on a server, which is killed and restarted', async () => {
-  let server = await startRedis();
-  onTestFinished(() => server.stop());
-  const { port } = server;
-  const fleet = startFleet('server', port);
+  const server = await Node.start();
+  const fleet = startFleet('server', server.port);
   const everyWorker = async (check: (stats: Awaited<ReturnType<Worker['stats']>>) => void) => {
     for (const worker of fleet.workers) await eventually(async () => check(await worker.stats()));
   };
@@ -136,15 +134,15 @@ it('keeps four processes coherent on a server, which is killed and restarted', a
   await survivesRacingWrites(fleet);
 
   await fleet.open({});
-  const reports = await fleet.storm(async () => {
+  await fleet.storm(async () => {
     await fleet.writes(100);
-    await server.stop();
+    await server.kill();
     await everyWorker(({ failures }) => expect(failures).toBeGreaterThan(0));
+    await everyWorker(({ unreachable }) => expect(unreachable).toBeGreaterThan(0));
     await fleet.writes(200);
-    server = await startRedis('--port', String(port));
+    await server.revive();
     await everyWorker(({ connected }) => expect(connected).toBe(true));
   });
-  for (const { unreachable } of reports) expect(unreachable).toBeGreaterThan(0);
 
   await survivesTheDeathOfAHolder(fleet);
 });

@@ -43,6 +43,8 @@ const connecting = connect();
 let cache: TieredCache<string, Row> | undefined;
 let tier: ReturnType<typeof redisTier>;
 let storming = false;
+/** The writes of the latest storm that have been rejected so far. */
+let unreachable = 0;
 
 const pick = <T>(items: T[]) => items[Math.floor(Math.random() * items.length)];
 
@@ -63,7 +65,7 @@ const methods = {
     while (!tier.stats().connected) await sleep(5);
   },
 
-  stats: () => tier.stats(),
+  stats: () => ({ ...tier.stats(), unreachable }),
 
   versions: (keys: string[]) =>
     Promise.all(keys.map(async (key) => (await cache!.get(key))!.version)),
@@ -73,7 +75,7 @@ const methods = {
    * process writes and `set`s its `own`, since the last of two racing sets may bring the older row.
    */
   async storm({ shared, own, all }: Record<'shared' | 'own' | 'all', string[]>) {
-    const report = { reads: 0, writes: 0, unreachable: 0, slowestRead: 0, wrong: [] as unknown[] };
+    const report = { reads: 0, writes: 0, slowestRead: 0, wrong: [] as unknown[] };
     /** What this process has written and told its cache of, and so must never read less than. */
     const floors = new Map<string, number>();
 
@@ -90,7 +92,7 @@ const methods = {
       const told = tell(row);
       floors.set(row.key, Math.max(row.version, floors.get(row.key) ?? 0));
       report.writes++;
-      await told.catch(() => report.unreachable++);
+      await told.catch(() => unreachable++);
     };
     const invalidate = ({ key }: Row) => {
       if (Math.random() < 0.02) return cache!.clear();
@@ -104,13 +106,13 @@ const methods = {
       () => write(own, (row) => cache!.set(row.key, row)),
       () => cache!.delete(pick(all)).catch(() => {}),
     ];
-    storming = true;
+    [storming, unreachable] = [true, 0];
     await Promise.all(
       loops.map(async (step) => {
         while (storming) await Promise.all([step(), sleep(2)]);
       }),
     );
-    return report;
+    return { ...report, unreachable };
   },
 
   calm: () => void (storming = false),
