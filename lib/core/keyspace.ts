@@ -330,12 +330,6 @@ export class Keyspace<K, V> {
     return oversized >= 0 ? oversized : this.policy.victim();
   }
 
-  /** How much a victim deserves eviction, beside those of keyspaces with the same settings. */
-  evictionScore(slot: number): number {
-    if (this.weights && this.memoryAt(slot) > this.settings.maxMemory) return Infinity;
-    return this.settings.traits.score?.(this)(slot) ?? this.usage.age(slot);
-  }
-
   /** Keeps the owner's own columns in step with the entries from now on. */
   attach<Attached extends Columns>(columns: Attached): Attached {
     return (this.attached = this.sized(columns));

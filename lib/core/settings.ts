@@ -150,9 +150,6 @@ export class BaseSettings {
 
   /** Takes the options that are set. Each keyspace must then be told, by `reconfigure`. */
   update(options: EvictionOptions): void {
-    if (options.policy && !this.#policies[options.policy]) {
-      throw new TypeError(`The policy ${options.policy} needs defineDatabase(…, adaptiveEviction)`);
-    }
     this.maxEntries = options.maxEntries ?? this.maxEntries;
     this.maxMemory = parseMemorySize(options.maxMemory ?? this.maxMemory);
     this.policy = options.policy ?? this.policy;

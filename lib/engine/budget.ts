@@ -44,7 +44,7 @@ function evictOne(tenants: readonly Tenant[], { maxMemory }: Bounds): boolean {
     if (maxMemory < Infinity) immovable += keyspace.memory - keyspace.evictableMemory;
     const slot = keyspace.victim();
     if (slot < 0) continue;
-    if (!owner || keyspace.evictionScore(slot) > owner.evictionScore(victim)) {
+    if (!owner || evictionScore(keyspace, slot) > evictionScore(owner, victim)) {
       owner = keyspace;
       victim = slot;
     }
@@ -54,4 +54,11 @@ function evictOne(tenants: readonly Tenant[], { maxMemory }: Bounds): boolean {
   if (immovable > maxMemory && owner.memoryAt(victim) <= maxMemory) return false;
   owner.remove(victim, owner.isExpired(victim) ? 'expired' : 'evicted');
   return true;
+}
+
+/** How much a victim deserves eviction, beside those of keyspaces with the same settings. */
+function evictionScore(keyspace: Tenant['keyspace'], slot: number): number {
+  const { maxMemory, traits } = keyspace.settings;
+  if (maxMemory < Infinity && keyspace.memoryAt(slot) > maxMemory) return Infinity;
+  return traits.score?.(keyspace)(slot) ?? keyspace.usage.age(slot);
 }

@@ -77,6 +77,7 @@ export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
   /** How many keys and elements have been written, as Redis counts them. */
   changes = 0;
 
+  readonly #policies: PolicyTable;
   readonly #overhead: number;
   #bounds!: Bounds;
   #bounded = false;
@@ -86,10 +87,12 @@ export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
   /** `overhead` is the part of `maxMemory` that is in use before there is any data. */
   constructor(policies: PolicyTable, options: DatabaseOptions = {}, overhead = 0) {
     checkOptions(options, databaseRules);
+    checkPolicy(options, policies);
     const settings = new BaseSettings(options, 'noeviction', policies);
     settings.tracksIdleTime = options.trackIdleTime ?? false;
     super(settings);
     this.settings = settings;
+    this.#policies = policies;
     this.#overhead = overhead;
     this.onRemove = options.onRemove;
     this.#tune(options);
@@ -157,6 +160,7 @@ export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
   /** Changes settings. Whatever no longer fits is evicted before the next command. */
   configure(changes: DatabaseSettings): void {
     checkOptions(changes, settingsRules);
+    checkPolicy(changes, this.#policies);
     this.settings.update(changes);
     for (const { keyspace } of this.stores) keyspace.reconfigure();
     this.#tune(changes);
@@ -205,4 +209,9 @@ export abstract class StoreHost<Store extends Tenant> extends CommandBoundary {
   #reviewHearers(): void {
     this.isOverheard = this.#notifies || this.observers.length > 0;
   }
+}
+
+function checkPolicy({ policy }: DatabaseSettings, policies: PolicyTable): void {
+  if (policy && !policies[policy])
+    throw new TypeError(`The policy ${policy} needs defineDatabase(…, adaptiveEviction)`);
 }
