@@ -54,6 +54,18 @@ describe('memory', () => {
     }
   });
 
+  it.each([
+    ['an object', () => ({})],
+    ['a symbol', () => Symbol()],
+  ])('finds %s whose write evicted enough to shrink the index', (_, newKey) => {
+    const cache = new Cache({ maxMemory: '1mb' });
+    for (let i = 0; i < 5000; i++) cache.set(newKey(), i);
+    const key = newKey();
+    cache.set(key, text(1, 800_000));
+    expect(cache.size).toBeLessThan(2000);
+    expect(cache.has(key)).toBe(true);
+  });
+
   it('is reported the same without maxMemory', () => {
     const memories = [{ maxMemory: '1mb' }, { maxEntries: 100 }].map((bound) => {
       const cache = new Cache(bound).set('a', text(1, 100)).set('b', [1]);

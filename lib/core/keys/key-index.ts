@@ -217,6 +217,8 @@ export class KeyIndex<K, V = never> {
 
   /** Drops the ids of absent keys; or all ids for good, if too many keys have one. */
   private renewIds(): void {
+    // The latest miss may be one of those, and its hash would then lead nowhere.
+    this.hasMissed = false;
     const old = this.ids;
     const ids = (this.ids = new Identities(old));
     for (let slot = 0; old !== undefined && slot < this.size; slot++) {
