@@ -54,6 +54,22 @@ describe('memory', () => {
     }
   });
 
+  it.each([{ maxEntries: 1 }, { maxMemory: 2000 }])(
+    'holds no object key whose write was refused under %o',
+    async (bound) => {
+      const cache = new Cache({ ...bound, policy: 'noeviction' }).set('a', text(1, 1200));
+      const refuse = (key: {}) => {
+        expect(() => cache.set(key, text(2, 1200))).toThrow('OOM');
+        return new WeakRef(key);
+      };
+      const key = refuse({});
+      await new Promise(setImmediate);
+      gc!();
+      expect(key.deref()).toBeUndefined();
+      expect(cache.size).toBe(1);
+    },
+  );
+
   it.each([
     ['an object', () => ({})],
     ['a symbol', () => Symbol()],

@@ -128,6 +128,12 @@ export class KeyIndex<K, V = never> {
     this.missedKey = key;
   }
 
+  /** Lets go of the latest key to be missed or expected. @inline */
+  forgetMiss(): void {
+    this.hasMissed = false;
+    this.missedKey = undefined;
+  }
+
   /** Puts an absent key in a new last slot, and returns that slot. */
   push(key: K): number {
     if ((this.size + 1) << this.spread > this.items.length) this.fitItems();
@@ -218,7 +224,7 @@ export class KeyIndex<K, V = never> {
   /** Drops the ids of absent keys; or all ids for good, if too many keys have one. */
   private renewIds(): void {
     // The latest miss may be one of those, and its hash would then lead nowhere.
-    this.hasMissed = false;
+    this.forgetMiss();
     const old = this.ids;
     const ids = (this.ids = new Identities(old));
     for (let slot = 0; old !== undefined && slot < this.size; slot++) {
@@ -237,7 +243,7 @@ export class KeyIndex<K, V = never> {
   private miss(key: K, hash: number): number {
     // To remember an object would keep it alive.
     this.hasMissed = typeof key !== 'object' && typeof key !== 'function';
-    if (this.hasMissed === true) this.missedKey = key;
+    this.missedKey = this.hasMissed === true ? key : undefined;
     this.missedHash = hash;
     return -1;
   }
@@ -246,8 +252,7 @@ export class KeyIndex<K, V = never> {
   private hashOfAbsent(key: K): number {
     // Going through `find` lets it notice a crowded bucket before the key joins it.
     if (!this.justMissed(key)) this.find(key);
-    this.hasMissed = false;
-    this.missedKey = undefined;
+    this.forgetMiss();
     return this.missedHash;
   }
 
