@@ -20,8 +20,6 @@ export function victimIfFull<K, V>(keyspace: Keyspace<K, V>): number {
 export function victimToFit<K, V>(keyspace: Keyspace<K, V>, memory: number): number {
   if (fits(keyspace, 1, memory, -1)) return -1;
   if (keyspace.evictableCount === 0 || !couldFit(keyspace, memory, -1)) {
-    // The write may be refused, and its key must not then be kept alive.
-    keyspace.index.forgetMiss();
     keyspace.purge();
     if (!couldFit(keyspace, memory, -1)) throw outOfMemory();
     if (fits(keyspace, 1, memory, -1)) return -1;

@@ -129,10 +129,7 @@ export class Keyspace<K, V> {
 
   /** Like `find`, for a write. It is quicker when a read has just missed the same key. @inline */
   findForWrite(key: K, now?: number): number {
-    if (this.index.justMissed(key)) return -1;
-    const slot = this.find(key, now);
-    if (slot < 0) this.index.expect(key);
-    return slot;
+    return this.index.justMissed(key) ? -1 : this.find(key, now);
   }
 
   /** Records an access to the entry. @flatten @inline */

@@ -146,8 +146,7 @@ export class EntryStore<K, V> {
 
   /** The key's value, however stale. A load usually asks just after a miss, which saves looking. */
   previous(key: K): V | undefined {
-    const keyspace = this.#keyspace;
-    const isHeld = !keyspace.index.justMissed(key) && keyspace.find(key, -Infinity) >= 0;
+    const isHeld = this.#keyspace.findForWrite(key, -Infinity) >= 0;
     return isHeld ? this.values.peek(key)?.value : undefined;
   }
 

@@ -122,18 +122,6 @@ export class KeyIndex<K, V = never> {
     return this.hasMissed === true && this.missedKey === key;
   }
 
-  /** The key that `find` has just missed is about to be added, so even an object may be held. @inline */
-  expect(key: K): void {
-    this.hasMissed = true;
-    this.missedKey = key;
-  }
-
-  /** Lets go of the latest key to be missed or expected. @inline */
-  forgetMiss(): void {
-    this.hasMissed = false;
-    this.missedKey = undefined;
-  }
-
   /** Puts an absent key in a new last slot, and returns that slot. */
   push(key: K): number {
     if ((this.size + 1) << this.spread > this.items.length) this.fitItems();
@@ -224,7 +212,7 @@ export class KeyIndex<K, V = never> {
   /** Drops the ids of absent keys; or all ids for good, if too many keys have one. */
   private renewIds(): void {
     // The latest miss may be one of those, and its hash would then lead nowhere.
-    this.forgetMiss();
+    this.hasMissed = false;
     const old = this.ids;
     const ids = (this.ids = new Identities(old));
     for (let slot = 0; old !== undefined && slot < this.size; slot++) {
@@ -243,7 +231,7 @@ export class KeyIndex<K, V = never> {
   private miss(key: K, hash: number): number {
     // To remember an object would keep it alive.
     this.hasMissed = typeof key !== 'object' && typeof key !== 'function';
-    this.missedKey = this.hasMissed === true ? key : undefined;
+    if (this.hasMissed === true) this.missedKey = key;
     this.missedHash = hash;
     return -1;
   }
@@ -252,7 +240,9 @@ export class KeyIndex<K, V = never> {
   private hashOfAbsent(key: K): number {
     // Going through `find` lets it notice a crowded bucket before the key joins it.
     if (!this.justMissed(key)) this.find(key);
-    this.forgetMiss();
+    this.hasMissed = false;
+    // A copy may be stored in its place, and a slice would keep its source alive.
+    this.missedKey = undefined;
     return this.missedHash;
   }
 
