@@ -355,6 +355,7 @@ export class Keyspace<K, V> {
 
   private reset(): void {
     this.index = new KeyIndex(this.settings.random() * 2 ** 32, true);
+    this.index.awaitsSpareCells = this.settings.traits.hasMarks;
     this.hotStrings = new HotStrings(this.index, this.settings);
     this.startPolicy();
     this.resize();

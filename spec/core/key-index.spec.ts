@@ -150,6 +150,18 @@ describe('KeyIndex', () => {
     expect([index.capacity, index.find(0), index.find(52_999)]).toEqual([capacity, 0, 52_999]);
   });
 
+  it('gets its first spare cells with its last growth if it is large, and blanks them for a second use', () => {
+    const options = { expectedSize: 300_000, awaitsSpareCells: true };
+    const index = Object.assign(new KeyIndex<number>(1), options);
+    for (let key = 0; key < 300_000; key++) index.push(key);
+    const { chains } = index;
+    index.addSpareCells();
+    expect([index.chains === chains, chains.spread, chains.cells[1]]).toEqual([true, 1, 0]);
+    chains.cells[1] = 7;
+    index.addSpareCells();
+    expect([index.chains.cells[1], index.find(0), index.find(299_999)]).toEqual([0, 0, 299_999]);
+  });
+
   it('gives storage back as keys leave', () => {
     const index = indexOf(Array.from({ length: 10_000 }, (_, id) => id));
     while (index.size > 5) index.remove(0);

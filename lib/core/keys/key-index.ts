@@ -37,6 +37,8 @@ export class KeyIndex<K, V = never> {
   expectedSize = Infinity;
   /** Whether a large index that has a quarter of those should make room for all, and be done. */
   isLikelyToFill = false;
+  /** Whether spare cells have yet to be asked for, but will be once it is full. */
+  awaitsSpareCells = false;
   /** Storage for no more keys than this is not worth shrinking. */
   keptCapacity = 64;
   /** Objects that have left keep their hashes until there are this many hashes for each that stays. */
@@ -167,7 +169,9 @@ export class KeyIndex<K, V = never> {
 
   /** Puts a blank spare cell after each bucket. They are blanked again when the buckets change. */
   addSpareCells(): void {
-    this.moveTo(new Chains(this.capacity, 1));
+    if (!this.awaitsSpareCells || this.chains.spread === 0)
+      this.moveTo(new Chains(this.capacity, 1));
+    this.awaitsSpareCells = false;
   }
 
   /** A hash has 30 bits, so that no engine has to box it. @inline */
@@ -276,9 +280,11 @@ export class KeyIndex<K, V = never> {
   private resize(capacity: number): void {
     this.capacity = capacity;
     const old = this.chains;
-    const chains = new Chains(capacity, old.spread);
-    if (chains.bucketCount !== old.bucketCount || this.size > 8 * MOST_AT_ONCE)
-      return this.moveTo(chains);
+    const isLarge = this.size > 8 * MOST_AT_ONCE;
+    // One more table of this size would bring on a full collection at the first eviction.
+    const isLast = isLarge && capacity === this.expectedSize;
+    const chains = new Chains(capacity, old.spread | +(isLast && this.awaitsSpareCells));
+    if (chains.bucketCount !== old.bucketCount || isLarge) return this.moveTo(chains);
     (this.chains = chains).copy(old, this.size);
   }
 
